@@ -1,0 +1,34 @@
+"""The failures that reach a user as a message and an exit status."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class PuzzlemillError(Exception):
+    """The job failed. Earlier output is untouched."""
+
+    exit_status = 1
+
+
+class UsageError(PuzzlemillError, ValueError):
+    """A wrong call, config or option. Nothing was done."""
+
+    exit_status = 2
+
+
+class BadInput(PuzzlemillError, ValueError):
+    """A file that cannot be read as puzzles. In a collection it becomes a row of `rejects`."""
+
+    exit_status = 3
+
+    def __init__(self, message: str, code: str = "unreadable", line: int = 1) -> None:
+        super().__init__(message)
+        self.code, self.line = code, line
+
+
+def unknown(what: str, name: object, choices: Iterable[str]) -> UsageError:
+    """The error for a name that is not one of `choices`, with the nearest one and the whole list."""
+    choices = list(choices)
+    nearest = get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)
+    guess = f"Did you mean {nearest[0]!r}? " if nearest else ""
+    return UsageError(f"unknown {what} {name!r}. {guess}Choose from: {', '.join(choices) or '(none)'}")

@@ -1,0 +1,82 @@
+"""The one record that a kind of puzzle fills in.
+
+A record is cheap to import: whatever needs pandas or numba is named by `Lazy` and loaded at its first call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pipeline.schema import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pipeline.puzzles import Batch
+    from pipeline.text import Offsets, Text
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Lazy:
+    """A function given as "module:name"."""
+
+    target: str
+
+    def __call__(self, *args: Any) -> Any:
+        return resolve_name(self.target)(*args)
+
+
+def option(default: T, description: str, *, file: bool = False) -> T:
+    """A field of a frozen options dataclass: a key in `config.yaml` and a flag of the command.
+
+    With `file`, the value names a file, and a change in that file's content redoes the collection.
+    """
+    return field(default=default, metadata={"description": description, "file": file})
+
+
+@dataclass(frozen=True)
+class Maker:
+    """How a kind generates puzzles."""
+
+    options: type[Any]
+    """A frozen dataclass of `option` fields. It raises `UsageError` for values that cannot be met."""
+    make: Callable[[Any, int, int, int], bytes]
+    """(options, seed, first, count) -> the text of puzzles first .. first + count - 1; nothing else decides it."""
+    chunk: Callable[[Any], int]
+    """options -> puzzles in one call of `make`. Calls run side by side in threads."""
+    between: bytes = b""
+    """What separates the texts of two calls."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    schemas: tuple[Table, ...]
+    """Every table in the order of the stages, `rejects` and `answers` among them."""
+    options: type[Any]
+    """A frozen dataclass of `option` fields. It raises `UsageError` for values out of range."""
+    recognise: Callable[[bytes], bool]
+    """Whether a file that starts with this text is of this kind."""
+    batch_bytes: int
+    """How much text makes one batch."""
+    puzzle_bytes: int
+    """The most text that one puzzle may take."""
+    prepare: Callable[[Any, dict[str, bytes]], Any]
+    """(options, content of each file option that is set) -> the setup that `tables` gets. Once a collection."""
+    split: Callable[[Text], Offsets]
+    """The ascending offsets at which puzzles start, good or bad. Cutting a file at one must change no other."""
+    tables: Callable[[Batch, Any, Set[str]], Iterator[tuple[str, pd.DataFrame]]]
+    """(batch, setup, names of the wanted tables) -> (name, table), each as soon as it is made."""
+    maker: Maker | None = None
+
+    def schema(self, table: str) -> Table:
+        return next(schema for schema in self.schemas if schema.name == table)
+
+    @property
+    def table_names(self) -> list[str]:
+        return [schema.name for schema in self.schemas]

@@ -1,0 +1,46 @@
+"""From a kind's DataFrames to checked Arrow tables, and back to the DataFrames that users get."""
+
+from collections.abc import Iterator, Set
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from pipeline.kind import Kind
+from pipeline.puzzles import Batch
+from pipeline.schema import Column, Table
+
+
+def checked(frame: pd.DataFrame, schema: Table) -> pa.Table:
+    """`frame` in the types of `schema`. A missing column, a lossy cast or a forbidden null raises."""
+    arrays = [_array(frame[column.name], column) for column in schema.columns]
+    fields = [pa.field(c.name, array.type, c.nullable) for c, array in zip(schema.columns, arrays, strict=True)]
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
+
+
+def _array(values: "pd.Series[Any]", column: Column) -> pa.Array:
+    wanted = pa.type_for_alias(column.type)
+    array = pa.array(values, from_pandas=True)
+    if array.null_count and not column.nullable:
+        raise ValueError(f"column {column.name} may not hold nulls")
+    # Categories stay codes all the way into the parquet file, which stores them that way too.
+    if pa.types.is_dictionary(array.type) and wanted == pa.string():
+        return array.cast(pa.dictionary(array.type.index_type, wanted))
+    return array.cast(wanted)
+
+
+def made_tables(kind: Kind, batch: Batch, setup: Any, wanted: Set[str]) -> Iterator[tuple[Table, pa.Table]]:
+    """Run a kind's stages over one batch, and check each wanted table against its schema."""
+    for name, frame in kind.tables(batch, setup, wanted):
+        if name in wanted:
+            yield kind.schema(name), checked(frame, kind.schema(name))
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    """`table` as a DataFrame, with integers that may be null kept as integers."""
+    frame = table.to_pandas()
+    for field in table.schema:
+        if field.nullable and pa.types.is_integer(field.type):
+            dtype = pd.api.types.pandas_dtype(str(field.type).title().replace("Ui", "UI"))
+            frame[field.name] = table[field.name].to_pandas(types_mapper={field.type: dtype}.get)
+    return frame

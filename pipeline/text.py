@@ -1,0 +1,119 @@
+"""Files as a kind sees them: bytes with plain line ends, cut into pieces of whole puzzles."""
+
+from __future__ import annotations
+
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import IO, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.errors import BadInput
+from pipeline.kind import Kind
+
+Offsets: TypeAlias = NDArray[np.int64]
+Bytes: TypeAlias = NDArray[np.uint8]
+
+NEWLINE = ord("\n")
+HEAD_BYTES = 1024
+CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 32)])
+
+
+@dataclass(frozen=True)
+class Text:
+    """Files end to end. Every line ends in LF alone, a file's last line too, and no byte order mark is left."""
+
+    data: bytes
+    bounds: Offsets
+    """File i is data[bounds[i] : bounds[i + 1]]."""
+    before: bytes = b""
+    """Where this is a window on one large file: the line before the window."""
+    more: bool = False
+    """The file goes on. What follows the last start is split again with the next window."""
+
+    @property
+    def array(self) -> Bytes:
+        return np.frombuffer(self.data, np.uint8)
+
+
+class Piece(NamedTuple):
+    """A file, or whole puzzles out of a large one."""
+
+    source: str
+    data: bytes
+    line: int = 1
+    position: int = 1
+    starts: Offsets | None = None
+    """Where its puzzles start, if that is known already."""
+    offset: int = 0
+    size: int = 0
+    """With `offset`, its place among the bytes of a large file."""
+    fault: BadInput | None = None
+    """Why there is no data."""
+
+
+def plain(raw: bytes) -> bytes:
+    """`raw` with the line ends that `Text` promises."""
+    if BOM_UTF8[0] in raw:
+        raw = raw.replace(BOM_UTF8, b"")
+    if b"\r" in raw:
+        raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return raw if raw.endswith(b"\n") else raw + b"\n"
+
+
+def refuse_binary(raw: bytes) -> None:
+    head = raw[:HEAD_BYTES]
+    # One stray NUL is a fault of one puzzle; many control bytes are another sort of file.
+    if b"\0" in head and len(head) - len(head.translate(None, CONTROL_BYTES)) > len(head) // 50:
+        raise BadInput("expected UTF-8 text, found binary data or UTF-16; save the file as UTF-8", "binary")
+
+
+def count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE))
+
+
+def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
+    """Read a file in pieces of about one batch. `BadInput` puts the earlier pieces in doubt too."""
+    window = stream.read(kind.batch_bytes)
+    refuse_binary(window)
+    line, position, offset, before = 1, 1, 0, b""
+    more = len(window) == kind.batch_bytes
+    if not more:
+        yield Piece(source, plain(window), size=len(window))
+        return
+    while True:
+        # A CR at the very end may be half of a CRLF.
+        end = max(window.rfind(b"\n"), window.rfind(b"\r", 0, -1)) + 1 if more else len(window)
+        data = plain(window[:end])
+        try:
+            starts = kind.split(Text(data, np.array([0, len(data)]), before, more))
+        except BadInput as fault:
+            fault.line += line - 1
+            raise
+        if not more:
+            yield Piece(source, data, line, position, starts, offset, end)
+            return
+        if len(starts) > 1:
+            cut = int(starts[-1])
+            size = end - _raw_size(window, end, data[cut:])
+            data, window = data[:cut], window[size:]
+            yield Piece(source, data, line, position, starts[:-1], offset, size)
+            line, position, offset = line + count_lines(data), position + len(starts) - 1, offset + size
+            before = data[data.rfind(b"\n", 0, -1) + 1 :]
+        elif len(window) > kind.puzzle_bytes:
+            message = f"expected a puzzle of at most {kind.puzzle_bytes:,} bytes; the file is not read past this line"
+            yield Piece(source, b"", line, position, fault=BadInput(message, "too_large", line))
+            return
+        # Doubling keeps the work linear where one puzzle outgrows a batch.
+        wanted = max(kind.batch_bytes, len(window))
+        block = stream.read(wanted)
+        window, more = window + block, len(block) == wanted
+
+
+def _raw_size(window: bytes, end: int, tail: bytes) -> int:
+    """How many of the bytes before `end` became `tail`."""
+    lines = tail.count(b"\n")
+    nearby = window[max(0, end - len(tail) - lines * (1 + len(BOM_UTF8)) - 1) : end]
+    return sum(map(len, nearby.splitlines(keepends=True)[-lines:]))
