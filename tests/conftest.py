@@ -1,0 +1,37 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-m", "pipeline"]
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of published puzzles that lies beside some checkouts."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("../shared/data is absent")
+    return folder
+
+
+@pytest.fixture
+def mill(tmp_path):
+    """Run the real command, by default in the test's own folder."""
+
+    def run(*args, cwd=tmp_path, input="", env=None, **more):
+        environment = {**os.environ, "PUZZLEMILL_HOME": str(tmp_path / "home"), **(env or {})}
+        done = subprocess.run(
+            [*COMMAND, *map(str, args)], cwd=cwd, input=input, env=environment, capture_output=True, text=True, **more
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
