@@ -1,0 +1,17 @@
+"""Kakuro as the pipeline sees it."""
+
+from pipeline.kakuro.options import Options
+from pipeline.kakuro.schemas import SCHEMAS
+from pipeline.kind import Kind, Lazy
+
+KIND = Kind(
+    name="kakuro",
+    schemas=SCHEMAS,
+    options=Options,
+    recognise=Lazy("pipeline.kakuro.recognition:recognise"),
+    batch_bytes=1 << 20,
+    puzzle_bytes=8 << 20,
+    prepare=Lazy("pipeline.kakuro.wiring:prepare"),
+    split=Lazy("pipeline.kakuro.reader:split"),
+    tables=Lazy("pipeline.kakuro.wiring:tables"),
+)

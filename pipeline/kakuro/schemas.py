@@ -1,0 +1,61 @@
+"""The tables of a Kakuro collection."""
+
+from pipeline.schema import PUZZLE, REJECTS, Column, Table, answers_table
+
+LEVELS = "easy", "medium", "hard", "expert"
+DIRECTIONS = "across", "down"
+
+POSITION = (
+    Column("r", "int16", "The cell's row; the black top row is 0"),
+    Column("c", "int16", "The cell's column; the black left column is 0"),
+)
+CELLS = Table(
+    "cells",
+    "One row for each cell of each grid, in reading order",
+    (
+        PUZZLE,
+        *POSITION,
+        Column("white", "bool", "Whether the cell takes a digit"),
+        Column("digit", "int8", "The digit given in the cell, or 0"),
+        Column("down", "int16", "The clue for the run below the cell, or 0"),
+        Column("across", "int16", "The clue for the run to the right of the cell, or 0"),
+    ),
+)
+RUNS = Table(
+    "runs",
+    "One row for each run, at the black cell before it",
+    (
+        PUZZLE,
+        *POSITION,
+        Column("direction", "string", "across or down"),
+        Column("length", "int16", "The number of white cells in the run"),
+        Column("clue", "int16", "The sum of the run's digits, or 0 if it has no clue"),
+    ),
+)
+SOLUTIONS = Table(
+    "solutions",
+    "One row for each white cell of each solution: one solution if solved, two if ambiguous",
+    (
+        PUZZLE,
+        Column("number", "int8", "Which solution, 1 or 2"),
+        *POSITION,
+        Column("digit", "int8", "The digit in the cell"),
+    ),
+)
+VIOLATIONS = Table(
+    "violations",
+    "One row for each place where a puzzle breaks one of the nine rules",
+    (
+        PUZZLE,
+        Column("rule", "int8", "The rule's number, 1 to 9"),
+        *POSITION,
+        Column("message", "string", "What is wrong at that cell"),
+    ),
+)
+ANSWERS = answers_table(
+    Column("rows", "int16", "The grid's height, with the black top row"),
+    Column("cols", "int16", "The grid's width, with the black left column"),
+    Column("solution", "string", "The digits of the white cells in reading order"),
+    Column("level", "string", "The lowest rung of deductions that solves it: easy, medium, hard or expert"),
+)
+SCHEMAS = REJECTS, CELLS, RUNS, SOLUTIONS, VIOLATIONS, ANSWERS
