@@ -1,6 +1,17 @@
 """puzzlemill: puzzle files in, proven answers and every intermediate table out."""
 
-from pipeline.api import solve
+from pipeline.api import generate, read_runs, read_table, run, solve
+from pipeline.errors import BadInput, PuzzlemillError, UsageError
 
-__all__ = ["__version__", "solve"]
+__all__ = [
+    "BadInput",
+    "PuzzlemillError",
+    "UsageError",
+    "__version__",
+    "generate",
+    "read_runs",
+    "read_table",
+    "run",
+    "solve",
+]
 __version__ = "0.1.0"

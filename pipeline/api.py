@@ -2,31 +2,79 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from os import PathLike
+from collections.abc import Iterable, Sequence
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from pipeline.batch.log import RunRecord
+
 AnyPath: TypeAlias = str | PathLike[str]
+CONFIG = "config.yaml"
+
+
+def run(
+    config: AnyPath = CONFIG,
+    collections: Sequence[str] = (),
+    *,
+    force: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> RunRecord:
+    """Bring `processed` up to date, and return the run's record as the log holds it."""
+    from pipeline.batch.runner import run_collections
+    from pipeline.config import load_config
+
+    loaded = load_config(config)
+    names = [collections] if isinstance(collections, str) else collections
+    return run_collections(loaded, loaded.choose(names), force=force, threads=jobs, scheduler=scheduler)
 
 
 def solve(paths: AnyPath | Iterable[AnyPath], kind: str | None = None, **options: Any) -> dict[str, pd.DataFrame]:
-    """Every table for the puzzles in `paths`, in memory."""
+    """Every table for the puzzles in `paths`, in memory. Without `kind`, each file's content tells its kind."""
     import pyarrow as pa
 
-    from pipeline.kinds import kind_named
-    from pipeline.puzzles import Batch
-    from pipeline.tables import made_tables, to_frame
-    from pipeline.text import pieces
+    from pipeline.memory import solved
+    from pipeline.options import checked_options
+    from pipeline.tables import to_frame
 
-    record = kind_named(kind or "")
-    setup = record.prepare(record.options(**options), {})
+    options = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in options.items()}
     parts: dict[str, list[pa.Table]] = {}
-    for path in [paths] if isinstance(paths, str | PathLike) else paths:
-        with open(path, "rb") as stream:
-            for piece in pieces(record, str(path), stream):
-                for schema, table in made_tables(record, Batch.of(record, [piece]), setup, set(record.table_names)):
-                    parts.setdefault(schema.name, []).append(table.cast(schema.arrow))
-    return {name: to_frame(pa.concat_tables(tables)) for name, tables in parts.items()}
+    for _, tables in solved([paths] if isinstance(paths, str | PathLike) else paths, kind, options, checked_options):
+        for name, table in tables.items():
+            parts.setdefault(name, []).append(table)
+    return {name: to_frame(pa.concat_tables(tables, promote_options="permissive")) for name, tables in parts.items()}
+
+
+def read_table(
+    collection: str, table: str, config: AnyPath = CONFIG, *, columns: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """A table of the last finished run, whole even while another run publishes."""
+    from pipeline.batch.output import read_output
+    from pipeline.config import load_config
+    from pipeline.tables import to_frame
+
+    return to_frame(read_output(load_config(config), collection, lambda output: output.table(table, columns)))
+
+
+def read_runs(config: AnyPath = CONFIG) -> pd.DataFrame:
+    """The log of runs: one row for each collection in each run."""
+    from pipeline.batch.log import runs_table
+    from pipeline.batch.stores import open_store
+    from pipeline.config import load_config
+    from pipeline.tables import to_frame
+
+    return to_frame(runs_table(open_store(load_config(config).processed)))
+
+
+def generate(
+    kind: str, out: AnyPath, count: int = 1, seed: int = 0, *, force: bool = False, jobs: int | None = None, **options: Any
+) -> None:
+    """Write `count` new puzzles, each with exactly one answer, to the file `out`."""
+    from pipeline.generation import maker_of, write_puzzles
+    from pipeline.options import checked_options
+
+    maker = maker_of(kind)
+    write_puzzles(maker, checked_options(maker.options, options), out, count, seed, force, jobs)

@@ -14,6 +14,12 @@ class UsageError(PuzzlemillError, ValueError):
     """A wrong call, config or option. Nothing was done."""
 
     exit_status = 2
+    key: object = None
+
+    def at(self, key: object) -> "UsageError":
+        """This error, marked with the key of a config that caused it."""
+        self.key = key
+        return self
 
 
 class BadInput(PuzzlemillError, ValueError):

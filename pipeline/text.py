@@ -18,6 +18,8 @@ Bytes: TypeAlias = NDArray[np.uint8]
 
 NEWLINE = ord("\n")
 HEAD_BYTES = 1024
+FILE_BYTES = 100 * 10**9
+FILE_PUZZLES = 2 * 10**9
 CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
@@ -53,6 +55,11 @@ class Piece(NamedTuple):
     fault: BadInput | None = None
     """Why there is no data."""
 
+    @property
+    def outline(self) -> Piece:
+        """The piece without its bulk."""
+        return self._replace(data=b"", starts=None)
+
 
 def plain(raw: bytes) -> bytes:
     """`raw` with the line ends that `Text` promises."""
@@ -68,6 +75,12 @@ def refuse_binary(raw: bytes) -> None:
     # One stray NUL is a fault of one puzzle; many control bytes are another sort of file.
     if b"\0" in head and len(head) - len(head.translate(None, CONTROL_BYTES)) > len(head) // 50:
         raise BadInput("expected UTF-8 text, found binary data or UTF-16; save the file as UTF-8", "binary")
+
+
+def refuse_oversize(size: int, puzzles: int = 0) -> None:
+    if size > FILE_BYTES or puzzles > FILE_PUZZLES:
+        limits = f"{FILE_BYTES // 10**9} GB of text and {FILE_PUZZLES:,} puzzles"
+        raise BadInput(f"expected a file of at most {limits}; split it", "too_large")
 
 
 def count_lines(data: bytes) -> int:
@@ -101,6 +114,7 @@ def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
             data, window = data[:cut], window[size:]
             yield Piece(source, data, line, position, starts[:-1], offset, size)
             line, position, offset = line + count_lines(data), position + len(starts) - 1, offset + size
+            refuse_oversize(offset, position)
             before = data[data.rfind(b"\n", 0, -1) + 1 :]
         elif len(window) > kind.puzzle_bytes:
             message = f"expected a puzzle of at most {kind.puzzle_bytes:,} bytes; the file is not read past this line"

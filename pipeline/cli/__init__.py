@@ -1,0 +1,61 @@
+"""The `puzzlemill` command: arguments in, calls out."""
+
+import gc
+import logging
+import os
+import signal
+import sys
+from contextlib import suppress
+from typing import NoReturn
+
+from pipeline.errors import PuzzlemillError
+from pipeline.safe import printable_lines
+
+YOUNG_OBJECTS = 1_000_000
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time: a progress bar takes over standard error while it shows.
+        with suppress(OSError):
+            print(printable_lines(record.getMessage()), file=sys.stderr)
+
+
+def _interrupt(number: int, frame: object) -> NoReturn:
+    raise SystemExit(128 + number)
+
+
+def _status() -> int:
+    from pipeline.cli.app import app
+
+    log = logging.getLogger("puzzlemill")
+    log.addHandler(_Messages())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        try:
+            app(prog_name="puzzlemill")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as done:
+        return done.code if isinstance(done.code, int) else 0
+    except BrokenPipeError:
+        pass
+    except PuzzlemillError as error:
+        log.error("puzzlemill: %s", error)
+        return error.exit_status
+    except (OSError, MemoryError) as error:
+        log.error("puzzlemill: %s", str(error) or "out of memory")
+        return 1
+    return 0
+
+
+def main() -> NoReturn:
+    # Collecting garbage during the imports, and taking the interpreter apart at the end, cost a quarter of a
+    # short command. Neither gains anything: every file is closed by the time `_status` returns.
+    gc.set_threshold(YOUNG_OBJECTS)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, _interrupt)
+    with suppress(AttributeError):
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    os._exit(_status())

@@ -1,0 +1,58 @@
+"""Flags that several commands share, and flags made from a kind's options."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+
+import typer
+
+from pipeline.api import CONFIG
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+DEFAULT_CONFIG = Path(CONFIG)
+ConfigFlag = Annotated[Path, typer.Option("--config", metavar="FILE", help="The project's config.")]
+JobsFlag = Annotated[int | None, typer.Option("--jobs", min=1, max=1024, help="Threads. Default: one a core.")]
+OverwriteFlag = Annotated[bool, typer.Option("--force", help="Overwrite the file if it exists.")]
+
+
+def group(description: str) -> typer.Typer:
+    # Plain help needs no import of rich.
+    return typer.Typer(
+        help=description, no_args_is_help=True, rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False
+    )
+
+
+def with_flags_of(records: Iterable[tuple[str, type[Any]]]) -> Callable[[Command], Command]:
+    """Give a command that ends in `**options` one flag for each field of these (label, options dataclass)."""
+    types: dict[str, type] = {}
+    helps: dict[str, list[str]] = {}
+    for label, record in records:
+        hints = get_type_hints(record)
+        for field in fields(record):
+            allowed = get_args(hints[field.name]) or [hints[field.name]]
+            types[field.name] = int if int in allowed and str not in allowed else str
+            default = "" if field.default is None else f" Default: {field.default}."
+            helps.setdefault(field.name, []).append(f"{label}{field.metadata['description'].rstrip('.')}.{default}")
+    flags = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[types[name] | None, typer.Option(f"--{name.replace('_', '-')}", help=" ".join(texts))],
+        )
+        for name, texts in helps.items()
+    ]
+
+    def decorate(command: Command) -> Command:
+        *named, _ = inspect.signature(command).parameters.values()
+        command.__signature__ = inspect.Signature([*named, *flags])  # type: ignore[attr-defined]
+        return command
+
+    return decorate
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,35 @@
+"""`puzzlemill generate KIND`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pipeline.cli.flags import JobsFlag, OverwriteFlag, given, group, with_flags_of
+from pipeline.kind import Maker
+from pipeline.kinds import KINDS
+
+app = group("Make puzzles that have exactly one answer.")
+
+
+def _command(maker: Maker) -> Callable[..., None]:
+    @with_flags_of([("", maker.options)])
+    def generate(
+        out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write; .gz compresses.")] = Path("-"),
+        count: Annotated[int, typer.Option(help="How many puzzles.")] = 1,
+        seed: Annotated[int, typer.Option(help="The same seed gives the same file.")] = 0,
+        force: OverwriteFlag = False,
+        jobs: JobsFlag = None,
+        **options: Any,
+    ) -> None:
+        from pipeline.generation import write_puzzles
+
+        write_puzzles(maker, maker.options(**given(options)), out, count, seed, force, jobs)
+
+    return generate
+
+
+for kind in KINDS.values():
+    if kind.maker:
+        app.command(kind.name, help=f"Make puzzles of the kind {kind.name}.")(_command(kind.maker))

@@ -1,0 +1,45 @@
+"""`puzzlemill init` and `puzzlemill run`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, JobsFlag
+
+
+def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to start it.")] = Path()) -> None:
+    """Start a project with a config and a few sample puzzles."""
+    from pipeline.starter import start_project
+    from pipeline.views.summary import print_started
+
+    print_started(folder, start_project(folder))
+
+
+def run(
+    collections: Annotated[list[str] | None, typer.Argument(metavar="[COLLECTION]...", help="Default: all.")] = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
+    force: Annotated[bool, typer.Option("--force", help="Redo everything, even where all sources are gone.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would run and why; change nothing.")] = False,
+    jobs: JobsFlag = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the run's record as JSON.")] = False,
+) -> None:
+    """Bring the tables in the processed folder up to date."""
+    from pipeline.batch.plan import plans
+    from pipeline.batch.runner import run_collections
+    from pipeline.config import load_config
+    from pipeline.views.summary import print_plans, print_run
+
+    loaded = load_config(config)
+    chosen = loaded.choose(collections or [])
+    if dry_run:
+        print_plans(plans(loaded, chosen, force), as_json)
+        return
+    record = run_collections(loaded, chosen, force=force, threads=jobs, scheduler=scheduler)
+    if as_json:
+        print(json.dumps(record))
+    else:
+        print_run(record)
+    raise typer.Exit(record["exit_status"])

@@ -1,0 +1,163 @@
+"""`config.yaml`, read and checked."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import yaml
+
+from pipeline.errors import UsageError, unknown
+from pipeline.kind import Kind
+from pipeline.kinds import kind_named
+from pipeline.options import checked_options
+
+CONFIG_BYTES = 1 << 20
+COLLECTION_NAME = re.compile(r"[^\W_][\w-]{0,99}")
+ALWAYS_WRITTEN = "rejects"
+
+
+@dataclass(frozen=True)
+class Collection:
+    name: str
+    kind: Kind
+    globs: tuple[str, ...]
+    tables: tuple[str, ...]
+    options: Any
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    raw: str
+    processed: str
+    """Each an absolute path or a URL."""
+    collections: dict[str, Collection]
+
+    def collection(self, name: str) -> Collection:
+        if name not in self.collections:
+            raise unknown("collection", name, self.collections)
+        return self.collections[name]
+
+    def choose(self, names: Sequence[str]) -> list[Collection]:
+        """The collections named, or all."""
+        return [self.collection(name) for name in dict.fromkeys(names or self.collections)]
+
+
+@dataclass(frozen=True)
+class _TopKeys:
+    collections: dict[Any, Any]
+    raw: str = "data/raw"
+    processed: str = "data/processed"
+
+
+@dataclass(frozen=True)
+class _CollectionKeys:
+    kind: str
+    files: list[str]
+    tables: list[str] = field(default_factory=list)
+
+
+def load_config(path: str | PathLike[str]) -> Config:
+    path = Path(path)
+    document, lines = _parse(path)
+
+    @contextmanager
+    def within(*keys: str) -> Iterator[None]:
+        try:
+            yield
+        except UsageError as error:
+            line = lines.get((*keys, str(error.key))) or lines.get(keys, 1)
+            raise UsageError(f"{path}:{line}: {'.'.join(keys) + ': ' if keys else ''}{error}") from None
+
+    with within():
+        top = checked_options(_TopKeys, _mapping(document))
+        if not top.collections:
+            raise UsageError("collections: expected at least one").at("collections")
+        raw, processed = (_location(path, key, getattr(top, key)) for key in ("raw", "processed"))
+    collections: dict[str, Collection] = {}
+    for name, keys in top.collections.items():
+        with within("collections", str(name)):
+            collections[str(name)] = _collection(str(name), _mapping(keys))
+    return Config(path, raw, processed, collections)
+
+
+def _parse(path: Path) -> tuple[Any, dict[tuple[str, ...], int]]:
+    try:
+        if path.stat().st_size > CONFIG_BYTES:
+            raise UsageError(f"{path}: expected a config of at most {CONFIG_BYTES >> 20} MB")
+        text = path.read_bytes()
+        return yaml.safe_load(text), dict(_key_lines(path, yaml.compose(text, yaml.SafeLoader), ()))
+    except FileNotFoundError:
+        raise UsageError(f"{path} not found; start a project with `puzzlemill init`, or pass --config") from None
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        hint = "; put a glob that starts with * in quotes" if "alias" in f"{error.context} {error.problem}" else ""
+        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}{hint}") from None
+    except UsageError:
+        raise
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise UsageError(f"{path}: not valid YAML: {str(error).splitlines()[0]}") from None
+
+
+def _key_lines(path: Path, node: yaml.Node | None, above: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], int]]:
+    """The line of each key. PyYAML lets the last of two equal keys win, which would drop a collection unseen."""
+    if not isinstance(node, yaml.MappingNode) or len(above) > 2:
+        return
+    seen = set()
+    for key, value in node.value:
+        name, line = str(key.value), key.start_mark.line + 1
+        if name.lower() in seen:
+            raise UsageError(f"{path}:{line}: the key {name!r} is given twice")
+        seen.add(name.lower())
+        yield (*above, name), line
+        yield from _key_lines(path, value, (*above, name))
+
+
+def _mapping(value: Any) -> dict[Any, Any]:
+    if not isinstance(value, dict):
+        raise UsageError("expected lines of the form `key: value`")
+    return value
+
+
+def _location(config: Path, key: str, value: str) -> str:
+    if not value.strip() or "\0" in value:
+        raise UsageError(f"{key}: expected a folder").at(key)
+    if "://" not in value:
+        return os.path.realpath(config.parent / os.path.expanduser(value))
+    if not value.startswith("s3://"):
+        raise UsageError(f"{key}: expected a folder or an s3:// URL, found {value}").at(key)
+    return value.rstrip("/")
+
+
+def _collection(name: str, keys: dict[Any, Any]) -> Collection:
+    if not COLLECTION_NAME.fullmatch(name):
+        raise UsageError("a collection's name is made of letters, digits, _ and -, and starts with a letter or digit")
+    common = [key.name for key in fields(_CollectionKeys)]
+    if not isinstance(keys.get("kind"), str):
+        checked_options(_CollectionKeys, {key: keys[key] for key in keys if "kind" not in keys or key == "kind"})
+    try:
+        kind = kind_named(keys["kind"])
+    except UsageError as error:
+        raise error.at("kind") from None
+    own = [key.name for key in fields(kind.options)]
+    for key in keys:
+        if key not in common + own:
+            raise unknown("key", key, common + own).at(key)
+    listed = {key: [keys[key]] for key in ("files", "tables") if isinstance(keys.get(key), str)}
+    given = checked_options(_CollectionKeys, {key: keys[key] for key in common if key in keys} | listed)
+    for table in given.tables:
+        if table not in kind.table_names:
+            raise unknown("table", table, kind.table_names).at("tables")
+    globs = [PurePosixPath(glob) for glob in given.files]
+    if not globs or any(glob.is_absolute() or not glob.parts or "\0" in str(glob) for glob in globs):
+        raise UsageError("files: expected a glob, or a list of globs, relative to raw").at("files")
+    tables = [name for name in kind.table_names if name in given.tables or not given.tables or name == ALWAYS_WRITTEN]
+    options = checked_options(kind.options, {key: keys[key] for key in own if key in keys})
+    return Collection(name, kind, tuple(map(str, globs)), tuple(tables), options)

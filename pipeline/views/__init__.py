@@ -1,0 +1,1 @@
+"""What a person reads: terminal output and the HTML report. The views know no puzzle."""

@@ -1,0 +1,22 @@
+"""An answer and a reject, each as one line of text."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pipeline.safe import printable
+from pipeline.schema import SOLVED, answers_table
+
+COMMON = frozenset(answers_table().names)
+
+
+def answer_line(row: Mapping[str, Any]) -> str:
+    found = "  ".join(f"{name}={value}" for name, value in row.items() if name not in COMMON and value is not None)
+    return printable(f"{row['puzzle']}  {row['status']}  {found if row['status'] == SOLVED else row['reason']}")
+
+
+def reject_line(row: Mapping[str, Any]) -> str:
+    return printable(f"{row['source']}:{row['line']}: rejected: {row['message']}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
