@@ -1,0 +1,108 @@
+"""An element table as people save it, cut down to its column of symbols."""
+
+import csv
+import io
+import logging
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+
+from pipeline.errors import UsageError
+from pipeline.names.stages import ONE_OR_TWO_LETTERS
+
+log = logging.getLogger("puzzlemill")
+
+BUILT_IN = Path(__file__).with_name("elements.csv")
+SEPARATORS = ",;\t|"
+MOST_FIELDS = 2_000_000
+MOST_COLUMNS = 2_000
+NUMBER = r"[-+]?[0-9]+(?:[.,][0-9]+)?"
+LONG_TABLE = 20
+
+
+@cache
+def built_in_symbols() -> "pd.Series[str]":
+    return pd.read_csv(BUILT_IN, keep_default_na=False)["symbol"]
+
+
+def element_column(content: bytes | None, column: int | str | None, name: str | None) -> "pd.Series[str]":
+    """The values under the header in `column` of the CSV file `name`, or of the built-in table."""
+    if content is None and column is None:
+        return built_in_symbols()
+    name = name or "the built-in element table"
+    table = _fields(BUILT_IN.read_bytes() if content is None else content, name)
+    index = _column_index(table, column, name)
+    values = table[index].str.strip()
+    if not _starts_with_data(table, values, name):
+        values = values.iloc[1:]
+    if not values.str.fullmatch(ONE_OR_TWO_LETTERS).any():
+        raise UsageError(f"{name}: column {index + 1} holds no symbols of one or two letters. {_columns(table)}")
+    return values
+
+
+def _fields(content: bytes, name: str) -> pd.DataFrame:
+    """Every field as text, from the header on, with titles and empty rows left out."""
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read()
+    if "\0" in text:
+        raise UsageError(f"{name}: expected UTF-8 text, found binary data or UTF-16; save it as CSV in UTF-8")
+    lines = text.split("\n")
+    try:
+        separator = max(SEPARATORS, key=lambda candidate: _evenness(lines, candidate))
+        width = max(map(len, csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)), default=0)
+        if width > MOST_COLUMNS or width * len(lines) > MOST_FIELDS:
+            raise UsageError(f"{name}: expected at most {MOST_COLUMNS:,} columns and {MOST_FIELDS:,} fields")
+        table = pd.read_csv(
+            io.StringIO(text), sep=separator, names=range(width or 1), dtype="str", na_filter=False, skipinitialspace=True
+        )
+    except (csv.Error, pd.errors.ParserError) as error:
+        raise UsageError(f"{name}: not valid CSV: {str(error).strip()}") from None
+    filled = (table.to_numpy() != "").sum(axis=1)
+    if not filled.any():
+        raise UsageError(f"{name}: expected a table of symbols, found an empty file")
+    is_row = filled >= min(2, Counter(filled[filled > 0]).most_common(1)[0][0])
+    first = is_row.argmax()
+    # A lone field above the first full row is a title.
+    return table.iloc[first:][filled[first:] > 0]
+
+
+def _evenness(lines: list[str], separator: str) -> tuple[int, int]:
+    """How many of the first lines `separator` cuts into the same number of fields, and that number."""
+    widths = Counter(len(row) for row in csv.reader(lines[:50], delimiter=separator) if len(row) > 1)
+    return max(((count, width) for width, count in widths.items() if count > 1 or len(lines) <= 2), default=(0, 0))
+
+
+def _column_index(table: pd.DataFrame, column: int | str | None, name: str) -> int:
+    if column is None:
+        real = built_in_symbols().str.upper()
+
+        def likeness(index: int) -> tuple[int, int]:
+            values = table[index].str.strip().str.upper().drop_duplicates()
+            return int(values.isin(real).sum()), int(values.str.fullmatch(ONE_OR_TWO_LETTERS).sum())
+
+        return max(range(table.shape[1]), key=likeness)
+    wanted = str(column).strip().casefold()
+    if wanted in (numbers := [str(index + 1) for index in range(table.shape[1])]):
+        return numbers.index(wanted)
+    if wanted in (header := [field.strip().casefold() for field in table.iloc[0]]):
+        return header.index(wanted)
+    raise UsageError(f"{name}: there is no column {column!r}. {_columns(table)}")
+
+
+def _starts_with_data(table: pd.DataFrame, values: "pd.Series[str]", name: str) -> bool:
+    """Whether the first row is an element, not a header. It matters only if its field could be a symbol."""
+    if not values.iloc[:1].str.fullmatch(ONE_OR_TWO_LETTERS).all() or len(table) == 1:
+        return False
+    first, second = (table.iloc[row].str.strip().str.fullmatch(NUMBER) for row in (0, 1))
+    if second.any():
+        return bool((first & second).any())
+    symbol = values.iloc[0].capitalize()
+    if symbol == "H" or (len(table) > LONG_TABLE and symbol in set(built_in_symbols())):
+        return symbol not in set(values.iloc[1:].str.capitalize())
+    log.warning("%s: %r is taken for a header; if it is a symbol, add a header row", name, values.iloc[0])
+    return False
+
+
+def _columns(table: pd.DataFrame) -> str:
+    return "The columns are: " + ", ".join(f"{i} {field.strip()[:40]!r}" for i, field in enumerate(table.iloc[0], 1))

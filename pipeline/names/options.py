@@ -1,0 +1,23 @@
+"""The options of a collection of hidden names, and of the generator."""
+
+from dataclasses import dataclass
+
+from pipeline.errors import UsageError
+from pipeline.kind import option
+
+
+@dataclass(frozen=True)
+class Options:
+    elements: str | None = option(None, "A CSV file of the symbols to ignore, in place of the 118 elements", file=True)
+    column: int | str | None = option(
+        None, "The column of symbols in that file, as a number from 1 or a header name, if not the likeliest one"
+    )
+
+    def __post_init__(self) -> None:
+        if isinstance(self.column, int) and self.column < 1:
+            raise UsageError(f"column: expected a number from 1 or a header name, found {self.column}")
+
+
+@dataclass(frozen=True)
+class GeneratorOptions:
+    name: str | None = option(None, "The name to hide in every puzzle, in place of random ones")

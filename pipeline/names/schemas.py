@@ -1,0 +1,16 @@
+"""The tables of a collection of hidden names."""
+
+from pipeline.schema import PUZZLE, REJECTS, Column, Table, answers_table
+
+ROW = Column("r", "int8", "The row, from 0 for A")
+COLUMN = Column("c", "int8", "The column, from 0 for A")
+DIGIT = Column("digit", "int8", "The digit in the circle, 1 to 9")
+SYMBOL = Column("symbol", "string", "The row's letter and the column's, or the one letter on the diagonal")
+
+SCHEMAS = (
+    REJECTS,
+    Table("symbols", "The symbols to ignore, with their positions", (SYMBOL, ROW, COLUMN)),
+    Table("circles", "Every circle of every puzzle", (PUZZLE, ROW, COLUMN, DIGIT)),
+    Table("valid", "The circles that stand on none of the ignored symbols", (PUZZLE, ROW, COLUMN, DIGIT, SYMBOL)),
+    answers_table(Column("name", "string", "The hidden name, in upper case")),
+)
