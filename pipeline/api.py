@@ -29,7 +29,7 @@ def run(
 
     loaded = load_config(config)
     names = [collections] if isinstance(collections, str) else collections
-    return run_collections(loaded, loaded.choose(names), force=force, threads=jobs, scheduler=scheduler)
+    return run_collections(loaded, loaded.choose(names), force=force, threads=jobs, scheduler=scheduler).record
 
 
 def solve(paths: AnyPath | Iterable[AnyPath], kind: str | None = None, **options: Any) -> dict[str, pd.DataFrame]:
@@ -70,7 +70,14 @@ def read_runs(config: AnyPath = CONFIG) -> pd.DataFrame:
 
 
 def generate(
-    kind: str, out: AnyPath, count: int = 1, seed: int = 0, *, force: bool = False, jobs: int | None = None, **options: Any
+    kind: str,
+    out: AnyPath,
+    count: int = 1,
+    seed: int = 0,
+    *,
+    force: bool = False,
+    jobs: int | None = None,
+    **options: Any,
 ) -> None:
     """Write `count` new puzzles, each with exactly one answer, to the file `out`."""
     from pipeline.generation import maker_of, write_puzzles

@@ -131,8 +131,8 @@ def _location(config: Path, key: str, value: str) -> str:
         raise UsageError(f"{key}: expected a folder").at(key)
     if "://" not in value:
         return os.path.realpath(config.parent / os.path.expanduser(value))
-    if not value.startswith("s3://"):
-        raise UsageError(f"{key}: expected a folder or an s3:// URL, found {value}").at(key)
+    if not re.fullmatch(r"s3://[^*?\[]+", value):  # fsspec would read these three as a glob
+        raise UsageError(f"{key}: expected a folder, or an s3:// URL with none of * ? [, found {value}").at(key)
     return value.rstrip("/")
 
 

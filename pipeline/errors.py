@@ -1,6 +1,7 @@
 """The failures that reach a user as a message and an exit status."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -30,6 +31,19 @@ class BadInput(PuzzlemillError, ValueError):
     def __init__(self, message: str, code: str = "unreadable", line: int = 1) -> None:
         super().__init__(message)
         self.code, self.line = code, line
+
+
+@contextmanager
+def outside_failures() -> Iterator[None]:
+    """Turn a failure of the disk, the network or S3's client into a `PuzzlemillError`."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) or type(error).__module__.startswith("botocore"):
+            raise PuzzlemillError(str(error)) from error
+        raise
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> UsageError:

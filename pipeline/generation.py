@@ -9,8 +9,9 @@ from pipeline.errors import UsageError
 from pipeline.files import create
 from pipeline.kind import Maker
 from pipeline.kinds import kind_named
+from pipeline.paths import is_compressed
 from pipeline.progress import progress
-from pipeline.stream import in_parallel, is_compressed
+from pipeline.stream import in_parallel
 
 
 def maker_of(kind: str) -> Maker:

@@ -12,8 +12,8 @@ from pipeline.files import Input, packs
 from pipeline.kind import Kind
 from pipeline.kinds import KINDS, kind_named
 from pipeline.options import option_files
+from pipeline.paths import source_name
 from pipeline.puzzles import Batch
-from pipeline.safe import source_name
 from pipeline.schema import REJECTS, answers_table
 from pipeline.stream import Results, in_parallel
 from pipeline.tables import made_tables
@@ -42,7 +42,7 @@ def solved(
 
     inputs: dict[str, list[Input]] = {kind: []} if kind else {}
     strays = []
-    for file in [Input(path) for path in dict.fromkeys(map(fspath, paths))]:
+    for file in [Input(path) for path in dict.fromkeys(fspath(path) for path in paths)]:
         try:
             inputs.setdefault(kind or file.kind(kinds).name, []).append(file)
         except BadInput as fault:

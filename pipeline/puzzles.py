@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -55,10 +56,9 @@ class Batch:
         position += np.arange(len(self)) - np.searchsorted(self.starts, self.bounds)[self._piece_of]
         source = pa.array([piece.source for piece in self.pieces], pa.string()).take(self._piece_of)
         ids = pc.binary_join_element_wise(source, pa.array(position).cast(pa.string()), "#")
-        dtype = pd.CategoricalDtype(pd.Index(pd.array(ids, dtype="str")))
         return pd.DataFrame(
             {
-                "puzzle": pd.Categorical.from_codes(np.arange(len(self)), dtype=dtype, validate=False),
+                "puzzle": pd.Categorical.from_codes(np.arange(len(self)), pd.Index(pd.array(ids, dtype="str"))),
                 "source": pd.array(source, dtype="str"),
                 "position": position.astype(np.int32),
             }
@@ -66,7 +66,8 @@ class Batch:
 
     def ids(self, index: ArrayLike) -> pd.Categorical:
         """The `puzzle` column of a table whose rows belong to the puzzles `index`."""
-        return pd.Categorical.from_codes(np.asarray(index), dtype=self.puzzles["puzzle"].dtype, validate=False)
+        dtype: Any = self.puzzles["puzzle"].dtype
+        return pd.Categorical.from_codes(np.asarray(index), dtype=dtype, validate=False)
 
     def rejects(
         self, index: ArrayLike, offsets: ArrayLike, codes: Sequence[str], messages: Sequence[str]
@@ -91,7 +92,7 @@ class Batch:
 
     def _empty_files(self) -> list[tuple[object, ...]]:
         rows: list[tuple[object, ...]] = []
-        for i in np.flatnonzero(np.bincount(self._piece_of, minlength=len(self.pieces)) == 0):
+        for i in np.flatnonzero(np.bincount(self._piece_of, minlength=len(self.pieces)) == 0).tolist():
             piece = self.pieces[i]
             found = "only other text" if piece.data.strip() else "an empty file"
             fault = piece.fault or BadInput(f"expected a puzzle, found {found}", "no_puzzle")

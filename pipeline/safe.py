@@ -13,8 +13,3 @@ def printable(text: str) -> str:
 
 def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
-
-
-def source_name(path: str) -> str:
-    """A path as the column `source` holds it: bytes that are not UTF-8 become escapes."""
-    return path if path.isascii() else path.encode(errors="surrogateescape").decode(errors="backslashreplace")

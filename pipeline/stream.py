@@ -11,16 +11,12 @@ from typing import IO, TypeVar, cast
 
 from pipeline.errors import BadInput
 from pipeline.kind import Kind
-from pipeline.safe import source_name
+from pipeline.paths import is_compressed, source_name
 from pipeline.text import Piece, pieces
 
 T = TypeVar("T")
 R = TypeVar("R")
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
-
-
-def is_compressed(name: str) -> bool:
-    return name[-3:].lower() == ".gz"
 
 
 def unpacked(name: str, stream: IO[bytes]) -> IO[bytes]:

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from pipeline.errors import PuzzlemillError
+from pipeline.errors import PuzzlemillError, outside_failures
 from pipeline.safe import printable_lines
 
 YOUNG_OBJECTS = 1_000_000
@@ -34,9 +34,11 @@ def _status() -> int:
     log.propagate = False
     try:
         try:
-            app(prog_name="puzzlemill")
+            with outside_failures():
+                app(prog_name="puzzlemill")
         finally:
-            sys.stdout.flush()
+            with outside_failures():
+                sys.stdout.flush()
     except SystemExit as done:
         return done.code if isinstance(done.code, int) else 0
     except BrokenPipeError:
@@ -44,8 +46,8 @@ def _status() -> int:
     except PuzzlemillError as error:
         log.error("puzzlemill: %s", error)
         return error.exit_status
-    except (OSError, MemoryError) as error:
-        log.error("puzzlemill: %s", str(error) or "out of memory")
+    except MemoryError:
+        log.error("puzzlemill: out of memory")
         return 1
     return 0
 

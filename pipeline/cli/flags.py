@@ -21,7 +21,11 @@ OverwriteFlag = Annotated[bool, typer.Option("--force", help="Overwrite the file
 def group(description: str) -> typer.Typer:
     # Plain help needs no import of rich.
     return typer.Typer(
-        help=description, no_args_is_help=True, rich_markup_mode=None, add_completion=False, pretty_exceptions_enable=False
+        help=description,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        add_completion=False,
+        pretty_exceptions_enable=False,
     )
 
 

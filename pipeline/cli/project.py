@@ -27,19 +27,20 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help="Print the run's record as JSON.")] = False,
 ) -> None:
     """Bring the tables in the processed folder up to date."""
-    from pipeline.batch.plan import plans
+    from pipeline.batch.plan import plan_of
     from pipeline.batch.runner import run_collections
+    from pipeline.batch.stores import open_store
     from pipeline.config import load_config
     from pipeline.views.summary import print_plans, print_run
 
     loaded = load_config(config)
     chosen = loaded.choose(collections or [])
     if dry_run:
-        print_plans(plans(loaded, chosen, force), as_json)
+        print_plans([plan_of(loaded, each, open_store(loaded.processed), force) for each in chosen], as_json)
         return
-    record = run_collections(loaded, chosen, force=force, threads=jobs, scheduler=scheduler)
+    record, manifests = run_collections(loaded, chosen, force=force, threads=jobs, scheduler=scheduler)
     if as_json:
         print(json.dumps(record))
     else:
-        print_run(record)
+        print_run(record, manifests, loaded.processed)
     raise typer.Exit(record["exit_status"])

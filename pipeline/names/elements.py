@@ -54,7 +54,12 @@ def _fields(content: bytes, name: str) -> pd.DataFrame:
         if width > MOST_COLUMNS or width * len(lines) > MOST_FIELDS:
             raise UsageError(f"{name}: expected at most {MOST_COLUMNS:,} columns and {MOST_FIELDS:,} fields")
         table = pd.read_csv(
-            io.StringIO(text), sep=separator, names=range(width or 1), dtype="str", na_filter=False, skipinitialspace=True
+            io.StringIO(text),
+            sep=separator,
+            names=range(width or 1),
+            dtype="str",
+            na_filter=False,
+            skipinitialspace=True,
         )
     except (csv.Error, pd.errors.ParserError) as error:
         raise UsageError(f"{name}: not valid CSV: {str(error).strip()}") from None

@@ -58,8 +58,9 @@ def split(text: Text) -> Offsets:
 def read(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """(puzzles, grids, rejects). `grids` has a row for each of `puzzles` and a column for each symbol."""
     clean = _clean(batch.array, whole=True)
+    faults: dict[int, Fault] = {}
     if clean is not None and len(clean) == len(batch):
-        good, faults = np.arange(len(batch)), {}
+        good = np.arange(len(batch))
         digits = clean[:, :GRID_BYTES].reshape(-1, SIDE, SIDE + 1)[:, :, :SIDE]
     else:
         good, digits, faults = _tidied(batch)
@@ -121,7 +122,9 @@ def _tidied(batch: Batch) -> tuple[Offsets, Bytes, dict[int, Fault]]:
     inside = (owners >= 0) & (unsound < stops[owners])
     owners, first_of = np.unique(owners[inside], return_index=True)
     at_fault = rows[unsound[inside][first_of]]
-    for i, start, end in zip(*(a.tolist() for a in (owners, lines.starts[at_fault], lines.ends[at_fault])), strict=True):
+    for i, start, end in zip(
+        *(a.tolist() for a in (owners, lines.starts[at_fault], lines.ends[at_fault])), strict=True
+    ):
         faults[i] = _row_fault(batch.data, start, end)
 
     good = np.delete(np.arange(len(batch)), list(faults))

@@ -18,7 +18,9 @@ from pipeline.schema import SOLVED
 
 Position = tuple[int, int]
 POSITION_OF = {
-    spelling: divmod(cell, SIDE) for cell, symbol in enumerate(SYMBOL_AT) for spelling in (symbol, symbol[0] + symbol[-1])
+    spelling: divmod(cell, SIDE)
+    for cell, symbol in enumerate(SYMBOL_AT)
+    for spelling in (symbol, symbol[0] + symbol[-1])
 }
 
 

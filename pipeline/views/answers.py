@@ -43,7 +43,7 @@ def _pictures(kind: Kind, tables: dict[str, pa.Table]) -> Iterator[str]:
     rows = {name: frame.groupby("puzzle").indices for name, frame in frames.items() if "puzzle" in frame}
 
     def own(name: str, puzzle: str) -> pd.DataFrame:
-        return frames[name].take(rows[name].get(puzzle, [])).reset_index(drop=True) if name in rows else frames[name]
+        return frames[name].iloc[rows[name].get(puzzle, [])].reset_index(drop=True) if name in rows else frames[name]
 
     for puzzle, status in zip(frames["answers"]["puzzle"], frames["answers"]["status"], strict=True):
         yield kind.picture({name: own(name, puzzle) for name in frames}).rstrip("\n") + "\n" if status == SOLVED else ""

@@ -1,0 +1,1 @@
+"""Find sources, plan, execute, publish. Nothing here knows a puzzle."""

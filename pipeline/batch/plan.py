@@ -1,0 +1,154 @@
+"""What a run has to do, and why. Planning reads no source and imports no pandas."""
+
+import os
+import posixpath
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import version
+
+import xxhash
+
+from pipeline import __version__
+from pipeline.batch.folders import Disk, Folder, folder_at
+from pipeline.batch.grouping import groups
+from pipeline.batch.manifest import Job, Manifest, Part
+from pipeline.batch.sources import Source, clock_tick, folder_exists, matches
+from pipeline.batch.store import Store
+from pipeline.code import code_checksum
+from pipeline.config import Collection, Config
+from pipeline.errors import PuzzlemillError, UsageError
+from pipeline.kind import Kind
+from pipeline.options import option_files
+
+LIBRARIES = ("numpy", "pandas", "pyarrow")
+NAMED_SOURCES = 3
+UNLESS_FORCED = "The output is left as it is; if the sources are meant to be gone, run with --force"
+
+
+@dataclass
+class Plan:
+    collection: Collection
+    raw: Folder
+    files: dict[str, bytes]
+    """The content of its file options."""
+    recipe: dict[str, str]
+    globs: list[str]
+    groups: list[list[Source]]
+    earlier: Manifest | None
+    force: bool
+    settled: float
+    """From this `time.monotonic()` on, any write to a source changes its stamp."""
+    damaged: set[str]
+    """The keys of the earlier parts that have lost a file."""
+
+    @cached_property
+    def reusable(self) -> dict[str, Part]:
+        """The published parts that the recipe would make again, by key."""
+        if self.force or not self.earlier or self.earlier.recipe != self.recipe:
+            return {}
+        return {part.key: part for part in self.earlier.parts if part.key not in self.damaged}
+
+    @cached_property
+    def jobs_by_first_source(self) -> dict[str, Job]:
+        return {next(iter(job.stamps)): job for job in self.earlier.jobs} if self.earlier else {}
+
+    @cached_property
+    def kept(self) -> list[Job | None]:
+        """For each group, its earlier job if that still stands."""
+        return [self._standing(group) for group in self.groups]
+
+    @cached_property
+    def reasons(self) -> list[str]:
+        """Why the output is out of date; empty if it is not."""
+        if self.force or not self.earlier:
+            return ["forced" if self.force else "there is no output yet"]
+        reasons = [
+            f"{what} changed" for what, checksum in self.recipe.items() if self.earlier.recipe.get(what) != checksum
+        ]
+        if self.damaged:
+            reasons.append("files of the output are missing or damaged")
+        if all(self.kept) and len(self.kept) == len(self.earlier.jobs):
+            return reasons
+        then = {name: stamp for job in self.earlier.jobs for name, stamp in job.stamps.items()}
+        now = {source.name: source.stamp for group in self.groups for source in group}
+        changes = {
+            "new": [name for name in now if name not in then],
+            "changed": [name for name, stamp in now.items() if then.get(name, stamp) != stamp],
+            "deleted": [name for name in then if name not in now],
+        }
+        for change, names in changes.items():
+            if names:
+                more = f" and {len(names) - NAMED_SOURCES:,} more" if len(names) > NAMED_SOURCES else ""
+                reasons.append(f"{change}: {', '.join(names[:NAMED_SOURCES])}{more}")
+        return reasons or ["a source that could not be read may be readable now"]
+
+    @property
+    def due(self) -> list[list[Source]]:
+        """The groups to read."""
+        return [group for group, job in zip(self.groups, self.kept, strict=True) if job is None]
+
+    def _standing(self, group: list[Source]) -> Job | None:
+        job = self.jobs_by_first_source.get(group[0].name)
+        if job is None or not all(part.key in self.reusable for part in job.parts):
+            return None
+        # A permission can change with no trace on the file itself.
+        for name in (name for part in job.parts for name in part.unreadable):
+            if not isinstance(self.raw, Disk) or os.access(self.raw.path(name), os.R_OK):
+                return None
+        return job if job.stamps == {source.name: source.stamp for source in group} else None
+
+
+def plan_of(config: Config, collection: Collection, store: Store, force: bool = False) -> Plan:
+    raw = folder_at(config.raw)
+    if not force and not folder_exists(raw):
+        raise PuzzlemillError(f"the raw folder {raw.root} is missing. {UNLESS_FORCED}")
+    earlier = store.manifest(collection.name)
+    found = {glob: matches(raw, glob) for glob in collection.globs}
+    settled = time.monotonic() + clock_tick(raw)
+    sources = {source.name: source for matched in found.values() for source in matched}
+    if earlier and not force:
+        for glob in (glob for glob in found if not found[glob]):
+            if glob in earlier.globs or (earlier.jobs and not sources):
+                raise PuzzlemillError(f"{collection.name}: {glob} matches nothing in {raw.root}. {UNLESS_FORCED}")
+    try:
+        files = option_files(collection.options, raw.open)
+    except UsageError as error:
+        raise UsageError(f"{config.path}: collections.{collection.name}: {error}") from None
+    for option in files:  # an element table beside the puzzles is not one of them
+        sources.pop(posixpath.normpath(getattr(collection.options, option)), None)
+    recipe = {
+        "the code": code_version(collection.kind),
+        "the options": _checksum([repr(collection.options).encode(), repr(collection.tables).encode()]),
+        **{f"the {option} file": _checksum([data]) for option, data in files.items()},
+    }
+    ordered = [sources[name] for name in sorted(sources)]
+    return Plan(
+        collection=collection,
+        raw=raw,
+        files=files,
+        recipe=recipe,
+        globs=[glob for glob in found if found[glob]],
+        groups=list(groups(ordered, collection.kind.batch_bytes)),
+        earlier=earlier,
+        force=force,
+        settled=settled,
+        damaged=store.damaged(collection.name, earlier) if earlier else set(),
+    )
+
+
+def code_version(kind: Kind) -> str:
+    """The checksum of the code that makes a kind's tables, the libraries' versions included."""
+    package = kind.options.__module__.rpartition(".")[0]
+    own = code_checksum(f"{package}.record", "pipeline.batch.work")
+    return _checksum(text.encode() for text in (kind.name, __version__, own, _library_versions()))
+
+
+@cache
+def _library_versions() -> str:
+    return " ".join(map(version, LIBRARIES))
+
+
+def _checksum(chunks: Iterable[bytes]) -> str:
+    return xxhash.xxh3_64_hexdigest(b"\0".join(chunks))

@@ -1,0 +1,149 @@
+"""One batch from sources to parquet parts. The same code runs in a thread and on a cluster's worker."""
+
+import io
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, NoReturn
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import xxhash
+
+from pipeline.batch.folders import Bucket, Folder
+from pipeline.batch.manifest import Part, dumped, loaded_part
+from pipeline.batch.sources import Source, content, opened
+from pipeline.errors import BadInput
+from pipeline.kind import Kind
+from pipeline.kinds import KINDS
+from pipeline.puzzles import Batch
+from pipeline.stream import Opener, file_pieces, in_parallel
+from pipeline.tables import made_tables
+from pipeline.text import Piece, refuse_oversize
+
+EXAMPLES = 5
+EXAMPLE_CHARACTERS = 200
+DOWNLOADS_AT_ONCE = 16
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a worker needs to know of a collection."""
+
+    kind_name: str
+    setup: Any
+    tables: tuple[str, ...]
+    recipe: dict[str, str]
+    raw: Folder
+    drafts: Folder
+    force: bool
+    published: dict[str, Part]
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.kind_name]
+
+
+@dataclass
+class Built:
+    part: Part
+    reused: bool = False
+    seconds: dict[str, float] = field(default_factory=dict)
+
+
+def group_pieces(task: Task, group: list[Source]) -> Iterator[Piece]:
+    kind = task.kind
+    fetch = partial(_opener, task.raw, kind.batch_bytes)
+    openers = in_parallel(fetch, group, DOWNLOADS_AT_ONCE) if isinstance(task.raw, Bucket) else map(fetch, group)
+    for source, opener in zip(group, openers, strict=True):
+        yield from file_pieces(kind, source.name, opener)
+
+
+def _opener(raw: Folder, batch_bytes: int, source: Source) -> Opener:
+    try:
+        if source.oddity:
+            raise BadInput(f"expected a file, found {source.oddity}", "not_a_file")
+        if source.size < batch_bytes:
+            return partial(io.BytesIO, content(raw, source))
+        refuse_oversize(source.size)
+    except (BadInput, PermissionError) as error:
+        return partial(_raise, error)
+    return partial(opened, raw, source)
+
+
+def _raise(error: Exception) -> NoReturn:
+    raise error
+
+
+def build(task: Task, pack: list[Piece]) -> Built:
+    """The part for these pieces: a published one, one left by a run that died, or a new one."""
+    started = time.perf_counter()
+    part = Part(_key(task, pack), pack[0].source, pack[0].position) if pack else Part(_key(task, pack))
+    if not task.force and (finished := task.published.get(part.key) or _left_over(task.drafts, part.key)):
+        return Built(finished, reused=True)
+    part.unreadable = [piece.source for piece in pack if piece.fault and piece.fault.code == "unreadable"]
+    seconds: defaultdict[str, float] = defaultdict(float)
+
+    def lap(stage: str) -> None:
+        nonlocal started
+        earlier, started = started, time.perf_counter()
+        seconds[stage] += started - earlier
+
+    # The statuses are counted even where `answers` is not written.
+    for schema, table in made_tables(task.kind, Batch.of(task.kind, pack), task.setup, {*task.tables, "answers"}):
+        lap("read" if schema.name == "rejects" else schema.name)
+        _summarise(part, schema.name, table)
+        if schema.name in task.tables and (not pack or (schema.per_puzzle and len(table))):
+            data = _parquet(table)
+            task.drafts.put(part.draft(schema.name), memoryview(data))
+            part.rows[schema.name], part.sizes[schema.name] = len(table), len(data)
+        lap("write")
+    task.drafts.put(part.draft("json"), dumped(part))  # last: it says that the part is whole
+    return Built(part, seconds=dict(seconds))
+
+
+def _key(task: Task, pack: list[Piece]) -> str:
+    outline = [(piece.source, piece.line, piece.position, len(piece.data), piece.fault) for piece in pack]
+    checksum = xxhash.xxh3_128(repr((task.recipe, outline)).encode())
+    for piece in pack:
+        checksum.update(piece.data)
+    return checksum.hexdigest()
+
+
+def _left_over(drafts: Folder, key: str) -> Part | None:
+    receipt = Part(key).draft("json")
+    part = loaded_part(drafts.get(receipt), drafts.path(receipt))
+    return part if part and all(drafts.size(part.draft(table)) == size for table, size in part.sizes.items()) else None
+
+
+def _summarise(part: Part, name: str, table: pa.Table) -> None:
+    if name == "answers":
+        part.statuses = {row["values"]: row["counts"] for row in pc.value_counts(table["status"]).to_pylist()}
+    if name in ("answers", "rejects") and len(table):
+        rows = table.slice(0, EXAMPLES).to_pylist()
+        part.examples[name] = [{column: _shortened(value) for column, value in row.items()} for row in rows]
+
+
+def _shortened(value: object) -> object:
+    return f"{value[:EXAMPLE_CHARACTERS]}..." if isinstance(value, str) and len(value) > EXAMPLE_CHARACTERS else value
+
+
+def _parquet(table: pa.Table) -> pa.Buffer:
+    # Plain numbers under lz4, with no statistics, write twice as fast as pyarrow's defaults. Without the Arrow
+    # schema in the file, categories read back as ordinary strings.
+    sink = pa.BufferOutputStream()
+    coded = [column.name for column in table.schema if pa.types.is_dictionary(column.type)]
+    pq.write_table(
+        table,
+        sink,
+        compression="lz4",
+        use_dictionary=coded,
+        write_statistics=False,
+        store_schema=False,
+        write_batch_size=1 << 14,
+        row_group_size=1 << 22,
+    )
+    return sink.getvalue()
