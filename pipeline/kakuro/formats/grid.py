@@ -1,0 +1,61 @@
+"""One puzzle as plain Python values, for the writers and for work by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_SIDE = 500
+MAX_CLUE = 9999
+
+
+class Cell(NamedTuple):
+    """As in the table `cells`: 0 is no digit and no clue."""
+
+    white: bool = False
+    digit: int = 0
+    down: int = 0
+    across: int = 0
+
+
+BLACK, WHITE = Cell(), Cell(white=True)
+Grid: TypeAlias = list[list[Cell]]
+Place: TypeAlias = tuple[int, int]
+
+
+def grids(cells: pd.DataFrame) -> Iterator[tuple[str, Grid]]:
+    """The id and the grid of each puzzle in the table `cells`."""
+    import numpy as np
+
+    kinds = cells.groupby(list(Cell._fields), sort=False).ngroup().to_numpy()
+    examples = cells[list(Cell._fields)].iloc[np.unique(kinds, return_index=True)[1]]
+    distinct = np.fromiter(map(Cell._make, examples.itertuples(index=False)), object)
+    flat = distinct[kinds].tolist()
+    r, c = cells["r"].to_numpy(), cells["c"].to_numpy()
+    corners = np.flatnonzero((r == 0) & (c == 0)).tolist()
+    for puzzle, (first, end) in zip(cells["puzzle"].iloc[corners], pairwise([*corners, len(cells)]), strict=True):
+        cols = int(c[end - 1]) + 1
+        yield puzzle, [flat[at : at + cols] for at in range(first, end, cols)]
+
+
+def cells_of(grid: Grid, puzzle: str = "puzzle") -> pd.DataFrame:
+    """The table `cells` of one grid."""
+    import numpy as np
+    import pandas as pd
+
+    values = np.fromiter((value for row in grid for cell in row for value in cell), np.int16)
+    white, digit, down, across = values.reshape(-1, len(Cell._fields)).T.copy()
+    r, c = np.indices((len(grid), len(grid[0])), np.int16).reshape(2, -1)
+    ids = pd.Categorical.from_codes(np.zeros(len(r), np.int8), pd.Index([puzzle]))
+    columns = {"white": white.astype(bool), "digit": digit.astype(np.int8), "down": down, "across": across}
+    return pd.DataFrame({"puzzle": ids, "r": r, "c": c, **columns})
+
+
+def filled(grid: Grid, digits: Iterable[int | str]) -> Grid:
+    """`grid` with `digits`, such as a solution, in its white cells in reading order."""
+    remaining = iter(digits)
+    return [[Cell(True, int(next(remaining))) if cell.white else cell for cell in row] for row in grid]

@@ -1,0 +1,121 @@
+"""What the reader of every layout gives: the cells of its good puzzles and the faults of its bad ones."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pipeline.jit import kernel
+from pipeline.kakuro.formats.grid import MAX_SIDE
+from pipeline.kakuro.formats.spelling import WHITE, Pairs
+from pipeline.puzzles import Batch
+from pipeline.text import Offsets
+
+# A link or a Kanpen file only states its size. This keeps a few bytes from claiming a huge grid.
+CELLS_PER_BYTE = 32
+
+
+class Fault(NamedTuple):
+    offset: int
+    code: str
+    message: str
+
+
+def quoted(text: bytes) -> str:
+    shown = text.decode(errors="replace").strip()
+    return f"'{shown[:40]}…'" if len(shown) > 40 else f"'{shown}'" if shown else "nothing"
+
+
+def too_large(offset: int, rows: int, cols: int) -> Fault:
+    return Fault(offset, "too_large", f"expected a grid of at most {MAX_SIDE} x {MAX_SIDE}, found {rows} x {cols}")
+
+
+def no_white(offset: int) -> Fault:
+    return Fault(offset, "no_white_cell", "expected a grid with white cells, spelled unlike its corner; found none")
+
+
+@dataclass
+class Reading:
+    """Puzzle i has rows[i] x cols[i] cells from pairs[places[i]] on, unless it has a fault."""
+
+    count: int
+    faults: dict[int, Fault] = field(default_factory=dict)
+    pairs: list[Pairs] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.places, self.rows, self.cols = np.zeros((3, self.count), np.int64)
+
+    def add(self, puzzles: Offsets, rows: Offsets, cols: Offsets, pairs: Pairs) -> None:
+        """Take the cells of these puzzles, which lie end to end in `pairs`."""
+        sizes = rows * cols
+        self.places[puzzles] = np.cumsum(sizes) - sizes + sum(map(len, self.pairs))
+        self.rows[puzzles], self.cols[puzzles] = rows, cols
+        self.pairs.append(pairs[: sizes.sum()])
+
+    def refuse(self, puzzle: int, fault: Fault) -> None:
+        """A puzzle keeps the first fault found in it."""
+        self.faults.setdefault(int(puzzle), fault)
+
+    def plausible(
+        self, puzzles: Offsets, offsets: Offsets, rows: Offsets, cols: Offsets, room: Offsets
+    ) -> NDArray[np.bool_]:
+        """Which of these stated sizes can be believed of `room` bytes of text. The others are refused."""
+        large, small = np.maximum(rows, cols) > MAX_SIDE, np.minimum(rows, cols) < 2
+        good = ~large & ~small & (rows * cols <= room * CELLS_PER_BYTE)
+        for i in np.flatnonzero(~good):
+            found = "no inner cell" if small[i] else "too little text for it"
+            fault = Fault(offsets[i], "wrong_size", f"expected a grid of {rows[i]} x {cols[i]}, found {found}")
+            self.refuse(puzzles[i], too_large(offsets[i], rows[i], cols[i]) if large[i] else fault)
+        return good
+
+    def add_stated(self, puzzles: Offsets, offsets: Offsets, rows: Offsets, cols: Offsets, pairs: Pairs) -> None:
+        """As `add`, for grids that may turn out to be all black."""
+        if len(puzzles):
+            has_white = np.logical_or.reduceat(pairs[:, 0] == WHITE, np.cumsum(rows * cols) - rows * cols)
+            for puzzle, offset in zip(puzzles[~has_white], offsets[~has_white], strict=True):
+                self.refuse(puzzle, no_white(offset))
+            self.add(puzzles, rows, cols, pairs)
+
+    def cells(self, batch: Batch) -> pd.DataFrame:
+        self.rows[list(self.faults)] = 0
+        sizes = self.rows * self.cols
+        pairs = self.pairs[0] if len(self.pairs) == 1 else np.concatenate([np.empty((0, 2), np.int16), *self.pairs])
+        types = {"r": "int16", "c": "int16", "white": "bool", "digit": "int8", "down": "int16", "across": "int16"}
+        columns = {name: np.empty(sizes.sum(), dtype) for name, dtype in types.items()}
+        _tabulate(pairs.reshape(-1), self.places, self.rows, self.cols, *columns.values())
+        # Codes of the width that pandas picks spare it a conversion.
+        codes = np.repeat(batch.puzzles["puzzle"].array.codes, sizes)  # type: ignore[attr-defined]
+        return pd.DataFrame({"puzzle": batch.ids(codes), **columns}, copy=False)
+
+    def rejects(self, batch: Batch) -> pd.DataFrame:
+        offsets, codes, messages = zip(*self.faults.values(), strict=True) if self.faults else ((), (), ())
+        return batch.rejects(list(self.faults), offsets, codes, messages)
+
+
+@kernel
+def _tabulate(
+    halves: Pairs,
+    places: Offsets,
+    rows: Offsets,
+    cols: Offsets,
+    r: NDArray[np.int16],
+    c: NDArray[np.int16],
+    white: NDArray[np.bool_],
+    digit: NDArray[np.int8],
+    down: NDArray[np.int16],
+    across: NDArray[np.int16],
+) -> None:
+    first = 0
+    for puzzle in range(len(places)):
+        for cell in range(rows[puzzle] * cols[puzzle]):
+            out, at = np.uint64(first + cell), 2 * (places[puzzle] + cell)
+            left, right = halves[np.uint64(at)], halves[np.uint64(at + 1)]
+            is_white = left == WHITE
+            white[out], digit[out] = is_white, right if is_white else 0
+            down[out], across[out] = 0 if is_white else left, 0 if is_white else right
+        for row in range(rows[puzzle]):
+            for col in range(cols[puzzle]):
+                r[np.uint64(first + col)], c[np.uint64(first + col)] = row, col
+            first += cols[puzzle]

@@ -1,0 +1,113 @@
+"""A grid as text. Whatever is written reads back as the same grid; what a format cannot hold is refused."""
+
+from collections.abc import Callable, Iterable
+from functools import cache
+from itertools import groupby
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from pipeline.errors import PuzzlemillError, unknown
+from pipeline.kakuro.formats.grid import BLACK, Cell, Grid
+
+LINK_SUMS = digits + ascii_lowercase[:10] + ascii_uppercase
+"""The character of each sum from 0 in a puzz.link URL."""
+LINK_WHITES = ascii_lowercase[10:]
+"""The character of each stretch of white cells from 1."""
+
+
+class CannotHold(PuzzlemillError):
+    """The format has no way to write some part of the grid."""
+
+
+@cache
+def _token(cell: Cell) -> str:
+    if cell.white:
+        return str(cell.digit or ".")
+    return "#" if cell == BLACK else f"{cell.down or ''}\\{cell.across or ''}"
+
+
+def tokens(grid: Grid) -> str:
+    rows = [list(map(_token, row)) for row in grid]
+    line = " ".join(f"%-{max(map(len, column))}s" for column in zip(*rows, strict=True))
+    return "".join((line % tuple(row)).rstrip() + "\n" for row in rows)
+
+
+@cache
+def _item(cell: Cell) -> str:
+    if cell.white:
+        return str(cell.digit or -1)
+    return "0" if cell == BLACK else f"{cell.down}.{cell.across}"
+
+
+def list_of_lists(grid: Grid) -> str:
+    return "[" + ", ".join(f"[{','.join(map(_item, row))}]" for row in grid) + "]\n"
+
+
+@cache
+def _box(cell: Cell) -> str:
+    if cell.white:
+        return f"{cell.digit or '':^5}"
+    if cell == BLACK:
+        return "XXXXX"
+    down = str(cell.down or "XX")
+    return f"{down:>2}\\{cell.across or 'X' * len(down):<2}"
+
+
+def board(grid: Grid) -> str:
+    margin, cols = len(str(len(grid) - 1)), len(grid[0])
+    rule = f"{'':{margin}} {'+-----' * cols}+\n"
+    numbers = "".join(f"{c:^5} " for c in range(1, cols))
+    rows = (f"{r or '':>{margin}} |{'|'.join(map(_box, row))}|\n{rule}" for r, row in enumerate(grid))
+    return f"{'':{margin + 8}}{numbers.rstrip()}\n{rule}{''.join(rows)}"
+
+
+def url(grid: Grid) -> str:
+    _refuse_what_no_url_holds(grid)
+    body = []
+    for white, stretch in groupby((cell for row in grid[1:] for cell in row[1:]), lambda cell: cell.white):
+        if white:
+            full, rest = divmod(len(list(stretch)) - 1, len(LINK_WHITES))
+            body.append(LINK_WHITES[-1] * full + LINK_WHITES[rest])
+        else:
+            body += ["." if cell == BLACK else LINK_SUMS[cell.down] + LINK_SUMS[cell.across] for cell in stretch]
+    body += [LINK_SUMS[top.down] for top, below in zip(grid[0], grid[1], strict=True) if below.white]
+    body += [LINK_SUMS[row[0].across] for row in grid if row[1].white]
+    # Mail and chat programs take a last dot for the end of a sentence.
+    closing = "/" if body[-1] == "." else ""
+    return f"https://puzz.link/p?kakuro/{len(grid[0]) - 1}/{len(grid) - 1}/{''.join(body)}{closing}\n"
+
+
+def _refuse_what_no_url_holds(grid: Grid) -> None:
+    for r, row in enumerate(grid):
+        for c, (_, digit, down, across) in enumerate(row):
+            if digit:
+                what = "a given digit"
+            elif down >= len(LINK_SUMS) or across >= len(LINK_SUMS):
+                what = f"a clue above {len(LINK_SUMS) - 1}"
+            elif not (r and c) and ((down and (r or not grid[1][c].white)) or (across and (c or not row[1].white))):
+                what = "a clue on the edge with no run"
+            else:
+                continue
+            raise CannotHold(f"a puzz.link URL cannot hold {what}, as at ({r}, {c}); choose another format")
+
+
+WRITERS: dict[str, Callable[[Grid], str]] = {"tokens": tokens, "list": list_of_lists, "board": board, "url": url}
+ALIASES = {"token": "tokens", "grid": "tokens", "puzzlink": "url", "puzz.link": "url"}
+
+
+def format_named(name: str) -> str:
+    """The key in `WRITERS` that `name` stands for."""
+    key = ALIASES.get(name.lower(), name.lower())
+    if key not in WRITERS:
+        raise unknown("format", name, WRITERS)
+    return key
+
+
+def collection(puzzles: Iterable[tuple[str, Grid]], name: str) -> Iterable[str]:
+    """The text of a file of these puzzles (id, grid) in the format `name`, a puzzle at a time."""
+    write, between = WRITERS[format_named(name)], ""
+    for puzzle, grid in puzzles:
+        try:
+            yield between + write(grid)
+        except CannotHold as refusal:
+            raise CannotHold(f"{puzzle}: {refusal}") from None
+        between = "" if write is url else "\n"
