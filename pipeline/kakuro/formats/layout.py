@@ -33,6 +33,7 @@ STATES = range(17)
 ) = STATES
 START = 0x80  # added to a state: a new puzzle starts on this line
 ROWS = (line.ROW, line.DOTS, line.NUMBERS, line.LIST_PART)
+FRAMING = (line.SIZE, line.NUMBERS, line.RULE)
 WORDS = (line.TEXT, line.PZPR_TRAILER)
 
 
@@ -53,7 +54,7 @@ def _transitions() -> NDArray[np.uint8]:
         HEAD: anywhere | dict.fromkeys(ROWS, SIZED_GRID) | {line.NUMBERS: KANPEN, line.RULE: FRAME, line.BLANK: HEAD},
         FRAME: anywhere | dict.fromkeys(ROWS, GRID),
         GRID: anywhere | {line.RULE: RULED},
-        RULED: anywhere | dict.fromkeys(ROWS, GRID) | {line.NUMBERS: HEAD | START, line.RULE: FRAME | START},
+        RULED: anywhere | dict.fromkeys(ROWS, GRID) | {sort: between[sort] for sort in FRAMING},
         SIZED_GRID: anywhere | {line.SIZE: HEAD | START},
         KANPEN: anywhere | {line.SIZE: HEAD | START, line.BLANK: KANPEN_GAP},
         KANPEN_GAP: between | {line.DOTS: KANPEN},
@@ -90,7 +91,7 @@ def _walk(
 
 
 class Bodies(NamedTuple):
-    """Puzzle puzzles[i] has lines heads[i] to ends[i], the last left out, and its body starts at line firsts[i]."""
+    """Puzzle puzzles[i] starts at line heads[i], and its body is the lines from firsts[i] to before ends[i]."""
 
     puzzles: Offsets
     heads: Offsets
@@ -104,7 +105,7 @@ class Bodies(NamedTuple):
 def bodies_of(lines: Lines, starts: Offsets, ends: Offsets) -> tuple[Bodies, NDArray[np.uint8]]:
     """The lines of the puzzles that lie between these offsets, and the state of each one's body: `PROSE` if none."""
     states = np.append(states_of(lines, starts) & ~np.uint8(START), np.uint8(GRID))
-    heads, last = np.searchsorted(lines.begins, starts), np.searchsorted(lines.begins, ends)
+    heads, tails = np.searchsorted(lines.begins, starts), np.searchsorted(lines.begins, ends)
     in_body = np.flatnonzero(states >= GRID)
-    firsts = in_body[np.searchsorted(in_body, heads)]
-    return Bodies(np.arange(len(starts)), heads, firsts, last), np.where(firsts < last, states[firsts], PROSE)
+    firsts, lasts = in_body[np.searchsorted(in_body, heads)], in_body[np.searchsorted(in_body, tails) - 1]
+    return Bodies(np.arange(len(starts)), heads, firsts, lasts + 1), np.where(firsts < tails, states[firsts], PROSE)

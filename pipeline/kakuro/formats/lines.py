@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pipeline.jit import kernel
 from pipeline.text import NEWLINE, Bytes, Offsets
 
-SORTS = range(15)
+SORTS = range(16)
 (
     BLANK,  # also an empty row of a spreadsheet, a divider, or a heading such as "Puzzle 2"
     ROW,
@@ -19,6 +19,7 @@ SORTS = range(15)
     NUMBERS,  # more of them
     DOTS,
     COMMENT,
+    LABEL,  # "# 3": a row inside a grid, else a comment
     TEXT,
     LINK,  # a whole puzzle in a URL, or a pzprv3 file folded into one line
     PZPR_HEAD,
@@ -60,6 +61,7 @@ PATTERNS = (
     (SIZE, r"^\s*[1-9]\d*\s*[xX]\s*\d+[\s,;]*$"),
     (BLANK, r"^\s*(-{3,}|={3,})\s*$"),
     (RULE, r"^\s*\|?(\s?[-=]{3,}\s?\|)+\s?[-=]*\s*$"),
+    (LABEL, r"^\s*#[\s,;]+\d[\s,;]*$"),
     (COMMENT, r"^\s*#+[\s=-]*(\d+(\s*x\s*\d+)?)?[\s,;]*$"),
     (COMMENT, r"(?i)^\s*kakuro\s*$"),  # no heading, for it is also the second line of a pzprv3 file
     (BLANK, rf"(?i)^[\s*=-]*({HEADING})"),

@@ -46,7 +46,7 @@ def read_sized_grids(lines: Lines, bodies: Bodies, reading: Reading) -> None:
 def read_lists(lines: Lines, bodies: Bodies, reading: Reading) -> None:
     spans = np.zeros((len(bodies.puzzles), 2), np.int64)
     for i, (puzzle, _, first, end) in enumerate(zip(*(column.tolist() for column in bodies), strict=True)):
-        while lines.sorts[end - 1] in (BLANK, COMMENT):
+        while lines.sorts[end - 1] == COMMENT:
             end -= 1
         begin, stop = lines.begins[first], lines.begins[end]
         start = LIST_START.match(lines.data.data, begin, stop)

@@ -119,20 +119,22 @@ def _clue(data: Bytes, begin: int, stop: int, mark: int) -> tuple[int, int]:
         else:
             return -1, -1
     if first < 0 and not seen & IS_DIGIT:
-        return (0, 0) if black else (-1, -1)
+        return (0, 0) if black and stop > begin else (-1, -1)
     return first, value
 
 
 @helper
 def _white_spelling(data: Bytes, begin: int, stop: int, mark: int) -> int:
     """A number for the way in which a field spells an empty white cell, or 0 if it does not."""
+    if stop - begin == 2 and data[begin] == DASH and data[begin + 1] == ONE and mark != DASH:
+        return ONE
+    if mark == DOT:  # a list of lists has no other spelling
+        return 0
     if begin == stop:
         return SPACE
     byte = np.int64(data[begin])
     if stop - begin == 1 and (byte == DOT or byte == DASH or byte == ZERO):  # noqa: SIM109
         return byte
-    if stop - begin == 2 and byte == DASH and data[begin + 1] == ONE and mark != DASH:
-        return ONE
     for at in range(begin, stop):
         if data[at] != UNDERSCORE:
             return 0
