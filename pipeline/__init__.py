@@ -1,6 +1,6 @@
 """puzzlemill: puzzle files in, proven answers and every intermediate table out."""
 
-from pipeline.api import generate, read_runs, read_table, run, solve
+from pipeline.api import explain, generate, read_runs, read_table, run, solve
 from pipeline.errors import BadInput, PuzzlemillError, UsageError
 
 __all__ = [
@@ -8,6 +8,7 @@ __all__ = [
     "PuzzlemillError",
     "UsageError",
     "__version__",
+    "explain",
     "generate",
     "read_runs",
     "read_table",

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from pipeline.batch.log import RunRecord
+    from pipeline.views.explanation import Explanation
 
 AnyPath: TypeAlias = str | PathLike[str]
 CONFIG = "config.yaml"
@@ -67,6 +68,15 @@ def read_runs(config: AnyPath = CONFIG) -> pd.DataFrame:
     from pipeline.tables import to_frame
 
     return to_frame(runs_table(open_store(load_config(config).processed)))
+
+
+def explain(
+    puzzle: AnyPath, config: AnyPath = CONFIG, *, collection: str | None = None, kind: str | None = None, **options: Any
+) -> Explanation:
+    """One puzzle through the stages, by its id or its file. A notebook shows the result as a drawing."""
+    from pipeline.views.finding import explanation_of
+
+    return explanation_of(fspath(puzzle), config, collection, kind, options)
 
 
 def generate(

@@ -15,6 +15,7 @@ from pipeline.schema import Table
 if TYPE_CHECKING:
     import pandas as pd
 
+    from pipeline.drawing import Drawing
     from pipeline.puzzles import Batch
     from pipeline.text import Offsets, Text
 
@@ -75,6 +76,8 @@ class Kind:
     picture: Callable[[dict[str, pd.DataFrame]], str] | None = None
     """The rows of one solved puzzle in every table -> its answer drawn in plain text, for `solve --picture`."""
     maker: Maker | None = None
+    drawing: Callable[[dict[str, pd.DataFrame]], Drawing] | None = None
+    """The rows of one puzzle, of any status, in every table -> its drawing, for `explain` and `report`."""
 
     def schema(self, table: str) -> Table:
         return next(schema for schema in self.schemas if schema.name == table)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from pipeline import __version__
-from pipeline.cli import generate, project, solve
+from pipeline.cli import generate, look, project, solve
 from pipeline.cli.flags import group
 
 app = group("Puzzle files in; proven answers and every intermediate table out.")
@@ -26,6 +26,6 @@ def _top(
     """Holds the flags that come before a command."""
 
 
-for command in (project.init, project.run, solve.solve):
+for command in (project.init, project.run, solve.solve, look.status, look.show, look.sql, look.explain, look.report):
     app.command()(command)
 app.add_typer(generate.app, name="generate")

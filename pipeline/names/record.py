@@ -25,5 +25,6 @@ KIND = Kind(
     prepare=Lazy("pipeline.names.wiring:prepare"),
     split=Lazy("pipeline.names.reader:split"),
     tables=Lazy("pipeline.names.wiring:tables"),
+    drawing=Lazy("pipeline.names.drawing:drawing"),
     maker=Maker(GeneratorOptions, Lazy("pipeline.names.generator:make"), chunk=lambda options: 4096),
 )

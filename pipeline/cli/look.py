@@ -1,0 +1,118 @@
+"""`puzzlemill status`, `show`, `sql`, `explain` and `report`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, OverwriteFlag, given, with_flags_of
+from pipeline.errors import UsageError
+from pipeline.kinds import KINDS
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+Collections = Annotated[list[str] | None, typer.Argument(metavar="[COLLECTION]...", help="Default: all.")]
+FormatFlag = Annotated[Format, typer.Option("--format", case_sensitive=False, help="json is JSON Lines.")]
+LimitFlag = Annotated[
+    int | None,
+    typer.Option(min=0, max=10**18, metavar="N", help="At most N rows. Default: all, or a screenful on a terminal."),
+]
+
+
+def status(
+    collections: Collections = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
+    as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False,
+) -> None:
+    """Count each collection's puzzles by status, and say if it is out of date."""
+    from pipeline.config import load_config
+    from pipeline.views.status import print_status
+
+    print_status(load_config(config), collections or [], as_json)
+
+
+def show(
+    collection: Annotated[str, typer.Argument(metavar="COLLECTION")],
+    table: Annotated[str | None, typer.Argument(metavar="[TABLE]", help="Default: describe every table.")] = None,
+    puzzle: Annotated[str | None, typer.Option(metavar="ID", help="Only this puzzle's rows.")] = None,
+    where: Annotated[
+        str | None, typer.Option(metavar="SQL", help="A condition, such as \"status <> 'solved'\".")
+    ] = None,
+    columns: Annotated[str, typer.Option(metavar="A,B", help="Only these columns.", show_default=False)] = "",
+    limit: LimitFlag = None,
+    form: FormatFlag = Format.TABLE,
+    config: ConfigFlag = DEFAULT_CONFIG,
+) -> None:
+    """Describe a collection's tables, or print the rows of one."""
+    from pipeline.config import load_config
+    from pipeline.views.show import print_table, print_tables
+
+    if table is not None:
+        names = columns.replace(",", " ").split()
+        print_table(
+            load_config(config), collection, table, puzzle=puzzle, where=where, columns=names, form=form, limit=limit
+        )
+    elif puzzle or where or columns or limit is not None:
+        raise UsageError(
+            f"name a table to choose rows or columns from; for the list, run: puzzlemill show {collection}"
+        )
+    else:
+        print_tables(load_config(config), collection, form)
+
+
+def sql(
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="Tables are collection.table; the log is runs.")],
+    limit: LimitFlag = None,
+    form: FormatFlag = Format.TABLE,
+    config: ConfigFlag = DEFAULT_CONFIG,
+) -> None:
+    """Query all the tables with DuckDB."""
+    from pipeline.config import load_config
+    from pipeline.views.query import print_query
+
+    print_query(load_config(config), query, form, limit)
+
+
+@with_flags_of((f"{kind.name}, for a file: ", kind.options) for kind in KINDS.values())
+def explain(
+    puzzle: Annotated[str, typer.Argument(metavar="PUZZLE", help="An id from answers or rejects, or FILE[#N].")],
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the drawing as SVG instead.")] = None,
+    force: OverwriteFlag = False,
+    collection: Annotated[str | None, typer.Option(metavar="NAME", help="Where several hold the puzzle.")] = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
+    kind: Annotated[
+        str | None, typer.Option(help=f"For a file: one of {', '.join(KINDS)}. Default: by content.")
+    ] = None,
+    **options: Any,
+) -> None:
+    """Follow one puzzle through the stages, and draw it."""
+    from pipeline.views.finding import explanation_of
+
+    if out is not None and out.suffix.lower() not in (".svg", ""):
+        raise UsageError(f"{out}: the drawing is SVG; name a file that ends in .svg")
+    explanation = explanation_of(puzzle, config, collection, kind, given(options))
+    if out is None:
+        explanation.show()
+    else:
+        explanation.save(out, force=force)
+
+
+def report(
+    collections: Collections = None,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write; an earlier report is replaced.")] = Path(
+        "report.html"
+    ),
+    force: Annotated[bool, typer.Option("--force", help="Overwrite the file even if it is not a report.")] = False,
+    config: ConfigFlag = DEFAULT_CONFIG,
+) -> None:
+    """Write one HTML file with counts, rejects, answers and drawings."""
+    from pipeline.config import load_config
+    from pipeline.views.report import write_report
+
+    write_report(load_config(config), collections or [], out, force)

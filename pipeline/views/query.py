@@ -1,0 +1,34 @@
+"""What `sql` prints."""
+
+import duckdb
+
+from pipeline.batch.log import RUNS, runs_table
+from pipeline.batch.output import current_output, read_output
+from pipeline.batch.stores import open_store
+from pipeline.config import Config
+from pipeline.errors import UsageError
+from pipeline.views.database import database, dataset
+from pipeline.views.rows import print_rows
+
+
+def print_query(config: Config, query: str, form: str, limit: int | None) -> None:
+    collections = {
+        name: read_output(config, name, lambda output: {t: dataset(output, t) for t in output.manifest.tables})
+        for name in config.collections
+        if current_output(config, name)
+    }
+    with database(collections) as connection:
+        connection.register(RUNS.name, runs_table(open_store(config.processed)))
+        try:
+            rows = connection.sql(query)
+        except duckdb.CatalogException as error:
+            if "Table with name" not in str(error):
+                raise
+            tables = [f"{name}.{table}" for name, tables in collections.items() for table in tables]
+            lines = [str(error).splitlines()[0], f"Choose from: {', '.join([*tables, RUNS.name])}"]
+            if absent := " ".join(name for name in config.collections if name not in collections):
+                lines.append(f"For the tables of collections with no output yet, run: puzzlemill run {absent}")
+            raise UsageError("\n".join(lines)) from None
+        if rows is None:
+            raise UsageError("expected a query that gives rows, such as SELECT")
+        print_rows(rows, form, limit)

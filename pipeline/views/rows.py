@@ -1,0 +1,98 @@
+"""The result of a query on standard output, a batch at a time: as a table, as CSV or as JSON Lines."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from duckdb import DuckDBPyRelation
+
+from pipeline.errors import unknown
+from pipeline.safe import UNPRINTABLE
+from pipeline.views.columns import aligned, mended
+
+log = logging.getLogger("puzzlemill")
+
+ROWS_AT_ONCE = 1 << 16
+TERMINAL_ROWS = 40
+WHOLE_NUMBERS = {f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")}
+NUMBERS = WHOLE_NUMBERS | {"hugeint", "uhugeint", "float", "double", "decimal"}
+FORMULA = r"^(\s*[=+\-@]|\t)"
+
+
+def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
+    """Without a limit, a table on a terminal stops after a screenful; anything else gets every row."""
+    if form not in WRITERS:
+        raise unknown("format", form, WRITERS)
+    if limit is None and form == "table" and sys.stdout.isatty():
+        if _write_table(rows.limit(TERMINAL_ROWS + 1), TERMINAL_ROWS):
+            sys.stdout.flush()
+            log.info("... the first %d rows; for more, pass --limit or pipe the output", TERMINAL_ROWS)
+    else:
+        WRITERS[form](rows if limit is None else rows.limit(limit))
+
+
+def _batches(rows: DuckDBPyRelation) -> Iterator[pa.RecordBatch]:
+    """At least one, so that a result with no rows still gets its heading."""
+    reader = pa.RecordBatchReader.from_stream(rows)
+    batch = None
+    for batch in reader:
+        yield from (batch.slice(start, ROWS_AT_ONCE) for start in range(0, len(batch), ROWS_AT_ONCE))
+    if batch is None:
+        yield pa.RecordBatch.from_pylist([], reader.schema)
+
+
+def _as_text(rows: DuckDBPyRelation) -> Iterator[list[pa.Array]]:
+    """Each batch's columns, as strings or whole numbers. DuckDB knows how to write every other type."""
+    columns = (
+        f"#{number}{'' if type.id in WHOLE_NUMBERS else '::VARCHAR'} AS c{number}"
+        for number, type in enumerate(rows.types, 1)
+    )
+    return (batch.columns for batch in _batches(rows.project(", ".join(columns))))
+
+
+def _numeric(rows: DuckDBPyRelation) -> list[bool]:
+    return [type.id in NUMBERS for type in rows.types]
+
+
+def _write_table(rows: DuckDBPyRelation, most: int | None = None) -> bool:
+    """Whether rows were left out."""
+    for lines in aligned(rows.columns, _numeric(rows), _as_text(rows)):
+        shown = lines if most is None else lines[: most + 2]
+        print("\n".join(shown))
+    return len(shown) < len(lines)
+
+
+def _write_csv(rows: DuckDBPyRelation) -> None:
+    names, numeric = _inert(pa.array(rows.columns)).to_pylist(), _numeric(rows)
+    for index, columns in enumerate(_as_text(rows)):
+        safe = [column if is_number else _inert(column) for column, is_number in zip(columns, numeric, strict=True)]
+        text = pa.BufferOutputStream()
+        pyarrow.csv.write_csv(pa.table(safe, names), text, pyarrow.csv.WriteOptions(include_header=not index))
+        sys.stdout.buffer.write(text.getvalue())
+
+
+def _inert(texts: pa.Array) -> pa.Array:
+    """`texts` with nothing in them that a spreadsheet would run, or a terminal obey."""
+    texts = mended(texts)
+    may_run = pc.match_substring_regex(texts, FORMULA)
+    return pc.if_else(may_run, pc.binary_join_element_wise("'", texts, ""), texts) if may_run.true_count else texts
+
+
+def _write_json(rows: DuckDBPyRelation) -> None:
+    # pandas would write a sum of integers as text, and round fractions to ten places.
+    for batch in _batches(rows.query("result", "SELECT to_json(result)::VARCHAR FROM result")):
+        sys.stdout.write("".join(f"{line}\n" for line in mended(batch[0], _escaped).to_pylist()))
+
+
+def _escaped(line: str) -> str:
+    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+
+
+WRITERS: dict[str, Callable[[DuckDBPyRelation], object]] = {
+    "table": _write_table,
+    "csv": _write_csv,
+    "json": _write_json,
+}

@@ -1,0 +1,81 @@
+"""Where each collection stands, told from the manifests and the log without opening a table."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from pipeline.batch.log import latest_runs
+from pipeline.batch.manifest import Manifest
+from pipeline.batch.plan import plan_of
+from pipeline.batch.store import Store
+from pipeline.batch.stores import open_store
+from pipeline.config import Collection, Config
+from pipeline.errors import PuzzlemillError
+from pipeline.safe import printable
+from pipeline.schema import STATUSES
+from pipeline.views.lines import counted
+from pipeline.views.summary import tally
+
+MOMENT = "%Y-%m-%d %H:%M:%S UTC"
+RUN_FIELDS = "run", "started", "seconds", "exit_status", "error"
+
+
+def standing(config: Config, collection: Collection) -> dict[str, Any]:
+    store = open_store(config.processed)
+    try:
+        plan = plan_of(config, collection, store)
+        manifest, reasons, up_to_date = plan.earlier, plan.reasons, not plan.reasons
+    except PuzzlemillError as error:
+        manifest, reasons, up_to_date = store.manifest(collection.name), [str(error)], None
+    return {
+        "collection": collection.name,
+        "kind": manifest.kind if manifest else collection.kind.name,
+        "has_output": manifest is not None,
+        **counts(manifest),
+        "up_to_date": up_to_date,
+        "reasons": reasons,
+        "last_run": _last_run(store, collection.name),
+    }
+
+
+def counts(manifest: Manifest | None) -> dict[str, int]:
+    if manifest is None:
+        return dict.fromkeys(["sources", *STATUSES, "rejects"], 0)
+    statuses = manifest.statuses()
+    return {
+        "sources": sum(len(job.stamps) for job in manifest.jobs),
+        **{status: statuses[status] for status in STATUSES},
+        "rejects": manifest.rows("rejects"),
+    }
+
+
+def _last_run(store: Store, collection: str) -> dict[str, Any] | None:
+    run = next((run for run in latest_runs(store) if run["collection"] == collection), None)
+    return run and {name: run[name] for name in RUN_FIELDS}
+
+
+def run_words(run: dict[str, Any] | None) -> str:
+    if run is None:
+        return "none in the log"
+    return f"{run['started']:{MOMENT}}, " + (f"failed: {run['error']}" if run["error"] else f"{run['seconds']:.2f} s")
+
+
+def state_words(figures: dict[str, Any]) -> str:
+    state = {True: "up to date", False: "out of date", None: "cannot run"}[figures["up_to_date"]]
+    return f"{state}: {'; '.join(figures['reasons'])}" if figures["reasons"] else state
+
+
+def print_status(config: Config, names: Sequence[str], as_json: bool) -> None:
+    standings = [standing(config, collection) for collection in config.choose(names)]
+    if as_json:
+        print(json.dumps({"collections": standings}, default=lambda moment: moment.isoformat(timespec="milliseconds")))
+        return
+    for figures in standings:
+        found = (
+            f"{tally(figures)}, from {counted(figures['sources'], 'file')}" if figures["has_output"] else "no output"
+        )
+        print(f"{figures['collection']}: {found}")
+        print(printable(f"  last run: {run_words(figures['last_run'])}"))
+        print(printable(f"  {state_words(figures)}"))
+    if due := [figures["collection"] for figures in standings if figures["up_to_date"] is False]:
+        print(f"Next: puzzlemill run {' '.join(due)}")

@@ -1,0 +1,55 @@
+"""The rows of single puzzles, out of the one part of each table that holds them."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline.batch.output import Output
+from pipeline.errors import UsageError
+
+
+def files_of(output: Output, table: str, puzzle: str) -> list[str]:
+    """The file of `table` that has the rows of `puzzle`, if any can."""
+    part = output.part_of(puzzle)
+    return [name for name, owner in output.manifest.files(table).items() if owner is part]
+
+
+def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
+    """The rows of some puzzles of one part."""
+    schema = output.schema(table)
+    if not schema.per_puzzle:
+        return output.table(table)
+    for name in files_of(output, table, puzzles[0]):
+        return among(output.read_file(name, coded=["puzzle"]), puzzles).cast(schema.arrow)
+    return schema.arrow.empty_table()
+
+
+def among(table: pa.Table, puzzles: Sequence[str]) -> pa.Table:
+    """The rows of `puzzles`, or all of a table that is the same for every puzzle."""
+    if "puzzle" not in table.column_names:
+        return table
+    wanted = pa.array(puzzles, pa.string())
+    # `is_in` would first spell out every id of a coded column.
+    masks = [
+        pc.is_in(ids.dictionary, wanted).take(ids.indices)
+        if pa.types.is_dictionary(ids.type)
+        else pc.is_in(ids, wanted)
+        for ids in table["puzzle"].chunks
+    ]
+    return table.filter(pa.chunked_array(masks, pa.bool_()))
+
+
+def holds(output: Output, puzzle: str) -> bool:
+    """Whether the collection has this puzzle; without `answers`, whether it has its source."""
+    if output.part_of(puzzle) is None:
+        return False
+    verdicts = "answers", "rejects"
+    return "answers" not in output.manifest.tables or any(len(rows_of(output, name, [puzzle])) for name in verdicts)
+
+
+def no_such_puzzle(puzzle: str, outputs: Sequence[Output]) -> UsageError:
+    examples = [row["puzzle"] for output in outputs for row in output.manifest.examples("answers")[:1]]
+    such_as = f", such as {examples[0]}" if examples else ""
+    where = ", ".join(output.collection for output in outputs)
+    return UsageError(f"no puzzle {puzzle!r} in {where}; an id is source#position{such_as}")
