@@ -109,6 +109,7 @@ WITH_GIVENS = {
     "semicolons": spelled("X", "", BACKSLASH, between=";"),
     "csv with margins": spelled("#", "", BACKSLASH, between=", ", line=",{},,\n"),
     "dash": spelled("x", "", "{down}-{across}", between=","),
+    "dash and tab": spelled("#", "", "{down}-{across}", between="\t"),
     "tab": spelled("\\", "", BACKSLASH, between="\t", line="{}\t\n", head="{rows}\n{cols}\n"),
     "aligned by tabs": spelled("#", ".", BACKSLASH, between="\t\t"),
     "boxed": spelled(".....", "", "{down:>2}\\{across:<2}", absent="_", between="|", line="{}\n-----+-----\n"),

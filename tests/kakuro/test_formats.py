@@ -5,7 +5,7 @@ import pytest
 
 from pipeline import solve
 from pipeline.errors import PuzzlemillError
-from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, cells_of, grids
+from pipeline.kakuro.formats.grid import BLACK, WHITE, cells_of, grids
 from pipeline.kakuro.formats.writers import WRITERS, collection
 from pipeline.kakuro.reader import read
 from pipeline.kakuro.recognition import recognise
@@ -74,6 +74,7 @@ def test_a_url_is_written_as_puzz_link_writes_it():
         "# clues are down\\across\n" + SMALL,
         "3x4\n\n" + SMALL,
         "1\n" + SMALL,
+        f"```text\n{SMALL}```\n",
         SMALL.replace("\n", "\n# a remark\n", 1),
         "# # \\16 \\17\n# 17\\4 . .\n20\\ . . .\n",
         "Title,,,\n,,,\nX,x,16\\,17\\\nx,4\\17,,\n\\20,,,\n,,,\n",

@@ -33,7 +33,8 @@ SORTS = range(16)
 DIGIT, LETTER, BACKSLASH, PLUS, DASH, BAR, DOT, HASH, COMMA, CROSS, OTHER = (1 << bit for bit in range(11))
 TRAITS = np.full(256, OTHER, np.int16)
 for _trait, _members in {
-    LETTER: bytes([*range(65, 91), *range(97, 123), *range(0xC3, 0xE2), *range(0xE3, 0xF0), *b"[]"]),
+    # Brackets and backticks count as letters: both send a line to the patterns.
+    LETTER: bytes([*range(65, 91), *range(97, 123), *range(0xC3, 0xE2), *range(0xE3, 0xF0), *b"[]`"]),
     0: b' \t"\x0b\x0c\x1a\xc2\xa0',
     DIGIT: b"0123456789",
     BACKSLASH: b"\\",
@@ -59,10 +60,9 @@ PATTERNS = (
     (PZPR_HEAD, r"(?i)^\s*pzprv3"),
     (PZPR_TRAILER, r"^\s*(info|history):"),
     (SIZE, r"^\s*[1-9]\d*\s*[xX]\s*\d+[\s,;]*$"),
-    (BLANK, r"^\s*(-{3,}|={3,})\s*$"),
+    (BLANK, r"^\s*(-{3,}|={3,}|```\w*|#\d+)\s*$"),
     (RULE, r"^\s*\|?(\s?[-=]{3,}\s?\|)+\s?[-=]*\s*$"),
-    (LABEL, r"^\s*#[\s,;]+\d[\s,;]*$"),
-    (COMMENT, r"^\s*#+[\s=-]*(\d+(\s*x\s*\d+)?)?[\s,;]*$"),
+    (LABEL, r"^\s*#+[\s=-]*(\d+(\s*x\s*\d+)?)?[\s,;]*$"),
     (COMMENT, r"(?i)^\s*kakuro\s*$"),  # no heading, for it is also the second line of a pzprv3 file
     (BLANK, rf"(?i)^[\s*=-]*({HEADING})"),
 )

@@ -1,6 +1,6 @@
 """A grid as text. Whatever is written reads back as the same grid; what a format cannot hold is refused."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import groupby
 from string import ascii_lowercase, ascii_uppercase, digits
@@ -102,7 +102,7 @@ def format_named(name: str) -> str:
     return key
 
 
-def collection(puzzles: Iterable[tuple[str, Grid]], name: str) -> Iterable[str]:
+def collection(puzzles: Iterable[tuple[str, Grid]], name: str) -> Iterator[str]:
     """The text of a file of these puzzles (id, grid) in the format `name`, a puzzle at a time."""
     write, between = WRITERS[format_named(name)], ""
     for puzzle, grid in puzzles:
