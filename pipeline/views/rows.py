@@ -3,13 +3,13 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 from duckdb import DuckDBPyRelation
 
-from pipeline.errors import unknown
 from pipeline.safe import UNPRINTABLE
 from pipeline.views.columns import aligned, mended
 
@@ -19,18 +19,18 @@ ROWS_AT_ONCE = 1 << 16
 TERMINAL_ROWS = 40
 WHOLE_NUMBERS = {f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")}
 NUMBERS = WHOLE_NUMBERS | {"hugeint", "uhugeint", "float", "double", "decimal"}
+ROW = "_puzzlemill_row"
 FORMULA = r"^(\s*[=+\-@]|\t)"
 
 
 def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
     """Without a limit, a table on a terminal stops after a screenful; anything else gets every row."""
-    if form not in WRITERS:
-        raise unknown("format", form, WRITERS)
     if limit is None and form == "table" and sys.stdout.isatty():
         if _write_table(rows.limit(TERMINAL_ROWS + 1), TERMINAL_ROWS):
             sys.stdout.flush()
             log.info("... the first %d rows; for more, pass --limit or pipe the output", TERMINAL_ROWS)
-    else:
+        return
+    with suppress(BrokenPipeError):  # `| head` has all that it wanted
         WRITERS[form](rows if limit is None else rows.limit(limit))
 
 
@@ -83,7 +83,7 @@ def _inert(texts: pa.Array) -> pa.Array:
 
 def _write_json(rows: DuckDBPyRelation) -> None:
     # pandas would write a sum of integers as text, and round fractions to ten places.
-    for batch in _batches(rows.query("result", "SELECT to_json(result)::VARCHAR FROM result")):
+    for batch in _batches(rows.set_alias(ROW).project(f"to_json({ROW})::VARCHAR")):
         sys.stdout.write("".join(f"{line}\n" for line in mended(batch[0], _escaped).to_pylist()))
 
 
