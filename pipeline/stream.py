@@ -84,6 +84,9 @@ def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
     pool = ThreadPoolExecutor(count)
     try:
         yield pool
+    except Exception:
+        pool.shutdown(cancel_futures=True)
+        raise
     finally:
         # After Ctrl-C, do not wait for a long search to end.
         pool.shutdown(wait=False, cancel_futures=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Set
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -20,13 +21,18 @@ def checked(frame: pd.DataFrame, schema: Table) -> pa.Table:
 
 def _array(values: "pd.Series[Any]", column: Column) -> pa.Array:
     wanted = pa.type_for_alias(column.type)
-    array = pa.array(values, from_pandas=True)
+    held = values.array
+    if isinstance(held, pd.Categorical) and wanted == pa.string():
+        # Categories stay codes all the way into the parquet file, which stores them that way too.
+        codes = pa.array(held.codes, mask=held.codes < 0 if held.codes.min(initial=0) < 0 else None)
+        categories = pa.chunked_array([pa.array(held.categories.array)]).cast(wanted).combine_chunks()
+        array = pa.DictionaryArray.from_arrays(codes, categories, safe=False)
+    else:
+        array = pa.array(values.to_numpy() if isinstance(values.dtype, np.dtype) else held, from_pandas=True)
+        array = array.cast(wanted)
     if array.null_count and not column.nullable:
         raise ValueError(f"column {column.name} may not hold nulls")
-    # Categories stay codes all the way into the parquet file, which stores them that way too.
-    if pa.types.is_dictionary(array.type) and wanted == pa.string():
-        return array.cast(pa.dictionary(array.type.index_type, wanted))
-    return array.cast(wanted)
+    return array
 
 
 def made_tables(kind: Kind, batch: Batch, setup: Any, wanted: Set[str]) -> Iterator[tuple[Table, pa.Table]]:

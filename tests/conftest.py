@@ -1,3 +1,4 @@
+import dataclasses
 import os
 import subprocess
 import sys
@@ -35,3 +36,19 @@ def mill(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A project with one collection of hidden names and no sources yet."""
+    from tests.projects import Project
+
+    return Project(tmp_path)
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    """Batches of five hidden names, so that a few puzzles meet every seam."""
+    from pipeline.kinds import KINDS
+
+    monkeypatch.setitem(KINDS, "names", dataclasses.replace(KINDS["names"], batch_bytes=4000, puzzle_bytes=20_000))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from pipeline.batch.folders import DRAFT_SUFFIX
 from pipeline.batch.manifest import stored
 from pipeline.batch.store import Store
 from pipeline.schema import STATUSES, Column, Table
@@ -56,6 +57,7 @@ def append_run(store: Store, record: RunRecord) -> None:
     """Only the holder of the lock may call this. The day's file is replaced whole, so a kill tears no line."""
     name = f"runs/{record['started'][:10]}.jsonl"
     store.state.put(name, (store.state.get(name) or b"") + json.dumps(record).encode() + b"\n")
+    store.state.remove(name for name in store.state.sizes("runs") if name.endswith(DRAFT_SUFFIX))
 
 
 def latest_runs(store: Store) -> Iterator[dict[str, Any]]:

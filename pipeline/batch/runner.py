@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import logging
 import os
 import time
@@ -114,19 +115,26 @@ def _builder(stack: ExitStack, threads: int | None, scheduler: str | None) -> Bu
 
 def _brought_up(config: Config, store: Store, plan: Plan, builder: Builder | None, run: str) -> _State:
     """Build what `plan` calls for, planning again while sources change under it."""
-    for attempt in range(1, ATTEMPTS + 1):
-        if plan.earlier and not plan.reasons:
-            return _State(plan, plan.earlier)
+    attempt, has_leftovers = 1, bool(store.draft_files(plan.collection.name))
+    while plan.reasons or not plan.earlier:
         assert builder
         try:
             return _built(store, plan, builder, run)
-        except SourceChanged as changed:
-            source = changed
-        if attempt < ATTEMPTS:
+        except SourceChanged as source:
+            if attempt == ATTEMPTS:
+                raise PuzzlemillError(
+                    f"{source} keeps changing while it is read; the output is left as it is"
+                ) from None
             log.warning("%s changed while it was read; planning again", source)
             time.sleep(attempt / 4)
-            plan = plan_of(config, plan.collection, store, plan.force)
-    raise PuzzlemillError(f"{source} keeps changing while it is read; the output is left as it is")
+            attempt, plan = attempt + 1, plan_of(config, plan.collection, store, plan.force)
+        except OSError as error:
+            # An earlier run's drafts, kept for reuse, may be just what fills the disk.
+            if not has_leftovers or error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            store.clear_drafts(plan.collection.name)
+            has_leftovers = False
+    return _State(plan, plan.earlier)
 
 
 def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:

@@ -38,8 +38,11 @@ class Store(ABC):
             keys |= {part.key for name, part in manifest.files(table).items() if sizes.get(name) != part.sizes[table]}
         return keys
 
+    def draft_files(self, collection: str) -> list[str]:
+        return [name for name in self.state.sizes(f"drafts/{collection}") if DRAFT.fullmatch(Path(name).name)]
+
     def clear_drafts(self, collection: str) -> None:
-        self.state.remove(name for name in self.state.sizes(f"drafts/{collection}") if DRAFT.fullmatch(Path(name).name))
+        self.state.remove(self.draft_files(collection))
 
     @abstractmethod
     def lock(self) -> AbstractContextManager[None]:

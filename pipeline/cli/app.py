@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from pipeline import __version__
-from pipeline.cli import generate, look, project, solve
+from pipeline.cli import generate, kakuro, look, project, solve
 from pipeline.cli.flags import group
 
 app = group("Puzzle files in; proven answers and every intermediate table out.")
@@ -29,3 +29,4 @@ def _top(
 for command in (project.init, project.run, solve.solve, look.status, look.show, look.sql, look.explain, look.report):
     app.command()(command)
 app.add_typer(generate.app, name="generate")
+app.add_typer(kakuro.app, name="kakuro")

@@ -14,6 +14,7 @@ from pipeline.schema import AMBIGUOUS, SOLVED, UNSOLVABLE
 
 ONE_OR_TWO_LETTERS = "[A-Za-z]{1,2}"
 SYMBOLS = pd.CategoricalDtype(SYMBOL_AT)  # a symbol's code is its position in reading order
+SYMBOL_TEXTS = pa.array(SYMBOL_AT)
 STATUSES = pd.CategoricalDtype([SOLVED, UNSOLVABLE, AMBIGUOUS])
 
 
@@ -43,25 +44,24 @@ def circles(grids: pd.DataFrame) -> pd.DataFrame:
 def valid(circles: pd.DataFrame, symbols: pd.DataFrame) -> pd.DataFrame:
     """The anti-join of `circles` with `symbols` on (r, c), with each remaining circle's own symbol."""
     # There are only 676 keys, so a look-up table does the work of `merge(how="left_anti")` at a third of the cost.
-    is_free = ~np.isin(np.arange(SIDE**2), _cell(symbols))
-    kept = circles[is_free.take(_cell(circles))].reset_index(drop=True)
+    is_free = np.isin(np.arange(SIDE**2), _cell(symbols), invert=True).view(np.uint8)
+    stays = pc.take(is_free, _cell(circles)).to_numpy().view(np.bool_)
+    kept = circles[stays].reset_index(drop=True)
     return kept.assign(symbol=pd.Categorical.from_codes(_cell(kept), dtype=SYMBOLS, validate=False))
 
 
 def answers(puzzles: pd.DataFrame, valid: pd.DataFrame) -> pd.DataFrame:
     """`puzzles` with status, reason and name: its `valid` circles sorted by digit, their symbols concatenated."""
-    numbered = valid[["r", "c", "digit"]].assign(row=_rows_in(puzzles, valid["puzzle"]))
-    numbered = numbered.assign(order=numbered["row"] * (DIGITS + 1) + numbered["digit"])
-    ordered = numbered[numbered["row"] >= 0].sort_values("order", kind="stable")
-
-    uses = np.bincount(ordered["order"], minlength=len(puzzles) * (DIGITS + 1)).reshape(-1, DIGITS + 1)
+    ordered = _sorted_by_digit(_rows_in(puzzles, valid["puzzle"]), valid)
+    slots = ordered["row"].to_numpy() * (DIGITS + 1) + ordered["digit"].to_numpy()
+    uses = np.bincount(slots, minlength=len(puzzles) * (DIGITS + 1)).reshape(-1, DIGITS + 1)
     bits = 1 << np.arange(DIGITS)
     present, repeated = (uses[:, 1:] > 0) @ bits, (uses[:, 1:] > 1) @ bits
     has_gap = (present == 0) | (present & (present + 1) != 0)
     status = np.where(repeated, 2, has_gap)
     solved = status == 0
 
-    names = _joined(pa.array(SYMBOL_AT).take(_cell(ordered)), ordered["row"], solved, "")
+    names = _joined(SYMBOL_TEXTS.take(ordered["cell"].to_numpy()), ordered["row"], solved, "")
     return puzzles.assign(
         status=pd.Categorical.from_codes(status, dtype=STATUSES),
         reason=pd.array(_reasons(ordered, present, repeated, solved), dtype="str"),
@@ -75,11 +75,18 @@ def _cell(positions: pd.DataFrame) -> NDArray[np.int16]:
 
 def _rows_in(puzzles: pd.DataFrame, ids: "pd.Series[Any]") -> NDArray[np.intp]:
     """The row of `puzzles` that each id belongs to, or -1."""
-    if isinstance(ids.dtype, pd.CategoricalDtype) and ids.dtype is puzzles["puzzle"].dtype:
-        rows = np.full(len(ids.cat.categories), -1)
-        rows[puzzles["puzzle"].cat.codes] = np.arange(len(puzzles))
-        return rows[ids.cat.codes]
+    own, theirs = puzzles["puzzle"].array, ids.array
+    if isinstance(own, pd.Categorical) and isinstance(theirs, pd.Categorical) and own.categories is theirs.categories:
+        rows = np.full(len(own.categories), -1)
+        rows[own.codes] = np.arange(len(own))
+        return rows.take(theirs.codes)
     return pd.Index(puzzles["puzzle"].astype("str")).get_indexer(pd.Index(ids.astype("str")))
+
+
+def _sorted_by_digit(rows: NDArray[np.intp], valid: pd.DataFrame) -> pd.DataFrame:
+    """(row, digit, cell) in that order. Packed into one number, they sort five times as fast as by `sort_values`."""
+    packed = np.sort((rows << 14 | valid["digit"].to_numpy(np.int16) << 10 | _cell(valid))[rows >= 0])
+    return pd.DataFrame({"row": packed >> 14, "digit": packed >> 10 & 15, "cell": packed & 1023}, copy=False)
 
 
 def _joined(texts: pa.Array, rows: "pd.Series[int]", keep: NDArray[np.bool_], separator: str) -> pa.Array:
@@ -91,10 +98,10 @@ def _joined(texts: pa.Array, rows: "pd.Series[int]", keep: NDArray[np.bool_], se
 def _reasons(ordered: pd.DataFrame, present: Any, repeated: Any, solved: NDArray[np.bool_]) -> pa.Array:
     if solved.all():
         return pa.nulls(len(solved), pa.string())
-    row, digit = ordered["row"].to_numpy(), ordered["digit"].to_numpy().astype(np.int64)
+    row, digit = ordered["row"].to_numpy(), ordered["digit"].to_numpy()
     # A repeat is shown by the circles that share a digit, a gap by all that are left.
     shown = ~solved[row] & ((repeated[row] == 0) | (repeated[row] >> (digit - 1) & 1 == 1))
-    labels = _circle_labels().take(_cell(ordered[shown]) * np.int64(DIGITS) + digit[shown] - 1)
+    labels = _circle_labels().take(ordered["cell"].to_numpy()[shown] * DIGITS + digit[shown] - 1)
     faults, fault_of = np.unique(present << DIGITS | repeated, return_inverse=True)
     openings = pa.array([_fault(*divmod(fault, 1 << DIGITS)) for fault in faults.tolist()]).take(fault_of)
     return pc.binary_join_element_wise(openings, _joined(labels, ordered["row"][shown], ~solved, ", "), "")

@@ -1,0 +1,51 @@
+"""Set puzzlemill up in ./.venv at the locked versions, and run it. All it needs is Python 3.11 or later.
+
+python3 mill.py run       (or any other puzzlemill command)
+python3 mill.py test      (further arguments go to pytest)
+python3 mill.py lint
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / "bin" / "python"
+TOOLS = {
+    "test": [["pytest", "-n", "auto"]],
+    "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
+}
+
+
+def install(extra: str) -> None:
+    inputs = str(ROOT).encode() + b"".join(
+        (ROOT / name).read_bytes() for name in ("pyproject.toml", "requirements.lock")
+    )
+    checksum, receipt = hashlib.sha256(inputs).hexdigest(), VENV / f"installed-{extra or 'base'}"
+    if receipt.exists() and receipt.read_text() == checksum:
+        return
+    print(f"Installing into {VENV}; this is done once.", file=sys.stderr)
+    if not (VENV / "bin" / "pip").exists():
+        venv.create(VENV, with_pip=True, symlinks=True)
+    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-c", "requirements.lock"]
+    if subprocess.call([*pip, "-e", f".[{extra}]" if extra else "."], cwd=ROOT, stdout=sys.stderr):
+        sys.exit("The installation failed; pip's message is above.")
+    receipt.write_text(checksum)
+
+
+def main(arguments: list) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("puzzlemill needs Python 3.11 or later.")
+    job = arguments[0] if arguments and arguments[0] in TOOLS else ""
+    install(job)
+    if not job:
+        os.execv(PYTHON, [PYTHON, VENV / "bin" / "puzzlemill", *arguments])
+    sys.exit(max(subprocess.call([PYTHON, "-m", *tool, *arguments[1:]], cwd=ROOT) for tool in TOOLS[job]))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,79 @@
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pipeline
+from pipeline.names import stages
+from tests.projects import ELEMENTS, LETTERS, MENDELEEV, grid_with, grids, judged
+
+COLUMNS = ["puzzle", "r", "c", "digit"]
+
+
+def test_valid_is_the_anti_join():
+    circles = pd.DataFrame([("a", 13, 0, 4), ("a", 12, 12, 1), ("b", 13, 0, 7), ("b", 0, 13, 1)], columns=COLUMNS)
+    symbols = stages.symbols(pd.Series(["Na", "h"]))
+    expected = circles.merge(symbols[["r", "c"]], how="left_anti").reset_index(drop=True).assign(symbol=["M", "AN"])
+    pd.testing.assert_frame_equal(stages.valid(circles, symbols).astype({"symbol": "str"}), expected)
+
+
+def test_stages_work_on_tables_read_back_shuffled_and_filtered(project):
+    project.write("a.txt", "\n".join([*grids(5), grid_with(A=2)]))
+    project.run()
+    answers = project.table("answers").iloc[[5, 3, 1]].reset_index(drop=True)
+    valid = stages.valid(project.table("circles").sample(frac=1, random_state=1), project.table("symbols"))
+    again = stages.answers(answers[["puzzle", "source", "position"]], valid)
+    pd.testing.assert_frame_equal(again.astype({"status": "str"}), answers)
+
+
+@pytest.mark.parametrize(
+    ("digits", "status", "reason"),
+    [
+        ({"A": 1, "DE": 2, "EN": 2}, "ambiguous", "a digit stays more than once: 2 at DE (3, 4), 2 at EN (4, 13)"),
+        ({"DE": 3, "A": 1}, "unsolvable", "no circle holds 2; those left are 1 at A (0, 0), 3 at DE (3, 4)"),
+        ({"H": 1}, "unsolvable", "no circle is left once those on element symbols are ignored"),
+    ],
+)
+def test_a_puzzle_without_a_name_says_where(project, digits, status, reason):
+    answers = pipeline.solve(project.write("a.txt", MENDELEEV + grid_with(**digits)))["answers"]
+    assert answers[["status", "reason", "name"]].fillna("").values.tolist() == [
+        ["solved", "", "MENDELEEV"],
+        [status, reason, ""],
+    ]
+
+
+SYMBOL = st.tuples(st.sampled_from(LETTERS), st.sampled_from(LETTERS)).map("".join)
+
+
+@given(st.lists(st.dictionaries(SYMBOL, st.integers(1, 3) | st.integers(1, 9), max_size=5), min_size=1, max_size=8))
+def test_random_grids_agree_with_the_definition(tmp_path_factory, circles):
+    texts = [grid_with(**digits) for digits in circles]
+    (path := tmp_path_factory.mktemp("grids") / "a.txt").write_text("\n".join(texts))
+    answers = pipeline.solve(path)["answers"].astype(object)
+    assert list(zip(answers["status"], answers["name"].where(answers["name"].notna(), None), strict=True)) == [
+        judged(text) for text in texts
+    ]
+
+
+def test_generated_grids_have_one_name_and_a_decoy_on_every_element():
+    found = [judged(grid) for grid in grids(200)]
+    assert {status for status, _ in found} == {"solved"}
+    assert len(set(found)) > 190
+    for grid in grids(200)[:10]:
+        rows = grid.split()
+        assert all(rows[LETTERS.index(symbol[0])][LETTERS.index(symbol[-1])] != "0" for symbol in ELEMENTS)
+
+
+@pytest.mark.parametrize("name", ["MENDELEEV", "dalton", "A"])
+def test_a_given_name_is_hidden(mill, name):
+    assert judged(mill("generate", "names", "--name", name).stdout) == ("solved", name.upper())
+
+
+@pytest.mark.parametrize(
+    ("name", "why"),
+    [("CURIE", "C is an element and CU is an element"), ("AAA", "twice"), ("AZ" * 10, "more than 9"), ("É", "A to Z")],
+)
+def test_a_name_that_cannot_be_hidden_gets_the_reason(tmp_path, name, why):
+    with pytest.raises(pipeline.UsageError, match=why):
+        pipeline.generate("names", tmp_path / "a.txt", name=name)
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,70 @@
+"""Every `sh` and `python` block of the manual runs, page by page, in a new project."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pipeline.batch.log import RUNS
+from pipeline.kinds import KINDS
+from tests.conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def test_the_commands_on_a_page_work(mill, tmp_path, page):
+    assert mill("init").returncode == 0
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "PUZZLEMILL_HOME": str(tmp_path / "home")}
+    python = ""
+    for language, code in BLOCK.findall(page.read_text()):
+        if language == "python":  # later blocks use the names of earlier ones
+            python += code
+        command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", python]
+        done = subprocess.run(command, cwd=tmp_path, env=environment, input="", capture_output=True, text=True)
+        assert done.returncode == 0, f"{code}\n{done.stderr}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r'(?:\]\(|src=")(?!https?:|#)([^)#"]+)', page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()] == []
+
+
+def test_the_cron_line_works(mill, tmp_path):
+    mill("init")
+    line = re.search(r"^\*/15 \* \* \* \* (.*)", (ROOT / "docs/scheduling.md").read_text(), re.MULTILINE)[1]
+    line = line.replace("/srv/puzzles/.venv", sys.prefix).replace("/srv/puzzles", str(tmp_path))
+    done = subprocess.run(line, shell=True, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert (tmp_path / "data/processed/names/answers").is_dir()
+
+
+def reference(table):
+    rows = [f"| `{c.name}` | {c.type}{', nullable' * c.nullable} | {c.description} |\n" for c in table.columns]
+    return f"{table.description}.\n\n| column | type | meaning |\n|---|---|---|\n{''.join(rows)}\n"
+
+
+def test_the_table_reference_is_that_of_the_schemas():
+    """Run with UPDATE_DOCS=1 to write it anew."""
+    page = ROOT / "docs/tables.md"
+    opening = page.read_text().partition("## Every kind")[0]
+    text = f"{opening}## Every kind\n\n### rejects\n\n{reference(KINDS['names'].schema('rejects'))}"
+    for kind in KINDS.values():
+        tables = [table for table in kind.schemas if table.name != "rejects"]
+        text += f"## {kind.name}\n\n" + "".join(
+            f"### {kind.name}.{table.name}\n\n{reference(table)}" for table in tables
+        )
+    text += f"## The log of runs\n\n{reference(RUNS)}"[:-1]
+    if os.environ.get("UPDATE_DOCS"):
+        page.write_text(text)
+    assert page.read_text() == text
