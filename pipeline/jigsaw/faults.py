@@ -1,0 +1,73 @@
+"""Say what is wrong at the tile where the reader stopped."""
+
+import re
+from statistics import mode
+from typing import NamedTuple
+
+from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
+from pipeline.jigsaw.parsing import DUPLICATE_ID, TOO_MANY_TILES
+
+HEADER = re.compile(rb"tile[ \t]*([0-9]{1,%d})[ \t:]*\n" % MAX_ID_DIGITS, re.IGNORECASE)
+LINE = re.compile(rb"[^ \t\n](?:[^\n]*[^ \t\n])?")
+PAST_TILE = re.compile(rb"tile|-{3,}\Z", re.IGNORECASE)
+STRAY = re.compile(rb"[^#.]")
+SHOWN_BYTES = 40
+
+
+class Fault(NamedTuple):
+    offset: int
+    code: str
+    message: str
+
+
+def describe(data: bytes, fault: int, at: int, first_at: int, end: int) -> Fault:
+    """The fault at or just after the header at `at`, in a puzzle whose first header is at `first_at`."""
+    header = HEADER.match(data, at, end)
+    if header is None:
+        return _bad_header(data, at)
+    tile = f"tile {int(header[1])}"
+    if fault == DUPLICATE_ID:
+        hint = "puzzles in one file need a line --- between them"
+        return Fault(header.start(1), "duplicate_id", f"{tile}: an earlier tile has this id ({hint})")
+    if fault == TOO_MANY_TILES:
+        return Fault(at, "too_large", f"{tile}: expected at most {MAX_TILES:,} tiles in a puzzle, found more")
+    rows, after = [], end
+    for line in LINE.finditer(data, header.end(), end):
+        if PAST_TILE.match(data, *line.span()) or len(rows) > MAX_SIZE:
+            after = line.start()
+            break
+        if stray := STRAY.search(data, *line.span()):
+            found = data[stray.start() : stray.start() + 4].decode(errors="replace")[0]
+            return Fault(stray.start(), "stray_character", f"{tile}: expected '#' or '.', found {found!r}")
+        rows.append(range(*line.span()))
+    if misshapen := _misshapen(tile, at, rows):
+        return misshapen
+    first = HEADER.match(data, first_at, end)
+    if first and (row := LINE.search(data, first.end(), end)) and len(row[0]) != len(rows):
+        expected = f"{len(row[0])} x {len(row[0])} pixels like tile {int(first[1])}"
+        return Fault(at, "mixed_sizes", f"{tile}: expected {expected}, found {len(rows)} x {len(rows)}")
+    return _bad_header(data, after)
+
+
+def _misshapen(tile: str, at: int, rows: list[range]) -> Fault | None:
+    # The number of rows votes too, so that the odd row out is blamed even where it is the first.
+    size = mode([len(rows), *map(len, rows)])
+    for row in rows:
+        if len(row) != size:
+            message = f"{tile}: expected {size:,} pixels in this row, found {len(row):,}"
+            return Fault(row.start + min(size, len(row)), "ragged_tile", message)
+    if not MIN_SIZE <= size <= MAX_SIZE:
+        message = f"{tile}: expected {MIN_SIZE} to {MAX_SIZE:,} pixels along a tile, found {size:,}"
+        return Fault(at, "too_large" if size > MAX_SIZE else "too_small", message)
+    if len(rows) > size:
+        message = f"{tile}: expected {size:,} rows and then a line such as 'Tile 12:', found another row"
+        return Fault(rows[size].start, "ragged_tile", message)
+    if len(rows) < size:
+        return Fault(at, "ragged_tile", f"{tile}: expected {size:,} rows, as it is a square, found {len(rows):,}")
+    return None
+
+
+def _bad_header(data: bytes, at: int) -> Fault:
+    found = data[at : at + SHOWN_BYTES].partition(b"\n")[0].decode(errors="replace")
+    expected = f"a line such as 'Tile 12:', with an id of at most {MAX_ID_DIGITS} digits"
+    return Fault(at, "bad_header", f"expected {expected}, found {found!r}")

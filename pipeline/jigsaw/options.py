@@ -1,0 +1,96 @@
+"""The options of a collection of jigsaws, and of the generator."""
+
+from dataclasses import dataclass
+
+from pipeline.errors import UsageError
+from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES, MIN_SIZE, PUZZLE_BYTES
+from pipeline.kind import option
+from pipeline.options import grid_size
+
+BUDGET, MAX_BUDGET = 20_000_000, 10**15
+SEA_MONSTER = (
+    "..................#.",
+    "#....##....##....###",
+    ".#..#..#..#..#..#...",
+)
+SEPARATOR = b"---\n"
+PIXELS_A_MONSTER = 400
+CHUNK_BYTES = 4 << 20
+
+
+@dataclass(frozen=True)
+class Options:
+    pattern: str | None = option(None, "A file with the shape to find, drawn in #, in place of the monster", file=True)
+    budget: int = option(BUDGET, "The most search steps that one puzzle may take before it is undecided")
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.budget <= MAX_BUDGET:
+            raise UsageError(f"budget: expected 0 to {MAX_BUDGET:,} steps, found {self.budget}")
+
+
+@dataclass(frozen=True)
+class GeneratorOptions:
+    size: str = option("12x12", "Rows x columns of tiles")
+    tile_size: int = option(10, "The pixels along one side of a tile")
+    monsters: int | None = option(None, f"The monsters in each picture, if not one for {PIXELS_A_MONSTER} pixels")
+
+    def __post_init__(self) -> None:
+        rows, cols = self.shape
+        if not 1 <= rows * cols <= MAX_TILES:
+            raise UsageError(f"size: expected 1 to {MAX_TILES:,} tiles, found {self.size}")
+        if not MIN_SIZE <= self.tile_size <= MAX_SIZE:
+            raise UsageError(f"tile size: expected {MIN_SIZE} to {MAX_SIZE:,} pixels, found {self.tile_size}")
+        if self.puzzle_bytes > PUZZLE_BYTES:
+            raise UsageError(f"{self.size} tiles of {self.tile_size} pixels take more than {PUZZLE_BYTES >> 20} MB")
+        if self.edges > (supply := sum(distinct_edges(self.tile_size))):
+            enough = next(size for size in range(self.tile_size, MAX_SIZE) if sum(distinct_edges(size)) >= self.edges)
+            raise UsageError(
+                f"{self.size} tiles need {self.edges:,} distinct edges, but tiles of {self.tile_size} pixels are too "
+                f"small: they have {supply:,}. Use a tile size of {enough} or more"
+            )
+        if not 0 <= self.monster_count <= self.room:
+            raise UsageError(
+                f"monsters: expected 0 to {self.room:,}, which is what fits in {self.size} tiles of "
+                f"{self.tile_size} pixels, found {self.monsters}"
+            )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """(rows, columns), lying the way that has room for more monsters."""
+        return max(shape := grid_size(self.size), shape[::-1], key=self._room)
+
+    @property
+    def edges(self) -> int:
+        rows, cols = self.shape
+        return 2 * rows * cols + rows + cols
+
+    @property
+    def room(self) -> int:
+        """The most monsters that fit side by side."""
+        return self._room(self.shape)
+
+    @property
+    def monster_count(self) -> int:
+        rows, cols = self.shape
+        usual = round(rows * cols * (self.tile_size - 2) ** 2 / PIXELS_A_MONSTER)
+        return min(usual, self.room) if self.monsters is None else self.monsters
+
+    @property
+    def puzzle_bytes(self) -> int:
+        """No puzzle's text is longer."""
+        rows, cols = self.shape
+        return rows * cols * (self.tile_size * (self.tile_size + 1) + len(f"Tile {MAX_TILES}:\n\n")) + len(SEPARATOR)
+
+    @property
+    def chunk(self) -> int:
+        return max(1, CHUNK_BYTES // self.puzzle_bytes)
+
+    def _room(self, shape: tuple[int, int]) -> int:
+        height, width = (tiles * (self.tile_size - 2) for tiles in shape)
+        return (height // len(SEA_MONSTER)) * (width // len(SEA_MONSTER[0]))
+
+
+def distinct_edges(size: int) -> tuple[int, int, int]:
+    """How many edges have `#` at no end, at one and at both. Palindromes are left out, and reverses count once."""
+    middles, palindromes = 2 ** (size - 2), 2 ** ((size - 1) // 2)
+    return (middles - palindromes) // 2, middles, (middles - palindromes) // 2

@@ -1,0 +1,69 @@
+"""The tables of jigsaws."""
+
+from pipeline.schema import PUZZLE, REJECTS, Column, Table, answers_table
+
+SIDES = ("top", "bottom", "left", "right")
+
+TILE = Column("tile", "int64", "The tile's id")
+ORIENTATION = Column(
+    "orientation", "int8", "The sum of these moves, in this order: 4 swap rows and columns, 2 upside down, 1 mirror"
+)
+
+PATTERN = Table(
+    "pattern",
+    "One row for each # of the pattern in each of its distinct orientations",
+    (
+        ORIENTATION,
+        Column("r", "int32", "The row within the pattern, from 0"),
+        Column("c", "int32", "The column within the pattern, from 0"),
+    ),
+)
+TILES = Table(
+    "tiles",
+    "One row for each tile, as it lies in the file",
+    (
+        PUZZLE,
+        TILE,
+        Column("size", "int16", "The pixels along one side"),
+        Column("pixels", "string", "Each row in (size + 3) // 4 hex digits, four pixels a digit from the left, # as 1"),
+    ),
+)
+EDGES = Table(
+    "edges",
+    "One row for each tile. Edges of a puzzle that are equal, read either way, have the same number",
+    (
+        PUZZLE,
+        TILE,
+        *(Column(side, "int32", f"The number of the {side} edge, from 0") for side in SIDES),
+        Column("lone", "int8", "How many of the four edges no other tile has"),
+    ),
+)
+PLACEMENTS = Table(
+    "placements",
+    "One row for each tile of a solved puzzle, in reading order",
+    (
+        PUZZLE,
+        TILE,
+        Column("r", "int32", "The row of tiles, from 0"),
+        Column("c", "int32", "The column of tiles, from 0"),
+        ORIENTATION,
+    ),
+)
+MONSTERS = Table(
+    "monsters",
+    "One row for each place where the pattern lies in a picture",
+    (
+        PUZZLE,
+        Column("r", "int32", "The picture's row at the top of the pattern, from 0"),
+        Column("c", "int32", "The picture's column at the left of the pattern, from 0"),
+        ORIENTATION,
+    ),
+)
+ANSWERS = answers_table(
+    Column("rows", "int32", "The tiles along the shorter side"),
+    Column("cols", "int32", "The tiles along the longer side"),
+    Column("corner_product", "string", "The exact product of the ids of the corner tiles, in decimal digits"),
+    Column("monsters", "int64", "The places where the pattern lies, in any orientation"),
+    Column("roughness", "int64", "The # pixels of the picture that no monster covers"),
+)
+SCHEMAS = (REJECTS, PATTERN, TILES, EDGES, PLACEMENTS, MONSTERS, ANSWERS)

@@ -1,0 +1,89 @@
+"""The tiles of many puzzles, packed for the kernels, to and from the table `tiles`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from pipeline.errors import UsageError
+from pipeline.jigsaw.assembly import PROVEN, Assemblies, assemble
+from pipeline.jigsaw.bands import SLACK, Packed, row_byte, tile_bytes, tile_set
+from pipeline.jigsaw.limits import MAX_SIZE
+from pipeline.jigsaw.machine import Flat, store, unchecked
+from pipeline.jigsaw.matching import Chains
+from pipeline.jigsaw.pictures import tile_pixels
+from pipeline.jigsaw.search import Board
+from pipeline.jit import kernel
+
+# By eight pixels, the first in the lowest bit: their two hex digits.
+HEX_PAIRS = np.frombuffer("".join(f"{int(f'{bits:08b}'[::-1], 2):02x}" for bits in range(256)).encode(), np.uint16)
+
+
+@dataclass(frozen=True)
+class TileSets:
+    """What the reader gives. Every stage takes it in place of the table `tiles`, which then need not be built."""
+
+    puzzles: pd.Categorical
+    packed: Packed
+    _assemblies: dict[int, Assemblies] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, tiles: pd.DataFrame | TileSets) -> TileSets:
+        if isinstance(tiles, TileSets):
+            return tiles
+        owner, puzzles = pd.factorize(tiles["puzzle"])
+        tiles = tiles.take(np.argsort(owner, kind="stable"))
+        first = np.cumulative_sum(np.bincount(owner), include_initial=True)
+        sizes = tiles["size"].to_numpy(np.int64)
+        size = sizes[first[:-1]]
+        if (sizes != size.repeat(np.diff(first))).any():
+            raise UsageError("expected the tiles of each puzzle to have one size")
+        at = np.cumulative_sum(tile_bytes(sizes), include_initial=True)
+        bands = np.zeros(at[-1] + MAX_SIZE + SLACK, np.uint8)
+        for each in np.unique(size):
+            chosen = np.packbits(tile_pixels(tiles[sizes == each]), axis=1, bitorder="little")
+            bands[: at[-1]][(sizes == each).repeat(np.diff(at))] = chosen.ravel()
+        ids = tiles["tile"].to_numpy(np.int64, copy=True)
+        return cls(pd.Categorical(puzzles), Packed(size, first, at[first], ids, bands))
+
+    @property
+    def counts(self) -> Flat:
+        return np.diff(self.packed.first)
+
+    def assemblies(self, budget: int) -> Assemblies:
+        """The search runs once, however many stages ask."""
+        if budget not in self._assemblies:
+            outcome, rows, other_rows = np.zeros((3, len(self.puzzles)), np.int64)
+            tiles = len(self.packed.ids)
+            found = Assemblies(outcome, rows, other_rows, np.empty(tiles, np.int32), np.zeros(tiles, np.uint8))
+            assemble(self.packed, Chains.fitting(self.packed), Board.fitting(self.packed), budget, found)
+            self._assemblies[budget] = found
+        return self._assemblies[budget]
+
+    def solved_rows(self, budget: int) -> Flat:
+        """By puzzle: the rows of its assembly, or 0 unless it is solved."""
+        found = self.assemblies(budget)
+        return found.rows * (found.outcome == PROVEN)
+
+    def hex_pixels(self) -> pa.Array:
+        size = self.packed.size
+        offsets = np.cumulative_sum((size * ((size + 3) // 4)).repeat(self.counts), include_initial=True)
+        digits = np.empty(offsets[-1] + 1, np.uint8)
+        _write_hex(self.packed, digits)
+        return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(digits))
+
+
+@kernel
+def _write_hex(tiles: Packed, into: Flat) -> None:
+    packed, digits, to = unchecked(tiles), unchecked(into), 0
+    for p in range(len(tiles.size)):
+        size, _, count, start = tile_set(packed, p)
+        for tile_at in range(start, start + count * tile_bytes(size), tile_bytes(size)):
+            for r in range(size):
+                for c in range(0, size, 8):
+                    pixels = row_byte(packed.bands, tile_at, size, r, c) & (1 << min(8, size - c)) - 1
+                    store(digits, to + (c >> 2), HEX_PAIRS[pixels])
+                to += (size + 3) >> 2
