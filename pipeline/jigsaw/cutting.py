@@ -60,7 +60,8 @@ def cut_puzzles(plan: Plan, space: Workshop, seeds: Flat, calm: int, into: Flat,
 
 @inlined
 def _random(shop: Workshop) -> int:
-    word = shop.state[0] = shop.state[0] + GOLDEN
+    shop.state[0] += np.uint64(GOLDEN)  # only an unsigned sum may wrap around
+    word = int(np.int64(shop.state[0]))
     word = (word ^ shift_down(word, 30)) * MIXERS[0]
     word = (word ^ shift_down(word, 27)) * MIXERS[1]
     return word ^ shift_down(word, 31)
@@ -143,26 +144,27 @@ def _draw_edges(plan: Plan, shop: Workshop) -> None:
     for r in range(plan.rows + 1):
         for c in range(plan.cols + 1):
             at = (r * _width(plan) + c) * (plan.size - 1)
-            for step, is_edge in ((1, c < plan.cols), (_width(plan), r < plan.rows)):
-                while is_edge and not _try_edge(plan, shop, at, step):
-                    pass
+            if c < plan.cols:
+                _draw_edge(plan, shop, at, 1)
+            if r < plan.rows:
+                _draw_edge(plan, shop, at, _width(plan))
 
 
 @inlined
-def _try_edge(plan: Plan, shop: Workshop, at: int, step: int) -> bool:
-    """Draw an edge between its knots, and keep it if it is new and no palindrome."""
+def _draw_edge(plan: Plan, shop: Workshop, at: int, step: int) -> None:
+    """Draw edges between two knots until one is new and no palindrome."""
     last, bits = plan.size - 1, 0
-    for i in range(1, last):
-        bits = _random(shop) if i & 63 == 1 else bits >> 1
-        shop.sheet[at + i * step] = bits & 1
-    forward = backward = 0
-    for i in range(plan.prefix):
-        forward = 2 * forward + shop.sheet[at + i * step]
-        backward = 2 * backward + shop.sheet[at + (last - i) * step]
-    if forward == backward or shop.taken[forward] or shop.taken[backward]:
-        return False
-    shop.taken[forward] = shop.taken[backward] = True
-    return True
+    while True:
+        for i in range(1, last):
+            bits = _random(shop) if i & 63 == 1 else bits >> 1
+            shop.sheet[at + i * step] = bits & 1
+        forward = backward = 0
+        for i in range(plan.prefix):
+            forward = 2 * forward + shop.sheet[at + i * step]
+            backward = 2 * backward + shop.sheet[at + (last - i) * step]
+        if forward != backward and not shop.taken[forward]:
+            shop.taken[forward] = shop.taken[backward] = True
+            return
 
 
 @inlined
@@ -196,7 +198,9 @@ def _write_tiles(plan: Plan, shop: Workshop, text: Flat, at: int) -> int:
         at = _write_header(text, at, shop.ids[i])
         origin = (shop.deck[i] // plan.cols * _width(plan) + shop.deck[i] % plan.cols) * last
         orientation = _random(shop)
-        down, across = (1, _width(plan)) if orientation & SWAP else (_width(plan), 1)
+        down, across = _width(plan), 1
+        if orientation & SWAP:
+            down, across = across, down
         if orientation & UPSIDE_DOWN:
             origin, down = origin + last * down, -down
         if orientation & MIRROR:

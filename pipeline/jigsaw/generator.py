@@ -45,7 +45,7 @@ def _cut(options: GeneratorOptions, keys: list[str], calm: int) -> list[bytes]:
     prefix = min(size, options.edges.bit_length() + PREFIX_SPARE_BITS)
     plan = Plan(rows, cols, size, options.monster_count, monster.shape[0], monster.shape[1], prefix)
     shop = Workshop(
-        state=np.empty(1, np.int64),
+        state=np.empty(1, np.uint64),
         monster=monster.ravel(),
         sheet=np.empty((rows * (size - 1) + 1) * (cols * (size - 1) + 1) + 64, np.uint8),
         taken=np.empty(1 << prefix, np.uint8),
@@ -54,7 +54,7 @@ def _cut(options: GeneratorOptions, keys: list[str], calm: int) -> list[bytes]:
         deck=np.empty(max(rows * cols, options.room), np.int64),
         ids=np.empty(rows * cols, np.int64),
     )
-    seeds = np.array([xxhash.xxh3_64_intdigest(key.encode()) for key in keys], np.uint64).view(np.int64)
+    seeds = np.array([xxhash.xxh3_64_intdigest(key.encode()) for key in keys], np.uint64)
     text, ends = np.empty(len(keys) * options.puzzle_bytes, np.uint8), np.empty(len(keys), np.int64)
     cut_puzzles(plan, shop, seeds, calm, text, ends)
     return [text[start:end].tobytes() for start, end in pairwise([0, *ends.tolist()])]

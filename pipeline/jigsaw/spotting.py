@@ -135,14 +135,15 @@ def _scan(
         for k in range(WIDE // 8):
             hits, origin, monsters = canvas.hits[k], 8 * at + 64 * k, 0
             while hits:
-                r, c = divmod(origin + lowest_one(hits), 8 * stride)
+                hit = lowest_one(hits)
+                r, c = divmod(origin + hit, 8 * stride)
                 # The string of bits knows no borders, so a hit may run over one.
                 if r <= last_r and c <= last_c:
                     if total < places.shape[1]:
                         places[0, total], places[1, total], places[2, total] = r, c, orientation
-                    monsters |= hits & -hits
+                    monsters |= 1 << hit
                     total += 1
-                hits &= hits - 1
+                hits ^= 1 << hit
             for i in range(first, first + pixels if monsters else first):
                 bit = origin + 8 * stride * shapes.r[i] + shapes.c[i]
                 canvas.covered[bit >> 6] |= monsters << (bit & 63)
