@@ -16,7 +16,7 @@ from pipeline.kind import Kind
 Offsets: TypeAlias = NDArray[np.int64]
 Bytes: TypeAlias = NDArray[np.uint8]
 
-NEWLINE = ord("\n")
+NEWLINE, RETURN = ord("\n"), ord("\r")
 HEAD_BYTES = 1024
 FILE_BYTES = 100 * 10**9
 FILE_PUZZLES = 2 * 10**9
@@ -65,7 +65,7 @@ def plain(raw: bytes) -> bytes:
     """`raw` with the line ends that `Text` promises."""
     if BOM_UTF8[0] in raw:
         raw = raw.replace(BOM_UTF8, b"")
-    if b"\r" in raw:
+    if RETURN in raw:
         raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return raw if raw.endswith(b"\n") else raw + b"\n"
 
@@ -87,15 +87,21 @@ def count_lines(data: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE))
 
 
+def whole_piece(source: str, raw: bytes) -> Piece:
+    """A file that is smaller than a batch."""
+    if 0 in raw:
+        refuse_binary(raw)
+    return Piece(source, plain(raw), 1, 1, None, 0, len(raw))
+
+
 def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
     """Read a file in pieces of about one batch. `BadInput` puts the earlier pieces in doubt too."""
     window = stream.read(kind.batch_bytes)
-    refuse_binary(window)
-    line, position, offset, before = 1, 1, 0, b""
-    more = len(window) == kind.batch_bytes
-    if not more:
-        yield Piece(source, plain(window), size=len(window))
+    if len(window) < kind.batch_bytes:
+        yield whole_piece(source, window)
         return
+    refuse_binary(window)
+    line, position, offset, before, more = 1, 1, 0, b"", True
     while True:
         # A CR at the very end may be half of a CRLF.
         end = max(window.rfind(b"\n"), window.rfind(b"\r", 0, -1)) + 1 if more else len(window)

@@ -3,10 +3,11 @@
 import io
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NoReturn
+from itertools import chain
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,10 +20,11 @@ from pipeline.batch.sources import Source, content, opened
 from pipeline.errors import BadInput
 from pipeline.kind import Kind
 from pipeline.kinds import KINDS
+from pipeline.paths import is_compressed, source_name
 from pipeline.puzzles import Batch
-from pipeline.stream import Opener, file_pieces, in_parallel
+from pipeline.stream import as_bad_input, file_pieces, in_parallel
 from pipeline.tables import made_tables
-from pipeline.text import Piece, refuse_oversize
+from pipeline.text import Piece, refuse_oversize, whole_piece
 
 EXAMPLES = 5
 EXAMPLE_CHARACTERS = 200
@@ -55,27 +57,25 @@ class Built:
 
 
 def group_pieces(task: Task, group: list[Source]) -> Iterator[Piece]:
-    kind = task.kind
-    fetch = partial(_opener, task.raw, kind.batch_bytes)
-    openers = in_parallel(fetch, group, DOWNLOADS_AT_ONCE) if isinstance(task.raw, Bucket) else map(fetch, group)
-    for source, opener in zip(group, openers, strict=True):
-        yield from file_pieces(kind, source.name, opener)
+    read = partial(_source_pieces, task.kind, task.raw)
+    found = in_parallel(read, group, DOWNLOADS_AT_ONCE) if isinstance(task.raw, Bucket) else map(read, group)
+    return chain.from_iterable(found)
 
 
-def _opener(raw: Folder, batch_bytes: int, source: Source) -> Opener:
+def _source_pieces(kind: Kind, raw: Folder, source: Source) -> Iterable[Piece]:
+    """A small file is fetched at once; a large one only as its pieces are asked for."""
+    name, size, _, oddity = source
     try:
-        if source.oddity:
-            raise BadInput(f"expected a file, found {source.oddity}", "not_a_file")
-        if source.size < batch_bytes:
-            return partial(io.BytesIO, content(raw, source))
-        refuse_oversize(source.size)
+        if oddity:
+            raise BadInput(f"expected a file, found {oddity}", "not_a_file")
+        if size >= kind.batch_bytes:
+            refuse_oversize(size)
+            return file_pieces(kind, name, partial(opened, raw, source))
+        if is_compressed(name):
+            return file_pieces(kind, name, partial(io.BytesIO, content(raw, source)))
+        return [whole_piece(source_name(name), content(raw, source))]
     except (BadInput, PermissionError) as error:
-        return partial(_raise, error)
-    return partial(opened, raw, source)
-
-
-def _raise(error: Exception) -> NoReturn:
-    raise error
+        return [Piece(source_name(name), b"", fault=as_bad_input(error))]
 
 
 def build(task: Task, pack: list[Piece]) -> Built:
@@ -106,10 +106,9 @@ def build(task: Task, pack: list[Piece]) -> Built:
 
 
 def _key(task: Task, pack: list[Piece]) -> str:
-    outline = [(piece.source, piece.line, piece.position, len(piece.data), piece.fault) for piece in pack]
-    checksum = xxhash.xxh3_128(repr((task.recipe, outline)).encode())
-    for piece in pack:
-        checksum.update(piece.data)
+    outline = "\0".join([f"{p.source}\0{p.line} {p.position} {len(p.data)} {p.fault}" for p in pack])
+    checksum = xxhash.xxh3_128(f"{task.recipe}{outline}".encode())
+    checksum.update(b"".join([piece.data for piece in pack]))
     return checksum.hexdigest()
 
 
