@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +24,7 @@ class Cell(NamedTuple):
 
 BLACK, WHITE = Cell(), Cell(white=True)
 Grid: TypeAlias = list[list[Cell]]
+FrozenGrid: TypeAlias = tuple[tuple[Cell, ...], ...]
 Place: TypeAlias = tuple[int, int]
 
 
@@ -42,7 +43,16 @@ def grids(cells: pd.DataFrame) -> Iterator[tuple[str, Grid]]:
         yield puzzle, [flat[at : at + cols] for at in range(first, end, cols)]
 
 
-def cells_of(grid: Grid, puzzle: str = "puzzle") -> pd.DataFrame:
+def frozen(grid: Grid) -> FrozenGrid:
+    return tuple(map(tuple, grid))
+
+
+def rows_of(table: pd.DataFrame, *columns: str) -> Iterator[tuple[Any, ...]]:
+    """These columns, a row at a time, as plain values."""
+    return zip(*(table[column].tolist() for column in columns), strict=True)
+
+
+def cells_of(grid: Grid | FrozenGrid, puzzle: str = "puzzle") -> pd.DataFrame:
     """The table `cells` of one grid."""
     import numpy as np
     import pandas as pd
@@ -55,7 +65,7 @@ def cells_of(grid: Grid, puzzle: str = "puzzle") -> pd.DataFrame:
     return pd.DataFrame({"puzzle": ids, "r": r, "c": c, **columns})
 
 
-def filled(grid: Grid, digits: Iterable[int | str]) -> Grid:
+def filled(grid: Grid | FrozenGrid, digits: Iterable[int | str]) -> Grid:
     """`grid` with `digits`, such as a solution, in its white cells in reading order."""
     remaining = iter(digits)
     return [[Cell(True, int(next(remaining))) if cell.white else cell for cell in row] for row in grid]

@@ -86,7 +86,7 @@ class Reading:
         columns = {name: np.empty(sizes.sum(), dtype) for name, dtype in types.items()}
         _tabulate(pairs.reshape(-1), self.places, self.rows, self.cols, *columns.values())
         # Codes of the width that pandas picks spare it a conversion.
-        codes = np.repeat(batch.puzzles["puzzle"].array.codes, sizes)  # type: ignore[attr-defined]
+        codes = np.repeat(batch.puzzles["puzzle"].array.codes, sizes)
         return pd.DataFrame({"puzzle": batch.ids(codes), **columns}, copy=False)
 
     def rejects(self, batch: Batch) -> pd.DataFrame:

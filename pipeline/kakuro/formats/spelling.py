@@ -4,6 +4,7 @@ A cell is read into a pair: (down, across) if it is black, (WHITE, digit) if it 
 """
 
 import numpy as np
+from numba import int64
 from numpy.typing import NDArray
 
 from pipeline.jit import helper, kernel
@@ -74,7 +75,7 @@ def _mark(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, se
     mark = 0
     for row in range(first, last):
         for at in range(begins[row] + 1, ends[row]):
-            left, right = np.int64(data[at - 1]), np.int64(data[at])
+            left, right = int64(data[at - 1]), int64(data[at])
             beside = right if TRAITS[left] & IS_DIGIT else left if TRAITS[right] & IS_DIGIT else mark
             if RANKS[beside] > RANKS[mark] and beside != separator:
                 mark = beside
@@ -132,7 +133,7 @@ def _white_spelling(data: Bytes, begin: int, stop: int, mark: int) -> int:
         return 0
     if begin == stop:
         return SPACE
-    byte = np.int64(data[begin])
+    byte = int64(data[begin])
     if stop - begin == 1 and (byte == DOT or byte == DASH or byte == ZERO):  # noqa: SIM109
         return byte
     for at in range(begin, stop):
@@ -258,7 +259,7 @@ def read_grids(
 
     `pairs` needs room for a cell a byte and one more a row. If a grid is FINE, BEGIN and END span its pairs.
     """
-    out = np.int64(0)
+    out = int64(0)
     for grid in range(len(bounds)):
         report = _read_grid(data, begins, ends, bounds[grid, 0], bounds[grid, 1], dialect, pairs, out)
         for column in range(len(report)):

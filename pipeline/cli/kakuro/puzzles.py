@@ -1,0 +1,51 @@
+"""The commands that only read puzzles."""
+
+from typing import Annotated
+
+import typer
+
+from pipeline.cli.flags import OverwriteFlag
+from pipeline.cli.kakuro.flags import FormatFlag, OutFlag, SourceArgument, show
+
+DIGITS_HELP = "Only combinations {} these digits, such as 1 or 1,7."
+
+
+def print_boards(
+    source: SourceArgument, solved: Annotated[bool, typer.Option("--solved", help="Fill in the solution.")] = False
+) -> None:
+    """Print the board."""
+    from pipeline.kakuro.byhand import reports
+
+    show(reports.boards(source, solved))
+
+
+def rules(source: SourceArgument) -> None:
+    """Tell where a puzzle breaks the nine rules of a well-made Kakuro."""
+    from pipeline.kakuro.byhand import reports
+
+    show(reports.rules(source))
+
+
+def combos(
+    total: Annotated[int, typer.Argument(metavar="SUM", min=1)],
+    length: Annotated[int, typer.Argument(metavar="LENGTH", min=1)],
+    needed: Annotated[
+        list[str] | None, typer.Option("--with", metavar="DIGITS", help=DIGITS_HELP.format("with"))
+    ] = None,
+    barred: Annotated[
+        list[str] | None, typer.Option("--without", metavar="DIGITS", help=DIGITS_HELP.format("without"))
+    ] = None,
+) -> None:
+    """List the sets of different digits that make a sum."""
+    from pipeline.kakuro.byhand import reports
+
+    show(reports.combination_list(total, length, needed or [], barred or []))
+
+
+def convert(
+    source: SourceArgument, to: FormatFlag = "tokens", out: OutFlag = "-", force: OverwriteFlag = False
+) -> None:
+    """Write puzzles in another format."""
+    from pipeline.kakuro.byhand.export import convert
+
+    convert(source, to, out, force)

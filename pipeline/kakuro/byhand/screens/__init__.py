@@ -1,0 +1,1 @@
+"""The full-screen editor and player. They turn keys into calls and results into pictures, and hold no rules."""

@@ -1,0 +1,125 @@
+"""The board on screen. Only the lines in view are drawn, so its size costs nothing."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from rich.segment import Segment
+from rich.style import Style
+from textual import events
+from textual.geometry import Region, Size, Spacing
+from textual.message import Message
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from pipeline.kakuro.formats.grid import BLACK, Cell, Place
+
+WIDTH, HEIGHT = 5, 2
+RAISED = str.maketrans("123456789", "¹²³⁴⁵⁶⁷⁸⁹")
+# Colours of the 256-colour palette, which every terminal shows alike. Neighbouring cells take turns at two shades.
+PAPER = {
+    "plain": ("#ffffff", "#dadada"),
+    "run": ("#d7ffff", "#afd7ff"),
+    "hint": ("#afffaf", "#87d787"),
+    "wrong": ("#ffd7d7", "#ffafaf"),
+    "cursor": ("#ffd700", "#ffd700"),
+}
+INK = {
+    "plain": ("#262626", "#3a3a3a"),
+    "run": ("#262626", "#3a3a3a"),
+    "hint": ("#005f00", "#005f00"),
+    "wrong": ("#870000", "#870000"),
+    "cursor": ("#875f00", "#875f00"),
+}
+NUMBER, OWN_NUMBER = Style(color="#8a8a8a"), Style(color="#ffd700", bold=True)
+
+
+class Look(NamedTuple):
+    """All that decides how a cell is drawn."""
+
+    cell: Cell
+    tone: str = "plain"
+    digit: int = 0
+    marks: str = ""
+    lit: str = ""
+    """The half of a black cell that stands out: down or across."""
+    blanks: tuple[str, ...] = ()
+    """The halves that lack their clue."""
+
+
+@cache
+def _drawn(look: Look, shade: int, line: int) -> tuple[Segment, ...]:
+    cell = look.cell
+    if cell.white:
+        digit = cell.digit or look.digit
+        if digit:
+            text, colour = f"{'' if line else digit:^{WIDTH}}", "#000000" if cell.digit else "#0000d7"
+        else:
+            text = "".join(mark if mark in look.marks else " " for mark in ("12345", "6789 ")[line]).translate(RAISED)
+            colour = "#444444"
+        return (Segment(text, Style(color=colour, bgcolor=PAPER[look.tone][shade], bold=bool(digit))),)
+    style = Style(color="#eeeeee", bgcolor=INK[look.tone][shade])
+    faint = style + Style(color="#808080")
+    if cell == BLACK and not look.blanks:
+        return (Segment(" " * WIDTH, style),)
+    half = "down" if line else "across"
+    clue = str(getattr(cell, half) or ("?" if half in look.blanks else ""))
+    if half == look.lit:
+        style = Style(color="#000000", bgcolor=PAPER["cursor"][0], bold=True)
+    diagonal = f"{' ╲' if len(clue) < 3 else '╲'}"
+    if line:
+        return Segment(f"{clue:>2}", style), Segment(" ╲ "[: WIDTH - max(len(clue), 2)], faint)
+    return Segment(diagonal.ljust(WIDTH - max(len(clue), 2)), faint), Segment(f"{clue:<2}", style)
+
+
+class Board(ScrollView, can_focus=False):
+    """Row and column numbers stay in view while the cells scroll."""
+
+    DEFAULT_CSS = "Board { width: 1fr; height: 1fr; scrollbar-size: 1 1; }"
+
+    @dataclass
+    class Clicked(Message):
+        place: Place
+        lower: bool
+        button: int
+
+    def __init__(self, size: tuple[int, int], look: Callable[[Place], Look]) -> None:
+        super().__init__()
+        (self.rows, self.cols), self.look = size, look
+        self.cursor: Place = (0, 0)
+        self.margin = len(str(self.rows - 1)) + 1
+        self.virtual_size = Size(self.margin + self.cols * WIDTH, 1 + self.rows * HEIGHT)
+
+    def show(self, cursor: Place) -> None:
+        """Draw again, with the cursor and the cells around it in view."""
+        self.cursor = r, c = cursor
+        around = Region((c - 1) * WIDTH, (r - 1) * HEIGHT, 3 * WIDTH, 3 * HEIGHT)
+        spacing = Spacing(top=1, left=self.margin)
+        self.scroll_to_region(around, spacing=spacing, animate=False, immediate=True, force=True)
+        self.refresh()
+
+    def render_line(self, y: int) -> Strip:
+        left, top = self.scroll_offset
+        width, base = self.scrollable_content_region.width - self.margin, self.rich_style
+        columns = range(left // WIDTH, min(self.cols, (left + width) // WIDTH + 1))
+        r, line = divmod(y - 1 + top, HEIGHT)
+        label = ""
+        if y == 0:
+            cells = [Segment(f"{c or '':^{WIDTH}}", base + self._number_style(c, 1)) for c in columns]
+        elif r < self.rows:
+            cells = [part for c in columns for part in _drawn(self.look((r, c)), (r + c) % 2, line)]
+            label = "" if line else str(r or "")
+        else:
+            cells = []
+        margin = Strip([Segment(f"{label:>{self.margin - 1}} ", base + self._number_style(r, 0))])
+        return margin + Strip(cells).crop_extend(left % WIDTH, left % WIDTH + max(width, 0), base)
+
+    def _number_style(self, number: int, axis: int) -> Style:
+        return OWN_NUMBER if number == self.cursor[axis] else NUMBER
+
+    def on_click(self, click: events.Click) -> None:
+        left, top = self.scroll_offset
+        (r, line), c = divmod(click.y - 1 + top, HEIGHT), (click.x - self.margin + left) // WIDTH
+        if click.y and click.x >= self.margin and r < self.rows and c < self.cols:
+            self.post_message(self.Clicked((r, c), bool(line), click.button))
