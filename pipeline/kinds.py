@@ -5,7 +5,7 @@ from importlib import import_module
 from pipeline.errors import unknown
 from pipeline.kind import Kind
 
-KINDS: dict[str, Kind] = {name: import_module(f"pipeline.{name}.record").KIND for name in ["names", "jigsaw"]}
+KINDS: dict[str, Kind] = {name: import_module(f"pipeline.{name}.record").KIND for name in ["names", "jigsaw", "kakuro"]}
 
 
 def kind_named(name: str) -> Kind:

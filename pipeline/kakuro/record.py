@@ -1,8 +1,9 @@
 """Kakuro as the pipeline sees it."""
 
+from pipeline.kakuro.generator_options import GeneratorOptions
 from pipeline.kakuro.options import Options
 from pipeline.kakuro.schemas import SCHEMAS
-from pipeline.kind import Kind, Lazy
+from pipeline.kind import Kind, Lazy, Maker
 
 KIND = Kind(
     name="kakuro",
@@ -14,4 +15,8 @@ KIND = Kind(
     prepare=Lazy("pipeline.kakuro.wiring:prepare"),
     split=Lazy("pipeline.kakuro.reader:split"),
     tables=Lazy("pipeline.kakuro.wiring:tables"),
+    drawing=Lazy("pipeline.kakuro.drawing:drawing"),
+    picture=Lazy("pipeline.kakuro.wiring:picture"),
+    drawing=Lazy("pipeline.kakuro.drawing:drawing"),
+    maker=Maker(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk, between=b"\n"),
 )

@@ -1,0 +1,58 @@
+"""The table `cells` as the flat arrays that kernels read."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from pipeline.errors import UsageError
+from pipeline.kakuro.formats.grid import MAX_SIDE
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Grids(NamedTuple):
+    """Grid i is the cells starts[i] : starts[i + 1] in reading order, cols[i] to a row."""
+
+    white: NDArray[np.bool_]
+    digit: NDArray[np.int8]
+    down: NDArray[np.int16]
+    across: NDArray[np.int16]
+    starts: NDArray[np.int64]
+    cols: NDArray[np.int64]
+
+
+def grids_of(cells: pd.DataFrame) -> Grids:
+    r, c = cells["r"].to_numpy(), cells["c"].to_numpy()
+    top, left = r == 0, c == 0
+    starts = np.append(np.flatnonzero(top & left), len(cells))
+    rows, cols = (each[starts[1:] - 1].astype(np.int64) + 1 for each in (r, c))
+    grids = _grids(cells["white"], cells["digit"], cells["down"], cells["across"], starts, cols)
+    if starts[0] or (rows * cols != np.diff(starts)).any() or (grids.white & (top | left)).any():
+        raise UsageError("expected every cell of each grid in reading order, with a black top row and left column")
+    return grids
+
+
+def one_grid(white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayLike) -> Grids:
+    """A single grid from four arrays of rows by columns."""
+    rows, cols = np.shape(white)
+    return _grids(white, digit, down, across, np.array([0, rows * cols]), np.array([cols]))
+
+
+def _grids(
+    white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayLike, starts: NDArray[Any], cols: NDArray[Any]
+) -> Grids:
+    if (cols > MAX_SIDE).any() or (np.diff(starts) > cols * MAX_SIDE).any():
+        raise UsageError(f"expected grids of at most {MAX_SIDE} x {MAX_SIDE} cells")
+    columns = (white, bool), (digit, np.int8), (down, np.int16), (across, np.int16), (starts, int), (cols, int)
+    return Grids(*(_frozen(*column) for column in columns))
+
+
+def _frozen(values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
+    """numba compiles anew for each kind of array, so all are made flat and read-only."""
+    array = np.ascontiguousarray(values, dtype).reshape(-1).view()
+    array.flags.writeable = False
+    return array

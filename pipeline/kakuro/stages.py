@@ -1,0 +1,144 @@
+"""The stages of Kakuro: pure functions over a whole batch, each named after the table that it returns."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pipeline.kakuro import rules
+from pipeline.kakuro.grids import Grids, grids_of
+from pipeline.kakuro.options import DEFAULT_BUDGET
+from pipeline.kakuro.reasons import reasons
+from pipeline.kakuro.schemas import DIRECTIONS, LEVELS
+from pipeline.kakuro.search import AMBIGUOUS, SOLVED
+from pipeline.kakuro.shapes import list_runs
+from pipeline.kakuro.solver import ZERO, solve_grids
+from pipeline.schema import STATUSES
+
+DIRECTION, LEVEL, STATUS = (pd.CategoricalDtype(list(names)) for names in (DIRECTIONS, LEVELS, STATUSES))
+
+
+def runs(cells: pd.DataFrame) -> pd.DataFrame:
+    """(puzzle, r, c, direction, length, clue) for each run, at the black cell before it."""
+    rows, direction, length, clue = list_runs(grids_of(cells))
+    columns = {"puzzle": cells["puzzle"].array.take(rows), **_positions(cells, rows)}
+    directions = pd.Categorical.from_codes(direction, dtype=DIRECTION, validate=False)
+    return pd.DataFrame({**columns, "direction": directions, "length": length, "clue": clue}, copy=False)
+
+
+def verdicts(cells: pd.DataFrame, budget: int = DEFAULT_BUDGET) -> pd.DataFrame:
+    """What the solver finds, one row a puzzle. It is not stored: the tables that follow hold what users need of it.
+
+    The columns are puzzle, status, reason with its cell (r, c), rows, cols, level, the search's steps, and the
+    solutions `first` and `second`.
+    """
+    grids = grids_of(cells)
+    solved = solve_grids(grids, budget)
+    status = solved.outcomes["status"]
+    r, c = np.zeros((2, len(status)), np.int16)
+    reason = np.full(len(status), None)
+    if (unsolved := status != SOLVED).any():
+        r[unsolved], c[unsolved], reason[unsolved] = zip(*reasons(grids, solved, budget), strict=True)
+    first, second = solved.solutions
+    return pd.DataFrame(
+        {
+            "puzzle": _ids(cells, grids),
+            "status": pd.Categorical.from_codes(status, dtype=STATUS),
+            "reason": pd.array(pa.array(reason, pa.string()), dtype="str"),
+            "r": r,
+            "c": c,
+            "rows": (np.diff(grids.starts) // grids.cols).astype(np.int16),
+            "cols": grids.cols.astype(np.int16),
+            "level": pd.Categorical.from_codes(np.where(unsolved, -1, solved.outcomes["level"]), dtype=LEVEL),
+            "steps": solved.outcomes["steps"],
+            "first": _strings(*first, status <= AMBIGUOUS),
+            "second": _strings(*second, status == AMBIGUOUS),
+        }
+    )
+
+
+def solutions(cells: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
+    """(puzzle, number, r, c, digit) for each white cell of each solution."""
+    grids = grids_of(cells)
+    grid = _rows_of(verdicts["puzzle"].array, _ids(cells, grids))
+    verdicts, grid = verdicts[grid >= 0], grid[grid >= 0]
+    # Each puzzle's two texts, one after the other.
+    texts = pa.chunked_array([*_chunks(verdicts["first"]), *_chunks(verdicts["second"])], pa.large_string())
+    texts = texts.take(np.arange(2 * len(grid)).reshape(2, -1).T.ravel()).fill_null("").combine_chunks()
+    counts = pc.binary_length(texts).to_numpy()
+    digits = np.frombuffer(texts.buffers()[2] or b"", np.int8, counts.sum()) - np.int8(ZERO)
+
+    whites = np.flatnonzero(grids.white)
+    firsts = np.searchsorted(whites, grids.starts[grid]).repeat(2)
+    rows = whites.take(np.arange(len(digits)) + (firsts - counts.cumsum() + counts).repeat(counts))
+    columns = {
+        "puzzle": verdicts["puzzle"].array.repeat(counts.reshape(-1, 2).sum(axis=1)),
+        "number": np.tile(np.array([1, 2], np.int8), len(grid)).repeat(counts),
+    }
+    return pd.DataFrame({**columns, **_positions(cells, rows), "digit": digits}, copy=False)
+
+
+def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
+    """(puzzle, rule, r, c, message) for each place at which a rule is broken, in that order."""
+    grids = grids_of(cells)
+    ids = _ids(cells, grids)
+    found = [*rules.of_cells(cells, grids), *rules.of_runs(runs), *rules.of_verdicts(verdicts)]
+    firsts = np.cumsum([0, *(len(each.messages) for each in found)])
+    codes, messages = pd.factorize(pd.array([text for each in found for text in each.messages], dtype="str"))
+
+    grid = np.concatenate([_rows_of(each.puzzle, ids) for each in found])
+    rule = np.array([each.rule for each in found], np.int8).repeat([len(each.r) for each in found])
+    r, c = np.concatenate([each.r for each in found]), np.concatenate([each.c for each in found])
+    which = np.concatenate([each.which + first for each, first in zip(found, firsts[:-1], strict=True)])
+    order = np.argsort(((grid << 4 | rule) << 16 | r) << 16 | c, kind="stable")
+    order = order[grid[order] >= 0]
+    message = pd.Categorical.from_codes(codes[which[order]], pd.Index(messages))
+    return pd.DataFrame(
+        {"puzzle": ids.take(grid[order]), "rule": rule[order], "r": r[order], "c": c[order], "message": message}
+    )
+
+
+def answers(puzzles: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Those of `puzzles` that have a verdict, with status, reason, rows, cols, solution and level."""
+    rows = _rows_of(puzzles["puzzle"].array, verdicts["puzzle"].array)
+    theirs = verdicts.take(rows[rows >= 0]).reset_index(drop=True)
+    solved = theirs["status"] == STATUSES[SOLVED]
+    added = {
+        "status": theirs["status"],
+        "reason": theirs["reason"],
+        **{side: pd.arrays.IntegerArray(theirs[side].to_numpy(), ~solved.to_numpy()) for side in ("rows", "cols")},
+        "solution": theirs["first"].where(solved),
+        "level": theirs["level"],
+    }
+    return pd.DataFrame({**puzzles[rows >= 0].reset_index(drop=True), **added}, copy=False)
+
+
+def _ids(cells: pd.DataFrame, grids: Grids) -> Any:
+    return cells["puzzle"].array.take(grids.starts[:-1])
+
+
+def _positions(cells: pd.DataFrame, rows: NDArray[np.int64]) -> dict[str, NDArray[np.int16]]:
+    return {name: cells[name].to_numpy().take(rows) for name in "rc"}
+
+
+def _rows_of(wanted: Any, ids: Any) -> NDArray[np.intp]:
+    """Where each of `wanted` stands among `ids`, or -1."""
+    if not len(wanted):
+        return np.empty(0, np.intp)
+    if isinstance(ids, pd.Categorical) and isinstance(wanted, pd.Categorical) and ids.categories is wanted.categories:
+        rows = np.full(len(ids.categories), -1)
+        rows[ids.codes] = np.arange(len(ids))
+        return rows.take(wanted.codes)
+    return pd.Index(ids.astype("str")).get_indexer(pd.Index(wanted.astype("str")))
+
+
+def _strings(offsets: NDArray[np.int64], text: NDArray[np.uint8], present: NDArray[np.bool_]) -> Any:
+    buffers = map(pa.py_buffer, (offsets, text, np.packbits(present, bitorder="little")))
+    return pd.array(pa.LargeStringArray.from_buffers(len(present), *buffers), dtype="str")
+
+
+def _chunks(texts: "pd.Series[str]") -> list[pa.Array]:
+    return pa.chunked_array(pa.array(texts, pa.large_string())).chunks

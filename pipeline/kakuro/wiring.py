@@ -1,0 +1,37 @@
+"""The stages of Kakuro, in order."""
+
+from collections.abc import Iterator, Set
+
+import pandas as pd
+
+from pipeline.kakuro import stages
+from pipeline.kakuro.formats.grid import filled, grids
+from pipeline.kakuro.formats.writers import board
+from pipeline.kakuro.options import Options
+from pipeline.kakuro.reader import read
+from pipeline.puzzles import Batch
+
+
+def prepare(options: Options, files: dict[str, bytes]) -> int:
+    return options.budget
+
+
+def tables(batch: Batch, budget: int, wanted: Set[str]) -> Iterator[tuple[str, pd.DataFrame]]:
+    cells, rejects = read(batch)
+    yield "rejects", rejects
+    yield "cells", cells
+    if wanted & {"runs", "violations"}:
+        yield "runs", (runs := stages.runs(cells))
+    if wanted & {"solutions", "violations", "answers"}:
+        verdicts = stages.verdicts(cells, budget)
+        if "solutions" in wanted:
+            yield "solutions", stages.solutions(cells, verdicts)
+        if "violations" in wanted:
+            yield "violations", stages.violations(cells, runs, verdicts)
+        yield "answers", stages.answers(batch.puzzles, verdicts)
+
+
+def picture(tables: dict[str, pd.DataFrame]) -> str:
+    """The solved board of one puzzle."""
+    [(_, grid)] = grids(tables["cells"])
+    return board(filled(grid, tables["answers"]["solution"].iloc[0])).rstrip("\n")

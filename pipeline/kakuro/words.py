@@ -1,0 +1,38 @@
+"""How messages speak of cells, runs and lists."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
+
+
+def run_name(r: int, c: int, down: bool, clue: int) -> str:
+    """The run that follows the black cell (r, c)."""
+    return f"{f'column {c} down' if down else f'row {r} across'}, {f'clue {clue}' if clue else 'no clue'}"
+
+
+def listed(items: Iterable[object], word: str = "and") -> str:
+    *others, last = map(str, items)
+    return f"{', '.join(others)} {word} {last}" if others else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+@cache
+def why_too_long(length: int) -> str:
+    return f"it has {length} cells, and there are only {LONGEST_RUN} digits"
+
+
+@cache
+def why_not_made(clue: int, length: int) -> str:
+    """Why no combination makes `clue` in `length` cells."""
+    if length > LONGEST_RUN:
+        return why_too_long(length)
+    least, most = sum(range(length + 1)), LARGEST_SUM - sum(range(LONGEST_RUN - length + 1))
+    if length == 1:
+        return f"one cell holds 1 to {most}, not {clue}"
+    return (
+        f"{length} different digits add up to {least if least == most else f'between {least} and {most}'}, not {clue}"
+    )
