@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from math import ceil
 from typing import NamedTuple
 
 from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.geometry import Region, Size, Spacing
+from textual.geometry import Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -67,22 +68,19 @@ def _drawn(look: Look, shade: int, line: int) -> tuple[Segment, ...]:
     clue = str(getattr(cell, half) or ("?" if half in look.blanks else ""))
     if half == look.lit:
         style = Style(color="#000000", bgcolor=PAPER["cursor"][0], bold=True)
-    diagonal = f"{' ╲' if len(clue) < 3 else '╲'}"
-    if line:
-        return Segment(f"{clue:>2}", style), Segment(" ╲ "[: WIDTH - max(len(clue), 2)], faint)
-    return Segment(diagonal.ljust(WIDTH - max(len(clue), 2)), faint), Segment(f"{clue:<2}", style)
+    diagonal = Segment("╲".center(WIDTH - max(len(clue), 2)), faint)
+    return (Segment(f"{clue:>2}", style), diagonal) if line else (diagonal, Segment(f"{clue:<2}", style))
 
 
 class Board(ScrollView, can_focus=False):
     """Row and column numbers stay in view while the cells scroll."""
 
-    DEFAULT_CSS = "Board { width: 1fr; height: 1fr; scrollbar-size: 1 1; }"
+    DEFAULT_CSS = "Board { width: 1fr; height: 1fr; scrollbar-size: 1 1; scrollbar-color: #585858; }"
 
     @dataclass
     class Clicked(Message):
         place: Place
         lower: bool
-        button: int
 
     def __init__(self, size: tuple[int, int], look: Callable[[Place], Look]) -> None:
         super().__init__()
@@ -91,35 +89,49 @@ class Board(ScrollView, can_focus=False):
         self.margin = len(str(self.rows - 1)) + 1
         self.virtual_size = Size(self.margin + self.cols * WIDTH, 1 + self.rows * HEIGHT)
 
+    @property
+    def window(self) -> tuple[range, range]:
+        """The rows and the columns in view. Only whole cells show: half of a clue would read as another."""
+        (left, top), (width, height) = self.scroll_offset, self.scrollable_content_region.size
+        r, c = ceil(top / HEIGHT), ceil(left / WIDTH)
+        return range(r, r + (height - 1) // HEIGHT), range(c, c + (width - self.margin) // WIDTH)
+
     def show(self, cursor: Place) -> None:
         """Draw again, with the cursor and the cells around it in view."""
-        self.cursor = r, c = cursor
-        around = Region((c - 1) * WIDTH, (r - 1) * HEIGHT, 3 * WIDTH, 3 * HEIGHT)
-        spacing = Spacing(top=1, left=self.margin)
-        self.scroll_to_region(around, spacing=spacing, animate=False, immediate=True, force=True)
+        self.cursor = cursor
+        rows, columns = self.window
+        if rows and columns:
+            r, c = _first_to_show(cursor[0], rows), _first_to_show(cursor[1], columns)
+            self.scroll_to(c * WIDTH, r * HEIGHT, animate=False, immediate=True, force=True)
         self.refresh()
 
+    def on_resize(self) -> None:
+        self.show(self.cursor)
+
     def render_line(self, y: int) -> Strip:
-        left, top = self.scroll_offset
-        width, base = self.scrollable_content_region.width - self.margin, self.rich_style
-        columns = range(left // WIDTH, min(self.cols, (left + width) // WIDTH + 1))
-        r, line = divmod(y - 1 + top, HEIGHT)
-        label = ""
+        (rows, columns), base = self.window, self.rich_style
+        columns = range(columns.start, min(columns.stop, self.cols))
+        r, line = divmod(y - 1 + rows.start * HEIGHT, HEIGHT)
+        label, cells = "", []
         if y == 0:
             cells = [Segment(f"{c or '':^{WIDTH}}", base + self._number_style(c, 1)) for c in columns]
-        elif r < self.rows:
+        elif r < min(rows.stop, self.rows):
             cells = [part for c in columns for part in _drawn(self.look((r, c)), (r + c) % 2, line)]
             label = "" if line else str(r or "")
-        else:
-            cells = []
-        margin = Strip([Segment(f"{label:>{self.margin - 1}} ", base + self._number_style(r, 0))])
-        return margin + Strip(cells).crop_extend(left % WIDTH, left % WIDTH + max(width, 0), base)
+        margin = Segment(f"{label:>{self.margin - 1}} ", base + self._number_style(r, 0))
+        return Strip([margin, *cells]).adjust_cell_length(self.scrollable_content_region.width, base)
 
     def _number_style(self, number: int, axis: int) -> Style:
         return OWN_NUMBER if number == self.cursor[axis] else NUMBER
 
     def on_click(self, click: events.Click) -> None:
-        left, top = self.scroll_offset
-        (r, line), c = divmod(click.y - 1 + top, HEIGHT), (click.x - self.margin + left) // WIDTH
-        if click.y and click.x >= self.margin and r < self.rows and c < self.cols:
-            self.post_message(self.Clicked((r, c), bool(line), click.button))
+        rows, columns = self.window
+        down, line = divmod(click.y - 1, HEIGHT)
+        r, c = rows.start + down, columns.start + (click.x - self.margin) // WIDTH
+        if r in rows and c in columns and r < self.rows and c < self.cols:
+            self.post_message(self.Clicked((r, c), bool(line)))
+
+
+def _first_to_show(cursor: int, shown: range) -> int:
+    around = min(2, (len(shown) - 1) // 2)
+    return max(min(shown.start, cursor - around), cursor + around + 1 - len(shown), 0)
