@@ -13,6 +13,7 @@ from typing import NamedTuple, TypeAlias
 class Ink(Enum):
     PLAIN = auto()
     FAINT = auto()
+    MUTED = auto()
     PAPER = auto()
     SHADE = auto()
     SOLID = auto()

@@ -25,5 +25,6 @@ KIND = Kind(
     split=Lazy("pipeline.jigsaw.reader:split"),
     tables=Lazy("pipeline.jigsaw.wiring:tables"),
     picture=Lazy("pipeline.jigsaw.pictures:picture"),
+    drawing=Lazy("pipeline.jigsaw.drawing:drawing"),
     maker=Maker(GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk, SEPARATOR),
 )

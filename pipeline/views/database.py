@@ -56,3 +56,5 @@ def database(collections: dict[str, dict[str, ds.Dataset]]) -> Iterator[duckdb.D
             raise UsageError(str(error)) from None
         except (duckdb.Error, pa.ArrowException) as error:
             raise PuzzlemillError(str(error)) from None
+        finally:
+            connection.interrupt()

@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -11,6 +12,7 @@ import pyarrow.csv
 from duckdb import DuckDBPyRelation
 
 from pipeline.safe import UNPRINTABLE
+from pipeline.stream import in_parallel
 from pipeline.views.columns import aligned, mended
 
 log = logging.getLogger("puzzlemill")
@@ -36,12 +38,22 @@ def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
 
 def _batches(rows: DuckDBPyRelation) -> Iterator[pa.RecordBatch]:
     """At least one, so that a result with no rows still gets its heading."""
-    reader = pa.RecordBatchReader.from_stream(rows)
-    batch = None
-    for batch in reader:
-        yield from (batch.slice(start, ROWS_AT_ONCE) for start in range(0, len(batch), ROWS_AT_ONCE))
+    reader = _interruptibly(pa.RecordBatchReader.from_stream, rows)
+    batch = _interruptibly(_next_batch, reader)
     if batch is None:
         yield pa.RecordBatch.from_pylist([], reader.schema)
+    while batch is not None:
+        yield from (batch.slice(start, ROWS_AT_ONCE) for start in range(0, len(batch), ROWS_AT_ONCE))
+        batch = _interruptibly(_next_batch, reader)
+
+
+def _next_batch(reader: pa.RecordBatchReader) -> pa.RecordBatch | None:
+    return next(reader, None)
+
+
+def _interruptibly(work: Callable[[Any], Any], argument: Any) -> Any:
+    """DuckDB looks for no signal while it fills an Arrow stream, so Ctrl-C needs the main thread free."""
+    return next(in_parallel(work, [argument], threads=1))
 
 
 def _as_text(rows: DuckDBPyRelation) -> Iterator[list[pa.Array]]:

@@ -11,6 +11,7 @@ from pipeline.safe import printable
 COLOURS = {
     Ink.PLAIN: "#1c2430",
     Ink.FAINT: "#66707f",
+    Ink.MUTED: "#c9d6e6",
     Ink.PAPER: "#ffffff",
     Ink.SHADE: "#eef1f5",
     Ink.SOLID: "#2c3a4e",

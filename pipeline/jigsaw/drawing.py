@@ -1,0 +1,183 @@
+"""One jigsaw, drawn: the layout of its tiles and the picture with its monsters lit, or else the tiles at fault."""
+
+import math
+import re
+
+import numpy as np
+import pandas as pd
+
+from pipeline.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of
+from pipeline.jigsaw.limits import MAX_PATTERN
+from pipeline.jigsaw.pictures import MARKS, MONSTER, WAVE, Pixels, picture_pixels, tile_pixels
+
+# A larger puzzle is drawn by its top left part.
+MOST_TILES, MOST_PIXELS, MOST_TILE_PIXELS = 20, 192, 48
+LOOSE_PIXELS = 15_000
+PANEL_SIDE = 480
+TILE_COLUMNS = 48
+"""Of a terminal, for the first tiles side by side."""
+NAMED_TILES = re.compile(r"\btiles? ((?:\d+, )*\d+(?: and \d+(?![\d,]* more))?)")
+INKS = Ink.FAINT, Ink.PLAIN, Ink.GOOD
+CORNER, BLAMED, LIT = Pen(Ink.DOUBT_WASH, Ink.DOUBT), Pen(Ink.BAD_WASH, Ink.BAD, 2), Pen(Ink.GOOD)
+
+
+def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
+    tiles, placements = tables["tiles"], tables["placements"]
+    reason = tables["answers"]["reason"].fillna("").item()
+    blamed = {int(tile) for listed in NAMED_TILES.findall(reason) for tile in re.findall(r"\d+", listed)}
+    tiles = tiles.sort_values("tile", key=lambda ids: ~ids.isin(blamed), kind="stable")
+    sketches = {
+        "pattern": _pixel_lines(_pattern(tables["pattern"])),
+        "tiles": _tile_lines(tiles, blamed),
+        "edges": _lone_lines(tables["edges"]),
+    }
+    if placements.empty:
+        return Drawing(sketches, [_loose_panel(tiles, blamed)], [(BLAMED, "named in the reason")] * bool(blamed))
+
+    rows, cols = (int(placements[axis].max()) + 1 for axis in "rc")
+    corners = {(r, c) for r in (0, rows - 1) for c in (0, cols - 1)}
+    layout = _within(placements, MOST_TILES).pivot(index="r", columns="c", values="tile").to_numpy().tolist()
+    inside = int(tiles["size"].iloc[0]) - 2
+    pixels = _picture(tables, inside)
+    captions = (
+        _caption("Layout", (len(layout), len(layout[0])), (rows, cols), "tiles"),
+        _caption("Picture", pixels.shape, (rows * inside, cols * inside), "pixels"),
+    )
+    sketches["placements"] = [*_layout_lines(layout, corners), [(f"{captions[0]}; * marks a corner", Ink.FAINT)]]
+    sketches["monsters"] = [*_pixel_lines(pixels), [(f"{captions[1]}; O marks a monster", Ink.FAINT)]]
+    panels = [_layout_panel(captions[0], layout, corners), _picture_panel(captions[1], pixels, inside)]
+    return Drawing(sketches, panels, [(CORNER, "corner tile"), (LIT, "monster")])
+
+
+def _caption(what: str, shown: tuple[int, ...], whole: tuple[int, int], unit: str) -> str:
+    part = "" if shown == whole else f"the top left {shown[0]} x {shown[1]} of "
+    return f"{what}: {part}{whole[0]:,} x {whole[1]:,} {unit}"
+
+
+def _within(table: pd.DataFrame, side: int) -> pd.DataFrame:
+    return table[(table["r"] < side) & (table["c"] < side)]
+
+
+def _picture(tables: dict[str, pd.DataFrame], inside: int) -> Pixels:
+    # A monster that starts in the part that is shown may end outside it.
+    placements = _within(tables["placements"], math.ceil((MOST_PIXELS + MAX_PATTERN) / inside))
+    part = tables | {"placements": placements, "monsters": _within(tables["monsters"], MOST_PIXELS)}
+    return picture_pixels(part)[:MOST_PIXELS, :MOST_PIXELS]
+
+
+def _pattern(pattern: pd.DataFrame) -> Pixels:
+    upright = pattern[pattern["orientation"] == 0]
+    pixels = np.zeros((upright["r"].max() + 1, upright["c"].max() + 1), np.uint8)
+    pixels[upright["r"], upright["c"]] = MONSTER
+    return pixels
+
+
+def _first_tiles(tiles: pd.DataFrame, count: int) -> list[tuple[int, Pixels]]:
+    first = tiles.head(max(1, count))
+    return list(zip(first["tile"], tile_pixels(first)[:, :MOST_TILE_PIXELS, :MOST_TILE_PIXELS], strict=True))
+
+
+def _shown_size(tiles: pd.DataFrame) -> int:
+    return min(int(tiles["size"].iloc[0]), MOST_TILE_PIXELS)
+
+
+def _pixel_lines(pixels: Pixels) -> list[Line]:
+    return [line_of(MARKS[row].tobytes().decode(), [INKS[pixel] for pixel in row]) for row in pixels]
+
+
+def _tile_lines(tiles: pd.DataFrame, blamed: set[int]) -> list[Line]:
+    size = _shown_size(tiles)
+    pitch = max(size, len(str(tiles["tile"].max())) + 1) + 2
+    lines: list[Line] = [[] for _ in range(size + 1)]
+    for tile, pixels in _first_tiles(tiles, TILE_COLUMNS // pitch):
+        lines[0].append((f"!{tile}".ljust(pitch), Ink.BAD) if tile in blamed else (f"{tile:<{pitch}}", Ink.SOLID))
+        for line, row in zip(lines[1:], _pixel_lines(pixels), strict=True):
+            line += [*row, (" " * (pitch - size), Ink.PLAIN)]
+    return lines + [[("!", Ink.BAD), (" named in the reason", Ink.PLAIN)]] * bool(blamed)
+
+
+def _lone_lines(edges: pd.DataFrame) -> list[Line]:
+    """Where edges are distinct, corners have two lone edges and the other outer tiles one."""
+    lines = []
+    for lone, ids in edges.groupby("lone")["tile"]:
+        named = f": {', '.join(map(str, sorted(ids)))}" if len(ids) <= 6 else ""
+        lines.append([(f"{len(ids):>7,} with {lone} lone{named}", Ink.PLAIN)])
+    return lines
+
+
+def _layout_lines(layout: list[list[int]], corners: set[tuple[int, int]]) -> list[Line]:
+    width = len(str(max(map(max, layout))))
+    return [
+        [
+            (f"{tile:>{width}}*", Ink.DOUBT) if (r, c) in corners else (f"{tile:>{width}} ", Ink.PLAIN)
+            for c, tile in enumerate(row)
+        ]
+        for r, row in enumerate(layout)
+    ]
+
+
+def _stretches(pen: Pen, mask: Pixels, x: float, y: float, scale: float) -> list[Shape]:
+    """The set pixels of `mask`, as one box for each stretch of a row."""
+    steps = np.diff(mask.astype(np.int8), axis=1, prepend=0, append=0)
+    starts, ends = np.argwhere(steps > 0).tolist(), np.nonzero(steps < 0)[1].tolist()
+    return [
+        Box(pen, x + c * scale, y + r * scale, (end - c) * scale, scale)
+        for (r, c), end in zip(starts, ends, strict=True)
+    ]
+
+
+def _id_font(tile: int, width: float, ink: Ink = Ink.PLAIN) -> Font:
+    return Font(min(13, round(1.45 * width / len(str(tile)))), ink, bold=ink != Ink.PLAIN)
+
+
+def _layout_panel(caption: str, layout: list[list[int]], corners: set[tuple[int, int]]) -> Panel:
+    rows, cols = len(layout), len(layout[0])
+    side = min(96, PANEL_SIDE // max(rows, cols))
+    places = sorted(np.ndindex(rows, cols), key=corners.__contains__)
+    font = _id_font(max(map(max, layout)), side - 4)
+    shapes: list[Shape] = [
+        *(
+            Box(CORNER if (r, c) in corners else Pen(Ink.SHADE), side * c + 1, side * r + 1, side - 2, side - 2)
+            for r, c in places
+        ),
+        *(Label(font, side * (c + 0.5), side * (r + 0.5), str(layout[r][c])) for r, c in places),
+    ]
+    return Panel(caption, side * cols, side * rows, shapes)
+
+
+def _picture_panel(caption: str, pixels: Pixels, inside: int) -> Panel:
+    scale = min(12, PANEL_SIDE // max(pixels.shape))
+    height, width = (scale * length for length in pixels.shape)
+    seam, pitch = Pen(stroke=Ink.FAINT, weight=0.3), inside * scale
+    shapes = [
+        *_stretches(Pen(Ink.MUTED), pixels == WAVE, 0, 0, scale),
+        *(Stroke(seam, 0, y, width, y) for y in range(pitch, height, pitch)),
+        *(Stroke(seam, x, 0, x, height) for x in range(pitch, width, pitch)),
+        *_stretches(LIT, pixels == MONSTER, 0, 0, scale),
+        Box(Pen(stroke=Ink.FAINT), 0, 0, width, height),
+    ]
+    return Panel(caption, width, height, shapes)
+
+
+def _loose_panel(tiles: pd.DataFrame, blamed: set[int]) -> Panel:
+    """The tiles as they lie in the file, those at fault first."""
+    size = _shown_size(tiles)
+    shown = _first_tiles(tiles, min(144, LOOSE_PIXELS // size**2))
+    cols = math.ceil(math.sqrt(len(shown)) * 1.15)
+    scale = max(1, min(96, PANEL_SIDE * 3 // 2 // cols - 10) // size)
+    side = size * scale
+    across, down = side + 10, side + 26
+    shapes: list[Shape] = []
+    for index, (tile, pixels) in enumerate(shown):
+        x, y = across * (index % cols) + 5, down * (index // cols) + 20
+        frame, ink = (BLAMED, Ink.BAD) if tile in blamed else (Pen(Ink.SHADE), Ink.PLAIN)
+        shapes += [
+            Box(frame, x - 2, y - 2, side + 4, side + 4),
+            Label(_id_font(tile, side, ink), x + side / 2, y - 10, str(tile)),
+        ]
+        shapes += _stretches(Pen(Ink.BAD if tile in blamed else Ink.FAINT), pixels, x, y, scale)
+    count = "" if len(shown) == len(tiles) else f": {len(shown)} of {len(tiles):,}"
+    cut = "" if size == tiles["size"].iloc[0] else f", the top left {size} x {size} pixels of each"
+    return Panel(
+        f"Loose tiles{count}{cut}", across * min(cols, len(shown)), down * math.ceil(len(shown) / cols), shapes
+    )
