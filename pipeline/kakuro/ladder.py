@@ -54,7 +54,7 @@ def climb(work: Work, highest: int) -> bool:
             if rung > highest:
                 break
         elif work.top == known:
-            if not region_sums(work, int64(NO_LIMIT)):
+            if not region_sums(work):
                 return False
             if work.top == known:
                 rung = EXPERT

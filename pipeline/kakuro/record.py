@@ -15,7 +15,6 @@ KIND = Kind(
     prepare=Lazy("pipeline.kakuro.wiring:prepare"),
     split=Lazy("pipeline.kakuro.reader:split"),
     tables=Lazy("pipeline.kakuro.wiring:tables"),
-    drawing=Lazy("pipeline.kakuro.drawing:drawing"),
     picture=Lazy("pipeline.kakuro.wiring:picture"),
     drawing=Lazy("pipeline.kakuro.drawing:drawing"),
     maker=Maker(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk, between=b"\n"),

@@ -16,8 +16,8 @@ def has_clue(work: Work, run: int) -> bool:
 
 
 @helper
-def region_sums(work: Work, limit: int) -> bool:
-    """Place up to `limit` cells that alone tie a region of open cells to the rest. False if a region's sums differ.
+def region_sums(work: Work) -> bool:
+    """Place each cell that alone ties a region of open cells to the rest. False if a region's sums differ.
 
     With runs as nodes and open cells as edges those cells are bridges, which one depth-first walk finds. Runs with no
     clue act as a single node, the root, since their sums are unknown.
@@ -71,7 +71,4 @@ def region_sums(work: Work, limit: int) -> bool:
         work.reach[parent] = min(work.reach[parent], work.reach[run])
         if work.reach[run] == work.seen[run]:
             restrict(work, cell, 1 << (difference - 1) if 1 <= difference <= LONGEST_RUN else 0)
-            limit -= 1
-            if not limit:
-                break
     return True
