@@ -12,7 +12,6 @@ from pipeline.kakuro.byhand.runs import combination_lines, fitting, runs_of
 from pipeline.kakuro.byhand.saves import Save
 from pipeline.kakuro.byhand.screens.board import Board, Look
 from pipeline.kakuro.byhand.screens.frame import ARROWS, Frame
-from pipeline.kakuro.byhand.verdict import solutions_of
 from pipeline.kakuro.formats.grid import Place
 
 KEYS = (
@@ -34,8 +33,8 @@ class Player(Frame):
         self.moves = 0
 
     def on_mount(self) -> None:
-        # The first check then finds the solution waiting.
-        self.aside(partial(solutions_of, self.game.grid), lambda _: None)
+        # Loads the solver, so that the first check or hint is as quick as the next.
+        self.aside(partial(hint, self.game.frozen()), lambda _: None)
 
     def look(self, place: Place) -> Look:
         cell, own = self.game.cells[place], self.runs.through.get(self.cursor, [])
