@@ -11,7 +11,7 @@ import numpy as np
 
 from pipeline.kakuro.deductions import EXPERT, HARD, MEDIUM
 from pipeline.kakuro.masks import COUNT, digits_of, mask_of
-from pipeline.kakuro.sheet import LONGEST_CONTRADICTION, Marks, Sheet
+from pipeline.kakuro.sheet import LONGEST_CONTRADICTION, Consequence, Marks, Sheet
 
 CONTRADICTION_LIMITS = 6, 20, 60, LONGEST_CONTRADICTION
 LINKS_COMPARED = 12
@@ -32,6 +32,8 @@ class Link(NamedTuple):
     rung: int
     cell: int
     cause: int
+    consequences: list[Consequence]
+    """For a contradiction, what follows from the digit."""
 
 
 def waves(sheet: Sheet, rung: int, history: list[Wave]) -> bool:
@@ -78,7 +80,7 @@ def _chain(sheet: Sheet, history: list[Wave], goal: int, unwanted: int) -> list[
     for index, wave in reversed(list(enumerate(history))):
         for cell, digits in list(needed.items()):
             for cause, removed in _causes(sheet, wave, cell, digits & int(wave.before[cell])):
-                links.append(Link(wave.rung, cell, cause))
+                links.append(Link(wave.rung, cell, cause, []))
                 for other, gone in _premises(sheet, history[: index + 1], links[-1], removed).items():
                     needed[other] = needed.get(other, 0) | gone
     return links[::-1]
@@ -96,10 +98,8 @@ def _causes(sheet: Sheet, wave: Wave, cell: int, digits: int) -> Iterator[tuple[
 
 
 def _premises(sheet: Sheet, history: list[Wave], link: Link, removed: int) -> dict[int, int]:
-    """By cell, earlier eliminations that a link of the last wave cannot do without."""
+    """By cell, earlier eliminations that a link of the last wave cannot do without. It gets its consequences."""
     marks, start, wave = sheet.marks, history[0].before, history[-1]
-    if len(history) == 1:
-        return {}
     if link.rung == EXPERT:
         marks[:] = wave.before
         cells = sheet.empty_in(*(run for run, _ in sheet.consequences(link.cell, link.cause, wave.limit)))
@@ -118,6 +118,8 @@ def _premises(sheet: Sheet, history: list[Wave], link: Link, removed: int) -> di
         if not _holds(sheet, link, removed, wave.limit):
             marks[cell] &= ~digits
             premises[cell] = premises.get(cell, 0) | digits
+    if link.rung == EXPERT:
+        link.consequences.extend(sheet.consequences(link.cell, link.cause, wave.limit))
     marks[cells] = start[cells]
     return premises
 

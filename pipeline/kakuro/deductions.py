@@ -4,7 +4,7 @@ from numpy import uintp
 
 from pipeline.jit import helper
 from pipeline.kakuro.masks import ALL, MASKS, PER_SUM, SHARE
-from pipeline.kakuro.workspace import RING, Work, crossing, span
+from pipeline.kakuro.workspace import RING, Work, as_int, crossing, span
 
 EASY, MEDIUM, HARD, EXPERT = range(4)
 NO_LIMIT = 1 << 62
@@ -104,10 +104,10 @@ def settle(work: Work, rung: int, limit: int) -> bool:
             wake(work, crossing(work, cell, run), news)
             again |= news
             cell += stride
-        open_cells = uintp(target) % uintp(PER_SUM)
+        open_cells = as_int(uintp(target) % uintp(PER_SUM))
         work.unfitted[uintp(run)] = open_cells
         # One pass says all there is to say about a last cell, and on the medium rung about a last two.
-        wake(work, run, again & (open_cells > uintp(2 - easy)))
+        wake(work, run, again & (open_cells > 2 - easy))
     work.steps += head - work.head
     work.head = head
     if not sound or head == work.tail:

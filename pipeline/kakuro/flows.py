@@ -5,12 +5,10 @@ a number within its bounds, such that every clue is met. When bounds tighten, th
 of crossing runs. Taking a guess back only loosens bounds, so the flows need no undoing.
 """
 
-from numpy import int64
-
 from pipeline.jit import helper
 from pipeline.kakuro.masks import HIGHEST, LOWEST, MASKS, PER_SUM
 from pipeline.kakuro.regions import has_clue
-from pipeline.kakuro.workspace import NONE, Work, crossing, span
+from pipeline.kakuro.workspace import NONE, Work, as_int, crossing, span
 
 MIDDLE_DIGIT = 5
 
@@ -26,7 +24,7 @@ def start_flows(work: Work) -> None:
         work.flow[cell] = MIDDLE_DIGIT
         for side in range(2):
             work.excess[work.run_of[2 * cell + side]] += MIDDLE_DIGIT
-        clamp(work, int64(cell))
+        clamp(work, as_int(cell))
 
 
 @helper

@@ -19,7 +19,7 @@ from pipeline.kakuro.lessons import TECHNIQUES, Step
 from pipeline.kakuro.masks import COUNT, mask_of
 from pipeline.kakuro.options import DEFAULT_BUDGET
 from pipeline.kakuro.search import SOLVED
-from pipeline.kakuro.sheet import LONGEST_CONTRADICTION, Marks, Sheet
+from pipeline.kakuro.sheet import Marks, Sheet
 from pipeline.kakuro.solver import ZERO, solve_grids
 
 
@@ -93,7 +93,7 @@ def _steps(sheet: Sheet, budget: int) -> list[Step]:
 def _told(sheet: Sheet, history: list[Wave]) -> list[Step]:
     """Replay the shortest chain, so that each step is worded from the marks that the steps before it leave."""
     steps = []
-    for rung, cell, cause in shortest_chain(sheet, history):
+    for rung, cell, cause, consequences in shortest_chain(sheet, history):
         before = int(sheet.marks[cell])
         left = before & ~cause if rung == EXPERT else sheet.left_in(cell, rung, cause)
         if left == before:
@@ -101,7 +101,6 @@ def _told(sheet: Sheet, history: list[Wave]) -> list[Step]:
         if not left:
             return []
         if rung == EXPERT:
-            consequences = sheet.consequences(cell, cause, LONGEST_CONTRADICTION)
             steps.append(lessons.by_contradiction(sheet, cell, cause, consequences))
         else:
             steps.append(lessons.by_run(sheet, cell, left, rung, cause))

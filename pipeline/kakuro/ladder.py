@@ -3,13 +3,13 @@
 A rung's deductions reach the same end in any order, so the level does not depend on how they are queued.
 """
 
-from numpy import int64, uintp
+from numpy import uintp
 
 from pipeline.jit import helper
 from pipeline.kakuro.deductions import EASY, EXPERT, HARD, MEDIUM, NO_LIMIT, is_open, settle, undo, wake_both
 from pipeline.kakuro.fitting import fit
 from pipeline.kakuro.regions import region_sums
-from pipeline.kakuro.workspace import Work
+from pipeline.kakuro.workspace import Work, as_int
 
 FEWEST_TO_FIT = 3
 """With fewer open cells, `settle` fits a run exactly."""
@@ -26,16 +26,16 @@ def climb(work: Work, highest: int) -> bool:
     for i in range(work.white_count):
         cell = work.open[uintp(i)] = work.whites[uintp(i)]
         wake_both(work, cell, not is_open(work.candidates[uintp(cell)]))
-    rung, known, next_run = int64(EASY), -1, work.run_count
+    rung, known, next_run = as_int(EASY), -1, work.run_count
     while True:
-        if not settle(work, min(rung, MEDIUM), int64(NO_LIMIT)):
+        if not settle(work, min(rung, MEDIUM), as_int(NO_LIMIT)):
             return False
         # Each exact fit that bears fruit is followed up by the cheaper deductions before the next is tried.
         while next_run < work.run_count and work.head == work.tail:
             run = work.runs[uintp(next_run)]
             next_run += 1
             if work.unfitted[uintp(run)] >= FEWEST_TO_FIT:
-                fit(work, int64(run))
+                fit(work, as_int(run))
                 work.unfitted[uintp(run)] = 0
         if work.head != work.tail:
             continue

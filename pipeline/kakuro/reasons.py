@@ -44,7 +44,8 @@ def _difference(whites: NDArray[np.intp], cols: int, first: NDArray[np.uint8], s
     items = [f"{place} is {one:c} or {other:c}" for place, one, other in choices]
     if len(differing) > len(named):
         items.append(f"{len(differing) - len(named):,} more")
-    return *places[0], f"two solutions differ in {counted(len(differing), 'cell')}: {listed(items)}"
+    r, c = places[0]
+    return r, c, f"two solutions differ in {counted(len(differing), 'cell')}: {listed(items)}"
 
 
 def _contradiction(outcome: np.void, run: str, clue: int, givens: list[int]) -> str:

@@ -5,13 +5,11 @@ A window that cannot be filled is widened. One that covers its whole region is *
 prove anything. So the work on a large grid stays near each difficulty, and separate regions never multiply.
 """
 
-from numpy import int64
-
 from pipeline.jit import helper
 from pipeline.kakuro.deductions import MEDIUM, NO_LIMIT, is_open, restrict, settle, undo, wake_both
 from pipeline.kakuro.flows import clamp, mend_flows, start_flows
 from pipeline.kakuro.masks import COUNT, MASKS
-from pipeline.kakuro.workspace import CELLS, NONE, Work, span
+from pipeline.kakuro.workspace import CELLS, NONE, Work, as_int, span
 
 # In the order of `pipeline.schema.STATUSES`.
 SOLVED, AMBIGUOUS, UNSOLVABLE, UNDECIDED = range(4)
@@ -50,7 +48,7 @@ def search(work: Work, budget: int) -> int:
             while work.examined[cell] < round_ if round_ else not work.first[cell]:
                 if work.steps >= budget:
                     return UNDECIDED
-                closed = _gather(work, int64(cell), size + size * (scale > 4) // 2)
+                closed = _gather(work, as_int(cell), size + size * (scale > 4) // 2)
                 outcome = _fill(work, round_ > 0, FIRST_PATIENCE * scale << round_, budget)
                 if round_:
                     if outcome == FOUND:
@@ -102,7 +100,7 @@ def _fill(work: Work, another: bool, patience: int, budget: int) -> int:
     work.top = depth = since = 0
     troubled, outcome = NONE, GAVE_UP
     while patience and work.steps < budget:
-        if settle(work, int64(MEDIUM), int64(NO_LIMIT)) and mend_flows(work, since):
+        if settle(work, as_int(MEDIUM), as_int(NO_LIMIT)) and mend_flows(work, since):
             # The cell with the most blame for each candidate, unless the one that failed last is open again.
             best, best_blame, best_count, differs = NONE, 0, 1, not another
             for i in range(work.window_size):
@@ -138,19 +136,19 @@ def _fill(work: Work, another: bool, patience: int, budget: int) -> int:
             break
         patience -= 1
         depth -= 1
-        since = int64(work.guesses[depth, 0])
+        since = as_int(work.guesses[depth, 0])
         cell = work.trail[since] // MASKS
         troubled = cell if troubled == NONE else troubled
         undo(work, since)
-        restrict(work, cell, ~int64(work.guesses[depth, 1]))
+        restrict(work, cell, ~as_int(work.guesses[depth, 1]))
 
     if outcome == FOUND and another:
         return outcome
     for i in range(work.window_size if outcome == FOUND else 0):
         work.first[work.window[i]] = work.candidates[work.window[i]]
-    undo(work, int64(0))
+    undo(work, as_int(0))
     for i in range(work.window_size):
         cell = work.window[i]
         work.candidates[cell] = work.first[cell] or work.deduced[cell]
-        clamp(work, int64(cell))
+        clamp(work, as_int(cell))
     return outcome

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import int64, uintp
+from numpy import uintp
 from numpy.typing import NDArray
 
 from pipeline.jit import helper, kernel
@@ -13,7 +13,7 @@ from pipeline.kakuro.ladder import climb
 from pipeline.kakuro.masks import ALL, LOWEST, PER_SUM
 from pipeline.kakuro.regions import has_clue
 from pipeline.kakuro.search import AMBIGUOUS, SOLVED, UNSOLVABLE, search
-from pipeline.kakuro.workspace import NONE, Work, load, workspace
+from pipeline.kakuro.workspace import NONE, Work, as_int, load, workspace
 
 ZERO = ord("0")
 OUTCOME = np.dtype(
@@ -62,7 +62,7 @@ def _solve_grids(
     for index in range(len(outcomes)):
         load(work, grids, index)
         outcome = outcomes[index]
-        status = SOLVED if climb(work, int64(HARD)) else UNSOLVABLE
+        status = SOLVED if climb(work, as_int(HARD)) else UNSOLVABLE
         if status == SOLVED and work.open_count:
             status = search(work, budget)
             outcome["searched"], outcome["steps"] = True, work.steps

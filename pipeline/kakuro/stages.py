@@ -87,7 +87,7 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     ids = _ids(cells, grids)
     found = [*rules.of_cells(cells, grids), *rules.of_runs(runs), *rules.of_verdicts(verdicts)]
     firsts = np.cumsum([0, *(len(each.messages) for each in found)])
-    codes, messages = pd.factorize(pd.array([text for each in found for text in each.messages], dtype="str"))
+    codes, messages = pd.Index([text for each in found for text in each.messages], dtype="str").factorize()
 
     grid = np.concatenate([_rows_of(each.puzzle, ids) for each in found])
     rule = np.array([each.rule for each in found], np.int8).repeat([len(each.r) for each in found])
@@ -95,7 +95,7 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     which = np.concatenate([each.which + first for each, first in zip(found, firsts[:-1], strict=True)])
     order = np.argsort(((grid << 4 | rule) << 16 | r) << 16 | c, kind="stable")
     order = order[grid[order] >= 0]
-    message = pd.Categorical.from_codes(codes[which[order]], pd.Index(messages))
+    message = pd.Categorical.from_codes(codes[which[order]], messages)
     return pd.DataFrame(
         {"puzzle": ids.take(grid[order]), "rule": rule[order], "r": r[order], "c": c[order], "message": message}
     )

@@ -1,7 +1,6 @@
 """Kernels that try the solver's deductions one at a time, report what each yields, and take it back."""
 
 import numpy as np
-from numpy import int64
 from numpy.typing import NDArray
 
 from pipeline.jit import helper, kernel
@@ -10,14 +9,14 @@ from pipeline.kakuro.fitting import fit
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.masks import ALL, MASKS
 from pipeline.kakuro.regions import region_sums
-from pipeline.kakuro.workspace import NONE, Work, load, span
+from pipeline.kakuro.workspace import NONE, Work, as_int, load, span
 
 
 @kernel
 def begin(space: NDArray[np.void], grids: Grids) -> None:
     """Load a grid with nothing deduced: every empty cell is open to all digits."""
     work: Work = space[0]
-    load(work, grids, int64(0))
+    load(work, grids, as_int(0))
     undo(work, work.top)
     work.open_count = 0
     for i in range(work.white_count):
@@ -31,17 +30,17 @@ def try_runs(space: NDArray[np.void], rung: int, runs: NDArray[np.int32], left: 
     """Set left[cell, 0 across or 1 down] to the candidates that each run leaves, taken on its own."""
     work: Work = space[0]
     for each in runs:
-        run, sound = int64(each), True
+        run, sound = as_int(each), True
         if rung == HARD:
             fit(work, run)
         else:
             wake(work, run, sound)
-            sound = settle(work, rung, int64(1))
+            sound = settle(work, rung, as_int(1))
         cell, end, stride = span(work, run)
         while cell != end:
             left[cell, run & 1] = work.candidates[cell] * sound
             cell += stride
-        undo(work, int64(0))
+        undo(work, as_int(0))
 
 
 @kernel
@@ -51,7 +50,7 @@ def try_regions(space: NDArray[np.void], left: NDArray[np.int16]) -> bool:
     sound = region_sums(work)
     for i in range(work.top):
         left[work.trail[i] // MASKS] = work.candidates[work.trail[i] // MASKS]
-    undo(work, int64(0))
+    undo(work, as_int(0))
     return sound
 
 
@@ -74,7 +73,7 @@ def try_digits(
             restrict(work, cells[i], digit)
             rows = _follow(work, limit, log)
             masks[i] ^= digit if rows else 0
-            undo(work, int64(0))
+            undo(work, as_int(0))
     return rows
 
 
@@ -85,7 +84,7 @@ def _follow(work: Work, limit: int, log: NDArray[np.int32]) -> int:
         if work.head == work.tail:
             break
         top = work.top
-        sound = settle(work, int64(MEDIUM), int64(1))
+        sound = settle(work, as_int(MEDIUM), as_int(1))
         log[rows, 0], log[rows, 1], log[rows, 2] = work.fault, NONE, 0
         rows += 1
         if not sound:

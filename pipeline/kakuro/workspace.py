@@ -5,7 +5,8 @@ A cell is its place in reading order. A run is twice the black cell before it, p
 
 import mmap
 import threading
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy import uintp
@@ -19,6 +20,9 @@ from pipeline.kakuro.masks import ALL, ANY_SUM, FITS, IMPOSSIBLE, MASKS, PER_SUM
 
 Work: TypeAlias = Any
 """A record of `WORKSPACE`. It passes between kernels as one pointer, where as many arrays would be slow to compile."""
+
+as_int = cast(Callable[[Any], int], np.int64)
+"""numba compiles a helper anew for each constant and each width of integer that it is given. This prevents it."""
 
 CELLS = MAX_SIDE * (MAX_SIDE + 1) + 2
 RUNS = 2 * CELLS
