@@ -43,7 +43,7 @@ def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
         _caption("Layout", (len(layout), len(layout[0])), (rows, cols), "tiles"),
         _caption("Picture", pixels.shape, (rows * inside, cols * inside), "pixels"),
     )
-    sketches["placements"] = [*_layout_lines(layout, corners), [(f"{captions[0]}; * marks a corner", Ink.FAINT)]]
+    sketches["placements"] = [*_layout_lines(layout, corners), [(f"{captions[0]}; corners in brackets", Ink.FAINT)]]
     sketches["monsters"] = [*_pixel_lines(pixels), [(f"{captions[1]}; O marks a monster", Ink.FAINT)]]
     panels = [_layout_panel(captions[0], layout, corners), _picture_panel(captions[1], pixels, inside)]
     return Drawing(sketches, panels, [(CORNER, "corner tile"), (LIT, "monster")])
@@ -109,7 +109,7 @@ def _layout_lines(layout: list[list[int]], corners: set[tuple[int, int]]) -> lis
     width = len(str(max(map(max, layout))))
     return [
         [
-            (f"{tile:>{width}}*", Ink.DOUBT) if (r, c) in corners else (f"{tile:>{width}} ", Ink.PLAIN)
+            (f"[{tile:>{width}}]", Ink.DOUBT) if (r, c) in corners else (f" {tile:>{width}} ", Ink.PLAIN)
             for c, tile in enumerate(row)
         ]
         for r, row in enumerate(layout)
@@ -127,7 +127,7 @@ def _stretches(pen: Pen, mask: Pixels, x: float, y: float, scale: float) -> list
 
 
 def _id_font(tile: int, width: float, ink: Ink = Ink.PLAIN) -> Font:
-    return Font(min(13, round(1.45 * width / len(str(tile)))), ink, bold=ink != Ink.PLAIN)
+    return Font(min(18, round(1.45 * width / len(str(tile)))), ink, bold=ink != Ink.PLAIN)
 
 
 def _layout_panel(caption: str, layout: list[list[int]], corners: set[tuple[int, int]]) -> Panel:
@@ -173,7 +173,7 @@ def _loose_panel(tiles: pd.DataFrame, blamed: set[int]) -> Panel:
         frame, ink = (BLAMED, Ink.BAD) if tile in blamed else (Pen(Ink.SHADE), Ink.PLAIN)
         shapes += [
             Box(frame, x - 2, y - 2, side + 4, side + 4),
-            Label(_id_font(tile, side, ink), x + side / 2, y - 10, str(tile)),
+            Label(_id_font(tile, min(side, 10 * len(str(tile))), ink), x + side / 2, y - 10, str(tile)),
         ]
         shapes += _stretches(Pen(Ink.BAD if tile in blamed else Ink.FAINT), pixels, x, y, scale)
     count = "" if len(shown) == len(tiles) else f": {len(shown)} of {len(tiles):,}"

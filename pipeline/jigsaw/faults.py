@@ -50,6 +50,8 @@ def describe(data: bytes, fault: int, at: int, first_at: int, end: int) -> Fault
 
 
 def _misshapen(tile: str, at: int, rows: list[range]) -> Fault | None:
+    if not rows:
+        return Fault(at, "ragged_tile", f"{tile}: expected rows of '#' and '.', found none")
     # The number of rows votes too, so that the odd row out is blamed even where it is the first.
     size = mode([len(rows), *map(len, rows)])
     for row in rows:

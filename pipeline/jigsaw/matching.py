@@ -149,9 +149,9 @@ def inside_order(bands: Flat, puzzle: TileSet, a: int, b: int) -> int:
 
 @inlined
 def first_match(chains: Chains, pose: int) -> int:
-    """The head of a pose's chain, or the next pose where that is the pose itself."""
+    """The head of a pose's chain, or the next in it if the head is the same tile."""
     head = chains.head[chains.code[pose]]
-    return pick(head == pose, chains.next[pose], head)
+    return pick(head >> 3 == pose >> 3, chains.next[head], head)
 
 
 @inlined

@@ -150,12 +150,14 @@ def pack_tiles(data: Flat, starts: Flat, ends: Flat, into: Packed, space: Desk, 
 
 @inlined
 def _past_title(text: Flat, start: int, end: int) -> int:
-    """The first header or row of pixels. Without either, the first text."""
-    at = start = _past_blank_lines(text, start, end)
+    """The first header, or else the line before the first row of pixels, or else the first text."""
+    at = before = start = _past_blank_lines(text, start, end)
     while at < end:
-        if _header(text, at, end)[0] >= 0 or text[_past_blanks(text, _past_pixels(text, at))] == NEWLINE:
+        if _header(text, at, end)[0] >= 0:
             return at
-        at = _past_blank_lines(text, _next_line(text, at), end)
+        if text[_past_blanks(text, _past_pixels(text, at))] == NEWLINE:
+            return before
+        before, at = at, _past_blank_lines(text, _next_line(text, at), end)
     return start
 
 
