@@ -83,7 +83,7 @@ def write_book(entries: Sequence[Entry], stream: IO[bytes], design: Design) -> i
     canvas.setCreator("puzzlemill")
     for chapter in (
         Chapter("Puzzles", False, [design.per_page] if design.per_page else [6, 4, 2, 1], 8 * mm, 16 * mm),
-        Chapter("Answers", True, [12, 6, 4, 2, 1], 4.5 * mm, 8 * mm),
+        Chapter("Answers", True, [12, 6, 4, 2, 1], 3.8 * mm, 7 * mm),
     ):
         canvas.bookmarkPage(chapter.heading)
         canvas.addOutlineEntry(chapter.heading, chapter.heading)

@@ -6,11 +6,12 @@ from itertools import zip_longest
 import pandas as pd
 
 from pipeline.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of
+from pipeline.kakuro.byhand.verdict import RULES
 from pipeline.kakuro.formats.grid import Cell, Grid, Place, filled, grids
 from pipeline.kakuro.formats.writers import board
 from pipeline.kakuro.schemas import DIRECTIONS
 
-CELL = 40
+CELL, NUMBERING = 40, 20
 BOX_CHARACTERS = 6  # of a cell on the printed board, with its left wall
 DIFFERS, BROKEN = Pen(Ink.DOUBT_WASH, Ink.DOUBT, 0.5), Pen(stroke=Ink.BAD, weight=3)
 
@@ -32,7 +33,8 @@ def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
     panels = []
     for caption, solution in zip_longest(captions, solutions):
         panel = grid_panel(grid, solution, differing)
-        panels.append(Panel(caption, panel.width, panel.height, panel.shapes + _flags(broken)))
+        shapes = panel.shapes + _numbering(grid) + _flags(broken)
+        panels.append(Panel(caption, panel.width + NUMBERING, panel.height + NUMBERING, shapes))
         if solution:
             sketches["solutions"] += [[(caption, Ink.SOLID)]] * bool(caption) + _board_lines(solution, differing)
     legend = []
@@ -40,9 +42,10 @@ def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
         sketches["solutions"].append([("*1*", Ink.DOUBT), (" the solutions differ here", Ink.PLAIN)])
         legend.append((DIFFERS, "the solutions differ"))
     if broken:
-        key = [("!4", Ink.BAD), (" the cell below breaks rule 4", Ink.PLAIN)]
+        key = [("!n", Ink.BAD), (" the cell below breaks rule n", Ink.PLAIN)]
         sketches["violations"] = [*_board_lines(grid, broken=broken), key]
-        legend.append((BROKEN._replace(weight=2), "breaks the rule of that number"))
+        rules = sorted(set(tables["violations"]["rule"]))
+        legend += [(BROKEN._replace(weight=2), f"breaks rule {rule}: {RULES[rule]}") for rule in rules]
     return Drawing(sketches, panels, legend)
 
 
@@ -74,6 +77,15 @@ def grid_panel(grid: Grid, solution: Grid | None = None, differing: Set[Place] =
 
 def _cells(grid: Grid) -> list[tuple[int, int, Cell]]:
     return [(r, c, cell) for r, row in enumerate(grid) for c, cell in enumerate(row)]
+
+
+def _numbering(grid: Grid) -> list[Shape]:
+    """Rows and columns as a reason counts them, to the right of the grid and under it."""
+    font, rows, cols = Font(11, Ink.FAINT), len(grid), len(grid[0])
+    return [
+        *(Label(font, CELL * cols + NUMBERING * 0.6, CELL * (r + 0.5), str(r)) for r in range(1, rows)),
+        *(Label(font, CELL * (c + 0.5), CELL * rows + NUMBERING * 0.6, str(c)) for c in range(1, cols)),
+    ]
 
 
 def _flags(broken: Broken) -> list[Shape]:

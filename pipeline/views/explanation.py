@@ -28,6 +28,7 @@ FEWEST_ROWS = 12
 """A table shows as many rows as fit beside its sketch, and at least these."""
 GUTTER = 4
 PLAIN_WIDTH = 120
+LONG_VALUE = 48
 EXCERPT_CHARACTERS = 36  # on each side of a fault
 
 
@@ -123,7 +124,10 @@ def verdict_of(row: Mapping[str, Any]) -> str:
     if "status" not in row:
         return f"line {row['line']}: {row['message']}"
     found = (f"{name} {value}" for name, value in row.items() if name not in COMMON and value is not None)
-    return ", ".join(found) if row["status"] == SOLVED else row["reason"]
+    # A long value goes last, where it is the one to be cut short.
+    return (
+        ", ".join(sorted(found, key=lambda text: len(text) > LONG_VALUE)) if row["status"] == SOLVED else row["reason"]
+    )
 
 
 def around_fault(reject: Mapping[str, Any]) -> tuple[str, str, str]:

@@ -5,7 +5,9 @@ import io
 import json
 import os
 import pty
+import signal
 import subprocess
+import time
 
 import pandas as pd
 import pyarrow as pa
@@ -21,6 +23,7 @@ from pipeline.safe import UNPRINTABLE
 from pipeline.views.columns import table_lines
 from pipeline.views.database import dataset
 from tests.conftest import COMMAND
+from tests.projects import wait_for
 from tests.views.grids import ADA, DEED, HOSTILE, HOSTILE_SHOWN, make_project
 
 
@@ -155,3 +158,16 @@ def test_any_collection_name_can_be_queried(mill, tmp_path, name):
     config.write_text(config.read_text().replace("  names:", f"  {name}:"))
     pipeline.run(config)
     assert records(mill("sql", f'select name from memory."{name}".answers', "--format", "json")) == [{"name": "ADA"}]
+
+
+def test_ctrl_c_stops_a_long_query(mixed, tmp_path):
+    command = [*COMMAND, "sql", "select count(*) from range(1000000000000000) where range % 7 = 3"]
+    with subprocess.Popen(command, cwd=mixed, env=os.environ | {"TMPDIR": str(tmp_path)}) as query:
+        try:
+            wait_for(lambda: any(tmp_path.glob("puzzlemill-*")))  # its folder to spill in
+            time.sleep(1)
+            query.send_signal(signal.SIGINT)
+            assert query.wait(60) == 130
+        finally:
+            query.kill()
+    assert not any(tmp_path.iterdir())
