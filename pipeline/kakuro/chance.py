@@ -3,10 +3,11 @@
 from typing import TypeAlias
 
 import numpy as np
-from numpy import int64, uint64
+from numpy import uint64
 from numpy.typing import NDArray
 
 from pipeline.jit import helper
+from pipeline.kakuro.workspace import as_int
 
 Dice: TypeAlias = NDArray[np.uint64]
 
@@ -26,10 +27,10 @@ def below(dice: Dice, limit: int) -> int:
     word = dice[0] = dice[0] + STRIDE
     word = (word ^ word >> uint64(30)) * FIRST_MIXER
     word = (word ^ word >> uint64(27)) * SECOND_MIXER
-    return int(int64((word >> uint64(32)) * uint64(limit) >> uint64(32)))
+    return as_int((word >> uint64(32)) * uint64(limit) >> uint64(32))
 
 
 @helper
 def tolerance(dice: Dice, heat: float) -> float:
     """How much worse a step of annealing may make things and still be kept."""
-    return heat * EXPONENTIAL[below(dice, int64(QUANTILES))]
+    return heat * EXPONENTIAL[below(dice, as_int(QUANTILES))]

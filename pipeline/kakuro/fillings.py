@@ -8,7 +8,7 @@ on both ways. No run comes to repeat a digit, and only the sums of the two runs 
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy import int64, uintp
+from numpy import uintp
 
 from pipeline.jit import helper
 from pipeline.kakuro.chance import Dice, below
@@ -17,7 +17,7 @@ from pipeline.kakuro.deductions import NO_LIMIT, settle, store, wake, wake_both
 from pipeline.kakuro.generator_options import LARGEST_SIDE
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.masks import ALL, PER_SUM, SHARE, TARGETS
-from pipeline.kakuro.workspace import Work, crossing, load, span
+from pipeline.kakuro.workspace import Work, as_int, crossing, load, span
 
 Filling: TypeAlias = Any
 """A record of `FILLING`. Its grid's runs, targets and candidates are in the solver's workspace."""
@@ -70,7 +70,7 @@ def reload(work: Work, filling: Filling, grids: Grids) -> None:
 def choose_swap(work: Work, filling: Filling, dice: Dice, cell: int) -> bool:
     """Find the chain that gives a cell another digit at random. False if it is a ring, which changes no sum."""
     digit = filling.digit[uintp(cell)]
-    other = 1 << below(dice, int64(LONGEST_RUN - 1))
+    other = 1 << below(dice, as_int(LONGEST_RUN - 1))
     pair = filling.pair = digit | other << (other >= digit)
     filling.chain[0], length = cell, 1
     for side in range(2):
@@ -119,7 +119,7 @@ def deduce_nearby(work: Work, filling: Filling, rung: int) -> None:
         while cell != end:
             _forget(work, crossing(work, cell, run))
             cell += stride
-    settle(work, rung, int64(NO_LIMIT))
+    settle(work, rung, as_int(NO_LIMIT))
 
 
 @helper

@@ -1,7 +1,7 @@
 """Changing a filling, where deductions stall, until its clues force every digit."""
 
 import numpy as np
-from numpy import int64, uintp
+from numpy import uintp
 
 from pipeline.jit import helper
 from pipeline.kakuro.chance import Dice, below, tolerance
@@ -10,7 +10,7 @@ from pipeline.kakuro.fillings import Filling, choose_swap, deduce_nearby, reload
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.ladder import climb
 from pipeline.kakuro.masks import ALL, COUNT, MASKS
-from pipeline.kakuro.workspace import Work, span
+from pipeline.kakuro.workspace import Work, as_int, span
 
 DOUBT = np.log2(np.maximum(COUNT, 1), dtype=float)
 """Candidates -> the bits of choice among them."""
@@ -28,7 +28,7 @@ def force(work: Work, filling: Filling, dice: Dice, grids: Grids, rung: int) -> 
     """Give a layout clues that the deductions up to `rung` solve, which proves them unique. False if it gives up."""
     start_filling(work, filling, grids)
     for _ in range(SHUFFLES_PER_CELL * work.white_count):
-        cell = int64(work.whites[uintp(below(dice, work.white_count))])
+        cell = as_int(work.whites[uintp(below(dice, work.white_count))])
         if choose_swap(work, filling, dice, cell) and swap(work, filling) > tolerance(dice, SHUFFLE_HEAT):
             swap(work, filling)
     for _ in range(ROUNDS):
@@ -53,11 +53,11 @@ def _stalled_cell(work: Work, dice: Dice) -> int:
         i = below(dice, work.open_count)
         cell = work.open[i]
         if is_open(work.candidates[cell]):
-            if below(dice, int64(3)):
+            if below(dice, as_int(3)):
                 return cell
-            run = work.run_of[2 * cell + below(dice, int64(2))]
+            run = work.run_of[2 * cell + below(dice, as_int(2))]
             first, _, stride = span(work, run)
-            return first + stride * below(dice, int64(work.length[run]))
+            return first + stride * below(dice, as_int(work.length[run]))
         work.open_count -= 1
         work.open[i] = work.open[work.open_count]
     return 0
@@ -69,7 +69,7 @@ def _try_swap(work: Work, filling: Filling, dice: Dice, rung: int) -> None:
         deduce_nearby(work, filling, rung)
         if _added_doubt(work) <= tolerance(dice, DOUBT_HEAT):
             return
-        undo(work, int64(0))
+        undo(work, as_int(0))
     swap(work, filling)
 
 

@@ -1,6 +1,6 @@
 """Changing a puzzle, unique all the while, until the rung below a given level leaves a good part of it open."""
 
-from numpy import int64, uintp
+from numpy import uintp
 
 from pipeline.jit import helper
 from pipeline.kakuro.chance import Dice, below
@@ -9,7 +9,7 @@ from pipeline.kakuro.fillings import Filling, choose_swap, deduce_nearby, reload
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.ladder import climb
 from pipeline.kakuro.search import SOLVED, search
-from pipeline.kakuro.workspace import Work
+from pipeline.kakuro.workspace import Work, as_int
 
 OPEN_PERCENT = 20
 """Of the white cells, so that a level is not earned in one corner of a large grid."""
@@ -23,19 +23,19 @@ def harden(work: Work, filling: Filling, dice: Dice, grids: Grids, level: int) -
     """Bring a puzzle that `force` made up to `level`. False if it gives up."""
     wanted = (OPEN_PERCENT * work.white_count + 99) // 100
     reload(work, filling, grids)
-    left_open = _left_open(work, level, int64(0))
+    left_open = _left_open(work, level, as_int(0))
     for _ in range(SWAPS_PER_CELL * work.white_count):
         if left_open >= wanted:
             reload(work, filling, grids)
             return True
-        if not choose_swap(work, filling, dice, int64(work.whites[below(dice, work.white_count)])):
+        if not choose_swap(work, filling, dice, as_int(work.whites[below(dice, work.white_count)])):
             continue
         for i in range(work.white_count):
             cell = uintp(work.whites[uintp(i)])
             work.candidates[cell] = filling.digit[cell]
         swap(work, filling)
         # Most swaps let in a second solution close by, which shows soonest with the rest of the grid filled in.
-        deduce_nearby(work, filling, int64(MEDIUM))
+        deduce_nearby(work, filling, as_int(MEDIUM))
         if _solves(work, level):
             reload(work, filling, grids)
             now_open = _left_open(work, level, left_open)
@@ -57,4 +57,4 @@ def _left_open(work: Work, level: int, fewest: int) -> int:
 @helper
 def _solves(work: Work, level: int) -> bool:
     climb(work, min(level, HARD))
-    return work.open_count == 0 or (level == EXPERT and search(work, int64(SEARCH_STEPS)) == SOLVED)
+    return work.open_count == 0 or (level == EXPERT and search(work, as_int(SEARCH_STEPS)) == SOLVED)

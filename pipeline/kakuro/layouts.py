@@ -5,12 +5,13 @@ connected and has no run of one cell at every step, so that only the long runs a
 """
 
 import numpy as np
-from numpy import int64, uint64
+from numpy import uint64
 from numpy.typing import NDArray
 
 from pipeline.jit import helper
 from pipeline.kakuro.chance import Dice, below, tolerance
 from pipeline.kakuro.combinations import LONGEST_RUN
+from pipeline.kakuro.workspace import as_int
 
 Lines = NDArray[np.int64]
 
@@ -23,8 +24,8 @@ LONG_RUN = 6
 STEPS_PER_CELL = 15
 OVERTIME = 8
 """A pattern that will not do after so many times its steps is begun anew."""
-# Weighed so that run lengths and shapes come as often as in published grids.
-OFF_TARGET_COST, SHORTFALL_COST, LONG_COST, OVERLONG_COST = 0.7, 0.7, 0.2, 4.0
+# Weighed so that run lengths and shapes come about as often as in published grids.
+OFF_TARGET_COST, SHORTFALL_COST, LONG_COST, OVERLONG_COST = 0.7, 0.7, 0.3, 4.0
 SQUARE_COST, PLAZA_COST, BLOT_COST = 0.8, 2.0, 1.0
 
 
@@ -33,7 +34,7 @@ def draw_layout(dice: Dice, lines: Lines, reached: Lines, rows: int, cols: int) 
     """Put a random pattern in `lines`, which is 0 outside the inner rows. `reached` is room to work in."""
     inner = (rows - 1) * (cols - 1)
     dense = min(rows, cols) >= DENSE_FROM
-    wanted = inner * (WHITE_PERCENT + 1 + below(dice, int64(3))) // 100
+    wanted = inner * (WHITE_PERCENT + 1 + below(dice, as_int(3))) // 100
     while not _anneal(dice, lines, reached, rows, cols, wanted, dense):
         pass
 
@@ -42,7 +43,7 @@ def draw_layout(dice: Dice, lines: Lines, reached: Lines, rows: int, cols: int) 
 def _anneal(dice: Dice, lines: Lines, reached: Lines, rows: int, cols: int, wanted: int, dense: bool) -> bool:
     for r in range(1, rows):
         lines[r] = (1 << cols) - 2
-    _flip(lines, rows, cols, int64(1), int64(2))
+    _flip(lines, rows, cols, as_int(1), as_int(2))
     cost, fine = _cost(lines, rows, cols, wanted, dense)
     steps = STEPS_PER_CELL * rows * cols
     for step in range(OVERTIME * steps):
@@ -50,7 +51,7 @@ def _anneal(dice: Dice, lines: Lines, reached: Lines, rows: int, cols: int, want
             return True
         r, c = 1 + below(dice, rows // 2), 1 + below(dice, cols - 1)
         # One cell, or with its neighbour to the right or below: that moves a black cell, or adds or removes two.
-        shape = below(dice, int64(3))
+        shape = below(dice, as_int(3))
         here, under = (3 if shape == 1 else 1) << c, (shape == 2) << c
         if here >> cols:
             continue
@@ -85,7 +86,7 @@ def _count(bits: int) -> int:
     word -= word >> uint64(1) & uint64(0x5555555555555555)
     word = (word & uint64(0x3333333333333333)) + (word >> uint64(2) & uint64(0x3333333333333333))
     word = word + (word >> uint64(4)) & uint64(0x0F0F0F0F0F0F0F0F)
-    return int(int64(word * uint64(0x0101010101010101) >> uint64(56)))
+    return as_int(word * uint64(0x0101010101010101) >> uint64(56))
 
 
 @helper
