@@ -7,7 +7,17 @@ that `pose ^ MIRROR` is that edge reversed, `pose ^ UPSIDE_DOWN` the bottom edge
 
 from typing import NamedTuple
 
-from pipeline.jigsaw.machine import LOW_BITS, Flat, inlined, load_word, pick, reversed_bits, reversed_bytes, shift_down
+from pipeline.jigsaw.machine import (
+    LOW_BITS,
+    Flat,
+    gathered,
+    inlined,
+    load_word,
+    pick,
+    reversed_bits,
+    reversed_bytes,
+    shift_down,
+)
 
 MIRROR, UPSIDE_DOWN, SWAP = 1, 2, 4
 USUAL_SIZE = 10  # hot loops are compiled once more with this size as a constant
@@ -55,8 +65,7 @@ def swapped(pose: int) -> int:
 @inlined
 def row_byte(bands: Flat, tile_at: int, size: int, r: int, c: int) -> int:
     """Eight pixels of row r from column c on, the first in the lowest bit. Those past the row's end are noise."""
-    spaced = load_word(bands, tile_at + (r >> 3) * size + c) >> (r & 7) & LOW_BITS
-    return shift_down(spaced * 0x0102040810204080, 56)
+    return gathered(load_word(bands, tile_at + (r >> 3) * size + c) >> (r & 7))
 
 
 @inlined

@@ -20,6 +20,7 @@ Flat: TypeAlias = Any
 BYTE, WORD = ir.IntType(8), ir.IntType(64)
 LOW_BITS = 0x0101010101010101  # of each byte in a word
 GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)  # 2**64 over the golden ratio
+AHEAD = 2048  # how many bytes before their turn to prefetch
 NARROW, WIDE = 16, 64  # bytes in a vector
 
 _intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
@@ -101,11 +102,28 @@ def store(typing: Any, flat: Any, at: Any, value: Any) -> Any:
     return types.none(flat, types.int64, types.unliteral(value)), generate
 
 
+@_intrinsic
+def prefetch(typing: Any, flat: Any, at: Any) -> Any:
+    """Say that a byte will be read soon. It need not exist."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        if isinstance(flat, types.CPointer):
+            reading_kept_data = map(ir.IntType(32), (0, 3, 1))
+            _call(
+                builder, "prefetch.p0", ir.VoidType(), _address(context, builder, flat, args, BYTE), *reading_kept_data
+            )
+
+    return types.none(flat, types.int64), generate
+
+
+def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    function_type = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, function_type, f"llvm.{name}"), args)
+
+
 def _on_words(name: str, *flags: bool) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        args = [*args, *map(ir.IntType(1), flags)]
-        function_type = ir.FunctionType(WORD, [arg.type for arg in args])
-        return builder.call(cgutils.get_or_insert_function(builder.module, function_type, f"llvm.{name}.i64"), args)
+        return _call(builder, f"{name}.i64", WORD, *args, *map(ir.IntType(1), flags))
 
     return _intrinsic(lambda typing, word: (types.int64(types.int64), generate))
 
@@ -125,6 +143,12 @@ def pick(typing: Any, condition: Any, yes: Any, no: Any) -> Any:
     """`yes if condition else no`, with no jump to guess wrong."""
     signature = types.int64(types.boolean, types.int64, types.int64)
     return signature, lambda context, builder, signature, args: builder.select(*args)
+
+
+@inlined
+def gathered(word: int) -> int:
+    """The lowest bit of each byte, as one byte."""
+    return shift_down((word & LOW_BITS) * 0x0102040810204080, 56)
 
 
 @inlined
@@ -163,9 +187,7 @@ def equal_lanes(typing: Any, a: Any, b: Any) -> Any:
 def is_zero(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         words = builder.bitcast(args[0], ir.VectorType(WORD, vector.lanes // 8))
-        function_type = ir.FunctionType(WORD, [words.type])
-        name = f"llvm.vector.reduce.or.v{vector.lanes // 8}i64"
-        union = builder.call(cgutils.get_or_insert_function(builder.module, function_type, name), [words])
+        union = _call(builder, f"vector.reduce.or.v{vector.lanes // 8}i64", WORD, words)
         return builder.icmp_unsigned("==", union, WORD(0))
 
     return types.boolean(vector), generate

@@ -18,11 +18,13 @@ from pipeline.jigsaw.bands import (
     tile_set,
 )
 from pipeline.jigsaw.machine import (
+    AHEAD,
     GOLDEN,
     Flat,
     hashed,
     inlined,
     pick,
+    prefetch,
     reversed_bits,
     shift_down,
     table_bits,
@@ -37,10 +39,10 @@ DIRECT_SIZE = 12  # an edge of up to so many pixels is its own code
 class Chains(NamedTuple):
     """The edges of one puzzle, by pose."""
 
-    words: Flat
-    """The top edge, 64 pixels a word."""
     code: Flat
-    """A number that equal edges share, and no others."""
+    """A number that equal top edges share, and no others."""
+    words: Flat
+    """An edge that is too long to be its own code, 64 pixels a word."""
     head: Flat
     """By code: the first pose of the chain."""
     next: Flat
@@ -49,8 +51,8 @@ class Chains(NamedTuple):
     def fitting(cls, packed: Packed) -> "Chains":
         poses = 8 * np.diff(packed.first)
         most, words = poses.max(initial=0), (poses * ((packed.size + 63) // 64)).max(initial=0)
-        lengths = most, max(8 * most, 1 << DIRECT_SIZE), most
-        return cls(np.empty(words, np.int64), *(np.empty(length, np.int32) for length in lengths))
+        head = np.empty(max(8 * most, 1 << DIRECT_SIZE), np.int32)
+        return cls(np.empty(most, np.int64), np.empty(words, np.int64), head, np.empty(most, np.int32))
 
 
 @helper
@@ -66,15 +68,24 @@ def _link_edges(bands: Flat, start: int, tiles: int, size: int, chains: Chains) 
     bits = size if size <= DIRECT_SIZE else table_bits(32 * tiles)
     for code in range(1 << bits):
         chains.head[code] = NONE
-    for tile in range(tiles):
-        _write_edges(bands, start + tile * tile_bytes(size), size, chains.words, 8 * tile)
     repeats = 0
-    for pose in range(8 * tiles):
-        code = chains.words[pose] if size <= DIRECT_SIZE else _find_code(chains, pose, (size + 63) >> 6, bits)
-        earlier = chains.head[code]
-        chains.head[code], chains.next[pose], chains.code[pose] = pose, earlier, code
-        repeats += earlier != NONE
+    for tile in range(tiles):
+        prefetch(bands, start + tile * tile_bytes(size) + AHEAD)
+        _write_edges(bands, start + tile * tile_bytes(size), size, _edge_words(chains, size), 8 * tile)
+    for tile in range(tiles):
+        for pose in range(8 * tile, 8 * tile + 8):
+            if size > DIRECT_SIZE:
+                chains.code[pose] = _find_code(chains, pose, (size + 63) >> 6, bits)
+            code = chains.code[pose]
+            earlier = chains.head[code]
+            chains.head[code], chains.next[pose] = pose, earlier
+            repeats += earlier != NONE
     return repeats
+
+
+@inlined
+def _edge_words(chains: Chains, size: int) -> Flat:
+    return chains.code if size <= DIRECT_SIZE else chains.words
 
 
 @inlined
@@ -129,7 +140,7 @@ def pose_order(bands: Flat, puzzle: TileSet, chains: Chains, a: int, b: int) -> 
     """-1, 0 or 1: an order of poses by their pixels alone."""
     for _ in range(2):
         for side in range(0, 2 * UPSIDE_DOWN, UPSIDE_DOWN):
-            order = _edge_order(chains.words, (puzzle.size + 63) >> 6, a ^ side, b ^ side)
+            order = _edge_order(_edge_words(chains, puzzle.size), (puzzle.size + 63) >> 6, a ^ side, b ^ side)
             if order:
                 return order
         a, b = swapped(a), swapped(b)

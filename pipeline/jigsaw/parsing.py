@@ -7,6 +7,7 @@ import numpy as np
 from pipeline.jigsaw.bands import USUAL_SIZE, Packed, tile_bytes
 from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
 from pipeline.jigsaw.machine import (
+    AHEAD,
     NARROW,
     WIDE,
     Flat,
@@ -17,6 +18,7 @@ from pipeline.jigsaw.machine import (
     load_narrow,
     load_wide,
     load_word,
+    prefetch,
     spread,
     store,
     table_bits,
@@ -68,6 +70,8 @@ def _next_separator(text: Flat, at: int, end: int) -> int:
     """The start of the first separator after the line at `at`, or `end`."""
     while True:
         while at + 2 * WIDE <= end:
+            prefetch(text, at + AHEAD)
+            prefetch(text, at + AHEAD + WIDE)
             first, second = load_wide(text, at), load_wide(text, at + WIDE)
             if not is_zero(equal_lanes(first, spread(first, DASH)) | equal_lanes(second, spread(first, DASH))):
                 break
@@ -193,6 +197,8 @@ def _pack_puzzle(
         desk.headers[count] = at
         if count == MAX_TILES:
             return TOO_MANY_TILES, count
+        prefetch(text, at + AHEAD)
+        prefetch(text, at + AHEAD + WIDE)
         at = rows + length
         if at + NARROW > end or text[rows + size] != NEWLINE or not _pack_tile(text, rows, size, packed, to, desk):
             at = _tidy_tile(text, rows, end, size, desk.tidy)
@@ -212,11 +218,12 @@ def _pack_tile(text: Flat, at: int, size: int, packed: Packed, to: int, desk: De
             shift = max(NARROW - (size - left), 0)
             hashes, dots = load_narrow(desk.pixel_or_end, shift), load_narrow(desk.pixel_or_end, 2 * NARROW + shift)
             band, right = zero, spread(zero, 0xFF)
-            for r in range(top, min(top + 8, size)):
-                row = load_narrow(text, at + r * (size + 1) + left)
-                marked = equal_lanes(row, hashes)
-                right &= marked | equal_lanes(row, dots)
-                band |= marked & spread(row, 1 << r - top)
+            for r in range(8):
+                if top + r < size:
+                    row = load_narrow(text, at + (top + r) * (size + 1) + left)
+                    marked = equal_lanes(row, hashes)
+                    right &= marked | equal_lanes(row, dots)
+                    band |= marked & spread(row, 1 << r)
             store(packed.bands, to + (top >> 3) * size + left, band)
             wrong |= equal_lanes(right, zero) & load_narrow(desk.checked, shift)
     return is_zero(wrong)

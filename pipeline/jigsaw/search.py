@@ -97,10 +97,11 @@ def next_assembly(chains: Chains, board: Board, unlike: Flat, start: int, steps:
                 pose = unlike[pose]
             else:
                 grid[cell], used[pose >> 3] = swapped(pose) if on_top else pose, True
+                forward, depth = True, depth + 1
                 break
             steps -= 1
-        forward = pose != NONE
-        depth += 1 if forward else -1
+        else:
+            forward, depth = False, depth - 1
     if depth == 0:
         used[grid[0] >> 3] = False
     return depth == cells, steps

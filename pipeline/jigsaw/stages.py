@@ -91,8 +91,9 @@ def _corner_products(sets: TileSets, budget: int, rows: Flat, cols: Flat) -> pa.
     cells = first + np.array([0 * cols, cols - 1, (rows - 1) * cols, rows * cols - 1]) * (rows > 0)
     distinct = np.array([rows > 0, (rows > 0) & (cols > 1), rows > 1, rows > 1])
     ids = np.where(distinct, sets.packed.ids[first + (layout[cells] >> 3) * distinct], 1)
-    products = np.where(rows > 0, list(map(str, ids.astype(object).prod(axis=0))), None)
-    return pa.array(products, pa.large_string())
+    fits_int64 = int(ids.max(initial=0)) ** len(ids) < 2**63
+    products = ids.prod(axis=0) if fits_int64 else list(map(str, ids.astype(object).prod(axis=0)))
+    return pa.array(products, mask=rows == 0).cast(pa.large_string())
 
 
 def _sightings(sets: TileSets, pattern: pd.DataFrame, budget: int, room: int) -> tuple[Flat, Flat]:
