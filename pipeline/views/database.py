@@ -12,6 +12,7 @@ from pyarrow.fs import FSSpecHandler, PyFileSystem
 from pipeline.batch.folders import Bucket
 from pipeline.batch.output import Output
 from pipeline.errors import PuzzlemillError, UsageError
+from pipeline.views.stored import unreadable
 
 SEALED = {
     "autoinstall_known_extensions": False,
@@ -25,17 +26,19 @@ WRONG_QUERY = duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedErro
 def dataset(output: Output, table: str, files: Iterable[str] | None = None) -> ds.Dataset:
     """A table, or some of its files, that stays readable while a run replaces it. No row is read yet."""
     folder, schema = output.folder, output.schema(table).arrow
-    paths = [folder.path(name) for name in (output.manifest.files(table) if files is None else files)]
-    parquet = ds.ParquetFileFormat()
+    parts = output.manifest.files(table)
+    names, parquet = list(parts if files is None else files), ds.ParquetFileFormat()
     if isinstance(folder, Bucket):  # a bucket keeps the run before the current one
+        paths = list(map(folder.path, names))
         return ds.FileSystemDataset.from_paths(paths, schema, parquet, PyFileSystem(FSSpecHandler(folder.fs)))
-    return ds.FileSystemDataset([parquet.make_fragment(_held(path)) for path in paths], schema, parquet)
-
-
-def _held(path: str) -> pa.Buffer:
-    """A mapped file outlives its name, and takes no file descriptor."""
-    with pa.memory_map(path) as file:
-        return file.read_buffer()
+    fragments = []
+    for name in names:
+        # A mapped file outlives its name, and takes no file descriptor.
+        with pa.memory_map(folder.path(name)) as file:
+            if file.size() != parts[name].sizes[table]:
+                raise unreadable(output, name)
+            fragments.append(parquet.make_fragment(file.read_buffer()))
+    return ds.FileSystemDataset(fragments, schema, parquet)
 
 
 @contextmanager

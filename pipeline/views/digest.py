@@ -14,6 +14,7 @@ from pipeline.config import Config
 from pipeline.safe import printable
 from pipeline.schema import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.views.explanation import REJECTED, Explanation, around_fault, verdict_of
+from pipeline.views.stored import read_part
 from pipeline.views.svg import panel_svg, swatch_svg
 from pipeline.views.traces import NotTraceable, position_of, stored_traces
 
@@ -96,9 +97,10 @@ def digest(config: Config, size: int, output: Output) -> Digest:
 
 def _rows(output: Output, status: str) -> Iterator[dict[str, Any]]:
     """The answers or rejects of one status. A part is read when it is reached, and only if it has some."""
-    for name, part in output.manifest.files("rejects" if status == REJECTED else "answers").items():
+    verdicts = "rejects" if status == REJECTED else "answers"
+    for name, part in output.manifest.files(verdicts).items():
         if status == REJECTED or part.statuses.get(status):
-            table = output.read_file(name)
+            table = read_part(output, verdicts, name)
             table = table if status == REJECTED else table.filter(pc.equal(table["status"], status))
             for batch in table.to_batches(max_chunksize=256):
                 yield from batch.to_pylist()

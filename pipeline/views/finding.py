@@ -1,5 +1,6 @@
 """From what a user calls a puzzle to its explanation: an id in the output, or a file."""
 
+import logging
 import os
 import re
 from collections.abc import Mapping
@@ -27,6 +28,8 @@ from pipeline.views.explanation import Explanation
 from pipeline.views.stored import holds, no_such_puzzle, rows_of
 from pipeline.views.traces import Trace, solved_traces, stored_traces, unchanged_source
 
+log = logging.getLogger("puzzlemill")
+
 NUMBERED = re.compile(r"(.+)#([0-9]{1,11})", re.DOTALL)
 
 
@@ -37,9 +40,14 @@ def explanation_of(
     numbered = None if os.path.exists(puzzle) else NUMBERED.fullmatch(puzzle)
     name, position = (numbered[1], int(numbered[2])) if numbered else (puzzle, 1)
     is_file = name == "-" or os.path.exists(name)
-    if os.fspath(config_path) == CONFIG and collection is None and not os.path.exists(CONFIG):
+    try:
+        config = load_config(config_path)
+    except UsageError as error:
+        if os.fspath(config_path) != CONFIG or collection or (os.path.exists(CONFIG) and not is_file):
+            raise
+        if os.path.exists(CONFIG):  # it may be another program's
+            log.warning("the file is solved without the config: %s", error)
         return _from_file(name, position, None, None, kind, options)
-    config = load_config(config_path)
     collections = config.choose([collection] if collection else [])
     if is_file:
         owner = collections[0] if collection else _only(name, [c for c in collections if _takes(config, c, name)])

@@ -17,7 +17,7 @@ from pipeline.views.columns import aligned, mended
 
 log = logging.getLogger("puzzlemill")
 
-ROWS_AT_ONCE = 1 << 16
+FEWEST_AT_ONCE, ROWS_AT_ONCE = 1 << 10, 1 << 16
 TERMINAL_ROWS = 40
 WHOLE_NUMBERS = {f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")}
 NUMBERS = WHOLE_NUMBERS | {"hugeint", "uhugeint", "float", "double", "decimal"}
@@ -39,16 +39,22 @@ def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
 def _batches(rows: DuckDBPyRelation) -> Iterator[pa.RecordBatch]:
     """At least one, so that a result with no rows still gets its heading."""
     reader = _interruptibly(pa.RecordBatchReader.from_stream, rows)
-    batch = _interruptibly(_next_batch, reader)
-    if batch is None:
-        yield pa.RecordBatch.from_pylist([], reader.schema)
-    while batch is not None:
+    batch = _interruptibly(_gathered, reader)
+    if not len(batch):
+        yield batch
+    while len(batch):
         yield from (batch.slice(start, ROWS_AT_ONCE) for start in range(0, len(batch), ROWS_AT_ONCE))
-        batch = _interruptibly(_next_batch, reader)
+        batch = _interruptibly(_gathered, reader) if len(batch) >= FEWEST_AT_ONCE else batch.slice(0, 0)
 
 
-def _next_batch(reader: pa.RecordBatchReader) -> pa.RecordBatch | None:
-    return next(reader, None)
+def _gathered(reader: pa.RecordBatchReader) -> pa.RecordBatch:
+    """The next rows. A filter may pass them one by one, and a short result should be aligned as a whole."""
+    batches, count = [pa.RecordBatch.from_pylist([], reader.schema)], 0
+    for batch in reader:
+        batches.append(batch)
+        if (count := count + len(batch)) >= FEWEST_AT_ONCE:
+            break
+    return pa.concat_batches(batches)
 
 
 def _interruptibly(work: Callable[[Any], Any], argument: Any) -> Any:

@@ -1,12 +1,13 @@
 """The rows of single puzzles, out of the one part of each table that holds them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.batch.output import Output
-from pipeline.errors import UsageError
+from pipeline.errors import PuzzlemillError, UsageError
 
 
 def files_of(output: Output, table: str, puzzle: str) -> list[str]:
@@ -15,13 +16,25 @@ def files_of(output: Output, table: str, puzzle: str) -> list[str]:
     return [name for name, owner in output.manifest.files(table).items() if owner is part]
 
 
+def read_part(output: Output, table: str, file: str, coded: Sequence[str] = ()) -> pa.Table:
+    """A file of `table`. One that is damaged, or has the columns of another version, tells what to run."""
+    with suppress(pa.ArrowInvalid, KeyError):
+        return output.read_file(file, coded=coded).select(output.schema(table).names)
+    raise unreadable(output, file)
+
+
+def unreadable(output: Output, file: str) -> PuzzlemillError:
+    cure = f"run: puzzlemill run --force {output.collection}"
+    return PuzzlemillError(f"{output.folder.path(file)} is damaged or from another version; {cure}")
+
+
 def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
     """The rows of some puzzles of one part."""
     schema = output.schema(table)
     if not schema.per_puzzle:
-        return output.table(table)
+        return pa.concat_tables(read_part(output, table, name) for name in output.manifest.files(table))
     for name in files_of(output, table, puzzles[0]):
-        return among(output.read_file(name, coded=["puzzle"]), puzzles).cast(schema.arrow)
+        return among(read_part(output, table, name, coded=["puzzle"]), puzzles).cast(schema.arrow)
     return schema.arrow.empty_table()
 
 

@@ -1,6 +1,10 @@
+from subprocess import CompletedProcess
+
 import pytest
+from typer.testing import CliRunner
 
 import pipeline
+from pipeline.cli.app import app
 from tests.views.grids import ADA, HOSTILE, HOSTILE_LINE, MIXED, grid, make_project, with_line
 
 
@@ -24,3 +28,18 @@ def long(tmp_path_factory, long_text):
     root = make_project(tmp_path_factory.mktemp("long"), {"long.txt": long_text})
     assert pipeline.run(root / "config.yaml")["collections"][0]["batches"] == 3
     return root
+
+
+@pytest.fixture
+def look(tmp_path, monkeypatch):
+    """Like `mill`, but in this process, which saves the imports of each call."""
+
+    def run(*args, cwd=tmp_path):
+        monkeypatch.chdir(cwd)
+        done = CliRunner().invoke(app, list(map(str, args)))
+        if isinstance(done.exception, pipeline.PuzzlemillError):
+            return CompletedProcess(args, done.exception.exit_status, done.stdout, str(done.exception))
+        assert isinstance(done.exception, SystemExit | None), done.exc_info
+        return CompletedProcess(args, done.exit_code, done.stdout, done.stderr)
+
+    return run

@@ -5,7 +5,7 @@ from tests.batch.test_beyond_one_machine import s3  # noqa: F401
 from tests.views.grids import ADA, DEED, make_project
 
 
-def test_views_see_only_the_current_run(s3, mill, tmp_path):  # noqa: F811
+def test_views_see_only_the_current_run(s3, look, tmp_path):  # noqa: F811
     config = make_project(tmp_path, {}, processed="s3://puzzles/views/out") / "config.yaml"
     config.write_text(config.read_text().replace("raw: raw", "raw: s3://puzzles/views/raw"))
     for text in ADA, DEED:
@@ -13,10 +13,10 @@ def test_views_see_only_the_current_run(s3, mill, tmp_path):  # noqa: F811
         pipeline.run(config)
     assert len(s3.glob("puzzles/views/out/names/*/answers/*")) == 2
 
-    assert "up to date" in mill("status").stdout
-    assert mill("show", "names", "answers", "--columns", "name").stdout == "name\n----\nDEED\n"
-    assert mill("sql", "select count(*) n from names.answers, runs", "--format", "json").stdout == '{"n":2}\n'
+    assert "up to date" in look("status").stdout
+    assert look("show", "names", "answers", "--columns", "name").stdout == "name\n----\nDEED\n"
+    assert look("sql", "select count(*) n from names.answers, runs", "--format", "json").stdout == '{"n":2}\n'
     explained = str(pipeline.explain("a [1].txt#1", config))
     assert "name    DEED" in explained
     assert "changed" not in explained
-    assert "name DEED" in mill("report", "--out", "-").stdout
+    assert "name DEED" in look("report", "--out", "-").stdout

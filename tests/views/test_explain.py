@@ -129,3 +129,10 @@ def test_hostile_text_stays_text(mill, mixed, position):
     drawing = ElementTree.fromstring(pipeline.explain(puzzle, mixed / "config.yaml").svg)
     assert {element.tag.rpartition("}")[2] for element in drawing.iter()} == {"svg", "rect", "g", "path", "text"}
     assert drawing.get("aria-label").startswith(HOSTILE_SHOWN)
+
+
+def test_another_programs_config_does_not_stop_a_file(mill, tmp_path):
+    (tmp_path / "config.yaml").write_text("port: 80\n")
+    done = mill("explain", "-", input=DEED)
+    assert "name    DEED" in done.stdout
+    assert "without the config" in done.stderr

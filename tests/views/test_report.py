@@ -17,7 +17,7 @@ def browser():
 
 
 @pytest.fixture
-def opened(browser, mill, tmp_path):
+def opened(browser, look, tmp_path):
     """Open the report of a project. A test fails if the page logs an error, opens a dialog or asks for a file."""
     page, events, path = browser.new_page(offline=True), [], tmp_path / "report.html"
     for event in "console", "pageerror":
@@ -26,7 +26,7 @@ def opened(browser, mill, tmp_path):
     page.on("request", lambda request: request.url == path.as_uri() or events.append(request.url))
 
     def open_report(project):
-        assert mill("report", "--out", path, cwd=project).returncode == 0
+        assert look("report", "--out", path, cwd=project).returncode == 0
         page.goto(path.as_uri())
         return page
 
@@ -99,28 +99,28 @@ def test_an_answers_only_collection_is_drawn_while_its_source_stands(opened, tmp
     assert gap.startswith("No drawings")
 
 
-def test_stays_small_with_many_problems_under_a_long_name(mill, tmp_path):
+def test_stays_small_with_many_problems_under_a_long_name(look, tmp_path):
     text = "\n".join([GAP, TWICE, with_line(ADA, 2, "x" * 26), ADA] * 4_000)
     pipeline.run(make_project(tmp_path, {"<" * 240: text}) / "config.yaml")
-    assert mill("report").returncode == 0
+    assert look("report").returncode == 0
     html = (tmp_path / "report.html").read_text()
     assert len(html.encode()) < 10**7
     assert all(f'"{status}", ' in html for status in ("rejected", "unsolvable", "ambiguous", "solved"))
 
 
-def test_replaces_only_its_own_file(mill, mixed, tmp_path):
+def test_replaces_only_its_own_file(look, mixed, tmp_path):
     call = "report", "--out", tmp_path / "mine.html"
     (tmp_path / "mine.html").write_text("mine")
-    assert mill(*call, cwd=mixed).returncode == 2
+    assert look(*call, cwd=mixed).returncode == 2
     assert (tmp_path / "mine.html").read_text() == "mine"
-    assert mill(*call, "--force", cwd=mixed).returncode == 0
-    assert mill(*call, cwd=mixed).returncode == 0
+    assert look(*call, "--force", cwd=mixed).returncode == 0
+    assert look(*call, cwd=mixed).returncode == 0
 
 
-def test_says_what_to_run_first(mill, tmp_path):
+def test_says_what_to_run_first(look, tmp_path):
     make_project(tmp_path, {"a.txt": ADA})
     for call in ["report"], ["show", "names"], ["explain", "a.txt#1"], ["sql", "from names.answers"]:
-        done = mill(*call)
+        done = look(*call)
         assert done.returncode in (1, 2)
         assert "run: puzzlemill run" in done.stderr
     assert not (tmp_path / "report.html").exists()

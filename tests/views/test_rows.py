@@ -32,30 +32,30 @@ def records(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def test_describes_the_tables(mill, mixed):
-    text = mill("show", "names", cwd=mixed).stdout
+def test_describes_the_tables(look, mixed):
+    text = look("show", "names", cwd=mixed).stdout
     assert "names.circles: 20 rows. Every circle" in text
     assert "  digit     int8     The digit in the circle" in text
-    described = records(mill("show", "names", "--format", "json", cwd=mixed))
+    described = records(look("show", "names", "--format", "json", cwd=mixed))
     assert {row["table"]: row["rows"] for row in described} == {
         path.name: len(pd.read_parquet(path)) for path in (mixed / "out/names").iterdir() if path.is_dir()
     }
 
 
-def test_rows_are_those_of_the_parquet_files_in_order(mill, long):
-    shown = pd.read_csv(io.StringIO(mill("show", "names", "circles", "--format", "csv", cwd=long).stdout))
+def test_rows_are_those_of_the_parquet_files_in_order(look, long):
+    shown = pd.read_csv(io.StringIO(look("show", "names", "circles", "--format", "csv", cwd=long).stdout))
     pd.testing.assert_frame_equal(shown, pd.read_parquet(long / "out/names/circles"), check_dtype=False)
 
 
-def test_chooses_rows_and_columns(mill, long):
+def test_chooses_rows_and_columns(look, long):
     flags = "--puzzle", "long.txt#25000", "--where", "digit < 7", "--columns", "digit, r", "--limit", 2
-    assert mill("show", "names", "circles", *flags, cwd=long).stdout == "digit  r\n-----  -\n    1  3\n    2  4\n"
+    assert look("show", "names", "circles", *flags, cwd=long).stdout == "digit  r\n-----  -\n    1  3\n    2  4\n"
 
 
-def test_no_rows_still_have_a_heading(mill, mixed):
+def test_no_rows_still_have_a_heading(look, mixed):
     flags = "show", "names", "valid", "--puzzle", "mixed.txt#4", "--columns", "r,c"
-    assert mill(*flags, cwd=mixed).stdout == "r  c\n-  -\n"
-    assert mill(*flags, "--format", "csv", cwd=mixed).stdout == '"r","c"\n'
+    assert look(*flags, cwd=mixed).stdout == "r  c\n-  -\n"
+    assert look(*flags, "--format", "csv", cwd=mixed).stdout == '"r","c"\n'
 
 
 @pytest.mark.parametrize(
@@ -72,36 +72,36 @@ def test_no_rows_still_have_a_heading(mill, mixed):
         (["sql", ""], "expected a query"),
     ],
 )
-def test_a_wrong_call_says_what_is_right(mill, mixed, call, words):
-    done = mill(*call, cwd=mixed)
+def test_a_wrong_call_says_what_is_right(look, mixed, call, words):
+    done = look(*call, cwd=mixed)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in done.stderr
 
 
-def test_joins_tables_and_the_log(mill, mixed):
+def test_joins_tables_and_the_log(look, mixed):
     query = """
         select name, sum(digit) as total, 1 / 3e12 as small, list(symbol order by digit) as parts,
             any_value(rejects) as bad
         from names.answers join names.valid using (puzzle), runs where source = 'mixed.txt' and status = 'solved'
         group by name order by name desc
     """
-    assert records(mill("sql", query, "--format", "json", cwd=mixed)) == [
+    assert records(look("sql", query, "--format", "json", cwd=mixed)) == [
         {"name": "DEED", "total": 3, "small": 1 / 3e12, "parts": ["DE", "ED"], "bad": 2},
         {"name": "ADA", "total": 3, "small": 1 / 3e12, "parts": ["A", "DA"], "bad": 2},
     ]
 
 
-def test_a_query_reaches_no_file_and_no_extension(mill, mixed, tmp_path):
+def test_a_query_reaches_no_file_and_no_extension(look, mixed, tmp_path):
     for query in f"copy names.answers to '{tmp_path}/a.csv'", "from 'raw/mixed.txt'", "set enable_external_access = 1":
-        assert mill("sql", query, cwd=mixed).returncode == 2
+        assert look("sql", query, cwd=mixed).returncode == 2
     assert not (tmp_path / "a.csv").exists()
     settings = "select value from duckdb_settings() where name like 'auto%_known_extensions'"
-    assert records(mill("sql", settings, "--format", "json", cwd=mixed)) == [{"value": "false"}] * 2
+    assert records(look("sql", settings, "--format", "json", cwd=mixed)) == [{"value": "false"}] * 2
 
 
-def test_hostile_text_stays_text(mill, mixed):
+def test_hostile_text_stays_text(look, mixed):
     table, as_csv, as_json = (
-        mill("show", "names", "rejects", "--format", f, cwd=mixed) for f in ("table", "csv", "json")
+        look("show", "names", "rejects", "--format", f, cwd=mixed) for f in ("table", "csv", "json")
     )
     for done in table, as_csv, as_json:
         assert not UNPRINTABLE.search(done.stdout.replace("\n", ""))
@@ -110,9 +110,9 @@ def test_hostile_text_stays_text(mill, mixed):
     assert records(as_json)[0]["source"] == HOSTILE
 
 
-def test_csv_disarms_formulas_and_leaves_numbers(mill, mixed):
+def test_csv_disarms_formulas_and_leaves_numbers(look, mixed):
     query = """select '=a' as "@h", '+a' b, '-a' c, ' @a' d, 'a=b' e, -1 f, -1.5 g, '=a'::enum('=a') h"""
-    head, row = csv.reader(io.StringIO(mill("sql", query, "--format", "csv", cwd=mixed).stdout))
+    head, row = csv.reader(io.StringIO(look("sql", query, "--format", "csv", cwd=mixed).stdout))
     assert (head[0], row) == ("'@h", ["'=a", "'+a", "'-a", "' @a", "a=b", "-1", "-1.5", "'=a"])
 
 
@@ -153,11 +153,11 @@ def test_a_slow_reader_gets_the_whole_of_a_table_that_is_replaced(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["my-names", "main", "temp", "runs"])
-def test_any_collection_name_can_be_queried(mill, tmp_path, name):
+def test_any_collection_name_can_be_queried(look, tmp_path, name):
     config = make_project(tmp_path, {"a.txt": ADA}) / "config.yaml"
     config.write_text(config.read_text().replace("  names:", f"  {name}:"))
     pipeline.run(config)
-    assert records(mill("sql", f'select name from memory."{name}".answers', "--format", "json")) == [{"name": "ADA"}]
+    assert records(look("sql", f'select name from memory."{name}".answers', "--format", "json")) == [{"name": "ADA"}]
 
 
 def test_ctrl_c_stops_a_long_query(mixed, tmp_path):
@@ -171,3 +171,11 @@ def test_ctrl_c_stops_a_long_query(mixed, tmp_path):
         finally:
             query.kill()
     assert not any(tmp_path.iterdir())
+
+
+def test_rows_from_several_parts_are_aligned_as_one(look, long):
+    flags = "--where", "position in (1, 25000)", "--columns", "puzzle,name"
+    assert look("show", "names", "answers", *flags, cwd=long).stdout.splitlines()[2:] == [
+        "long.txt#1      ADA",
+        "long.txt#25000  DEED",
+    ]
