@@ -49,7 +49,8 @@ def main() -> None:
     for name, (_, most) in calls(MANY).items():
         target = f" (at most {most})" if most else ""
         report(f"{name}, {FEW} puzzles", few[name])
-        report(f"{name}, {MANY:,} puzzles", many[name], f"{many[name].wall / few[name].wall:.2f} times{target}")
+        ratios = f"{many[name].wall / few[name].wall:.2f} times, {many[name].cpu / few[name].cpu:.2f} in CPU"
+        report(f"{name}, {MANY:,} puzzles", many[name], ratios + target)
 
 
 if __name__ == "__main__":
