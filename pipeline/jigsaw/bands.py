@@ -8,8 +8,8 @@ that `pose ^ MIRROR` is that edge reversed, `pose ^ UPSIDE_DOWN` the bottom edge
 from typing import NamedTuple
 
 from pipeline.jigsaw.machine import (
-    LOW_BITS,
     Flat,
+    first_bits,
     gathered,
     inlined,
     load_word,
@@ -76,13 +76,13 @@ def inside_block(bands: Flat, start: int, size: int, pose: int, r: int, c: int) 
     x = pick(pose & MIRROR, size - 1 - c - width, 1 + c)
     y, x = pick(pose & SWAP, x, y), pick(pose & SWAP, y, x)
     at, down = start + (pose >> 3) * tile_bytes(size) + (y >> 3) * size + x, y & 7
-    upper = LOW_BITS * (0xFF >> down)
+    upper = first_bits(8 - down)
     block = load_word(bands, at) >> down & upper | load_word(bands, at + size) << 8 - down & ~upper
     # A band has a byte a column, so it is the swapped poses that need no transposing.
     block = pick(pose & SWAP, block, _transposed(block))
     block = pick(pose & UPSIDE_DOWN, reversed_bytes(block) >> 64 - 8 * height, block)
     block = pick(pose & MIRROR, reversed_bytes(reversed_bits(block)) >> 8 - width, block)
-    return block & shift_down(LOW_BITS * (0xFF >> 8 - width), 64 - 8 * height)
+    return block & shift_down(first_bits(width), 64 - 8 * height)
 
 
 @inlined

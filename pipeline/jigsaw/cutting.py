@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.jigsaw.bands import MIRROR, SWAP, UPSIDE_DOWN
-from pipeline.jigsaw.machine import GOLDEN, Flat, inlined, shift_down, unchecked
+from pipeline.jigsaw.machine import GOLDEN, Flat, inlined, shift_down, times, unchecked
 from pipeline.jit import helper, kernel
 
 NEWLINE, HASH, DOT, ZERO = b"\n#.0"
@@ -62,8 +62,8 @@ def cut_puzzles(plan: Plan, space: Workshop, seeds: Flat, calm: int, into: Flat,
 def _random(shop: Workshop) -> int:
     shop.state[0] += np.uint64(GOLDEN)  # only an unsigned sum may wrap around
     word = int(np.int64(shop.state[0]))
-    word = (word ^ shift_down(word, 30)) * MIXERS[0]
-    word = (word ^ shift_down(word, 27)) * MIXERS[1]
+    word = times(word ^ shift_down(word, 30), MIXERS[0])
+    word = times(word ^ shift_down(word, 27), MIXERS[1])
     return word ^ shift_down(word, 31)
 
 

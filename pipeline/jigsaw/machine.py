@@ -68,7 +68,7 @@ def _address(context: Any, builder: Any, flat: Any, args: Any, value_type: Any) 
 
 
 class Vector(types.Type):  # type: ignore[misc]
-    """Bytes side by side, called lanes. They take `&` and `|`."""
+    """Bytes side by side, called lanes. They take `&`, `|`, `+` and `-`."""
 
     def __init__(self, lanes: int) -> None:
         self.lanes, self.llvm = lanes, ir.VectorType(BYTE, lanes)
@@ -139,6 +139,18 @@ def shift_down(typing: Any, word: Any, bits: Any) -> Any:
 
 
 @_intrinsic
+def times(typing: Any, a: Any, b: Any) -> Any:
+    """`a * b`, wrapping around. numba tells LLVM that its own signed products never do."""
+    return types.int64(types.int64, types.int64), lambda context, builder, signature, args: builder.mul(*args)
+
+
+@inlined
+def first_bits(count: int) -> int:
+    """The lowest `count` bits of each byte."""
+    return times(LOW_BITS, (1 << count) - 1)
+
+
+@_intrinsic
 def pick(typing: Any, condition: Any, yes: Any, no: Any) -> Any:
     """`yes if condition else no`, with no jump to guess wrong."""
     signature = types.int64(types.boolean, types.int64, types.int64)
@@ -148,7 +160,7 @@ def pick(typing: Any, condition: Any, yes: Any, no: Any) -> Any:
 @inlined
 def gathered(word: int) -> int:
     """The lowest bit of each byte, as one byte."""
-    return shift_down((word & LOW_BITS) * 0x0102040810204080, 56)
+    return shift_down(times(word & LOW_BITS, 0x0102040810204080), 56)
 
 
 @inlined
@@ -162,7 +174,7 @@ def table_bits(cells: int) -> int:
 
 @inlined
 def hashed(word: int, bits: int) -> int:
-    return shift_down(word * GOLDEN, 64 - bits)
+    return shift_down(times(word, GOLDEN), 64 - bits)
 
 
 @_intrinsic
@@ -204,3 +216,5 @@ def _allow(instruction: str, *operators: Any) -> None:
 
 _allow("and_", operator.and_, operator.iand)
 _allow("or_", operator.or_, operator.ior)
+_allow("add", operator.add)
+_allow("sub", operator.sub)

@@ -28,6 +28,7 @@ from pipeline.jigsaw.machine import (
     reversed_bits,
     shift_down,
     table_bits,
+    times,
     unchecked,
 )
 from pipeline.jit import helper, kernel
@@ -119,7 +120,7 @@ def _find_code(chains: Chains, pose: int, length: int, bits: int) -> int:
     """The cell of `head`, as a hash table, that holds this pose's edge or is free for it."""
     mixed = 0
     for k in range(length):
-        mixed = (mixed ^ chains.words[pose * length + k]) * GOLDEN
+        mixed = times(mixed ^ chains.words[pose * length + k], GOLDEN)
         mixed ^= shift_down(mixed, 32)
     code = hashed(mixed, bits)
     while chains.head[code] != NONE and _edge_order(chains.words, length, chains.head[code], pose):

@@ -218,12 +218,12 @@ def _pack_tile(text: Flat, at: int, size: int, packed: Packed, to: int, desk: De
             shift = max(NARROW - (size - left), 0)
             hashes, dots = load_narrow(desk.pixel_or_end, shift), load_narrow(desk.pixel_or_end, 2 * NARROW + shift)
             band, right = zero, spread(zero, 0xFF)
-            for r in range(8):
-                if top + r < size:
-                    row = load_narrow(text, at + (top + r) * (size + 1) + left)
-                    marked = equal_lanes(row, hashes)
-                    right &= marked | equal_lanes(row, dots)
-                    band |= marked & spread(row, 1 << r)
+            bottom = min(top + 8, size) - 1
+            for up in range(bottom + 1 - top):
+                row = load_narrow(text, at + (bottom - up) * (size + 1) + left)
+                marked = equal_lanes(row, hashes)
+                right &= marked | equal_lanes(row, dots)
+                band = band + band - marked  # a lane of `marked` is 0 or -1
             store(packed.bands, to + (top >> 3) * size + left, band)
             wrong |= equal_lanes(right, zero) & load_narrow(desk.checked, shift)
     return is_zero(wrong)

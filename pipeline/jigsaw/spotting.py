@@ -9,10 +9,10 @@ import numpy as np
 
 from pipeline.jigsaw.bands import USUAL_SIZE, Packed, inside_block, tile_bytes, tile_set
 from pipeline.jigsaw.machine import (
-    LOW_BITS,
     WIDE,
     Flat,
     count_ones,
+    first_bits,
     gathered,
     inlined,
     is_zero,
@@ -109,7 +109,7 @@ def _paint(bands: Flat, start: int, size: int, layout: Flat, first: int, rows: i
                     block, x = inside_block(bands, start, size, pose, r, c), col * inside + c
                     at = (x >> 3) * height + row * inside + r
                     if inside & 7:
-                        staying = block & LOW_BITS * (0xFF >> (x & 7))
+                        staying = block & first_bits(8 - (x & 7))
                         spilled = shift_down(block ^ staying, 8 - (x & 7))
                         store(picture, at, load_word(picture, at) | staying << (x & 7))
                         store(picture, at + height, load_word(picture, at + height) | spilled)

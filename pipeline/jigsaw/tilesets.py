@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from pipeline.errors import UsageError
 from pipeline.jigsaw.assembly import PROVEN, Assemblies, assemble
-from pipeline.jigsaw.bands import SLACK, Packed, row_byte, tile_bytes, tile_set
+from pipeline.jigsaw.bands import SLACK, USUAL_SIZE, Packed, row_byte, tile_bytes, tile_set
 from pipeline.jigsaw.limits import MAX_SIZE
-from pipeline.jigsaw.machine import Flat, store, unchecked
+from pipeline.jigsaw.machine import Flat, inlined, store, unchecked
 from pipeline.jigsaw.matching import Chains
 from pipeline.jigsaw.pictures import tile_pixels
 from pipeline.jigsaw.search import Board
@@ -82,8 +82,17 @@ def _write_hex(tiles: Packed, into: Flat) -> None:
     for p in range(len(tiles.size)):
         size, _, count, start = tile_set(packed, p)
         for tile_at in range(start, start + count * tile_bytes(size), tile_bytes(size)):
-            for r in range(size):
-                for c in range(0, size, 8):
-                    pixels = row_byte(packed.bands, tile_at, size, r, c) & (1 << min(8, size - c)) - 1
-                    store(digits, to + (c >> 2), HEX_PAIRS[pixels])
-                to += (size + 3) >> 2
+            if size == USUAL_SIZE:
+                to = _write_tile(packed.bands, tile_at, USUAL_SIZE, digits, to)
+            else:
+                to = _write_tile(packed.bands, tile_at, size, digits, to)
+
+
+@inlined
+def _write_tile(bands: Flat, tile_at: int, size: int, digits: Flat, to: int) -> int:
+    for r in range(size):
+        for c in range(0, size, 8):
+            pixels = row_byte(bands, tile_at, size, r, c) & (1 << min(8, size - c)) - 1
+            store(digits, to + (c >> 2), HEX_PAIRS[pixels])
+        to += (size + 3) >> 2
+    return to
