@@ -63,7 +63,7 @@ def settle(work: Work, rung: int, limit: int) -> bool:
     An open cell keeps a digit if the run's other open cells offer the rest of a combination. On the easy rung they
     are taken to offer every digit that is not placed, so that only placed digits count.
     """
-    candidates = work.candidates
+    candidates, members = work.candidates, work.members
     easy = rung == EASY
     assumed = ALL if easy else 0
     head, sound = work.head, True
@@ -74,37 +74,39 @@ def settle(work: Work, rung: int, limit: int) -> bool:
         work.queued[uintp(run)] = 0
         first, end, stride = span(work, run)
 
-        placed = repeated = 0
+        placed = open_cells = 0
         once = twice = assumed
         cell = first
         while cell != end:
             digits = candidates[uintp(cell)]
             undecided = digits if is_open(digits) else 0
-            digits ^= undecided
-            repeated |= placed & digits
-            placed |= digits
+            members[uintp(open_cells)] = cell
+            open_cells += is_open(digits)
+            placed |= digits ^ undecided
             twice |= once & undecided
             once |= undecided
             cell += stride
         once, twice = once & ~placed, twice & ~placed
         target = work.target[uintp(run)] - SHARE[uintp(placed)]
         work.fault = run
-        if repeated or target < 0 or not work.fits[uintp(target), uintp(once)]:
+        # A repeated digit, or a cell with no candidate, takes too few cells off the target.
+        if (
+            target < 0
+            or as_int(uintp(target) % uintp(PER_SUM)) != open_cells
+            or not work.fits[uintp(target), uintp(once)]
+        ):
             sound = False
             break
 
         again = False
-        cell = first
-        while cell != end:
+        for i in range(open_cells):
+            cell = as_int(members[uintp(i)])
             before = candidates[uintp(cell)]
-            allowed = work.fits[uintp(target), uintp(once & ~before | twice)] & ~placed
-            after = before & (allowed if is_open(before) else ALL)
+            after = before & work.fits[uintp(target), uintp(once & ~before | twice)] & ~placed
             sound &= after != 0
             news = store(work, cell, before, after) & (not (easy & is_open(after)))
             wake(work, crossing(work, cell, run), news)
             again |= news
-            cell += stride
-        open_cells = as_int(uintp(target) % uintp(PER_SUM))
         work.unfitted[uintp(run)] = open_cells
         # One pass says all there is to say about a last cell, and on the medium rung about a last two.
         wake(work, run, again & (open_cells > 2 - easy))

@@ -87,7 +87,7 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     ids = _ids(cells, grids)
     found = [*rules.of_cells(cells, grids), *rules.of_runs(runs), *rules.of_verdicts(verdicts)]
     firsts = np.cumsum([0, *(len(each.messages) for each in found)])
-    codes, messages = pd.Index([text for each in found for text in each.messages], dtype="str").factorize()
+    codes, messages = pd.Series([text for each in found for text in each.messages], dtype="str").factorize()
 
     grid = np.concatenate([_rows_of(each.puzzle, ids) for each in found])
     rule = np.array([each.rule for each in found], np.int8).repeat([len(each.r) for each in found])

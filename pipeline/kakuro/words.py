@@ -1,7 +1,6 @@
 """How messages speak of cells, runs and lists."""
 
 from collections.abc import Iterable
-from functools import cache
 
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 
@@ -20,16 +19,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-@cache
-def why_too_long(length: int) -> str:
-    return f"it has {length} cells, and there are only {LONGEST_RUN} digits"
-
-
-@cache
 def why_not_made(clue: int, length: int) -> str:
     """Why no combination makes `clue` in `length` cells."""
     if length > LONGEST_RUN:
-        return why_too_long(length)
+        return f"it has {length} cells, and there are only {LONGEST_RUN} digits"
     least, most = sum(range(length + 1)), LARGEST_SUM - sum(range(LONGEST_RUN - length + 1))
     if length == 1:
         return f"one cell holds 1 to {most}, not {clue}"

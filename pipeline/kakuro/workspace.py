@@ -81,8 +81,8 @@ WORKSPACE = np.dtype(
         ("uneven", "i4", RUNS),
         ("window", "i4", CELLS),
         ("guesses", "i4", (CELLS, 2)),
+        ("members", "i4", MAX_SIDE),  # the open cells of the run in hand
         # The exact fit of one run
-        ("members", "i4", LONGEST_RUN + 1),
         ("offered", "i2", LONGEST_RUN + 1),
         ("supported", "i2", LONGEST_RUN + 1),
         ("states", "i2", MASKS + 1),
