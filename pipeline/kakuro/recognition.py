@@ -2,17 +2,19 @@
 
 import re
 
+# A corner shares no character with a gap, and gaps are possessive, so that no text makes the search slow.
 SIGNS = re.compile(
     rb"""
-      \d\ ?\\ | \\\ ?\d                                   # a clue with a backslash
-    | \?\S*kakuro | kakuro\.html\? | ^\s*kakuro/ | pzprv3
-    | \[\s*\[\s*0
-    | ^\ *\d+\s+\d+\s+\d+\ +\d+\ +-?\d+\ +-?\d+\s*$       # Kanpen
-    | ^[\ \t|"]*(?P<corner>[^\w\s]{1,5}|x+|nd|-1|0([,:/]0)?)[\ \t,;|"]+  # a black corner, then more or a clue
-      ((?P=corner)([\ \t,;|"]+(?P=corner))+[\ \t,;|"]*\r?$ | ((?P=corner)[\ \t,;|"]+){0,500}(\d\d?[-,:/]|0?[-,:/]\d))
-    | ^\s*\+-----\+-----\+
+      \d\ ?\\ | \\\ ?\d                                # a clue with a backslash
+    | \?\S{0,200}kakuro | kakuro\.html\? | ^\ *kakuro/ | pzprv3
+    | \[\s*+\[\s*+0
+    | ^\ *\d+\s+\d+\s+\d+\ +\d+\ +-?\d+\ +-?\d+\s*$    # Kanpen
+    | ^[\ \t|"]*+ (?P<corner>[^\w\s,;|"]{1,5}|x+|nd|-1|0([,:/]0)?) GAP
+      ( (?P=corner) (GAP (?P=corner))++ (GAP)? \r?$    # a black top row
+      | ((?P=corner) GAP)*+ (\d\d?[-,:/]|0?[-,:/]\d|(?<=\ ,)\d) )  # a top row with a clue
+    | ^\ *\+-----\+-----\+
     | ^\#\ +\#\s+\#\ +[.1-9]
-    """,
+    """.replace(b"GAP", rb'[\ \t,;|"]++'),
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 GLANCE_BYTES = 1 << 14

@@ -33,7 +33,7 @@ def play(
     name: NameFlag = None,
     plain: PlainFlag = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Start afresh, replacing the saved game of that name.")
+        bool, typer.Option("--force", help="Start the file's puzzle afresh, replacing its saved game.")
     ] = False,
 ) -> None:
     """Play a puzzle, or go on with it. Every move is saved."""

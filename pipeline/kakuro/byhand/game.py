@@ -12,6 +12,7 @@ T = TypeVar("T")
 Entry = tuple[int, str]
 """A digit or 0, and the pencil marks in ascending order."""
 EMPTY: Entry = (0, "")
+LONGEST_HISTORY = 10_000  # steps; every move stores them all again
 
 
 @dataclass
@@ -28,6 +29,7 @@ class Layer(Generic[T]):
     def change(self, values: Mapping[Place, T]) -> None:
         if step := [(r, c, value) for (r, c), value in values.items() if self[r, c] != value]:
             self.done.append(self._swap(step))
+            del self.done[:-LONGEST_HISTORY]
             self.undone.clear()
 
     def undo(self) -> Place:

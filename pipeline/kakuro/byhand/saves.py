@@ -71,8 +71,8 @@ def create(name: str, game: Game, overwrite: bool = False, resume: bool = False)
         if name in shelf and not overwrite:
             if resume and (stored := _loaded(shelf, name)).game.grid == game.grid:
                 return stored
-            other = "choose another with --name" if resume else "leave out --size to go on with it"
-            raise UsageError(f"the name {name!r} is in use by another puzzle; {other}, or replace it with --force")
+            other = "choose another with --name" if resume else "choose another"
+            raise UsageError(f"the name {name!r} is in use; open that game by its name alone, {other}, or pass --force")
         save = Save(name, game, os.urandom(8).hex(), time.time())
         shelf[name] = _record(save)
     return save

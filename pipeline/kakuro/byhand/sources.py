@@ -4,17 +4,18 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pipeline.errors import BadInput, UsageError
+from pipeline.errors import BadInput, PuzzlemillError, UsageError
 from pipeline.kakuro.byhand import saves
 from pipeline.kakuro.byhand.game import Game
 from pipeline.kakuro.byhand.saves import Save
-from pipeline.kakuro.formats.grid import Grid, cells_of, grids
+from pipeline.kakuro.formats.grid import Grid, cells_of, grids, rows_of
+from pipeline.kakuro.words import counted
 from pipeline.paths import is_compressed
-from pipeline.views.lines import counted, reject_line
+from pipeline.safe import printable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +29,7 @@ class Source:
     def __init__(self, argument: str, advice: str = "") -> None:
         self.path = argument
         self.position = self.rejected = 0
+        self.several = False
         self.save: Save | None = None
         is_file = argument == "-" or os.path.exists(argument)
         numbered = None if is_file else re.fullmatch(r"(.+)#([1-9][0-9]{0,8})", argument)
@@ -58,10 +60,11 @@ class Source:
             if self.position and len(batch) and not batch.puzzles["position"].eq(self.position).any():
                 continue
             cells, rejects = read(batch)
+            self.several |= len(batch) > 1
             if self.position and len(batch):
                 cells, rejects = (t[t["puzzle"].str.endswith(f"#{self.position}")] for t in (cells, rejects))
-            for reject in rejects.to_dict("records"):
-                log.error("%s", reject_line(reject))  # type: ignore[arg-type]
+            for fault in rows_of(rejects, "source", "line", "message"):
+                log.error("%s", printable("{}:{}: rejected: {}".format(*fault)))
             self.rejected += len(rejects)
             yield cells
             if self.position:
@@ -81,6 +84,9 @@ class Source:
         """The saved game, or each puzzle of a file with its digits taken for a player's."""
         if self.save:
             return iter([(self.save.name, self.save.game)])
+        with suppress(PuzzlemillError):
+            if self.stem in saves.names():
+                log.info("This is the file as it stands. For your saved game, name %r.", self.stem)
         return ((puzzle, Game.written_in(grid)) for puzzle, grid in self.grids())
 
     def opened(self, name: str | None = None, overwrite: bool = False) -> Save:
@@ -89,12 +95,12 @@ class Source:
             return self.save
         if self.path == "-" and not name:
             raise UsageError("a puzzle from standard input needs --name")
-        found = list(islice(self.grids(), 2))
-        if len(found) + self.rejected > 1 and not self.position:
-            log.info("%s holds several puzzles; this is the first. Open another as %s#2.", self.path, self.path)
-            return Source(f"{self.path}#1").opened(name, overwrite)
+        chosen, self.position = self.position, self.position or 1
+        found = [grid for _, grid in self.grids()]
         self.finish()
-        return saves.create(name or self.stem, Game.of(found[0][1]), overwrite, resume=True)
+        if self.several and not chosen:
+            log.info("%s holds several puzzles; this is the first. Open another as %s#2.", self.path, self.path)
+        return saves.create(name or self.stem, Game.of(found[0]), overwrite, resume=True)
 
     def finish(self) -> None:
         if self.rejected:

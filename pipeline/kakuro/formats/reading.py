@@ -14,7 +14,7 @@ from pipeline.puzzles import Batch
 from pipeline.text import Offsets
 
 # A link or a Kanpen file only states its size. This keeps a few bytes from claiming a huge grid.
-CELLS_PER_BYTE = 32
+CELLS_PER_BYTE = 16
 
 
 class Fault(NamedTuple):

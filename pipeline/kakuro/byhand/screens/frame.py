@@ -21,13 +21,14 @@ from pipeline.kakuro.formats.grid import Place
 from pipeline.safe import printable_lines
 
 T = TypeVar("T")
+MOMENT_SECONDS = 0.015  # work done within this is drawn in the same frame as its key
 ARROWS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 class Frame(App[None], inherit_bindings=False):
     CSS = """
     #top { height: 1; background: $panel; padding: 0 1; }
-    #side { width: 27; padding: 0 0 0 1; scrollbar-size: 1 1; }
+    #side { width: 26; padding: 0 0 0 1; scrollbar-size: 1 1; }
     #keys { height: 2; background: $panel; }
     """
     ENABLE_COMMAND_PALETTE = False
@@ -44,7 +45,7 @@ class Frame(App[None], inherit_bindings=False):
         self.top, self.panel, self.keys = Static(id="top"), Static(), Static(id="keys")
         self.side = VerticalScroll(self.panel, id="side", can_focus=False)
         self.busy = False
-        self._waiting: Callable[[], None] | None = None
+        self._waiting: Thread | None = None
 
     @property
     def game(self) -> Game:
@@ -119,13 +120,14 @@ class Frame(App[None], inherit_bindings=False):
                 self.call_later(self._finished, outcome)
 
         # A daemon, so that quitting never waits for a search.
-        self._waiting = Thread(target=run, daemon=True).start
+        self._waiting = Thread(target=run, daemon=True)
         self._start_waiting()
 
     def _start_waiting(self) -> None:
         if self._waiting and not self.busy:
-            start, self._waiting, self.busy = self._waiting, None, True
-            start()
+            thread, self._waiting, self.busy = self._waiting, None, True
+            thread.start()
+            thread.join(MOMENT_SECONDS)
 
     def _finished(self, outcome: Callable[[], Any]) -> None:
         self.busy = False

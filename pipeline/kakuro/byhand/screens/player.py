@@ -133,5 +133,6 @@ class Player(Frame):
         else:
             self.advice = [Text(line, "#ff8787" if wrong else "#87d787") for line in answer.lines[:MOST_LINES]]
             self.tones = dict.fromkeys(answer.places, "hint") | wrong
-            self.cursor = next(iter(wrong or answer.places), self.cursor)
+            # The last mistake is the most exact: it names a cell, where the others name runs.
+            self.cursor = next(iter(answer.mistakes[-1].places if wrong else answer.places), self.cursor)
         self.side.scroll_home(animate=False)
