@@ -26,11 +26,11 @@ class Grids(NamedTuple):
 
 
 def grids_of(cells: pd.DataFrame) -> Grids:
-    r, c = cells["r"].to_numpy(), cells["c"].to_numpy()
+    r, c, *contents = (cells[name].to_numpy() for name in ("r", "c", "white", "digit", "down", "across"))
     top, left = r == 0, c == 0
     starts = np.append(np.flatnonzero(top & left), len(cells))
     rows, cols = (each[starts[1:] - 1].astype(np.int64) + 1 for each in (r, c))
-    grids = _grids(cells["white"], cells["digit"], cells["down"], cells["across"], starts, cols)
+    grids = _grids(*contents, starts, cols)
     if starts[0] or (rows * cols != np.diff(starts)).any() or (grids.white & (top | left)).any():
         raise UsageError("expected every cell of each grid in reading order, with a black top row and left column")
     return grids
@@ -42,13 +42,11 @@ def one_grid(white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayL
     return _grids(white, digit, down, across, np.array([0, rows * cols]), np.array([cols]))
 
 
-def _grids(
-    white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayLike, starts: NDArray[Any], cols: NDArray[Any]
-) -> Grids:
-    if (cols > MAX_SIDE).any() or (np.diff(starts) > cols * MAX_SIDE).any():
+def _grids(*fields: ArrayLike) -> Grids:
+    grids = Grids(*map(_frozen, fields, (bool, np.int8, np.int16, np.int16, np.int64, np.int64)))
+    if (grids.cols > MAX_SIDE).any() or (np.diff(grids.starts) > grids.cols * MAX_SIDE).any():
         raise UsageError(f"expected grids of at most {MAX_SIDE} x {MAX_SIDE} cells")
-    columns = (white, bool), (digit, np.int8), (down, np.int16), (across, np.int16), (starts, int), (cols, int)
-    return Grids(*(_frozen(*column) for column in columns))
+    return grids
 
 
 def _frozen(values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:

@@ -56,18 +56,20 @@ def verdicts(cells: pd.DataFrame, budget: int = DEFAULT_BUDGET) -> pd.DataFrame:
             "steps": solved.outcomes["steps"],
             "first": _strings(*first, status <= AMBIGUOUS),
             "second": _strings(*second, status == AMBIGUOUS),
-        }
+        },
+        copy=False,
     )
 
 
 def solutions(cells: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     """(puzzle, number, r, c, digit) for each white cell of each solution."""
     grids = grids_of(cells)
-    grid = _rows_of(verdicts["puzzle"].array, _ids(cells, grids))
-    verdicts, grid = verdicts[grid >= 0], grid[grid >= 0]
+    puzzle = verdicts["puzzle"].array
+    grid = _rows_of(puzzle, _ids(cells, grids))
+    known, grid = np.flatnonzero(grid >= 0), grid[grid >= 0]
     # Each puzzle's two texts, one after the other.
     texts = pa.chunked_array([*_chunks(verdicts["first"]), *_chunks(verdicts["second"])], pa.large_string())
-    texts = texts.take(np.arange(2 * len(grid)).reshape(2, -1).T.ravel()).fill_null("").combine_chunks()
+    texts = texts.take(np.column_stack([known, known + len(verdicts)]).ravel()).fill_null("").combine_chunks()
     counts = pc.binary_length(texts).to_numpy()
     digits = np.frombuffer(texts.buffers()[2] or b"", np.int8, counts.sum()) - np.int8(ZERO)
 
@@ -75,7 +77,7 @@ def solutions(cells: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     firsts = np.searchsorted(whites, grids.starts[grid]).repeat(2)
     rows = whites.take(np.arange(len(digits)) + (firsts - counts.cumsum() + counts).repeat(counts))
     columns = {
-        "puzzle": verdicts["puzzle"].array.repeat(counts.reshape(-1, 2).sum(axis=1)),
+        "puzzle": puzzle.take(known).repeat(counts.reshape(-1, 2).sum(axis=1)),
         "number": np.tile(np.array([1, 2], np.int8), len(grid)).repeat(counts),
     }
     return pd.DataFrame({**columns, **_positions(cells, rows), "digit": digits}, copy=False)
@@ -97,23 +99,25 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     order = order[grid[order] >= 0]
     message = pd.Categorical.from_codes(codes[which[order]], messages)
     return pd.DataFrame(
-        {"puzzle": ids.take(grid[order]), "rule": rule[order], "r": r[order], "c": c[order], "message": message}
+        {"puzzle": ids.take(grid[order]), "rule": rule[order], "r": r[order], "c": c[order], "message": message},
+        copy=False,
     )
 
 
 def answers(puzzles: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     """Those of `puzzles` that have a verdict, with status, reason, rows, cols, solution and level."""
     rows = _rows_of(puzzles["puzzle"].array, verdicts["puzzle"].array)
-    theirs = verdicts.take(rows[rows >= 0]).reset_index(drop=True)
-    solved = theirs["status"] == STATUSES[SOLVED]
+    read, rows = np.flatnonzero(rows >= 0), rows[rows >= 0]
+    status, reason, first, level = (verdicts[name].array.take(rows) for name in ("status", "reason", "first", "level"))
+    unsolved = np.asarray(status != STATUSES[SOLVED])
     added = {
-        "status": theirs["status"],
-        "reason": theirs["reason"],
-        **{side: pd.arrays.IntegerArray(theirs[side].to_numpy(), ~solved.to_numpy()) for side in ("rows", "cols")},
-        "solution": theirs["first"].where(solved),
-        "level": theirs["level"],
+        "status": status,
+        "reason": reason,
+        **{side: pd.arrays.IntegerArray(verdicts[side].to_numpy()[rows], unsolved) for side in ("rows", "cols")},
+        "solution": pd.array(pc.if_else(unsolved, None, pa.array(first)), dtype="str"),
+        "level": level,
     }
-    return pd.DataFrame({**puzzles[rows >= 0].reset_index(drop=True), **added}, copy=False)
+    return pd.DataFrame({name: column.array.take(read) for name, column in puzzles.items()} | added, copy=False)
 
 
 def _ids(cells: pd.DataFrame, grids: Grids) -> Any:
@@ -141,4 +145,4 @@ def _strings(offsets: NDArray[np.int64], text: NDArray[np.uint8], present: NDArr
 
 
 def _chunks(texts: "pd.Series[str]") -> list[pa.Array]:
-    return pa.chunked_array(pa.array(texts, pa.large_string())).chunks
+    return pa.chunked_array(pa.array(texts.array, pa.large_string())).chunks
