@@ -3,13 +3,12 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from pipeline.jigsaw.bands import MIRROR, UPSIDE_DOWN, Packed, TileSet, swapped, tile_set
-from pipeline.jigsaw.machine import Flat, inlined, unchecked
+from pipeline.jigsaw.machine import Flat, as_word, inlined, unchecked
 from pipeline.jigsaw.matching import NONE, Chains, first_match, inside_order, is_lone, link_edges, pose_order
 from pipeline.jigsaw.ordering import settle, sort_chains, sort_poses, tile_id, turned, turns
 from pipeline.jigsaw.search import Board, clear, next_assembly, plan_route
+from pipeline.jigsaw.single_row import may_be_one_row
 from pipeline.jit import helper, kernel
 
 PROVEN, OTHER_SHAPE, OTHER_PICTURE, OTHER_CORNERS, NO_ASSEMBLY, UNFINISHED, UNPROVEN = range(7)
@@ -89,11 +88,13 @@ def _try_everything(
         cols = tiles // rows
         if rows * cols != tiles or 2 * _joints(rows, cols) > repeats:
             continue
-        if lone_edges > 2 * (rows + cols) or corners > (4 if rows > 1 else 2):
+        if lone_edges > 2 * (rows + cols) or corners > 4:
+            continue
+        if rows == 1 and not may_be_one_row(packed, puzzle, chains, board):
             continue
         plan_route(board, rows, cols)
         for i in range(starts):
-            complete, steps = next_assembly(chains, board, board.unlike, board.starts[i], steps)
+            complete, steps = next_assembly(chains, board, board.unlike, as_word(board.starts[i]), steps)
             while complete:
                 found.other_rows[p] = rows
                 if found.rows[p] == 0:
@@ -105,7 +106,7 @@ def _try_everything(
                     return OTHER_PICTURE
                 if _other_corners(packed, puzzle, chains, board, found):
                     return OTHER_CORNERS
-                complete, steps = next_assembly(chains, board, board.unlike, np.int32(NONE), steps - tiles)
+                complete, steps = next_assembly(chains, board, board.unlike, as_word(NONE), steps - tiles)
             if steps < 0:
                 return UNPROVEN if found.rows[p] else UNFINISHED
     return PROVEN if found.rows[p] else NO_ASSEMBLY
@@ -151,7 +152,7 @@ def _other_picture(packed: Packed, puzzle: TileSet, board: Board, found: Assembl
         turn, count = attempt if attempt < turns(board) else nearest, 0
         for cell in range(puzzle.tiles):
             ours, theirs = found.layout[puzzle.first + cell], turned(board, turn, cell // cols, cell % cols)
-            if ours != theirs and inside_order(packed.bands, puzzle, np.int64(ours), theirs):
+            if ours != theirs and inside_order(packed.bands, puzzle, as_word(ours), theirs):
                 differing[count] = ours >> 3
                 count += 1
                 if count > fewest:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.jigsaw.bands import MIRROR, SWAP, UPSIDE_DOWN
-from pipeline.jigsaw.machine import GOLDEN, Flat, inlined, shift_down, times, unchecked
+from pipeline.jigsaw.machine import GOLDEN, Flat, as_word, inlined, shift_down, times, unchecked
 from pipeline.jit import helper, kernel
 
 NEWLINE, HASH, DOT, ZERO = b"\n#.0"
@@ -47,7 +47,7 @@ class Workshop(NamedTuple):
 @kernel
 def cut_puzzles(plan: Plan, space: Workshop, seeds: Flat, calm: int, into: Flat, ends: Flat) -> None:
     """Write the text of one puzzle for each seed. One pixel in 2**calm of the background is `#`."""
-    shop, text, at = unchecked(space), unchecked(into), np.int64(0)
+    shop, text, at = unchecked(space), unchecked(into), as_word(0)
     for p in range(len(seeds)):
         shop.state[0] = seeds[p]
         _draw_water(plan, shop, calm)
@@ -61,7 +61,7 @@ def cut_puzzles(plan: Plan, space: Workshop, seeds: Flat, calm: int, into: Flat,
 @inlined
 def _random(shop: Workshop) -> int:
     shop.state[0] += np.uint64(GOLDEN)  # only an unsigned sum may wrap around
-    word = int(np.int64(shop.state[0]))
+    word = as_word(shop.state[0])
     word = times(word ^ shift_down(word, 30), MIXERS[0])
     word = times(word ^ shift_down(word, 27), MIXERS[1])
     return word ^ shift_down(word, 31)
@@ -128,7 +128,7 @@ def _shortage(shop: Workshop) -> int:
 def _flip_knot(plan: Plan, shop: Workshop, knot: int) -> None:
     r, c = divmod(knot, plan.cols + 1)
     at = (r * _width(plan) + c) * (plan.size - 1)
-    was = np.int64(shop.sheet[at])
+    was = as_word(shop.sheet[at])
     for down, across in ((0, 1), (0, -1), (1, 0), (-1, 0)):
         if 0 <= r + down <= plan.rows and 0 <= c + across <= plan.cols:
             other = shop.sheet[at + (down * _width(plan) + across) * (plan.size - 1)]

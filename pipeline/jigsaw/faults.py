@@ -20,7 +20,7 @@ class Fault(NamedTuple):
     message: str
 
 
-def describe(data: bytes, fault: int, at: int, first_at: int, end: int) -> Fault:
+def describe(data: bytes, end: int, fault: int, at: int, first_at: int) -> Fault:
     """The fault at or just after the header at `at`, in a puzzle whose first header is at `first_at`."""
     header = HEADER.match(data, at, end)
     if header is None:
@@ -31,7 +31,8 @@ def describe(data: bytes, fault: int, at: int, first_at: int, end: int) -> Fault
         return Fault(header.start(1), "duplicate_id", f"{tile}: an earlier tile has this id ({hint})")
     if fault == TOO_MANY_TILES:
         return Fault(at, "too_large", f"{tile}: expected at most {MAX_TILES:,} tiles in a puzzle, found more")
-    rows, after = [], end
+    rows: list[range] = []
+    after = end
     for line in LINE.finditer(data, header.end(), end):
         if PAST_TILE.match(data, *line.span()) or len(rows) > MAX_SIZE:
             after = line.start()

@@ -7,6 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
@@ -23,6 +24,8 @@ GOLDEN = 0x9E3779B97F4A7C15 - (1 << 64)  # 2**64 over the golden ratio
 AHEAD = 2048  # how many bytes before their turn to prefetch
 NARROW, WIDE = 16, 64  # bytes in a vector
 
+# A constant or a narrow number as a plain word, so that the helper that gets it is not compiled once more.
+as_word = cast(Callable[[int], int], np.int64)
 _intrinsic: Callable[[Callable[..., Any]], Any] = intrinsic
 
 

@@ -21,6 +21,7 @@ from pipeline.jigsaw.machine import (
     AHEAD,
     GOLDEN,
     Flat,
+    as_word,
     hashed,
     inlined,
     pick,
@@ -69,10 +70,10 @@ def _link_edges(bands: Flat, start: int, tiles: int, size: int, chains: Chains) 
     bits = size if size <= DIRECT_SIZE else table_bits(32 * tiles)
     for code in range(1 << bits):
         chains.head[code] = NONE
-    repeats = 0
+    words, repeats = chains.code if size <= DIRECT_SIZE else chains.words, 0
     for tile in range(tiles):
         prefetch(bands, start + tile * tile_bytes(size) + AHEAD)
-        _write_edges(bands, start + tile * tile_bytes(size), size, _edge_words(chains, size), 8 * tile)
+        _write_edges(bands, start + tile * tile_bytes(size), size, words, 8 * tile)
     for tile in range(tiles):
         for pose in range(8 * tile, 8 * tile + 8):
             if size > DIRECT_SIZE:
@@ -85,11 +86,6 @@ def _link_edges(bands: Flat, start: int, tiles: int, size: int, chains: Chains) 
 
 
 @inlined
-def _edge_words(chains: Chains, size: int) -> Flat:
-    return chains.code if size <= DIRECT_SIZE else chains.words
-
-
-@inlined
 def _write_edges(bands: Flat, tile_at: int, size: int, words: Flat, pose: int) -> None:
     length = (size + 63) >> 6
     for k in range(length):
@@ -99,8 +95,8 @@ def _write_edges(bands: Flat, tile_at: int, size: int, words: Flat, pose: int) -
             along = 64 * k + bit
             top |= row_byte(bands, tile_at, size, 0, along) << bit
             bottom |= row_byte(bands, tile_at, size, size - 1, along) << bit
-            left |= np.int64(bands[tile_at + (along >> 3) * size]) << bit
-            right |= np.int64(bands[tile_at + (along >> 3) * size + size - 1]) << bit
+            left |= as_word(bands[tile_at + (along >> 3) * size]) << bit
+            right |= as_word(bands[tile_at + (along >> 3) * size + size - 1]) << bit
         mask = shift_down(-1, 64 - pixels)
         words[pose * length + k] = top & mask
         words[(pose + UPSIDE_DOWN) * length + k] = bottom & mask
@@ -139,9 +135,10 @@ def _edge_order(words: Flat, length: int, a: int, b: int) -> int:
 @helper
 def pose_order(bands: Flat, puzzle: TileSet, chains: Chains, a: int, b: int) -> int:
     """-1, 0 or 1: an order of poses by their pixels alone."""
+    words = chains.code if puzzle.size <= DIRECT_SIZE else chains.words
     for _ in range(2):
         for side in range(0, 2 * UPSIDE_DOWN, UPSIDE_DOWN):
-            order = _edge_order(_edge_words(chains, puzzle.size), (puzzle.size + 63) >> 6, a ^ side, b ^ side)
+            order = _edge_order(words, (puzzle.size + 63) >> 6, a ^ side, b ^ side)
             if order:
                 return order
         a, b = swapped(a), swapped(b)
@@ -172,6 +169,13 @@ def is_lone(chains: Chains, pose: int) -> bool:
     while other >> 3 == pose >> 3:
         other = chains.next[other]
     return other == NONE
+
+
+@inlined
+def is_crowded(chains: Chains, pose: int) -> bool:
+    """Whether three or more poses have this top edge."""
+    second = chains.next[chains.head[chains.code[pose]]]
+    return second != NONE and chains.next[second] != NONE
 
 
 @kernel

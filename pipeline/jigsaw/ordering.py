@@ -1,7 +1,7 @@
 """Orders that depend on pixels and ids alone, so that no result depends on how the tiles arrive."""
 
 from pipeline.jigsaw.bands import MIRROR, SWAP, UPSIDE_DOWN, Packed, TileSet, swapped
-from pipeline.jigsaw.machine import Flat, inlined
+from pipeline.jigsaw.machine import Flat, as_word, inlined
 from pipeline.jigsaw.matching import NONE, Chains, pose_order
 from pipeline.jigsaw.search import Board
 from pipeline.jit import helper
@@ -21,7 +21,7 @@ def sort_poses(packed: Packed, puzzle: TileSet, chains: Chains, poses: Flat, cou
         while True:
             largest = parent
             for child in range(2 * parent + 1, min(2 * parent + 3, count)):
-                a, b = poses[child], poses[largest]
+                a, b = as_word(poses[child]), as_word(poses[largest])
                 order = pose_order(packed.bands, puzzle, chains, a, b)
                 if (order or tile_id(packed, puzzle, a) - tile_id(packed, puzzle, b)) > 0:
                     largest = child

@@ -53,9 +53,9 @@ def picture_pixels(tables: Mapping[str, pd.DataFrame], puzzle: str | None = None
         insides[chosen] = oriented(insides[chosen], orientation)
     rows, inside = int(placed["r"].max()) + 1, insides.shape[1]
     pixels = insides.reshape(rows, -1, inside, inside).swapaxes(1, 2).reshape(rows * inside, -1)
-    for orientation, places in monsters.groupby("orientation"):
+    for lying, places in monsters.groupby("orientation"):
         shape, top, left = tables["pattern"], places["r"].to_numpy(), places["c"].to_numpy()
-        for r, c in shape[shape["orientation"] == orientation][["r", "c"]].to_numpy():
+        for r, c in shape[shape["orientation"] == lying][["r", "c"]].to_numpy():
             pixels[top + r, left + c] = MONSTER
     return pixels
 

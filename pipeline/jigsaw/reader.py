@@ -35,6 +35,6 @@ def read(batch: Batch) -> tuple[pd.DataFrame, TileSets, pd.DataFrame]:
     good, bad = np.flatnonzero(faults[:, 0] == GOOD), np.flatnonzero(faults[:, 0] != GOOD)
     count = len(good)
     packed = Packed(size[:count], first[: count + 1], start[: count + 1], ids[: first[count]], bands)
-    found = [describe(batch.data, *faults[i].tolist(), int(batch.ends[i])) for i in bad]
+    found = [describe(batch.data, int(batch.ends[i]), *faults[i].tolist()) for i in bad]
     rejects = batch.rejects(bad, [f.offset for f in found], [f.code for f in found], [f.message for f in found])
     return batch.puzzles.take(good) if len(bad) else batch.puzzles, TileSets(batch.ids(good), packed), rejects

@@ -27,14 +27,17 @@ class Board(NamedTuple):
     """Poses to try at the top left."""
     spare: Flat
     """Room for a list of tiles or of eight corners."""
+    queue: Flat
+    spent: Flat
+    """With `queue`, for ruling out a single row. By edge."""
     factors: Flat
     """Room for the ids of eight corners."""
 
     @classmethod
     def fitting(cls, packed: Packed) -> "Board":
         most = np.diff(packed.first).max(initial=0)
-        lengths = 2, most, most, most, 8 * most, 8 * most, most + 8
-        return cls(*(np.zeros(length, np.int32) for length in lengths), np.zeros(8, np.int64))
+        lengths = 2, most, most, most, 8 * most, 8 * most, most + 8, 12 * most, 4 * most
+        return cls._make([*(np.zeros(length, np.int32) for length in lengths), np.zeros(8, np.int64)])
 
 
 @helper

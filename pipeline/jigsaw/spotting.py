@@ -11,6 +11,7 @@ from pipeline.jigsaw.bands import USUAL_SIZE, Packed, inside_block, tile_bytes, 
 from pipeline.jigsaw.machine import (
     WIDE,
     Flat,
+    as_word,
     count_ones,
     first_bits,
     gathered,
@@ -64,7 +65,7 @@ def find_monsters(
     As far as there is room, places[:, monster] = (r, c, orientation).
     """
     packed, layout, shapes, canvas = unchecked(tiles), unchecked(layouts), unchecked(pattern), unchecked(space)
-    total = np.int64(0)
+    total = as_word(0)
     for p in range(len(rows)):
         if rows[p] == 0:
             continue
@@ -150,7 +151,7 @@ def _scan(canvas: Canvas, height: int, width: int, shapes: Shapes, orientation: 
             strip, r = divmod(at + byte, height)
             # Past the right border are only zeros, but below a strip comes the next one.
             if r <= last_r and at + byte < end:
-                hits = np.int64(canvas.hits[byte])
+                hits = as_word(canvas.hits[byte])
                 for i in range(first, first + pixels):
                     to = at + byte + (shapes.c[i] >> 3) * height + shapes.r[i]
                     canvas.covered[to] |= hits << (shapes.c[i] & 7)

@@ -13,7 +13,7 @@ from pipeline.jigsaw.options import BUDGET
 from pipeline.jigsaw.pictures import Pixels, oriented
 from pipeline.jigsaw.reasons import reasons, statuses
 from pipeline.jigsaw.schemas import SIDES
-from pipeline.jigsaw.spotting import Canvas, Shapes, find_monsters
+from pipeline.jigsaw.spotting import Shapes
 from pipeline.jigsaw.tilesets import TileSets
 
 Tiles: TypeAlias = pd.DataFrame | TileSets
@@ -60,10 +60,9 @@ def placements(tiles: Tiles, budget: int = BUDGET) -> pd.DataFrame:
 def monsters(tiles: Tiles, pattern: pd.DataFrame, budget: int = BUDGET) -> pd.DataFrame:
     """The places where the pattern lies in the pictures of the solved puzzles."""
     sets = TileSets.of(tiles)
-    (counts, _), places = _sightings(sets, pattern, budget, room=len(sets.packed.ids))
-    if counts.sum() > places.shape[1]:
-        _, places = _sightings(sets, pattern, budget, room=counts.sum())
-    r, c, orientation = places[:, : counts.sum()]
+    shapes = _shapes(pattern)
+    r, c, orientation = sets.monster_places(shapes, budget)
+    counts, _ = sets.monster_counts(shapes, budget)
     return _table(sets, counts, r=r, c=c, orientation=orientation.astype(np.int8))
 
 
@@ -72,7 +71,7 @@ def answers(tiles: Tiles, pattern: pd.DataFrame, budget: int = BUDGET) -> pd.Dat
     sets = TileSets.of(tiles)
     rows = sets.solved_rows(budget)
     cols, unsolved = sets.counts // np.maximum(rows, 1), rows == 0
-    (count, roughness), _ = _sightings(sets, pattern, budget, room=0)
+    count, roughness = sets.monster_counts(_shapes(pattern), budget)
     columns = {
         "puzzle": sets.puzzles,
         "status": pd.array(statuses(sets.assemblies(budget)), dtype="str"),
@@ -96,17 +95,12 @@ def _corner_products(sets: TileSets, budget: int, rows: Flat, cols: Flat) -> pa.
     return pa.array(products, mask=rows == 0).cast(pa.large_string())
 
 
-def _sightings(sets: TileSets, pattern: pd.DataFrame, budget: int, room: int) -> tuple[Flat, Flat]:
-    """(monsters, roughness) by puzzle, and (r, c, orientation) for as many monsters as there is room for."""
+def _shapes(pattern: pd.DataFrame) -> Shapes:
     orientation, r, c = (pattern[name].to_numpy(np.int64) for name in ("orientation", "r", "c"))
     if min(r.min(initial=0), c.min(initial=0)) < 0:
         raise UsageError("expected the rows and columns of the pattern to count from 0")
     order = np.argsort(orientation, kind="stable")
-    shapes = Shapes(np.searchsorted(orientation[order], np.arange(9)), r[order], c[order])
-    rows, layout = sets.solved_rows(budget), sets.assemblies(budget).layout
-    counts, places = np.zeros((2, len(rows)), np.int64), np.empty((3, room), np.int32)
-    find_monsters(sets.packed, rows, layout, shapes, Canvas.fitting(sets.packed, rows, shapes), counts, places)
-    return counts, places
+    return Shapes(np.searchsorted(orientation[order], np.arange(9)), r[order], c[order])
 
 
 def _counted(lengths: Flat) -> Flat:

@@ -2,7 +2,7 @@
 
 from pipeline.jigsaw.bands import Packed, swapped, tile_set
 from pipeline.jigsaw.machine import Flat, inlined, unchecked
-from pipeline.jigsaw.matching import NONE, Chains, first_match, is_lone, link_edges
+from pipeline.jigsaw.matching import Chains, first_match, is_crowded, is_lone, link_edges
 from pipeline.jit import kernel
 
 # How suspect a tile is. CROWDED grows by one for each further edge that three or more poses have.
@@ -29,17 +29,11 @@ def _suspicion(chains: Chains, tile: int) -> int:
             # Along a true border, the next tile's edge is lone too.
             if is_lone(chains, swapped(pose)):
                 worst = max(worst, CORNER)
-            elif not _is_crowded(chains, swapped(pose)):
+            elif not is_crowded(chains, swapped(pose)):
                 beside = swapped(first_match(chains, swapped(pose)))
                 worst = worst if is_lone(chains, beside) else BESIDE_GAP
         else:
-            crowded += _is_crowded(chains, pose)
+            crowded += is_crowded(chains, pose)
     if lone == 8:
         return STRAY
     return max(worst, CROWDED + crowded // 2 - 1) if crowded else worst
-
-
-@inlined
-def _is_crowded(chains: Chains, pose: int) -> bool:
-    second = chains.next[chains.head[chains.code[pose]]]
-    return second != NONE and chains.next[second] != NONE

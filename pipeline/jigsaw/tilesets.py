@@ -16,6 +16,7 @@ from pipeline.jigsaw.machine import Flat, inlined, store, unchecked
 from pipeline.jigsaw.matching import Chains
 from pipeline.jigsaw.pictures import tile_pixels
 from pipeline.jigsaw.search import Board
+from pipeline.jigsaw.spotting import Canvas, Shapes, find_monsters
 from pipeline.jit import kernel
 
 # By eight pixels, the first in the lowest bit: their two hex digits.
@@ -29,6 +30,7 @@ class TileSets:
     puzzles: pd.Categorical
     packed: Packed
     _assemblies: dict[int, Assemblies] = field(default_factory=dict, repr=False)
+    _counts: dict[bytes, Flat] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, tiles: pd.DataFrame | TileSets) -> TileSets:
@@ -37,7 +39,7 @@ class TileSets:
         owner, puzzles = pd.factorize(tiles["puzzle"])
         tiles = tiles.take(np.argsort(owner, kind="stable"))
         first = np.cumulative_sum(np.bincount(owner), include_initial=True)
-        sizes = tiles["size"].to_numpy(np.int64)
+        sizes: Flat = tiles["size"].to_numpy(np.int64)
         size = sizes[first[:-1]]
         if (sizes != size.repeat(np.diff(first))).any():
             raise UsageError("expected the tiles of each puzzle to have one size")
@@ -68,12 +70,34 @@ class TileSets:
         found = self.assemblies(budget)
         return found.rows * (found.outcome == PROVEN)
 
+    def monster_counts(self, shapes: Shapes, budget: int) -> Flat:
+        """(monsters, roughness) by puzzle. A scan for `monster_places` serves here too."""
+        known = self._counts.get(_scan_key(shapes, budget))
+        return self._scan(shapes, budget, 0)[0] if known is None else known.copy()
+
+    def monster_places(self, shapes: Shapes, budget: int) -> Flat:
+        """(r, c, orientation) by monster."""
+        counts, places = self._scan(shapes, budget, room=len(self.packed.ids))
+        total = counts[0].sum()
+        return places[:, :total] if total <= places.shape[1] else self._scan(shapes, budget, total)[1]
+
+    def _scan(self, shapes: Shapes, budget: int, room: int) -> tuple[Flat, Flat]:
+        rows, layout = self.solved_rows(budget), self.assemblies(budget).layout
+        counts, places = np.zeros((2, len(rows)), np.int64), np.empty((3, room), np.int32)
+        find_monsters(self.packed, rows, layout, shapes, Canvas.fitting(self.packed, rows, shapes), counts, places)
+        self._counts[_scan_key(shapes, budget)] = counts.copy()
+        return counts, places
+
     def hex_pixels(self) -> pa.Array:
         size = self.packed.size
         offsets = np.cumulative_sum((size * ((size + 3) // 4)).repeat(self.counts), include_initial=True)
         digits = np.empty(offsets[-1] + 1, np.uint8)
         _write_hex(self.packed, digits)
         return pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(digits))
+
+
+def _scan_key(shapes: Shapes, budget: int) -> bytes:
+    return np.concatenate([*shapes, [budget]]).tobytes()
 
 
 @kernel

@@ -91,7 +91,10 @@ def mangled(random):
     texts += [bytearray(generated(size="2x2", tile_size=size).encode()) for size in (10, 16, 70) for _ in range(30)]
     for text in texts:
         for _ in range(random.choice([0, 0, 1, 1, 3])):
-            at, new = random.randrange(len(text)), random.choice([b"", b"#", b"\n", b" ", b"-", b"7", b"\xff", b"Tile"])
+            at, new = (
+                random.randint(0, len(text)),
+                random.choice([b"", b"#", b"\n", b" ", b"-", b"7", b"\xff", b"Tile"]),
+            )
             text[at : at + random.choice([0, 1, 1, 12, 500])] = new
     return [bytes(text) + b"\n" for text in texts if text.strip(b" \n-")]
 

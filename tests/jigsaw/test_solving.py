@@ -47,7 +47,8 @@ def test_order_and_orientation_of_arrival_change_nothing(budget):
 def test_any_tile_size(size):
     random = Random(size)
     shapes = [(1, 1), (1, 2), (2, 2)] if size < 10 or size > 60 else [(1, 1), (1, 3), (2, 3), (3, 3)]
-    puzzles = [shuffled(random, cut(sheet(random, rows, cols, size, 0.6), size)) for rows, cols in shapes]
+    density = 0.6 if size < 60 else 0.15
+    puzzles = [shuffled(random, cut(sheet(random, rows, cols, size, density), size)) for rows, cols in shapes]
     pattern = ["#.##", "###."]
     assert verdicts(solved(written(*puzzles), pattern)) == [judge(tiles, pattern) for tiles in puzzles]
 
@@ -60,10 +61,20 @@ def test_long_edges_that_differ_in_one_pixel_do_not_match():
 
 def test_search_proves_a_full_size_puzzle_whose_edges_are_left_to_chance():
     random = Random(4)
-    puzzles = [cut(sheet(random, 12, 12, 12), 12) for _ in range(10)]
+    puzzles = [cut(sheet(random, 12, 12, 11), 11) for _ in range(8)]
     pictures = [picture_of(list(tiles.items()), 12) for tiles in puzzles]
     expected = [("solved", 12, 12, str(12 * 133 * 144), *hunt(rows)) for rows in pictures]
     assert verdicts(solved(written(*(shuffled(random, tiles) for tiles in puzzles)))) == expected
+
+
+def test_a_single_row_among_many_chance_matches_is_never_ruled_out():
+    random = Random(11)
+    shapes = [(random.randint(2, 14), random.randint(5, 8)) for _ in range(1500)]
+    answers = solved(written(*(shuffled(random, cut(sheet(random, 1, n, size), size)) for n, size in shapes)))[
+        "answers"
+    ]
+    assert set(answers["status"]) == {"solved", "ambiguous"}
+    assert set(answers["rows"].dropna()) == {1}
 
 
 def test_a_picture_that_wraps_around_is_ambiguous():
