@@ -44,7 +44,7 @@ def main(arguments: list) -> None:
     install(job)
     if not job:
         os.execv(PYTHON, [PYTHON, VENV / "bin" / "puzzlemill", *arguments])
-    sys.exit(max(subprocess.call([PYTHON, "-m", *tool, *arguments[1:]], cwd=ROOT) for tool in TOOLS[job]))
+    sys.exit(max(abs(subprocess.call([PYTHON, "-m", *tool, *arguments[1:]], cwd=ROOT)) for tool in TOOLS[job]))
 
 
 if __name__ == "__main__":

@@ -29,8 +29,9 @@ def run(
     from pipeline.config import load_config
 
     loaded = load_config(config)
-    names = [collections] if isinstance(collections, str) else collections
-    return run_collections(loaded, loaded.choose(names), force=force, threads=jobs, scheduler=scheduler).record
+    return run_collections(
+        loaded, loaded.choose(_listed(collections) or []), force=force, threads=jobs, scheduler=scheduler
+    ).record
 
 
 def solve(paths: AnyPath | Iterable[AnyPath], kind: str | None = None, **options: Any) -> dict[str, pd.DataFrame]:
@@ -38,12 +39,11 @@ def solve(paths: AnyPath | Iterable[AnyPath], kind: str | None = None, **options
     import pyarrow as pa
 
     from pipeline.memory import solved
-    from pipeline.options import checked_options
     from pipeline.tables import to_frame
 
     options = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in options.items()}
     parts: dict[str, list[pa.Table]] = {}
-    for _, tables in solved([paths] if isinstance(paths, str | PathLike) else paths, kind, options, checked_options):
+    for _, tables in solved([paths] if isinstance(paths, str | PathLike) else paths, kind, options):
         for name, table in tables.items():
             parts.setdefault(name, []).append(table)
     return {name: to_frame(pa.concat_tables(tables, promote_options="permissive")) for name, tables in parts.items()}
@@ -57,7 +57,7 @@ def read_table(
     from pipeline.config import load_config
     from pipeline.tables import to_frame
 
-    return to_frame(read_output(load_config(config), collection, lambda output: output.table(table, columns)))
+    return to_frame(read_output(load_config(config), collection, lambda output: output.table(table, _listed(columns))))
 
 
 def read_runs(config: AnyPath = CONFIG) -> pd.DataFrame:
@@ -95,3 +95,7 @@ def generate(
 
     maker = maker_of(kind)
     write_puzzles(maker, checked_options(maker.options, options), out, count, seed, force, jobs)
+
+
+def _listed(names: Sequence[str] | None) -> Sequence[str] | None:
+    return [names] if isinstance(names, str) else names

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -13,7 +14,7 @@ import yaml
 
 from pipeline.errors import UsageError, unknown
 from pipeline.kind import Kind
-from pipeline.kinds import kind_named
+from pipeline.kinds import KINDS, kind_named
 from pipeline.options import checked_options
 
 CONFIG_BYTES = 1 << 20
@@ -82,7 +83,9 @@ def load_config(path: str | PathLike[str]) -> Config:
     collections: dict[str, Collection] = {}
     for name, keys in top.collections.items():
         with within("collections", str(name)):
-            collections[str(name)] = _collection(str(name), _mapping(keys))
+            if not isinstance(name, str):
+                raise UsageError("YAML reads this name as a number, a date or a truth value; put it in quotes")
+            collections[name] = _collection(name, _mapping(keys))
     return Config(path, raw, processed, collections)
 
 
@@ -140,10 +143,12 @@ def _collection(name: str, keys: dict[Any, Any]) -> Collection:
     if not COLLECTION_NAME.fullmatch(name):
         raise UsageError("a collection's name is made of letters, digits, _ and -, and starts with a letter or digit")
     common = [key.name for key in fields(_CollectionKeys)]
-    if not isinstance(keys.get("kind"), str):
-        checked_options(_CollectionKeys, {key: keys[key] for key in keys if "kind" not in keys or key == "kind"})
+    if "kind" not in keys:
+        for key in get_close_matches("kind", map(str, keys), n=1):
+            raise unknown("key", key, common).at(key)
+        raise UsageError(f"expected the key `kind`, with one of: {', '.join(KINDS)}")
     try:
-        kind = kind_named(keys["kind"])
+        kind = kind_named(keys["kind"] if isinstance(keys["kind"], str) else type(keys["kind"]).__name__)
     except UsageError as error:
         raise error.at("kind") from None
     own = [key.name for key in fields(kind.options)]

@@ -78,7 +78,7 @@ def batches(kind: Kind, paths: Iterable[str | PathLike[str]]) -> Iterator[Batch]
 def create(path: str | PathLike[str], overwrite: bool = False) -> Iterator[IO[bytes]]:
     """Write a file that appears whole or not at all. "-" is standard output."""
     path = Path(path)
-    if str(path) == "-":
+    if str(path) in ("-", "/dev/stdout"):
         yield sys.stdout.buffer
         return
     if path.is_dir():

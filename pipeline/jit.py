@@ -61,7 +61,7 @@ def _cache_folder() -> Path | None:
 @cache
 def _announce_compiling() -> None:
     later = "later runs start at once" if _cache_folder() else "set NUMBA_CACHE_DIR to a writable folder to keep it"
-    log.warning("Compiling the solver; %s.", later)
+    log.warning("Compiling, which takes some seconds; %s.", later)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

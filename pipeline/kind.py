@@ -28,6 +28,10 @@ class Lazy:
 
     target: str
 
+    @property
+    def module(self) -> str:
+        return self.target.partition(":")[0]
+
     def __call__(self, *args: Any) -> Any:
         return resolve_name(self.target)(*args)
 
@@ -76,6 +80,8 @@ class Kind:
     picture: Callable[[dict[str, pd.DataFrame]], str] | None = None
     """The rows of one solved puzzle in every table -> its answer drawn in plain text, for `solve --picture`."""
     maker: Maker | None = None
+    samples: tuple[str, ...] = ()
+    """The files in `data/raw` that `init` hands out."""
     drawing: Callable[[dict[str, pd.DataFrame]], Drawing] | None = None
     """The rows of one puzzle, of any status, in every table -> its drawing, for `explain` and `report`."""
 

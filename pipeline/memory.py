@@ -1,6 +1,6 @@
 """Solving named files in memory, with no config and no output folder."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import fields
 from os import PathLike, fspath
 from typing import Any
@@ -11,7 +11,7 @@ from pipeline.errors import BadInput, unknown
 from pipeline.files import Input, packs
 from pipeline.kind import Kind
 from pipeline.kinds import KINDS, kind_named
-from pipeline.options import option_files
+from pipeline.options import checked_options, option_files
 from pipeline.paths import source_name
 from pipeline.puzzles import Batch
 from pipeline.schema import REJECTS, answers_table
@@ -20,14 +20,12 @@ from pipeline.tables import made_tables
 from pipeline.text import Piece
 
 Tables = dict[str, pa.Table]
-OptionCheck = Callable[[type[Any], Mapping[str, Any]], Any]
 
 
 def solved(
     paths: Iterable[str | PathLike[str]],
     kind: str | None,
     options: Mapping[str, Any],
-    check: OptionCheck = lambda record, values: record(**values),
     wanted: Set[str] | None = None,
 ) -> list[tuple[Kind | None, Tables]]:
     """The tables of each kind found among `paths`, and under None the rejects of files of no kind.
@@ -39,6 +37,10 @@ def solved(
     every_option = dict.fromkeys(name for names in known.values() for name in names)
     for name in options.keys() - every_option.keys():
         raise unknown("option", name, every_option)
+    chosen = {
+        name: checked_options(KINDS[name].options, {key: options[key] for key in keys if key in options})
+        for name, keys in known.items()
+    }
 
     inputs: dict[str, list[Input]] = {kind: []} if kind else {}
     strays = []
@@ -51,8 +53,7 @@ def solved(
     results: list[tuple[Kind | None, Tables]] = []
     for name, files in inputs.items():
         record = KINDS[name]
-        chosen = check(record.options, {key: value for key, value in options.items() if key in known[name]})
-        setup = record.prepare(chosen, option_files(chosen, lambda path: open(path, "rb")))  # noqa: SIM115
+        setup = record.prepare(chosen[name], option_files(chosen[name], lambda path: open(path, "rb")))  # noqa: SIM115
         results.append((record, _tables(record, files, setup, wanted or set(record.table_names))))
     if strays or not results:
         rejects = Batch.of(kinds[0], strays).rejects([], [], [], [])

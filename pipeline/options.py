@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from typing import IO, Any, TypeVar
 
 from pipeline.errors import UsageError, unknown
@@ -14,6 +14,8 @@ OPTION_FILE_BYTES = 8 << 20
 
 def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
     """The dataclass `record` made from `values`. An error carries the key at fault as `key`."""
+    if not values and all(field.default is not MISSING for field in fields(record)):  # type: ignore[arg-type]
+        return record()  # the usual call of `solve` need not wait for pydantic
     from pydantic import TypeAdapter, ValidationError
 
     known = [field.name for field in fields(record)]  # type: ignore[arg-type]
@@ -40,8 +42,9 @@ def option_files(options: Any, open_file: Callable[[str], IO[bytes]]) -> dict[st
             try:
                 with open_file(name) as stream:
                     contents[field.name] = stream.read(OPTION_FILE_BYTES + 1)
-            except OSError as error:
-                raise UsageError(f"{field.name}: cannot read {name}: {error.strerror or 'not found'}") from None
+            except (OSError, ValueError) as error:
+                why = getattr(error, "strerror", None) or "no such file"
+                raise UsageError(f"{field.name}: cannot read {name}: {why}") from None
             if len(contents[field.name]) > OPTION_FILE_BYTES:
                 raise UsageError(f"{field.name}: {name} is larger than {OPTION_FILE_BYTES >> 20} MB")
     return contents

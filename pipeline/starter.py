@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pipeline.api import CONFIG
 from pipeline.errors import UsageError
+from pipeline.kinds import KINDS
 
 PACKAGE = Path(__file__).parent
 
@@ -16,9 +17,9 @@ def start_project(folder: Path) -> list[Path]:
     # A wheel carries a copy of the checkout's own files.
     origin = PACKAGE / "samples" if (PACKAGE / "samples").is_dir() else PACKAGE.parent
     created = []
-    for sample in [*sorted(path for path in (origin / "data/raw").rglob("*") if path.is_file()), origin / CONFIG]:
-        target = folder / sample.relative_to(origin)
+    for sample in [*(f"data/raw/{name}" for kind in KINDS.values() for name in kind.samples), CONFIG]:
+        target = folder / sample
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
-            created.append(Path(shutil.copyfile(sample, target)))
+            created.append(Path(shutil.copyfile(origin / sample, target)))
     return created

@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from typing import IO, TypeVar, cast
 
-from pipeline.errors import BadInput
+from pipeline.errors import BadInput, UsageError
 from pipeline.kind import Kind
 from pipeline.paths import is_compressed, source_name
 from pipeline.text import Piece, pieces
@@ -35,7 +35,7 @@ def as_bad_input(error: Exception) -> BadInput:
 
 
 def file_pieces(kind: Kind, name: str, opener: Opener) -> Iterator[Piece]:
-    """The pieces of one file. A fault at position 1 takes the place of any that came before it."""
+    """The pieces of one file. If it turns out to be bad as a whole, the last piece says so."""
     try:
         with opener() as stream:
             yield from pieces(kind, source_name(name), unpacked(name, stream))
@@ -68,7 +68,7 @@ class Results(list[R]):
         self._sources: list[str] = []
 
     def add(self, first: Piece, result: R) -> None:
-        while first.fault and first.position == 1 and self._sources[-1:] == [first.source]:
+        while first.spoils_file and self._sources[-1:] == [first.source]:
             self._sources.pop()
             self.pop()
         self._sources.append(first.source)
@@ -94,6 +94,8 @@ def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], threads: int | None = None) -> Iterator[R]:
     """`map` on threads. Unlike `Executor.map`, it takes items only as fast as they are used up."""
+    if threads is not None and threads < 1:
+        raise UsageError(f"expected at least 1 job, found {threads}")
     threads = threads or all_cores()
     waiting: deque[Future[R]] = deque()
     with _threads(threads) as pool:

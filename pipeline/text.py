@@ -31,7 +31,7 @@ class Text:
     bounds: Offsets
     """File i is data[bounds[i] : bounds[i + 1]]."""
     before: bytes = b""
-    """Where this is a window on one large file: the line before the window."""
+    """Where this is a window on one large file: the two lines before the window."""
     more: bool = False
     """The file goes on. What follows the last start is split again with the next window."""
 
@@ -54,6 +54,11 @@ class Piece(NamedTuple):
     """With `offset`, its place among the bytes of a large file."""
     fault: BadInput | None = None
     """Why there is no data."""
+
+    @property
+    def spoils_file(self) -> bool:
+        """Whether the whole file is at fault, so that any earlier pieces of it are withdrawn."""
+        return self.fault is not None and self.position == 1
 
     @property
     def outline(self) -> Piece:
@@ -91,7 +96,7 @@ def whole_piece(source: str, raw: bytes) -> Piece:
     """A file that is smaller than a batch."""
     if 0 in raw:
         refuse_binary(raw)
-    return Piece(source, plain(raw), 1, 1, None, 0, len(raw))
+    return Piece(source, plain(raw), size=len(raw))
 
 
 def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
@@ -121,13 +126,13 @@ def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
             yield Piece(source, data, line, position, starts[:-1], offset, size)
             line, position, offset = line + count_lines(data), position + len(starts) - 1, offset + size
             refuse_oversize(offset, position)
-            before = data[data.rfind(b"\n", 0, -1) + 1 :]
+            before = data[data.rfind(b"\n", 0, max(data.rfind(b"\n", 0, -1), 0)) + 1 :]
         elif len(window) > kind.puzzle_bytes:
             message = f"expected a puzzle of at most {kind.puzzle_bytes:,} bytes; the file is not read past this line"
             yield Piece(source, b"", line, position, fault=BadInput(message, "too_large", line))
             return
         # Doubling keeps the work linear where one puzzle outgrows a batch.
-        wanted = max(kind.batch_bytes, len(window))
+        wanted = max(kind.batch_bytes, min(len(window), kind.puzzle_bytes + 1 - len(window)))
         block = stream.read(wanted)
         window, more = window + block, len(block) == wanted
 

@@ -52,3 +52,12 @@ def small_batches(monkeypatch):
     from pipeline.kinds import KINDS
 
     monkeypatch.setitem(KINDS, "names", dataclasses.replace(KINDS["names"], batch_bytes=4000, puzzle_bytes=20_000))
+
+
+@pytest.fixture(scope="module")
+def s3(tmp_path_factory):
+    """The file system of a moto server that has the bucket `puzzles`."""
+    from tests.servers import moto_server
+
+    with moto_server(tmp_path_factory.mktemp("aws")) as fs:
+        yield fs

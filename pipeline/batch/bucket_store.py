@@ -1,7 +1,7 @@
 """Publishing on S3, which cannot rename: an immutable run, and then one pointer to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from pipeline.batch.folders import Bucket
@@ -28,7 +28,7 @@ class BucketStore(Store):
     def live(self, collection: str, manifest: Manifest) -> Bucket:
         return Bucket(self.processed.path(f"{collection}/{manifest.run}"))
 
-    def recover(self, collection: str) -> None:
+    def recover(self, collection: str, tables: Sequence[str] = ()) -> None:
         """The run before the current one stays, for readers who are still at it."""
         current = self.manifest(collection)
         kept = (current.run, current.replaces) if current else ()

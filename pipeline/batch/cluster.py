@@ -1,10 +1,14 @@
 """Building a collection's parts on a Dask cluster. Only names, offsets and receipts pass through the client."""
 
 import logging
+import zlib
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from pipeline.batch.plan import code_version
 from pipeline.batch.sources import Source, SourceChanged, folder_exists, opened
@@ -41,8 +45,6 @@ def build_on_cluster(
     client: Any, task: Task, groups: list[list[Source]], advance: Callable[[int], None]
 ) -> list[list[Built]]:
     """The parts of each group. A large file is first surveyed by one worker, and then built by all."""
-    from concurrent.futures import CancelledError
-
     from distributed import KilledWorker, as_completed
 
     shared = client.submit(replace, task, pure=False)  # sent once, not with every batch
@@ -70,8 +72,8 @@ def build_on_cluster(
                 advance(sizes[future.key])
                 continue
             index = surveys[future.key]
-            for piece in result:
-                later = client.submit(_build_piece, shared, _Whole((groups[index][0], piece)), pure=False)
+            for piece, lengths in result:
+                later = client.submit(_build_piece, shared, _Whole((groups[index][0], piece, lengths)), pure=False)
                 slots[index].append(later.key)
                 sizes[later.key] = piece.size
                 waiting.add(later)
@@ -99,23 +101,24 @@ def _build_group(task: Task, group: _Whole) -> list[Built]:
     return build_in_threads(task, [group.value], lambda size: None, threads=1)[0]
 
 
-def _survey(task: Task, group: _Whole) -> list[Piece]:
-    """Where the pieces of a large file lie."""
+def _survey(task: Task, group: _Whole) -> list[tuple[Piece, bytes]]:
+    """Where the pieces of a large file lie, each with the packed lengths of its puzzles."""
     _check_worker(task)
-    outlines: Results[Piece] = Results()
+    outlines: Results[tuple[Piece, bytes]] = Results()
     for piece in group_pieces(task, group.value):
-        outlines.add(piece, piece.outline)
+        lengths = b"" if piece.starts is None else np.diff(piece.starts, prepend=0).tobytes()
+        outlines.add(piece, (piece.outline, zlib.compress(lengths)))
     return list(outlines)
 
 
 def _build_piece(task: Task, place: _Whole) -> list[Built]:
     _check_worker(task)
-    source, piece = place.value
+    source, piece, lengths = place.value
     if not piece.fault:
         with opened(task.raw, source) as stream:
             stream.seek(piece.offset)
             raw = stream.read(piece.size)
         if len(raw) != piece.size:
             raise SourceChanged(source.name)
-        piece = piece._replace(data=plain(raw))
+        piece = piece._replace(data=plain(raw), starts=np.frombuffer(zlib.decompress(lengths), np.int64).cumsum())
     return [build(task, [piece])]

@@ -5,8 +5,9 @@ import logging
 import os
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 
 from pipeline.batch.folders import Disk, link
@@ -36,15 +37,16 @@ class DiskStore(Store):
     def live(self, collection: str, manifest: Manifest) -> Disk:
         return Disk(self.processed.path(collection))
 
-    def recover(self, collection: str) -> None:
+    def recover(self, collection: str, tables: Sequence[str] = ()) -> None:
         live, stages = self._folders(collection)
         for stage in sorted(stages.iterdir()) if stages.is_dir() else []:
             if stage.suffix == ".previous" and not os.path.lexists(live) and live.parent.is_dir():
                 stage.rename(live)
             elif STAGE.fullmatch(stage.name):
                 _retire(stage, live)
-        if live.is_symlink() or live.is_file():
-            raise UsageError(f"{live} is a file or a link, where the collection {collection} needs a folder of its own")
+        for folder in (live, *(live / table for table in tables)):
+            if folder.is_symlink() or folder.is_file():
+                raise UsageError(f"{folder} is a file or a link, where puzzlemill needs a folder of its own")
         theirs = next((name for name in _files(live) if not _is_ours(name) and not name.name.startswith(".")), None)
         if theirs and not (live / MANIFEST).exists() and not any(map(_is_ours, _files(live))):
             raise UsageError(
@@ -61,13 +63,7 @@ class DiskStore(Store):
             link(origin, str(stage / name))
         (stage / MANIFEST).write_bytes(dumped(manifest))
         if live.is_dir():  # what the user keeps among the tables goes along
-
-            def ours(folder: str, names: list[str]) -> list[str]:
-                within = Path(folder).relative_to(live)
-                dropped = [name for name in names if str(within / name) in TABLES - set(manifest.tables)]
-                emptied = [name for name in dropped if all(_is_ours(name / file) for file in _files(live / name))]
-                return [name for name in names if _is_ours(within / name)] + [n for n in emptied if (live / n).is_dir()]
-
+            ours = partial(_left_behind, live)
             shutil.copytree(live, stage, symlinks=True, ignore=ours, copy_function=link, dirs_exist_ok=True)
 
     def publish(self, collection: str, manifest: Manifest) -> None:
@@ -92,6 +88,16 @@ class DiskStore(Store):
 
 def _is_ours(name: Path) -> bool:
     return str(name) == MANIFEST or (str(name.parent) in TABLES and PART_FILE.fullmatch(name.name) is not None)
+
+
+def _left_behind(live: Path, folder: str, names: list[str]) -> list[str]:
+    """Which of `names` the next state does not take over: our files, and table folders with nothing else."""
+
+    def is_plain_table(name: Path) -> bool:
+        return str(name) in TABLES and (live / name).is_dir() and all(_is_ours(name / f) for f in _files(live / name))
+
+    within = Path(folder).relative_to(live)
+    return [name for name in names if _is_ours(within / name) or is_plain_table(within / name)]
 
 
 def _files(root: Path) -> Iterator[Path]:

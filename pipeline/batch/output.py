@@ -88,5 +88,8 @@ def read_output(config: Config, collection: str, read: Callable[[Output], T]) ->
             return read(output)
         except FileNotFoundError:
             continue
+        except ValueError:  # what pyarrow raises for a torn file
+            if not open_store(config.processed).damaged(collection, output.manifest):
+                raise
     state = "has lost files of its output" if output else "has no output yet"
     raise PuzzlemillError(f"{collection} {state}; run: puzzlemill run {collection}")

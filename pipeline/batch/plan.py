@@ -19,7 +19,7 @@ from pipeline.batch.store import Store
 from pipeline.code import code_checksum
 from pipeline.config import Collection, Config
 from pipeline.errors import PuzzlemillError, UsageError
-from pipeline.kind import Kind
+from pipeline.kind import Kind, Lazy
 from pipeline.options import option_files
 
 LIBRARIES = ("numpy", "pandas", "pyarrow")
@@ -68,7 +68,7 @@ class Plan:
             f"{what} changed" for what, checksum in self.recipe.items() if self.earlier.recipe.get(what) != checksum
         ]
         if self.damaged:
-            reasons.append("files of the output are missing or damaged")
+            reasons.append("files of the output are missing, damaged or stale")
         if all(self.kept) and len(self.kept) == len(self.earlier.jobs):
             return reasons
         then = {name: stamp for job in self.earlier.jobs for name, stamp in job.stamps.items()}
@@ -105,19 +105,22 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
     if not force and not folder_exists(raw):
         raise PuzzlemillError(f"the raw folder {raw.root} is missing. {UNLESS_FORCED}")
     earlier = store.manifest(collection.name)
-    found = {glob: matches(raw, glob) for glob in collection.globs}
+    files = _option_files(config, collection, raw)
+    # Neither an element table nor the output is a puzzle, wherever it lies.
+    not_puzzles = {_inside(raw, raw.path(getattr(collection.options, option))) for option in files}
+    outputs = [store.state.root, *map(store.processed.path, config.collections)]
+    not_sources = tuple(f"{_inside(raw, folder)}/" for folder in outputs)
+    found = {
+        glob: [s for s in matches(raw, glob) if s.name not in not_puzzles and not s.name.startswith(not_sources)]
+        for glob in collection.globs
+    }
     settled = time.monotonic() + clock_tick(raw)
-    sources = {source.name: source for matched in found.values() for source in matched}
+    matching = [glob for glob, matched in found.items() if not all(source.oddity for source in matched)]
     if earlier and not force:
-        for glob in (glob for glob in found if not found[glob]):
-            if glob in earlier.globs or (earlier.jobs and not sources):
-                raise PuzzlemillError(f"{collection.name}: {glob} matches nothing in {raw.root}. {UNLESS_FORCED}")
-    try:
-        files = option_files(collection.options, raw.open)
-    except UsageError as error:
-        raise UsageError(f"{config.path}: collections.{collection.name}: {error}") from None
-    for option in files:  # an element table beside the puzzles is not one of them
-        sources.pop(posixpath.normpath(getattr(collection.options, option)), None)
+        for glob in found:
+            if glob not in matching and (glob in earlier.globs or (earlier.globs and not matching)):
+                raise PuzzlemillError(f"{collection.name}: {glob} matches no file in {raw.root}. {UNLESS_FORCED}")
+    sources = {source.name: source for matched in found.values() for source in matched}
     recipe = {
         "the code": code_version(collection.kind),
         "the options": _checksum([repr(collection.options).encode(), repr(collection.tables).encode()]),
@@ -129,7 +132,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         raw=raw,
         files=files,
         recipe=recipe,
-        globs=[glob for glob in found if found[glob]],
+        globs=matching,
         groups=list(groups(ordered, collection.kind.batch_bytes)),
         earlier=earlier,
         force=force,
@@ -138,11 +141,25 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
     )
 
 
+def _option_files(config: Config, collection: Collection, raw: Folder) -> dict[str, bytes]:
+    try:
+        return option_files(collection.options, lambda name: raw.open(posixpath.normpath(name)))
+    except UsageError as error:
+        raise UsageError(f"{config.path}: collections.{collection.name}: {error}") from None
+
+
+def _inside(raw: Folder, path: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{raw.root}")
+
+
 def code_version(kind: Kind) -> str:
     """The checksum of the code that makes a kind's tables, the libraries' versions included."""
-    package = kind.options.__module__.rpartition(".")[0]
-    own = code_checksum(f"{package}.record", "pipeline.batch.work")
-    return _checksum(text.encode() for text in (kind.name, __version__, own, _library_versions()))
+    steps = [
+        step.module if isinstance(step, Lazy) else step.__module__ for step in (kind.prepare, kind.split, kind.tables)
+    ]
+    own = code_checksum(*steps, "pipeline.batch.threads", "pipeline.batch.grouping")
+    settings = repr((kind.name, kind.schemas, kind.batch_bytes, kind.puzzle_bytes))
+    return _checksum(text.encode() for text in (settings, __version__, own, _library_versions()))
 
 
 @cache

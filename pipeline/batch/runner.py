@@ -55,7 +55,7 @@ def run_collections(
     store = open_store(config.processed)
     with outside_failures(), store.lock(), _logged(store, collections) as record, ExitStack() as stack:
         for collection in collections:
-            store.recover(collection.name)
+            store.recover(collection.name, collection.tables)
         # Nothing is published until all is built, so a failure leaves every collection as it was.
         plans = [plan_of(config, collection, store, force) for collection in collections]
         builder = _builder(stack, threads, scheduler) if any(plan.reasons for plan in plans) else None
@@ -143,7 +143,7 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
     collection, due = plan.collection, plan.due
     log.info("%s: %s", collection.name, "; ".join(plan.reasons))
     for glob in set(collection.globs) - set(plan.globs):
-        log.warning("%s: %s matches nothing in %s", collection.name, glob, plan.raw.root)
+        log.warning("%s: %s matches no file in %s", collection.name, glob, plan.raw.root)
     try:
         setup = collection.kind.prepare(collection.options, plan.files)
     except UsageError as error:
@@ -164,7 +164,16 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
         for group, job in zip(plan.groups, plan.kept, strict=True)
     ]
     replaces = plan.earlier.run if plan.earlier else None
-    manifest = Manifest(run, replaces, collection.kind.name, plan.recipe, [*collection.tables], plan.globs, base, jobs)
+    manifest = Manifest(
+        run=run,
+        replaces=replaces,
+        kind=collection.kind.name,
+        recipe=plan.recipe,
+        tables=list(collection.tables),
+        globs=plan.globs,
+        base=base,
+        jobs=jobs,
+    )
     new = [built for parts in results for built in parts if not built.reused]
     return _State(plan, manifest, len(new), dict(sum((Counter(built.seconds) for built in new), Counter())))
 

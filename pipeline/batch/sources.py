@@ -6,12 +6,17 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import translate
+from functools import cache
+from itertools import takewhile
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import xxhash
 
 from pipeline.batch.folders import Bucket, Disk, Folder
 from pipeline.errors import PuzzlemillError
+
+MAGIC = re.compile(r"[*?[]")
 
 
 class Source(NamedTuple):
@@ -33,28 +38,43 @@ def folder_exists(raw: Folder) -> bool:
 
 def matches(raw: Folder, glob: str) -> list[Source]:
     """The sources that `glob` finds. As in a shell, `*` passes over hidden files, and `**` spans folders."""
-    if isinstance(raw, Bucket):
-        found = ((raw.name(key), entry) for key, entry in raw.fs.glob(raw.path(glob), detail=True).items())
-        hidden = glob.startswith(".") or "/." in glob
-        return [
-            Source(name, entry["size"], _object_stamp(entry))
-            for name, entry in found
-            if entry["type"] == "file" and not name.endswith("/") and (hidden or "/." not in f"/{name}")
-        ]
     parts = glob.split("/")
-    # `glob.glob` would take a folder that cannot be read for an empty one, and its rows would vanish.
-    return list(_walk(raw, "", [*parts, "*"] if parts[-1] == "**" else parts, "**" in parts))
+    if parts[-1] == "**":
+        parts.append("*")
+    if isinstance(raw, Disk):
+        # `glob.glob` would take a folder that cannot be read for an empty one, and its rows would vanish.
+        return list(_walk(raw, "", parts, "**" in parts))
+    fixed = list(takewhile(lambda part: not MAGIC.search(part), parts[:-1]))
+    depth = None if "**" in parts else len(parts) - len(fixed)
+    objects = raw.fs.find(raw.path("/".join(fixed)), maxdepth=depth, detail=True)
+    found = ((raw.name(key), entry) for key, entry in objects.items() if not key.endswith("/"))
+    return [Source(name, entry["size"], _object_stamp(entry)) for name, entry in found if _fits(name.split("/"), parts)]
+
+
+@cache
+def _pattern(part: str) -> re.Pattern[str]:
+    """What one step of a glob matches: its own text too, as a name may hold brackets."""
+    return re.compile(rf"{re.escape(part)}\Z|" + ("" if part.startswith(".") else r"(?!\.)") + translate(part))
+
+
+def _fits(steps: list[str], parts: list[str]) -> bool:
+    if not steps or not parts:
+        return not steps and not parts
+    matched = _pattern(parts[0]).match(steps[0]) is not None
+    if parts[0] == "**":
+        return _fits(steps, parts[1:]) or (matched and _fits(steps[1:], parts))
+    return matched and _fits(steps[1:], parts[1:])
 
 
 def _walk(raw: Disk, folder: str, parts: list[str], deep: bool) -> Iterator[Source]:
     part, *rest = parts
-    if rest and not any(magic in part for magic in "*?["):
+    if rest and not MAGIC.search(part):
         yield from _walk(raw, f"{folder}{part}/", rest, deep)
         return
     try:
         with os.scandir(raw.path(folder)) as listing:
-            fits = re.compile(("" if part.startswith(".") else r"(?!\.)") + translate(part)).match
-            entries = [entry for entry in listing if fits(entry.name) or entry.name == part]
+            fits = _pattern(part).match
+            entries = [entry for entry in listing if fits(entry.name)]
     except (FileNotFoundError, NotADirectoryError):
         return
     except PermissionError:
@@ -63,12 +83,18 @@ def _walk(raw: Disk, folder: str, parts: list[str], deep: bool) -> Iterator[Sour
         yield from _walk(raw, folder, rest, deep)
     for entry in entries:
         if part == "**":
-            if entry.is_dir(follow_symlinks=False):
+            if entry.is_dir() and not (entry.is_symlink() and _leads_back(raw, folder, entry.path)):
                 yield from _walk(raw, f"{folder}{entry.name}/", parts, deep)
         elif rest:
             yield from _walk(raw, f"{folder}{entry.name}/", rest, deep)
         elif not (deep and entry.is_dir()):
             yield _source(folder + entry.name, entry)
+
+
+def _leads_back(raw: Disk, folder: str, link: str) -> bool:
+    """Whether a link leads to a folder that the walk is inside of, which would never end."""
+    way = Path(folder)
+    return any(Path(raw.root, step).resolve().is_relative_to(Path(link).resolve()) for step in (way, *way.parents))
 
 
 def _source(name: str, entry: os.DirEntry[str]) -> Source:

@@ -3,16 +3,18 @@
 import logging
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from pipeline.batch.folders import Folder, folder_at
-from pipeline.batch.manifest import MANIFEST, Manifest, loaded_manifest
+from pipeline.batch.manifest import MANIFEST, PART_FILE, Manifest, loaded_manifest
+from pipeline.errors import UsageError
 
 log = logging.getLogger("puzzlemill")
 
 DRAFT = re.compile(r"[0-9a-f]{32}\.\w+(\.[0-9a-f]{8}\.draft)?")
+OPENING = b'{"format"'  # of every manifest, even one that a power cut tore
 WAITING = "another run is at work on %s; waiting for it"
 
 
@@ -24,18 +26,23 @@ class Store(ABC):
 
     def manifest(self, collection: str) -> Manifest | None:
         name = f"{collection}/{MANIFEST}"
-        return loaded_manifest(self.processed.get(name), self.processed.path(name))
+        data = self.processed.get(name)
+        manifest = loaded_manifest(data, self.processed.path(name))
+        if manifest is None and data and not OPENING.startswith(data[: len(OPENING)].rstrip(b"\0")):
+            raise UsageError(f"{self.processed.path(name)} is a file that puzzlemill did not write; move it away")
+        return manifest
 
     def drafts(self, collection: str) -> Folder:
         return folder_at(self.state.path(f"drafts/{collection}"))
 
     def damaged(self, collection: str, manifest: Manifest) -> set[str]:
-        """The keys of the published parts that have a file missing, or of another size."""
+        """The keys of the published parts that have a file missing or of another size; "" for a stale file."""
         live = self.live(collection, manifest)
         keys = set()
         for table in manifest.tables:
-            sizes = live.sizes(table)
-            keys |= {part.key for name, part in manifest.files(table).items() if sizes.get(name) != part.sizes[table]}
+            sizes, files = live.sizes(table), manifest.files(table)
+            keys |= {part.key for name, part in files.items() if sizes.get(name) != part.sizes[table]}
+            keys |= {"" for name in sizes.keys() - files.keys() if PART_FILE.fullmatch(Path(name).name)}
         return keys
 
     def draft_files(self, collection: str) -> list[str]:
@@ -53,7 +60,7 @@ class Store(ABC):
         """The folder that holds the tables of `manifest`."""
 
     @abstractmethod
-    def recover(self, collection: str) -> None:
+    def recover(self, collection: str, tables: Sequence[str] = ()) -> None:
         """Clear what a dead run left, but not its drafts. Raise if the collection cannot be published here."""
 
     @abstractmethod

@@ -2,11 +2,13 @@
 
 import inspect
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 
 import typer
+from typer.core import TyperGroup
 
 from pipeline.api import CONFIG
 
@@ -18,9 +20,16 @@ JobsFlag = Annotated[int | None, typer.Option("--jobs", min=1, max=1024, help="T
 OverwriteFlag = Annotated[bool, typer.Option("--force", help="Overwrite the file if it exists.")]
 
 
+class _Group(TyperGroup):
+    def invoke(self, context: Any) -> Any:
+        with suppress(BrokenPipeError):  # `| head` has all that it wanted; typer would call that a failure
+            return super().invoke(context)
+
+
 def group(description: str) -> typer.Typer:
     # Plain help needs no import of rich.
     return typer.Typer(
+        cls=_Group,
         help=description,
         no_args_is_help=True,
         rich_markup_mode=None,

@@ -1,6 +1,8 @@
 """`puzzlemill init` and `puzzlemill run`."""
 
 import json
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -31,7 +33,7 @@ def run(
     from pipeline.batch.runner import run_collections
     from pipeline.batch.stores import open_store
     from pipeline.config import load_config
-    from pipeline.views.summary import print_plans, print_run
+    from pipeline.views.summary import print_plans, run_summary
 
     loaded = load_config(config)
     chosen = loaded.choose(collections or [])
@@ -39,8 +41,8 @@ def run(
         print_plans([plan_of(loaded, each, open_store(loaded.processed), force) for each in chosen], as_json)
         return
     record, manifests = run_collections(loaded, chosen, force=force, threads=jobs, scheduler=scheduler)
-    if as_json:
-        print(json.dumps(record))
-    else:
-        print_run(record, manifests, loaded.processed)
+    try:
+        print(json.dumps(record) if as_json else run_summary(record, manifests, loaded.processed), flush=True)
+    except OSError:  # the output is published, whether or not anyone reads the summary
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     raise typer.Exit(record["exit_status"])

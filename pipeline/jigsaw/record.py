@@ -27,4 +27,5 @@ KIND = Kind(
     picture=Lazy("pipeline.jigsaw.pictures:picture"),
     drawing=Lazy("pipeline.jigsaw.drawing:drawing"),
     maker=Maker(GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk, SEPARATOR),
+    samples=("jigsaw/example.txt",),
 )

@@ -18,4 +18,5 @@ KIND = Kind(
     picture=Lazy("pipeline.kakuro.wiring:picture"),
     drawing=Lazy("pipeline.kakuro.drawing:drawing"),
     maker=Maker(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk, between=b"\n"),
+    samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),
 )

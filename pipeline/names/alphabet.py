@@ -1,4 +1,4 @@
-"""The lettering of the grid."""
+"""The lettering of the grid, and the characters of its text."""
 
 from string import ascii_uppercase
 
@@ -6,3 +6,9 @@ SIDE = len(ascii_uppercase)
 DIGITS = 9
 SYMBOL_AT = [row if row == column else row + column for row in ascii_uppercase for column in ascii_uppercase]
 """The symbol of each position, in reading order."""
+
+CELL_SEPARATORS = b",;\t|"
+SEPARATORS = CELL_SEPARATORS + b' "\x1a'
+"""What may stand between the digits of a row."""
+SURE_DIGITS = 20
+"""A line with this many is a row and no title."""

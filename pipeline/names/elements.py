@@ -3,10 +3,12 @@
 import csv
 import io
 import logging
+import re
 from collections import Counter
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from pipeline.errors import UsageError
@@ -33,7 +35,9 @@ def element_column(content: bytes | None, column: int | str | None, name: str | 
         return built_in_symbols()
     name = name or "the built-in element table"
     table = _fields(BUILT_IN.read_bytes() if content is None else content, name)
+    table = _from_header(table, column)
     index = _column_index(table, column, name)
+    _refuse_swallowed_rows(table, name)
     values = table[index].str.strip()
     if not _starts_with_data(table, values, name):
         values = values.iloc[1:]
@@ -43,7 +47,7 @@ def element_column(content: bytes | None, column: int | str | None, name: str | 
 
 
 def _fields(content: bytes, name: str) -> pd.DataFrame:
-    """Every field as text, from the header on, with titles and empty rows left out."""
+    """Every field as text, with empty rows left out."""
     text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read()
     if "\0" in text:
         raise UsageError(f"{name}: expected UTF-8 text, found binary data or UTF-16; save it as CSV in UTF-8")
@@ -63,13 +67,32 @@ def _fields(content: bytes, name: str) -> pd.DataFrame:
         )
     except (csv.Error, pd.errors.ParserError) as error:
         raise UsageError(f"{name}: not valid CSV: {str(error).strip()}") from None
-    filled = (table.to_numpy() != "").sum(axis=1)
-    if not filled.any():
+    table = table[(table.to_numpy() != "").any(axis=1)]
+    if table.empty:
         raise UsageError(f"{name}: expected a table of symbols, found an empty file")
-    is_row = filled >= min(2, Counter(filled[filled > 0]).most_common(1)[0][0])
-    first = is_row.argmax()
-    # A lone field above the first full row is a title.
-    return table.iloc[first:][filled[first:] > 0]
+    return table
+
+
+def _from_header(table: pd.DataFrame, column: int | str | None) -> pd.DataFrame:
+    """Without the titles on top: rows with fewer fields than most, and with no element among them."""
+    fields = table.to_numpy()
+    filled = (fields != "").sum(axis=1)
+    usual = np.bincount(filled).argmax()
+    marks = set(built_in_symbols()) | ({str(column).casefold()} if not str(column).isdigit() else set())
+    for row, count in enumerate(filled):
+        texts = {field.strip() for field in fields[row]}
+        if count >= min(usual, max(3, usual // 2)) or marks & (texts | {text.casefold() for text in texts}):
+            return table.iloc[row:]
+    return table
+
+
+def _refuse_swallowed_rows(table: pd.DataFrame, name: str) -> None:
+    """An unclosed quote makes one field of all the rows up to the next quote."""
+    elements = set(built_in_symbols())
+    for field in (field for field in table.to_numpy().ravel() if "\n" in field):
+        opening, *lines = field.split("\n")
+        if all(elements & set(map(str.strip, re.split(f"[{SEPARATORS}]", line))) for line in lines):
+            raise UsageError(f"{name}: the quote before {opening[:40]!r} is not closed on its line")
 
 
 def _evenness(lines: list[str], separator: str) -> tuple[int, int]:
@@ -99,13 +122,14 @@ def _starts_with_data(table: pd.DataFrame, values: "pd.Series[str]", name: str) 
     """Whether the first row is an element, not a header. It matters only if its field could be a symbol."""
     if not values.iloc[:1].str.fullmatch(ONE_OR_TWO_LETTERS).all() or len(table) == 1:
         return False
-    first, second = (table.iloc[row].str.strip().str.fullmatch(NUMBER) for row in (0, 1))
-    if second.any():
-        return bool((first & second).any())
     symbol = values.iloc[0].capitalize()
     if symbol == "H" or (len(table) > LONG_TABLE and symbol in set(built_in_symbols())):
         return symbol not in set(values.iloc[1:].str.capitalize())
-    log.warning("%s: %r is taken for a header; if it is a symbol, add a header row", name, values.iloc[0])
+    first, second = (table.iloc[row].str.strip().str.fullmatch(NUMBER) for row in (0, 1))
+    if (first & second).any():
+        return True
+    if not second.any() or symbol in set(built_in_symbols()):
+        log.warning("%s: %r is taken for a header; if it is a symbol, add a header row", name, values.iloc[0])
     return False
 
 

@@ -6,12 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.names.alphabet import SIDE
+from pipeline.names.alphabet import CELL_SEPARATORS, SEPARATORS, SIDE, SURE_DIGITS
 from pipeline.text import NEWLINE, Bytes, Offsets
 
 ZERO = np.uint8(ord("0"))
-CELL_SEPARATORS = b",;\t|"
-SEPARATORS = CELL_SEPARATORS + b' "\x1a'
 
 
 @dataclass(frozen=True)
@@ -45,6 +43,8 @@ class Lines:
         known = self.is_digit | (self.array == NEWLINE)
         for separator in self.separators:
             known |= self.array == separator
+        if len(known) - np.count_nonzero(known) > len(self.ends):
+            return self._count(~known)
         return np.bincount(np.searchsorted(self.ends, np.flatnonzero(~known)), minlength=len(self.ends))
 
     @cached_property
@@ -52,9 +52,26 @@ class Lines:
         return self._count(self.is_digit) if self.separators else self.ends - self.starts - self.strays
 
     @cached_property
+    def is_blank(self) -> NDArray[np.bool_]:
+        return self.digits + self.strays == 0
+
+    @cached_property
     def is_row(self) -> NDArray[np.bool_]:
-        """Whether a line is meant as a row of a grid. The others are empty, or titles such as "Puzzle 12"."""
-        return (self.digits >= SIDE // 2) & (self.digits > self.strays) | (self.digits > 0) & (self.strays == 0)
+        """Whether a line is surely meant as a row: it is mostly digits and nearly long enough, or one of a kind."""
+        sure = (self.digits >= SURE_DIGITS) & (self.digits > self.strays)
+        # Titles come in ones and twos. Three lines alike are a grid of another size, or one with dots for zeros.
+        others = np.flatnonzero(~sure & ~self.is_blank)
+        width = (self.digits + self.strays)[others]
+        shape = np.where(self.strays[others] == 0, 0, np.where(width >= SURE_DIGITS, width, -1 - others))
+        alike = (np.diff(others) == 1) & (np.diff(shape) == 0)
+        middles = others[1:-1][alike[:-1] & alike[1:]]
+        sure[middles - 1] = sure[middles] = sure[middles + 1] = True
+        return sure
+
+    @cached_property
+    def is_row_like(self) -> NDArray[np.bool_]:
+        """Whether a line is a row if one is missing in its place, and else a title."""
+        return (self.digits > self.strays) | (self.digits + self.strays == SIDE)
 
     @cached_property
     def is_sound(self) -> NDArray[np.bool_]:

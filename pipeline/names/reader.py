@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from pipeline.errors import BadInput
-from pipeline.names.alphabet import SIDE, SYMBOL_AT
-from pipeline.names.lines import SEPARATORS, ZERO, Lines
+from pipeline.names.alphabet import SEPARATORS, SIDE, SYMBOL_AT
+from pipeline.names.layout import layout
+from pipeline.names.lines import ZERO, Lines
 from pipeline.puzzles import Batch
 from pipeline.text import NEWLINE, Bytes, Offsets, Text
 
@@ -29,30 +30,16 @@ def split(text: Text) -> Offsets:
         return np.arange(0, clean.size, clean.shape[1])
 
     lines = Lines(text.data)
-    rows = np.flatnonzero(lines.is_row)
+    rows, firsts, block, sizes = layout(lines, text.bounds)
     if not len(rows):
         return rows
-    opens = np.diff(rows, prepend=-2) > 1
-    opens[np.searchsorted(rows, np.searchsorted(lines.starts, text.bounds[:-1])).clip(max=len(rows) - 1)] |= (
-        lines.starts[rows[-1]] >= text.bounds[:-1]
-    )
-    firsts = np.flatnonzero(opens)
-    sizes = np.diff(firsts, append=len(rows))
-    runs_on = text.more and rows[-1] == len(lines.ends) - 1
-    if text.before and Lines(text.before).is_row[0] and sizes[0] % SIDE and not (runs_on and len(sizes) == 1):
+    if sizes[0] % SIDE and (len(sizes) > 1 or not text.more) and _carries_on(text, rows):
         raise BadInput(UNTOLD, "row_count", int(rows[sizes[0] - 1]) + 1)
-
-    # A line with a bare number above a whole grid is a title.
-    titled = (sizes % SIDE == 1) & (sizes > SIDE) & (lines.digits[rows[firsts]] < SIDE // 2)
-    if runs_on:
-        titled[-1] = False
-    firsts, sizes = firsts + titled, sizes - titled
-    counts = np.maximum(1, (sizes + SIDE // 2) // SIDE)
-    counts[_continuations(sizes, np.searchsorted(text.bounds, lines.starts[rows[firsts]], "right"))] = 0
-    if runs_on and len(sizes) > 1:  # its length is not known yet
-        counts[-1] = min(counts[-1], 1)
-    within = np.arange(counts.sum()) - (counts.cumsum() - counts).repeat(counts)
-    return lines.starts[rows[firsts.repeat(counts) + within * SIDE]]
+    if text.more:
+        # The last block is unfinished and may yet join the one before. Only a block that fills the window is cut.
+        last = np.searchsorted(block, max(len(sizes) - 2, 1)) if len(sizes) > 1 else max(len(block) - 2, 0)
+        firsts = firsts[: last + 1]
+    return lines.starts[rows[firsts]]
 
 
 def read(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
@@ -83,49 +70,30 @@ def _clean(array: Bytes, whole: bool) -> Bytes | None:
     return puzzles if fits.all() else None
 
 
-def _continuations(sizes: Offsets, files: Offsets) -> list[int]:
-    """The blocks of rows that carry on a grid which an empty or garbled line broke off."""
-    short = np.flatnonzero(sizes < SIDE)
-    found, rows, expected = [], 0, None
-    for block, size, file in zip(short.tolist(), sizes[short].tolist(), files[short].tolist(), strict=True):
-        if (block, file) == expected and rows + size <= SIDE:
-            found.append(block)
-            rows += size
-        else:
-            rows = size
-        expected = block + 1, file
-    return found
+def _carries_on(text: Text, rows: Offsets) -> bool:
+    """Whether the window starts inside a block, whose earlier puzzles have been read already."""
+    above = Lines(text.before or b"\n").is_row
+    return bool(above[-1] or (above[0] and rows[:2].tolist() == [0, 2]))  # the second: double-spaced
 
 
 def _tidied(batch: Batch) -> tuple[Offsets, Bytes, dict[int, Fault]]:
     """The indexes of the sound puzzles, their rows, and the first fault of each other one."""
-    if not len(batch):
-        return np.empty(0, np.int64), np.empty((0, SIDE), np.uint8), {}
     lines = Lines(batch.data)
-    rows = np.flatnonzero(lines.is_row)
-    firsts, stops = (np.searchsorted(lines.starts[rows], offsets) for offsets in (batch.starts, batch.ends))
-    # The bare number that is the next puzzle's title is no row of this one.
-    last = rows[stops - 1]
-    stops -= (stops - firsts == SIDE + 1) & (lines.digits[last] < SIDE // 2) & ~lines.is_row[last - 1]
+    rows, firsts, block, sizes = layout(lines, batch.bounds)
+    if not np.array_equal(lines.starts[rows[firsts]], batch.starts):  # cut out of a block in a doubtful place
+        faults = {i: (start, "row_count", UNTOLD) for i, start in enumerate(batch.starts.tolist())}
+        return rows[:0], lines.rows(rows[:0]), faults
 
-    faults: dict[int, Fault] = {}
-    miscounted = stops - firsts != SIDE
-    if miscounted.any():
-        touches = (rows[firsts[1:]] == rows[stops[:-1] - 1] + 1) & ~np.isin(batch.starts[1:], batch.bounds)
-        chain = np.append(0, np.cumsum(~touches))
-        untold = np.isin(chain, chain[miscounted]) & (np.bincount(chain)[chain] > 1)
-        for i in np.flatnonzero(miscounted | untold).tolist():
-            message = UNTOLD if untold[i] else f"expected {SIDE} rows, found {stops[i] - firsts[i]} from this line on"
-            faults[i] = int(batch.starts[i]), "row_count", message
+    faults = {}
+    miscounted = np.flatnonzero(sizes[block] % SIDE)
+    for i, size in zip(miscounted.tolist(), sizes[block[miscounted]].tolist(), strict=True):
+        message = f"expected {SIDE} rows, found {size} from this line on" if size < 1.5 * SIDE else UNTOLD
+        faults[i] = int(batch.starts[i]), "row_count", message
     unsound = np.flatnonzero(~lines.is_sound[rows])
-    owners = np.searchsorted(firsts, unsound, "right") - 1
-    inside = (owners >= 0) & (unsound < stops[owners])
-    owners, first_of = np.unique(owners[inside], return_index=True)
-    at_fault = rows[unsound[inside][first_of]]
-    for i, start, end in zip(
-        *(a.tolist() for a in (owners, lines.starts[at_fault], lines.ends[at_fault])), strict=True
-    ):
-        faults[i] = _row_fault(batch.data, start, end)
+    owners, first_of = np.unique(np.searchsorted(firsts, unsound, "right") - 1, return_index=True)
+    at_fault = rows[unsound[first_of]]
+    spans = zip(lines.starts[at_fault].tolist(), lines.ends[at_fault].tolist(), strict=True)
+    faults |= {i: _row_fault(batch.data, *span) for i, span in zip(owners.tolist(), spans, strict=True)}
 
     good = np.delete(np.arange(len(batch)), list(faults))
     return good, lines.rows(rows[(firsts[good, None] + np.arange(SIDE)).ravel()]), faults

@@ -3,16 +3,17 @@
 import re
 
 from pipeline.kind import Kind, Lazy, Maker
+from pipeline.names.alphabet import SEPARATORS, SIDE, SURE_DIGITS
 from pipeline.names.options import GeneratorOptions, Options
 from pipeline.names.schemas import SCHEMAS
 
-# Two lines on end that are long runs of digits, or single digits with separators, and nothing else.
-ROW = rb'[ \t,;]*(?:[0-9]{20,32}|(?:"?[0-9]"?[ \t,;]{1,4}){19,31}"?[0-9]"?)[ \t,;]*\n'
-ROWS = re.compile(rb"^" + ROW + rb"\s*" + ROW, re.MULTILINE)
+# Three lines on end with nothing but a row's worth of digits, and no number of two digits, as a sum would be.
+SUM = re.compile(rb"\b[0-9]{2}\b")
+ROWS = re.compile(rb"^(?:[0-9]{%d,%d}\n+){3}" % (SURE_DIGITS, 2 * SIDE - SURE_DIGITS), re.MULTILINE)
 
 
 def recognise(head: bytes) -> bool:
-    return ROWS.search(head) is not None
+    return ROWS.search(SUM.sub(b"?", head).translate(None, SEPARATORS)) is not None
 
 
 KIND = Kind(
@@ -21,10 +22,11 @@ KIND = Kind(
     options=Options,
     recognise=recognise,
     batch_bytes=8 << 20,
-    puzzle_bytes=16 << 20,
+    puzzle_bytes=1 << 20,
     prepare=Lazy("pipeline.names.wiring:prepare"),
     split=Lazy("pipeline.names.reader:split"),
     tables=Lazy("pipeline.names.wiring:tables"),
     drawing=Lazy("pipeline.names.drawing:drawing"),
     maker=Maker(GeneratorOptions, Lazy("pipeline.names.generator:make"), chunk=lambda options: 4096),
+    samples=("names/mendeleev.txt", "symbols.csv"),
 )

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pipeline.names.alphabet import DIGITS, SIDE, SYMBOL_AT
-from pipeline.schema import AMBIGUOUS, SOLVED, UNSOLVABLE
+from pipeline.schema import AMBIGUOUS, SOLVED, STATUSES, UNSOLVABLE
 
 ONE_OR_TWO_LETTERS = "[A-Za-z]{1,2}"
 SYMBOLS = pd.CategoricalDtype(SYMBOL_AT)  # a symbol's code is its position in reading order
 SYMBOL_TEXTS = pa.array(SYMBOL_AT)
-STATUSES = pd.CategoricalDtype([SOLVED, UNSOLVABLE, AMBIGUOUS])
+STATUS = pd.CategoricalDtype(list(STATUSES))
 
 
 def symbols(elements: "pd.Series[str]") -> pd.DataFrame:
@@ -58,12 +58,13 @@ def answers(puzzles: pd.DataFrame, valid: pd.DataFrame) -> pd.DataFrame:
     bits = 1 << np.arange(DIGITS)
     present, repeated = (uses[:, 1:] > 0) @ bits, (uses[:, 1:] > 1) @ bits
     has_gap = (present == 0) | (present & (present + 1) != 0)
-    status = np.where(repeated, 2, has_gap)
-    solved = status == 0
+    code = STATUSES.index
+    status = np.select([repeated > 0, has_gap], [code(AMBIGUOUS), code(UNSOLVABLE)], code(SOLVED))
+    solved = status == code(SOLVED)
 
     names = _joined(SYMBOL_TEXTS.take(ordered["cell"].to_numpy()), ordered["row"], solved, "")
     return puzzles.assign(
-        status=pd.Categorical.from_codes(status, dtype=STATUSES),
+        status=pd.Categorical.from_codes(status, dtype=STATUS),
         reason=pd.array(_reasons(ordered, present, repeated, solved), dtype="str"),
         name=pd.array(names, dtype="str"),
     )

@@ -3,7 +3,6 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
@@ -32,8 +31,7 @@ def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
             sys.stdout.flush()
             log.info("... the first %d rows; for more, pass --limit or pipe the output", TERMINAL_ROWS)
         return
-    with suppress(BrokenPipeError):  # `| head` has all that it wanted
-        WRITERS[form](rows if limit is None else rows.limit(limit))
+    WRITERS[form](rows if limit is None else rows.limit(limit))
 
 
 def _batches(rows: DuckDBPyRelation) -> Iterator[pa.RecordBatch]:

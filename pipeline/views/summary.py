@@ -1,9 +1,9 @@
 """What `init` and `run` print."""
 
 import json
-import os
 import shlex
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -44,13 +44,15 @@ def print_plans(plans: list[Plan], as_json: bool) -> None:
             print(printable(f"  {reason}"))
 
 
-def print_run(record: RunRecord, manifests: dict[str, Manifest], processed: str) -> None:
+def run_summary(record: RunRecord, manifests: dict[str, Manifest], processed: str) -> str:
+    lines = []
     for figures in record["collections"]:
         reused = f"{figures['batches_reused']:,} of {counted(figures['batches'], 'batch')} reused"
-        print(f"{figures['collection']}: {tally(figures)} ({reused if figures['changed'] else 'up to date'})")
-        for line in _examples(figures, manifests[figures["collection"]]):
-            print(f"  {line}")
-    print(printable(f"Tables are in {processed if '://' in processed else os.path.relpath(processed)}"))
+        lines.append(f"{figures['collection']}: {tally(figures)} ({reused if figures['changed'] else 'up to date'})")
+        lines += [f"  {line}" for line in _examples(figures, manifests[figures["collection"]])]
+    with suppress(ValueError, FileNotFoundError):
+        processed = str(Path(processed).relative_to(Path.cwd()))
+    return "\n".join([*lines, printable(f"Tables are in {processed}")])
 
 
 def tally(figures: Mapping[str, Any]) -> str:

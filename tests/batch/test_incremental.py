@@ -194,3 +194,26 @@ def test_output_of_a_later_format_is_not_overwritten(project):
     with pytest.raises(pipeline.PuzzlemillError, match="format 2"):
         project.run()
     assert project.snapshot() == before
+
+
+def test_neither_the_output_nor_the_element_table_counts_as_a_source(project):
+    project.configure(files="'**'", processed="raw/out", elements=project.write("t.csv", ELEMENT_TABLE))
+    project.write(".disk/a.txt", MENDELEEV)
+    (project.raw / "linked").symlink_to(".disk")
+    (project.raw / ".disk/loop").symlink_to("..")
+    assert project.run()["sources"] == 1
+    assert not project.run()["changed"]
+    shutil.rmtree(project.raw / ".disk")
+    with pytest.raises(pipeline.PuzzlemillError, match="matches no file"):
+        project.run()
+
+
+def test_parts_of_another_state_are_cleared(project):
+    project.write("a.txt", MENDELEEV)
+    project.run()
+    before = project.parts()
+    shutil.copy(
+        next((project.out / "names/answers").iterdir()), project.out / f"names/answers/000000-{'0' * 16}.parquet"
+    )
+    project.run()
+    assert project.parts() == before

@@ -198,3 +198,17 @@ def test_an_unreadable_file_is_a_reject_and_an_unreadable_folder_an_error(projec
     output, status = run()
     (project.raw / "sub").chmod(0o755)
     assert ("cannot read the folder" in output, status, project.snapshot()) == (True, 1, before)
+
+
+def test_a_file_in_the_manifests_place_is_not_overwritten(project):
+    (project.out / "names").mkdir(parents=True)
+    (project.out / "names/_puzzlemill.json").write_text("mine")
+    with pytest.raises(pipeline.UsageError, match="did not write"):
+        project.run()
+    assert project.snapshot() == {"names/_puzzlemill.json": b"mine"}
+
+
+@pytest.mark.parametrize("output", [">&-", "> /dev/full"])
+def test_the_exit_status_holds_where_the_summary_cannot_be_printed(project, output):
+    project.write("a.txt", "")
+    assert project.start(command=["sh", "-c", f'"$@" {output}', "sh", *COMMAND]).wait() == 3

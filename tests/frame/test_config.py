@@ -16,7 +16,7 @@ GOOD = "raw: raw\nprocessed: out\ncollections:\n  names:\n    kind: names\n    f
         (GOOD.replace("processed", "procesed"), r":2: unknown key 'procesed'. Did you mean 'processed'\?"),
         (GOOD.replace("kind: names", "kind: nmaes"), r":5: .*unknown kind 'nmaes'. Did you mean 'names'\?"),
         (GOOD.replace("kind:", "Kind:"), r":5: .*Did you mean 'kind'\?"),
-        (GOOD.replace("    kind: names\n", ""), "kind: field required"),
+        (GOOD.replace("    kind: names\n", ""), "expected the key `kind`"),
         (GOOD.replace("    files: '*.txt'\n", ""), "files: field required"),
         (GOOD + "    tables: [anwsers]\n", r":7: .*Did you mean 'answers'\?"),
         (GOOD + "    column: 0\n", "column: expected a number from 1"),

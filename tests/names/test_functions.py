@@ -72,6 +72,9 @@ def test_every_published_table_gives_its_listed_symbols(shared):
         ("Z,Sy\n1,H\n2,He\n", 2, {"H", "HE"}),
         ("1,H\n2,He\n", 2, {"H", "HE"}),
         ("H,Hydrogen\nHe,Helium\n", 1, {"H", "HE"}),
+        ("Hydrogen,H,[1.008]\nHelium,He,4.0\n", 2, {"H", "HE"}),
+        ("H\nHe,Helium\nLi,Lithium\n", 1, {"H", "HE", "LI"}),
+        ("Periodic table, 2027\nz,El,name\n1,H,Hydrogen\n2,He,Helium\n", 2, {"H", "HE"}),
         ("H\nHe\n", 1, {"H", "HE"}),
         ("symbol\nH\nHe\n", 1, {"H", "HE"}),
         ("My table;;\n\nz;Sy;mass\n1;H;1,008\n;;\n2;He;4,003\n", "SY", {"H", "HE"}),
@@ -90,3 +93,8 @@ def test_a_table_in_any_order_with_no_header_keeps_its_first_element(tmp_path):
 def test_a_column_without_symbols_lists_the_columns(tmp_path, column):
     with pytest.raises(ValueError, match="1 'number', 2 'symbol', 3 'name'"):
         symbols_of(tmp_path, ELEMENT_TABLE, column)
+
+
+def test_an_unclosed_quote_swallows_no_elements(tmp_path):
+    with pytest.raises(ValueError, match="the quote before 'Helium'"):
+        symbols_of(tmp_path, ELEMENT_TABLE.replace("Helium", '"Helium').replace("Neon", 'Neon"'), 2)

@@ -1,10 +1,13 @@
 import gzip
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import pipeline
+from pipeline.kinds import KINDS
+from pipeline.names.record import KIND
 from tests.projects import ELEMENT_TABLE, MENDELEEV, grids, judged
 
 pytestmark = pytest.mark.usefixtures("small_batches")
@@ -32,6 +35,10 @@ SPELLINGS = {
     "quotes": by_row(lambda row: ",".join(f'"{digit}"' for digit in row)),
     "padded": by_row(lambda row: f"  {row} "),
     "title": lambda grid: "Puzzle 12 of 2027-01-02\n" + grid,
+    "number": lambda grid: "7\n" + grid,
+    "year": lambda grid: "2027\n\n" + grid,
+    "time": lambda grid: "# 2027-01-02 12:30:00\n" + grid,
+    "bars": by_row("|".join),
     "empty rows": lambda grid: ",,,\n\n" + grid + " \n",
     "byte order mark": lambda grid: "\ufeff" + grid,
     "an empty row inside": with_row(9, lambda row: ["", row]),
@@ -45,7 +52,12 @@ FAULTS = {
     "two in a cell": (with_row(2, lambda row: ["1" + ",".join("0" * 25)]), 2, "expected one digit a cell, found 10"),
     "missing row": (with_row(4, lambda row: []), 0, "expected 26 rows, found 25 from this line on"),
     "extra row": (with_row(4, lambda row: [row, row]), 0, "expected 26 rows, found 27 from this line on"),
-    "garbled row": (with_row(4, lambda row: ["oops"]), 0, "expected 26 rows, found 25 from this line on"),
+    "garbled row": (with_row(4, lambda row: ["oops"]), 4, "expected a digit, found 'o'"),
+    "stub on top": (with_row(0, lambda row: ["00"]), 0, "expected 26 digits in the row, found 2"),
+    "stub inside": (with_row(1, lambda row: ["00"]), 1, "expected 26 digits in the row, found 2"),
+    "stub below": (with_row(25, lambda row: ["00"]), 25, "expected 26 digits in the row, found 2"),
+    "dots": (by_row(lambda row: "." + row[1:].replace("0", ".")), 0, "expected a digit, found '.'"),
+    "narrow": (by_row(lambda row: row[:10]), 0, "expected 26 digits in the row, found 10"),
 }
 
 
@@ -71,7 +83,7 @@ def test_every_spelling_reads_like_the_clean_one(tmp_path_factory, spellings, be
     assert rejects.empty
 
 
-@pytest.mark.parametrize("spelling", ["clean", "commas", "title"])
+@pytest.mark.parametrize("spelling", ["clean", "commas", "title", "number", "year"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_puzzles_need_no_blank_line_between_them(tmp_path, spelling, newline):
     found, rejects = solved(tmp_path, "".join(map(SPELLINGS[spelling], grids(25))).replace("\n", newline))
@@ -101,10 +113,23 @@ def test_a_bad_puzzle_costs_no_other_its_answer_or_position(tmp_path_factory, fa
     assert rejects[["position", "line", "message"]].values.tolist() == expected
 
 
-def test_a_bad_row_among_puzzles_with_no_blank_lines_costs_only_its_own(tmp_path):
-    found, rejects = solved(tmp_path, MENDELEEV + FAULTS["short"][0](MENDELEEV) + MENDELEEV)
+@pytest.mark.parametrize("fault", [fault for fault in FAULTS if fault not in ("missing row", "extra row")])
+def test_a_bad_row_among_puzzles_with_no_blank_lines_costs_only_its_own(tmp_path, fault):
+    spoil, row, message = FAULTS[fault]
+    found, rejects = solved(tmp_path, MENDELEEV + spoil(MENDELEEV) + MENDELEEV)
     assert found == {1: "MENDELEEV", 3: "MENDELEEV"}
-    assert rejects[["position", "line", "marker"]].values.tolist() == [[2, 30, 26]]
+    assert rejects[["position", "line", "message"]].values.tolist() == [[2, 27 + row, message]]
+
+
+def test_a_double_spaced_file_with_a_missing_row_shifts_no_other_puzzle(tmp_path):
+    found, rejects = solved(tmp_path, "\n".join([MENDELEEV[27:], *grids(25)]).replace("\n", "\r\r\n"))
+    assert found == {i: judged(grid)[1] for i, grid in enumerate(grids(25), 2)}
+    assert rejects["position"].tolist() == [1]
+
+
+def test_a_stray_blank_line_among_puzzles_with_none_changes_nothing(tmp_path):
+    found, _ = solved(tmp_path, MENDELEEV + with_row(13, lambda row: ["", row])(MENDELEEV) + MENDELEEV)
+    assert found == dict.fromkeys([1, 2, 3], "MENDELEEV")
 
 
 @pytest.mark.parametrize("count", [3, 25])
@@ -152,6 +177,18 @@ def test_whatever_the_text_each_position_is_an_answer_or_a_reject(tmp_path_facto
     assert positions == list(range(1, max(len(positions), 1) + 1))
 
 
+@given(edits=EDITS, padding=st.integers(0, 1500))
+def test_the_seams_of_batches_change_nothing(tmp_path_factory, edits, padding):
+    folder = tmp_path_factory.mktemp("seams")
+    data = b"\n" * padding + mutated("\n".join(grids(25)).encode(), edits)
+    found, rejects = solved(folder, data)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(KINDS, "names", KIND)
+        at_once = solved(folder, data)
+    pd.testing.assert_series_equal(pd.Series(found), pd.Series(at_once[0]))
+    assert rejects.equals(at_once[1])
+
+
 @given(edits=EDITS, column=st.sampled_from([None, 1, 2, "symbol"]))
 def test_whatever_the_element_table_it_gives_symbols_or_a_message(tmp_path_factory, edits, column):
     folder = tmp_path_factory.mktemp("table")
@@ -162,3 +199,8 @@ def test_whatever_the_element_table_it_gives_symbols_or_a_message(tmp_path_facto
     except pipeline.UsageError as error:
         outcome = str(error)
     assert "t.csv" in outcome if isinstance(outcome, str) else outcome.str.fullmatch("[A-Z]{1,2}").all()
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_every_spelling_is_recognised(project, spelling):
+    assert pipeline.solve(project.write("a", SPELLINGS[spelling](MENDELEEV)))["answers"]["name"][0] == "MENDELEEV"

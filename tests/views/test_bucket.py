@@ -1,11 +1,10 @@
 """Every view follows the pointer on S3. The server is moto, on 127.0.0.1."""
 
 import pipeline
-from tests.batch.test_beyond_one_machine import s3  # noqa: F401
 from tests.views.grids import ADA, DEED, make_project
 
 
-def test_views_see_only_the_current_run(s3, look, tmp_path):  # noqa: F811
+def test_views_see_only_the_current_run(s3, look, tmp_path):
     config = make_project(tmp_path, {}, processed="s3://puzzles/views/out") / "config.yaml"
     config.write_text(config.read_text().replace("raw: raw", "raw: s3://puzzles/views/raw"))
     for text in ADA, DEED:
