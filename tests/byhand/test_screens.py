@@ -7,7 +7,7 @@ from pipeline.kakuro.byhand.game import Game
 from pipeline.kakuro.byhand.screens import editor
 from pipeline.kakuro.byhand.screens.editor import Editor
 from pipeline.kakuro.byhand.screens.player import Player
-from pipeline.kakuro.formats.grid import BLACK
+from pipeline.kakuro.formats.grid import BLACK, filled
 from tests.byhand.puzzles import SOLUTION, WELL_MADE, keys_for, saved, tiled
 from tests.kakuro.spellings import only
 
@@ -93,3 +93,18 @@ def test_a_large_board_scrolls_with_the_cursor():
     assert app.cursor == (29, 28)
     assert board.splitlines()[0].split()[-1] == "29"
     assert next(line for line in board.splitlines() if line.startswith("29")).split()[-1] == "5"
+
+
+def test_a_long_answer_scrolls_and_a_short_one_does_not():
+    async def heights():
+        app, found = Player(saves.create("p", Game.written_in(filled(only(WELL_MADE), "1" * 16)))), []
+        async with app.run_test(size=(80, 24)) as pilot:
+            for keys in ["c"], ["pagedown"], ["escape"]:
+                await pilot.press(*keys)
+                while app.busy:
+                    await pilot.pause(0.01)
+                await pilot.pause()
+                found.append((app.side.max_scroll_y > 0, app.side.scroll_y > 0))
+        return found
+
+    assert asyncio.run(heights()) == [(True, False), (True, True), (False, False)]

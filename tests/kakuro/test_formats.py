@@ -147,7 +147,9 @@ def test_a_url_refuses_what_it_cannot_hold(text, cause):
         list(collection([("p", only(text))], "url"))
 
 
-@pytest.mark.parametrize("text", ["", "hello, world\n", "0" * 26 + "\n", "Tile 1:\n#..#\n####\n", "a,b\n1,2\n3,4\n", ", " * 900])
+@pytest.mark.parametrize(
+    "text", ["", "hello, world\n", "0" * 26 + "\n", "Tile 1:\n#..#\n####\n", "a,b\n1,2\n3,4\n", ", " * 900]
+)
 def test_other_text_is_not_recognised(text):
     assert not recognise(text.encode())
 

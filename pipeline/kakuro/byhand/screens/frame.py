@@ -29,6 +29,7 @@ class Frame(App[None], inherit_bindings=False):
     CSS = """
     #top { height: 1; background: $panel; padding: 0 1; }
     #side { width: 26; padding: 0 0 0 1; scrollbar-size: 1 1; }
+    #side Static { min-height: 100%; }
     #keys { height: 2; background: $panel; }
     """
     ENABLE_COMMAND_PALETTE = False
@@ -105,7 +106,10 @@ class Frame(App[None], inherit_bindings=False):
         top, paragraphs, keys = self.texts()
         self.board.show(self.cursor)
         _update(self.top, Text.assemble((self.save.name, "bold"), "   ", top))
-        _update(self.panel, Text("\n\n").join(text for text in (self.note, *paragraphs) if text))
+        panel, room = Text("\n\n").join(text for text in (self.note, *paragraphs) if text), self.side.size
+        # A new layout costs two more frames, and is needed only where the panel scrolls, or did.
+        lines = len(panel.wrap(self.console, max(room.width - 1, 1)))
+        _update(self.panel, panel, layout=max(lines, self.panel.size.height) > room.height)
         _update(self.keys, Text("\n").join(Text(" ").join(_keys(line)) for line in keys.split("\n")))
 
     def aside(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
@@ -147,7 +151,6 @@ def _keys(line: str) -> Iterable[Text]:
         yield Text.assemble(" ", (key, "bold #ffd700"), " ", does)
 
 
-def _update(widget: Static, text: Text) -> None:
-    """Laying the screen out again is the dearest part of a key, so only the panel asks for it."""
+def _update(widget: Static, text: Text, layout: bool = False) -> None:
     if widget.content != text:
-        widget.update(text, layout=widget.id is None)
+        widget.update(text, layout=layout)
