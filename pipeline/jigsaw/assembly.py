@@ -81,6 +81,7 @@ def _try_everything(
 ) -> int:
     """Go through every assembly of every shape, until two disagree."""
     tiles = puzzle.tiles
+    comparing = tiles * ((puzzle.size + 5) >> 3) ** 2  # steps for a picture: one for 8 x 8 pixels
     sort_chains(packed, puzzle, chains, board)
     starts, lone_edges, corners = _choose_starts(packed, puzzle, chains, board)
     clear(board, tiles)
@@ -106,7 +107,7 @@ def _try_everything(
                     return OTHER_PICTURE
                 if _other_corners(packed, puzzle, chains, board, found):
                     return OTHER_CORNERS
-                complete, steps = next_assembly(chains, board, board.unlike, as_word(NONE), steps - tiles)
+                complete, steps = next_assembly(chains, board, board.unlike, as_word(NONE), steps - comparing)
             if steps < 0:
                 return UNPROVEN if found.rows[p] else UNFINISHED
     return PROVEN if found.rows[p] else NO_ASSEMBLY
