@@ -170,3 +170,17 @@ def test_real_files_give_their_listed_answers(shared):
                 row["cols"],
                 row["solution"],
             ]
+
+
+@pytest.mark.parametrize("batch_bytes", [64, KIND.batch_bytes])
+@pytest.mark.parametrize("after", [[1], [2], [3], [4], [1, 2, 3, 4]])
+@pytest.mark.parametrize("empty", ["\n", " ,,, \n\n"])
+def test_empty_lines_inside_a_grid_change_nothing(after, empty, batch_bytes):
+    text = "".join(row + empty * (number in after) for number, row in enumerate(EXAMPLE.splitlines(True), 1))
+    found, rejects = parsed(f"{SMALL}\n{text}\n{text}\n{SMALL}", batch_bytes)
+    assert (found, len(rejects)) == ({1: SMALL_GRID, 2: only(EXAMPLE), 3: only(EXAMPLE), 4: SMALL_GRID}, 0)
+
+
+def test_a_grid_without_its_top_row_does_not_spoil_the_one_above():
+    found, rejects = parsed(SMALL + "\n" + SMALL.partition("\n")[2])
+    assert (found, rejects["position"].tolist()) == ({1: SMALL_GRID}, [2])

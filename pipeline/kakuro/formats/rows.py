@@ -17,11 +17,24 @@ LIST_END = re.compile(rb"\][\s,;]*")
 OPEN, CLOSE = b"[]"
 
 
-def read_grids(lines: Lines, bodies: Bodies, reading: Reading) -> None:
+def grid_rows(lines: Lines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Offsets, Offsets]:
+    """Where each row of cells begins and ends, and which of them lie between each pair of lines."""
     rows = np.flatnonzero((lines.sorts != BLANK) & (lines.sorts != COMMENT) & (lines.sorts != RULE))
-    bounds = np.searchsorted(rows, np.column_stack([bodies.firsts, bodies.ends]))
-    begins, ends = lines.begins[rows], lines.begins[rows + 1] - 1
-    _read_rows(lines.data, begins, ends, bounds, spelling.LEARNED, bodies.puzzles, reading)
+    return lines.begins[rows], lines.begins[rows + 1] - 1, np.searchsorted(rows, np.column_stack([firsts, ends]))
+
+
+def reported(
+    data: Bytes, begins: Offsets, ends: Offsets, bounds: Offsets, dialect: int
+) -> tuple[spelling.Pairs, Offsets]:
+    """The cells and the reports of `spelling.read_grids`."""
+    pairs = np.empty((len(data) + len(begins), 2), np.int16)
+    reports = np.empty((len(bounds), len(spelling.REPORT)), np.int64)
+    spelling.read_grids(data, begins, ends, bounds, dialect, pairs, reports)
+    return pairs, reports
+
+
+def read_grids(lines: Lines, bodies: Bodies, reading: Reading) -> None:
+    _read_rows(lines.data, *grid_rows(lines, bodies.firsts, bodies.ends), spelling.LEARNED, bodies.puzzles, reading)
 
 
 def read_sized_grids(lines: Lines, bodies: Bodies, reading: Reading) -> None:
@@ -91,9 +104,7 @@ def read_pzpr(lines: Lines, bodies: Bodies, reading: Reading) -> None:
 def _read_rows(
     data: Bytes, begins: Offsets, ends: Offsets, bounds: Offsets, dialect: int, puzzles: Offsets, reading: Reading
 ) -> None:
-    pairs = np.empty((len(data) + len(begins), 2), np.int16)
-    reports = np.empty((len(bounds), len(spelling.REPORT)), np.int64)
-    spelling.read_grids(data, begins, ends, bounds, dialect, pairs, reports)
+    pairs, reports = reported(data, begins, ends, bounds, dialect)
     good = reports[:, spelling.FAULT] == spelling.FINE
     reading.add(puzzles[good], reports[good, spelling.FOUND], reports[good, spelling.COLS], pairs)
     for puzzle, (fault, begin, end, cols, found) in zip(puzzles[~good], reports[~good].tolist(), strict=True):
