@@ -20,6 +20,8 @@ class Column:
     type: str
     description: str
     nullable: bool = False
+    compress: bool = True
+    """False where the values are too random to repay it."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ Bytes: TypeAlias = NDArray[np.uint8]
 
 NEWLINE, RETURN = ord("\n"), ord("\r")
 HEAD_BYTES = 1024
+SLICE = 1 << 19
 FILE_BYTES = 100 * 10**9
 FILE_PUZZLES = 2 * 10**9
 CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 32)])
@@ -88,10 +89,6 @@ def refuse_oversize(size: int, puzzles: int = 0) -> None:
         raise BadInput(f"expected a file of at most {limits}; split it", "too_large")
 
 
-def count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == NEWLINE))
-
-
 def whole_piece(source: str, raw: bytes) -> Piece:
     """A file that is smaller than a batch."""
     if 0 in raw:
@@ -101,44 +98,57 @@ def whole_piece(source: str, raw: bytes) -> Piece:
 
 def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
     """Read a file in pieces of about one batch. `BadInput` puts the earlier pieces in doubt too."""
-    window = stream.read(kind.batch_bytes)
-    if len(window) < kind.batch_bytes:
-        yield whole_piece(source, window)
+    block = stream.read(kind.batch_bytes)
+    if len(block) < kind.batch_bytes:
+        yield whole_piece(source, block)
         return
-    refuse_binary(window)
-    line, position, offset, before, more = 1, 1, 0, b"", True
+    refuse_binary(block)
+    line, position, offset, before, carried, more = 1, 1, 0, b"", b"", True
     while True:
-        # A CR at the very end may be half of a CRLF.
-        end = max(window.rfind(b"\n"), window.rfind(b"\r", 0, -1)) + 1 if more else len(window)
-        data = plain(window[:end])
+        window, carried = _whole_lines(carried, block) if more else (carried + block, b"")
+        data = plain(window)
         try:
             starts = kind.split(Text(data, np.array([0, len(data)]), before, more))
         except BadInput as fault:
             fault.line += line - 1
             raise
         if not more:
-            yield Piece(source, data, line, position, starts, offset, end)
+            yield Piece(source, data, line, position, starts, offset, len(window))
             return
+        size = 0
         if len(starts) > 1:
-            cut = int(starts[-1])
-            size = end - _raw_size(window, end, data[cut:])
-            data, window = data[:cut], window[size:]
+            size = len(window) - _raw_size(window, data[starts[-1] :])
+            data = data[: starts[-1]]
             yield Piece(source, data, line, position, starts[:-1], offset, size)
-            line, position, offset = line + count_lines(data), position + len(starts) - 1, offset + size
+            line, position, offset = line + _count_lines(data), position + len(starts) - 1, offset + size
             refuse_oversize(offset, position)
             before = data[data.rfind(b"\n", 0, max(data.rfind(b"\n", 0, -1), 0)) + 1 :]
-        elif len(window) > kind.puzzle_bytes:
+        elif len(window) + len(carried) > kind.puzzle_bytes:
             message = f"expected a puzzle of at most {kind.puzzle_bytes:,} bytes; the file is not read past this line"
             yield Piece(source, b"", line, position, fault=BadInput(message, "too_large", line))
             return
+        carried = window[size:] + carried
         # Doubling keeps the work linear where one puzzle outgrows a batch.
-        wanted = max(kind.batch_bytes, min(len(window), kind.puzzle_bytes + 1 - len(window)))
+        wanted = max(kind.batch_bytes, min(len(carried), kind.puzzle_bytes + 1 - len(carried)))
         block = stream.read(wanted)
-        window, more = window + block, len(block) == wanted
+        more = len(block) == wanted
 
 
-def _raw_size(window: bytes, end: int, tail: bytes) -> int:
-    """How many of the bytes before `end` became `tail`."""
+def _whole_lines(carried: bytes, block: bytes) -> tuple[bytes, bytes]:
+    """The two joined and cut after the last line end, with one copy. A CR at the very end may be half of a CRLF."""
+    end = block.rfind(b"\n") + 1
+    end = block.rfind(b"\r", end, -1) + 1 or end
+    return (b"".join([carried, memoryview(block)[:end]]), block[end:]) if end else (b"", carried + block)
+
+
+def _count_lines(data: bytes) -> int:
+    # Several times as fast as `bytes.count`, and in slices that stay in the processor's cache.
+    array = np.frombuffer(data, np.uint8)
+    return sum(int(np.count_nonzero(array[at : at + SLICE] == NEWLINE)) for at in range(0, len(array), SLICE))
+
+
+def _raw_size(window: bytes, tail: bytes) -> int:
+    """How many bytes at the end of `window` became `tail`."""
     lines = tail.count(b"\n")
-    nearby = window[max(0, end - len(tail) - lines * (1 + len(BOM_UTF8)) - 1) : end]
+    nearby = window[-(len(tail) + lines * (1 + len(BOM_UTF8)) + 1) :]
     return sum(map(len, nearby.splitlines(keepends=True)[-lines:]))

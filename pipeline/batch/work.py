@@ -22,6 +22,7 @@ from pipeline.kind import Kind
 from pipeline.kinds import KINDS
 from pipeline.paths import is_compressed, source_name
 from pipeline.puzzles import Batch
+from pipeline.schema import Table
 from pipeline.stream import as_bad_input, file_pieces, in_parallel
 from pipeline.tables import made_tables
 from pipeline.text import Piece, refuse_oversize, whole_piece
@@ -97,7 +98,7 @@ def build(task: Task, pack: list[Piece]) -> Built:
         lap("read" if schema.name == "rejects" else schema.name)
         _summarise(part, schema.name, table)
         if schema.name in task.tables and (not pack or (schema.per_puzzle and len(table))):
-            data = _parquet(table)
+            data = _parquet(table, schema)
             task.drafts.put(part.draft(schema.name), memoryview(data))
             part.rows[schema.name], part.sizes[schema.name] = len(table), len(data)
         lap("write")
@@ -130,7 +131,7 @@ def _shortened(value: object) -> object:
     return f"{value[:EXAMPLE_CHARACTERS]}..." if isinstance(value, str) and len(value) > EXAMPLE_CHARACTERS else value
 
 
-def _parquet(table: pa.Table) -> pa.Buffer:
+def _parquet(table: pa.Table, schema: Table) -> pa.Buffer:
     # Plain numbers under lz4, with no statistics, write twice as fast as pyarrow's defaults. Without the Arrow
     # schema in the file, categories read back as ordinary strings.
     sink = pa.BufferOutputStream()
@@ -138,7 +139,7 @@ def _parquet(table: pa.Table) -> pa.Buffer:
     pq.write_table(
         table,
         sink,
-        compression="lz4",
+        compression={column.name: "lz4" if column.compress else "none" for column in schema.columns},
         use_dictionary=coded,
         write_statistics=False,
         store_schema=False,

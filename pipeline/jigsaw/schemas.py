@@ -25,7 +25,12 @@ TILES = Table(
         PUZZLE,
         TILE,
         Column("size", "int16", "The pixels along one side"),
-        Column("pixels", "string", "Each row in (size + 3) // 4 hex digits, four pixels a digit from the left, # as 1"),
+        Column(
+            "pixels",
+            "string",
+            "Each row in (size + 3) // 4 hex digits, four pixels a digit from the left, # as 1",
+            compress=False,
+        ),
     ),
 )
 EDGES = Table(
