@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pipeline.errors import UsageError
 from pipeline.kind import option
 
-DEFAULT_BUDGET = 50_000_000
+DEFAULT_BUDGET = 100_000_000
 LARGEST_BUDGET = 10**15
 
 

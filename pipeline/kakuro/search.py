@@ -16,8 +16,12 @@ SOLVED, AMBIGUOUS, UNSOLVABLE, UNDECIDED = range(4)
 FOUND, EXHAUSTED, GAVE_UP = range(3)
 
 FIRST_WINDOW = 100
+FIRST_WIDEST, WIDEST_GROWTH = 300, 8
+"""A wider window that resists is forgotten. The limit grows each time, so that the search stays complete."""
 FIRST_PATIENCE = 50
 """The dead ends after which a window is begun anew."""
+WIDENING_SCALE = 8
+"""A window that outlasts this many times the first patience is widened: it may be unfillable, but hard to refute."""
 BLAME = 16
 MOST_BLAME = 1 << 28
 CELLS_PER_STEP = 8
@@ -37,9 +41,9 @@ def search(work: Work, budget: int) -> int:
     start_flows(work)
 
     # Round 0 finds a solution. Later rounds look for another, in ever larger windows, until each region is proven.
-    round_, unproven = 0, True
+    round_, unproven, widest = 0, True, FIRST_WIDEST
     while unproven:
-        unproven = round_ == 0
+        unproven, again = round_ == 0, False
         for i in range(work.open_count):
             cell = work.open[i]
             size = FIRST_WINDOW << min(max(round_ - 1, 0), 16)
@@ -48,7 +52,7 @@ def search(work: Work, budget: int) -> int:
             while work.examined[cell] < round_ if round_ else not work.first[cell]:
                 if work.steps >= budget:
                     return UNDECIDED
-                closed = _gather(work, as_int(cell), size + size * (scale > 4) // 2)
+                closed = _gather(work, as_int(cell), size)
                 outcome = _fill(work, round_ > 0, FIRST_PATIENCE * scale << round_, budget)
                 if round_:
                     if outcome == FOUND:
@@ -57,12 +61,16 @@ def search(work: Work, budget: int) -> int:
                     unproven |= not proven
                     for k in range(work.window_size):
                         work.examined[work.window[k]] = PROVEN if proven else round_
-                elif outcome == EXHAUSTED:
-                    if closed:
-                        return UNSOLVABLE
+                elif outcome == EXHAUSTED and closed:
+                    return UNSOLVABLE
+                elif outcome == GAVE_UP and size > widest and not closed:
+                    # The digits so far have made a wide area hard. Laying it anew, piece by piece, is quicker.
+                    _forget(work)
+                    size, widest, again = FIRST_WINDOW, widest + WIDEST_GROWTH, True
+                elif outcome == EXHAUSTED or scale >= WIDENING_SCALE:
                     size = min(size + size // 2, CELLS)
                 period, scale = (period + 1, 1) if period & -period == scale else (period, 2 * scale)
-        round_ += 1
+        round_ += not again
     return SOLVED
 
 
@@ -92,6 +100,13 @@ def _gather(work: Work, centre: int, size: int) -> bool:
         wake_both(work, cell, found > 0)
     work.window_size = found
     return done == 2 * found
+
+
+@helper
+def _forget(work: Work) -> None:
+    for i in range(work.window_size):
+        cell = work.window[i]
+        work.first[cell], work.candidates[cell] = 0, work.deduced[cell]
 
 
 @helper
