@@ -6,7 +6,7 @@ A rung's deductions reach the same end in any order, so the level does not depen
 from numpy import uintp
 
 from pipeline.jit import helper
-from pipeline.kakuro.deductions import EASY, EXPERT, HARD, MEDIUM, NO_LIMIT, is_open, settle, undo, wake_both
+from pipeline.kakuro.deductions import EASY, HARD, MEDIUM, NO_LIMIT, is_open, settle, undo, wake, wake_both
 from pipeline.kakuro.fitting import fit
 from pipeline.kakuro.regions import region_sums
 from pipeline.kakuro.workspace import Work, as_int
@@ -21,46 +21,61 @@ def climb(work: Work, highest: int) -> bool:
 
     Afterwards `work.open` lists the open cells, and `work.level` is the rung that left none, or else the next.
     """
-    undo(work, work.top)
-    work.open_count, work.imbalance = work.white_count, 0
-    for i in range(work.white_count):
-        cell = work.open[uintp(i)] = work.whites[uintp(i)]
-        wake_both(work, cell, not is_open(work.candidates[uintp(cell)]))
-    rung, known, next_run = as_int(EASY), -1, work.run_count
-    while True:
-        if not settle(work, min(rung, MEDIUM), as_int(NO_LIMIT)):
+    _begin(work)
+    rung = as_int(EASY)
+    while rung <= min(highest, HARD):
+        for i in range(work.run_count if rung == MEDIUM else 0):
+            run = work.runs[uintp(i)]
+            wake(work, run, work.unfitted[uintp(run)] > 1)
+        if not (_settle_hard(work) if rung == HARD else settle(work, rung, as_int(NO_LIMIT))):
             return False
-        # Each exact fit that bears fruit is followed up by the cheaper deductions before the next is tried.
-        while next_run < work.run_count and work.head == work.tail:
-            run = work.runs[uintp(next_run)]
-            next_run += 1
-            if work.unfitted[uintp(run)] >= FEWEST_TO_FIT:
-                fit(work, as_int(run))
-                work.unfitted[uintp(run)] = 0
-        if work.head != work.tail:
-            continue
-        count = 0
-        for i in range(work.open_count):
-            cell = work.open[uintp(count)] = work.open[uintp(i)]
-            still_open = is_open(work.candidates[uintp(cell)])
-            count += still_open
-            if rung == EASY and highest > EASY:
-                wake_both(work, cell, still_open)
-        work.open_count = count
-        if not count:
+        if not _list_open(work):
             break
-        if rung < HARD:
-            rung += 1
-            if rung > highest:
-                break
-        elif work.top == known:
-            if not region_sums(work):
-                return False
-            if work.top == known:
-                rung = EXPERT
-                break
-            continue
-        if rung == HARD:
-            known, next_run = work.top, 0
+        rung += 1
     work.level = rung
     return True
+
+
+@helper
+def _begin(work: Work) -> None:
+    """Queue the runs of the placed cells: the others have nothing to add on the easy rung."""
+    undo(work, work.top)
+    work.open_count, work.imbalance = work.white_count, 0
+    placed = 0
+    for i in range(work.white_count):
+        cell = work.open[uintp(i)] = work.walk[uintp(placed)] = work.whites[uintp(i)]
+        placed += not is_open(work.candidates[uintp(cell)])
+    for i in range(placed):
+        wake_both(work, work.walk[uintp(i)], placed > 0)
+    for i in range(work.run_count):
+        run = uintp(work.runs[uintp(i)])
+        work.unfitted[run] = work.length[run]
+
+
+@helper
+def _list_open(work: Work) -> int:
+    count = 0
+    for i in range(work.open_count):
+        cell = work.open[uintp(count)] = work.open[uintp(i)]
+        count += is_open(work.candidates[uintp(cell)])
+    work.open_count = count
+    return count
+
+
+@helper
+def _settle_hard(work: Work) -> bool:
+    """Fit runs exactly and sum regions, following up each result with the cheaper deductions."""
+    while True:
+        known = work.top
+        for i in range(work.run_count):
+            run = as_int(work.runs[uintp(i)])
+            if work.unfitted[uintp(run)] >= FEWEST_TO_FIT:
+                fit(work, run)
+                work.unfitted[uintp(run)] = 0
+                if work.head != work.tail and not settle(work, as_int(MEDIUM), as_int(NO_LIMIT)):
+                    return False
+        if work.top == known:
+            if _list_open(work) and not (region_sums(work) and settle(work, as_int(MEDIUM), as_int(NO_LIMIT))):
+                return False
+            if work.top == known:
+                return True

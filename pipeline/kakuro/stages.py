@@ -97,7 +97,7 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     which = np.concatenate([each.which + first for each, first in zip(found, firsts[:-1], strict=True)])
     order = np.argsort(((grid << 4 | rule) << 16 | r) << 16 | c, kind="stable")
     order = order[grid[order] >= 0]
-    message = pd.Categorical.from_codes(codes[which[order]], messages)
+    message = pd.Categorical.from_codes(codes[which[order]], pd.Index(messages))
     return pd.DataFrame(
         {"puzzle": ids.take(grid[order]), "rule": rule[order], "r": r[order], "c": c[order], "message": message},
         copy=False,

@@ -148,6 +148,14 @@ def test_the_budget_ends_a_search_but_never_a_deduction(tmp_path):
     check_solutions(grids, tables)
 
 
+def test_a_hopeless_search_is_undecided_and_costs_the_next_puzzle_nothing(tmp_path):
+    """Each run of eight lacks one digit. The rows lack other digits than the columns, yet the totals agree."""
+    top = ["#", *(f"{45 - lacking}\\" for lacking in (1, 2, 3, 4, 5, 6, 7, 8))]
+    hopeless = [top, *([f"\\{45 - lacking}", *"." * 8] for lacking in (2, 2, 3, 4, 5, 6, 7, 7))]
+    grids = [hopeless, parse((SAMPLES / "example.txt").read_text())]
+    assert solved(tmp_path, grids, budget=10**6)["answers"]["status"].tolist() == ["undecided", "ambiguous"]
+
+
 def test_a_small_budget_gives_the_right_status_or_none(tmp_path):
     rng = random.Random(5)
     grids = [boards.random_grid(rng, 10) for _ in range(300)]
