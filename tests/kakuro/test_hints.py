@@ -136,7 +136,7 @@ def test_published_and_hard_puzzles_use_every_technique(shared):
     assert set(used) == set(TECHNIQUES)
 
 
-@pytest.mark.skipif(not os.environ.get("EVERY_HINT"), reason="takes two minutes; set EVERY_HINT=1")
+@pytest.mark.skipif(not os.environ.get("EVERY_HINT"), reason="takes over a minute; set EVERY_HINT=1")
 @pytest.mark.parametrize("name", ["janko", "grandgames"])
 def test_every_hint_of_every_published_puzzle(shared, name):
     for grid, answer in puzzles(pipeline.solve(shared / f"kakuro/{name}.txt")):
