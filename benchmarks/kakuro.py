@@ -19,7 +19,7 @@ from pipeline.kakuro.formats.grid import grids
 from pipeline.kakuro.grids import grids_of
 from pipeline.kakuro.hints import hint_path
 from pipeline.kakuro.options import DEFAULT_BUDGET
-from pipeline.kakuro.solver import solve_grids
+from pipeline.kakuro.solving.solver import solve_grids
 from tests.kakuro import boards
 
 PUBLISHED = [SHARED / "kakuro" / name for name in ("grandgames.txt", "janko.txt")]

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 from pipeline.code import code_checksum
@@ -21,6 +22,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 log = logging.getLogger("puzzlemill")
 SETTINGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+as_int = cast(Callable[[Any], int], np.int64)
+"""numba compiles a helper anew for each constant and each width of integer that it is given. This prevents it."""
 
 
 def kernel(function: Function) -> Function:

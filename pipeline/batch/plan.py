@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -14,7 +13,7 @@ from pipeline import __version__
 from pipeline.batch.folders import Disk, Folder, folder_at
 from pipeline.batch.grouping import groups
 from pipeline.batch.manifest import Job, Manifest, Part
-from pipeline.batch.sources import Source, clock_tick, folder_exists, matches
+from pipeline.batch.sources import Source, folder_exists, matches
 from pipeline.batch.store import Store
 from pipeline.code import code_checksum
 from pipeline.config import Collection, Config
@@ -38,8 +37,6 @@ class Plan:
     groups: list[list[Source]]
     earlier: Manifest | None
     force: bool
-    settled: float
-    """From this `time.monotonic()` on, any write to a source changes its stamp."""
     damaged: set[str]
     """The keys of the earlier parts that have lost a file."""
 
@@ -114,7 +111,6 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         glob: [s for s in matches(raw, glob) if s.name not in not_puzzles and not s.name.startswith(not_sources)]
         for glob in collection.globs
     }
-    settled = time.monotonic() + clock_tick(raw)
     matching = [glob for glob, matched in found.items() if not all(source.oddity for source in matched)]
     if earlier and not force:
         for glob in found:
@@ -136,7 +132,6 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         groups=list(groups(ordered, collection.kind.batch_bytes)),
         earlier=earlier,
         force=force,
-        settled=settled,
         damaged=store.damaged(collection.name, earlier) if earlier else set(),
     )
 

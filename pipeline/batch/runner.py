@@ -17,7 +17,7 @@ from pipeline import __version__
 from pipeline.batch.log import RunRecord, append_run
 from pipeline.batch.manifest import FORMAT, Job, Manifest
 from pipeline.batch.plan import Plan, plan_of
-from pipeline.batch.sources import Source, SourceChanged
+from pipeline.batch.sources import Source, SourceChanged, settle
 from pipeline.batch.store import Store
 from pipeline.batch.stores import open_store
 from pipeline.config import Collection, Config
@@ -155,7 +155,7 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
     task = Task(collection.kind.name, setup, collection.tables, plan.recipe, plan.raw, drafts, plan.force, published)
 
     base = build(task, []).part
-    time.sleep(max(0, plan.settled - time.monotonic()))
+    settle(source for group in due for source in group)
     with progress(collection.name, sum(source.size for group in due for source in group)) as advance:
         results = builder(task, due, advance)
     fresh = iter(results)

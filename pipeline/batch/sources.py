@@ -3,7 +3,8 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fnmatch import translate
 from functools import cache
@@ -24,6 +25,7 @@ class Source(NamedTuple):
     size: int
     stamp: int
     """Changes whenever the content may have. The inode's change time is in it, which no program can set back."""
+    changed: float = 0
     oddity: str | None = None
     """What it is, if it is not a file."""
 
@@ -101,12 +103,12 @@ def _source(name: str, entry: os.DirEntry[str]) -> Source:
     try:
         status = entry.stat()
     except OSError as error:
-        return Source(name, 0, 0, "a broken link" if entry.is_symlink() else f"an error: {error.strerror}")
+        return Source(name, 0, 0, oddity="a broken link" if entry.is_symlink() else f"an error: {error.strerror}")
     if stat.S_ISREG(status.st_mode):
-        return Source(name, status.st_size, _stamp(status))
+        return Source(name, status.st_size, _stamp(status), status.st_ctime)
     if stat.S_ISDIR(status.st_mode):
-        return Source(name, 0, 1, "a folder; a glob with ** takes the files inside folders")
-    return Source(name, 0, 2, "a pipe or a device")
+        return Source(name, 0, 1, oddity="a folder; a glob with ** takes the files inside folders")
+    return Source(name, 0, 2, oddity="a pipe or a device")
 
 
 def _stamp(status: os.stat_result) -> int:
@@ -117,11 +119,11 @@ def _object_stamp(entry: dict[str, Any]) -> int:
     return xxhash.xxh3_64_intdigest(f"{entry['size']} {entry['ETag']}".encode())
 
 
-def clock_tick(raw: Folder) -> float:
-    """The seconds within which two writes to a file may get the same time."""
-    if isinstance(raw, Bucket) or not folder_exists(raw):
-        return 0
-    return 2 if os.stat(raw.root).st_ctime_ns % 10**7 == 0 else 0.02
+def settle(sources: Iterable[Source]) -> None:
+    """Wait until any further write to these files will show in their stamps: two in one tick get the same time."""
+    newest = max((source.changed for source in sources), default=0)
+    tick = 0.02 if newest % 1 else 2  # some file systems count whole seconds, or pairs of them
+    time.sleep(min(tick, max(0, newest + tick - time.time())))
 
 
 @contextmanager

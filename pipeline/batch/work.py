@@ -65,7 +65,7 @@ def group_pieces(task: Task, group: list[Source]) -> Iterator[Piece]:
 
 def _source_pieces(kind: Kind, raw: Folder, source: Source) -> Iterable[Piece]:
     """A small file is fetched at once; a large one only as its pieces are asked for."""
-    name, size, _, oddity = source
+    name, size, _, _, oddity = source
     try:
         if oddity:
             raise BadInput(f"expected a file, found {oddity}", "not_a_file")

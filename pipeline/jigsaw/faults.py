@@ -4,8 +4,8 @@ import re
 from statistics import mode
 from typing import NamedTuple
 
+from pipeline.jigsaw.kernels.parsing import DUPLICATE_ID, TOO_MANY_TILES
 from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
-from pipeline.jigsaw.parsing import DUPLICATE_ID, TOO_MANY_TILES
 
 HEADER = re.compile(rb"tile[ \t]*([0-9]{1,%d})[ \t:]*\n" % MAX_ID_DIGITS, re.IGNORECASE)
 LINE = re.compile(rb"[^ \t\n](?:[^\n]*[^ \t\n])?")

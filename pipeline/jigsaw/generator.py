@@ -9,7 +9,7 @@ import xxhash
 
 from pipeline.errors import UsageError
 from pipeline.jigsaw import stages
-from pipeline.jigsaw.cutting import Plan, Workshop, cut_puzzles
+from pipeline.jigsaw.kernels.cutting import Plan, Workshop, cut_puzzles
 from pipeline.jigsaw.options import SEPARATOR, GeneratorOptions, distinct_edges
 from pipeline.jigsaw.patterns import read_pattern
 from pipeline.jigsaw.reader import read

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from pipeline.jigsaw.bands import SLACK, Packed
 from pipeline.jigsaw.faults import describe
+from pipeline.jigsaw.kernels.bands import SLACK, Packed
+from pipeline.jigsaw.kernels.parsing import CHECKED, GOOD, PIXEL_OR_END, Desk, find_starts, pack_tiles
 from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES
-from pipeline.jigsaw.parsing import CHECKED, GOOD, PIXEL_OR_END, Desk, find_starts, pack_tiles
 from pipeline.jigsaw.tilesets import TileSets
 from pipeline.puzzles import Batch
 from pipeline.text import Offsets, Text

@@ -3,9 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from pipeline.jigsaw import assembly, suspects
-from pipeline.jigsaw.machine import Flat
-from pipeline.jigsaw.matching import Chains
+from pipeline.jigsaw.kernels import assembly, suspects
+from pipeline.jigsaw.kernels.machine import Flat
+from pipeline.jigsaw.kernels.matching import Chains
 from pipeline.jigsaw.tilesets import TileSets
 from pipeline.schema import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 

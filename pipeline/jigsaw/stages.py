@@ -7,13 +7,13 @@ import pandas as pd
 import pyarrow as pa
 
 from pipeline.errors import UsageError
-from pipeline.jigsaw.machine import Flat
-from pipeline.jigsaw.matching import Chains, number_edges
+from pipeline.jigsaw.kernels.machine import Flat
+from pipeline.jigsaw.kernels.matching import Chains, number_edges
+from pipeline.jigsaw.kernels.spotting import Shapes
 from pipeline.jigsaw.options import BUDGET
 from pipeline.jigsaw.pictures import Pixels, oriented
 from pipeline.jigsaw.reasons import reasons, statuses
 from pipeline.jigsaw.schemas import SIDES
-from pipeline.jigsaw.spotting import Shapes
 from pipeline.jigsaw.tilesets import TileSets
 
 Tiles: TypeAlias = pd.DataFrame | TileSets

@@ -9,14 +9,14 @@ import pandas as pd
 import pyarrow as pa
 
 from pipeline.errors import UsageError
-from pipeline.jigsaw.assembly import PROVEN, Assemblies, assemble
-from pipeline.jigsaw.bands import SLACK, USUAL_SIZE, Packed, row_byte, tile_bytes, tile_set
+from pipeline.jigsaw.kernels.assembly import PROVEN, Assemblies, assemble
+from pipeline.jigsaw.kernels.bands import SLACK, USUAL_SIZE, Packed, row_byte, tile_bytes, tile_set
+from pipeline.jigsaw.kernels.machine import Flat, inlined, store, unchecked
+from pipeline.jigsaw.kernels.matching import Chains
+from pipeline.jigsaw.kernels.search import Board
+from pipeline.jigsaw.kernels.spotting import Canvas, Shapes, find_monsters
 from pipeline.jigsaw.limits import MAX_SIZE
-from pipeline.jigsaw.machine import Flat, inlined, store, unchecked
-from pipeline.jigsaw.matching import Chains
 from pipeline.jigsaw.pictures import tile_pixels
-from pipeline.jigsaw.search import Board
-from pipeline.jigsaw.spotting import Canvas, Shapes, find_monsters
 from pipeline.jit import kernel
 
 # By eight pixels, the first in the lowest bit: their two hex digits.

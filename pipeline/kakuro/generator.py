@@ -8,19 +8,19 @@ from numpy.typing import NDArray
 
 from pipeline.errors import UsageError
 from pipeline.jit import kernel
-from pipeline.kakuro.chance import first_states
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
-from pipeline.kakuro.deductions import EASY, EXPERT, HARD, MEDIUM
-from pipeline.kakuro.fillings import FILLING, Filling
-from pipeline.kakuro.forcing import force
 from pipeline.kakuro.formats.grid import Cell
 from pipeline.kakuro.formats.writers import tokens
-from pipeline.kakuro.generator_options import GeneratorOptions
 from pipeline.kakuro.grids import Grids
-from pipeline.kakuro.hardening import harden
-from pipeline.kakuro.layouts import draw_layout
+from pipeline.kakuro.making.chance import first_states
+from pipeline.kakuro.making.fillings import FILLING, Filling
+from pipeline.kakuro.making.forcing import force
+from pipeline.kakuro.making.hardening import harden
+from pipeline.kakuro.making.layouts import draw_layout
+from pipeline.kakuro.options import GeneratorOptions
 from pipeline.kakuro.schemas import LEVELS
-from pipeline.kakuro.workspace import Work, workspace
+from pipeline.kakuro.solving.deductions import EASY, EXPERT, HARD, MEDIUM
+from pipeline.kakuro.solving.workspace import Work, workspace
 
 BUDGET_CELLS = 40_000
 """One puzzle may try layouts of so many cells in all. The steps spent on a layout are bounded by its cells."""

@@ -10,17 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.kakuro import lessons
-from pipeline.kakuro.chains import Wave, shortest_chain, waves
-from pipeline.kakuro.deductions import EXPERT, HARD, MEDIUM
 from pipeline.kakuro.formats.grid import Grid, Place
 from pipeline.kakuro.grids import Grids, one_grid
-from pipeline.kakuro.lessons import TECHNIQUES, Step
-from pipeline.kakuro.masks import COUNT, mask_of
 from pipeline.kakuro.options import DEFAULT_BUDGET
-from pipeline.kakuro.search import SOLVED
-from pipeline.kakuro.sheet import Marks, Sheet
-from pipeline.kakuro.solver import ZERO, solve_grids
+from pipeline.kakuro.solving.deductions import EXPERT, HARD, MEDIUM
+from pipeline.kakuro.solving.masks import COUNT, mask_of
+from pipeline.kakuro.solving.search import SOLVED
+from pipeline.kakuro.solving.solver import ZERO, solve_grids
+from pipeline.kakuro.teaching import lessons
+from pipeline.kakuro.teaching.chains import Wave, shortest_chain, waves
+from pipeline.kakuro.teaching.lessons import TECHNIQUES, Step
+from pipeline.kakuro.teaching.sheet import Marks, Sheet
 
 
 class Hint(NamedTuple):

@@ -1,7 +1,6 @@
 """Kakuro as the pipeline sees it."""
 
-from pipeline.kakuro.generator_options import GeneratorOptions
-from pipeline.kakuro.options import Options
+from pipeline.kakuro.options import GeneratorOptions, Options
 from pipeline.kakuro.schemas import SCHEMAS
 from pipeline.kind import Kind, Lazy, Maker
 
@@ -9,7 +8,7 @@ KIND = Kind(
     name="kakuro",
     schemas=SCHEMAS,
     options=Options,
-    recognise=Lazy("pipeline.kakuro.recognition:recognise"),
+    recognise=Lazy("pipeline.kakuro.formats.recognition:recognise"),
     batch_bytes=2 << 20,
     puzzle_bytes=8 << 20,
     prepare=Lazy("pipeline.kakuro.wiring:prepare"),

@@ -8,17 +8,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pipeline.ids import STATUS, rows_among
 from pipeline.kakuro import rules
 from pipeline.kakuro.grids import Grids, grids_of
 from pipeline.kakuro.options import DEFAULT_BUDGET
-from pipeline.kakuro.reasons import reasons
 from pipeline.kakuro.schemas import DIRECTIONS, LEVELS
-from pipeline.kakuro.search import AMBIGUOUS, SOLVED
-from pipeline.kakuro.shapes import list_runs
-from pipeline.kakuro.solver import ZERO, solve_grids
+from pipeline.kakuro.solving.reasons import reasons
+from pipeline.kakuro.solving.search import AMBIGUOUS, SOLVED
+from pipeline.kakuro.solving.shapes import list_runs
+from pipeline.kakuro.solving.solver import ZERO, solve_grids
 from pipeline.schema import STATUSES
 
-DIRECTION, LEVEL, STATUS = (pd.CategoricalDtype(list(names)) for names in (DIRECTIONS, LEVELS, STATUSES))
+DIRECTION, LEVEL = pd.CategoricalDtype(list(DIRECTIONS)), pd.CategoricalDtype(list(LEVELS))
 
 
 def runs(cells: pd.DataFrame) -> pd.DataFrame:
@@ -65,7 +66,7 @@ def solutions(cells: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     """(puzzle, number, r, c, digit) for each white cell of each solution."""
     grids = grids_of(cells)
     puzzle = verdicts["puzzle"].array
-    grid = _rows_of(puzzle, _ids(cells, grids))
+    grid = rows_among(puzzle, _ids(cells, grids))
     known, grid = np.flatnonzero(grid >= 0), grid[grid >= 0]
     # Each puzzle's two texts, one after the other.
     texts = pa.chunked_array([*_chunks(verdicts["first"]), *_chunks(verdicts["second"])], pa.large_string())
@@ -91,7 +92,7 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     firsts = np.cumsum([0, *(len(each.messages) for each in found)])
     codes, messages = pd.Series([text for each in found for text in each.messages], dtype="str").factorize()
 
-    grid = np.concatenate([_rows_of(each.puzzle, ids) for each in found])
+    grid = np.concatenate([rows_among(each.puzzle, ids) for each in found])
     rule = np.array([each.rule for each in found], np.int8).repeat([len(each.r) for each in found])
     r, c = np.concatenate([each.r for each in found]), np.concatenate([each.c for each in found])
     which = np.concatenate([each.which + first for each, first in zip(found, firsts[:-1], strict=True)])
@@ -106,7 +107,7 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
 
 def answers(puzzles: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     """Those of `puzzles` that have a verdict, with status, reason, rows, cols, solution and level."""
-    rows = _rows_of(puzzles["puzzle"].array, verdicts["puzzle"].array)
+    rows = rows_among(puzzles["puzzle"].array, verdicts["puzzle"].array)
     read, rows = np.flatnonzero(rows >= 0), rows[rows >= 0]
     status, reason, first, level = (verdicts[name].array.take(rows) for name in ("status", "reason", "first", "level"))
     unsolved = np.asarray(status != STATUSES[SOLVED])
@@ -126,17 +127,6 @@ def _ids(cells: pd.DataFrame, grids: Grids) -> Any:
 
 def _positions(cells: pd.DataFrame, rows: NDArray[np.int64]) -> dict[str, NDArray[np.int16]]:
     return {name: cells[name].to_numpy().take(rows) for name in "rc"}
-
-
-def _rows_of(wanted: Any, ids: Any) -> NDArray[np.intp]:
-    """Where each of `wanted` stands among `ids`, or -1."""
-    if not len(wanted):
-        return np.empty(0, np.intp)
-    if isinstance(ids, pd.Categorical) and isinstance(wanted, pd.Categorical) and ids.categories is wanted.categories:
-        rows = np.full(len(ids.categories), -1)
-        rows[ids.codes] = np.arange(len(ids))
-        return rows.take(wanted.codes)
-    return pd.Index(ids.astype("str")).get_indexer(pd.Index(wanted.astype("str")))
 
 
 def _strings(offsets: NDArray[np.int64], text: NDArray[np.uint8], present: NDArray[np.bool_]) -> Any:

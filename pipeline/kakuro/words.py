@@ -4,6 +4,18 @@ from collections.abc import Iterable
 
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 
+RULES = {
+    1: "symmetric",
+    2: "no lone cell",
+    3: "connected",
+    4: "(1, 1) is black",
+    5: "no run over nine",
+    6: "across clues",
+    7: "down clues",
+    8: "clues can be made",
+    9: "one solution",
+}
+
 
 def run_name(r: int, c: int, down: bool, clue: int) -> str:
     """The run that follows the black cell (r, c)."""
@@ -13,10 +25,6 @@ def run_name(r: int, c: int, down: bool, clue: int) -> str:
 def listed(items: Iterable[object], word: str = "and") -> str:
     *others, last = map(str, items)
     return f"{', '.join(others)} {word} {last}" if others else last
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def why_not_made(clue: int, length: int) -> str:

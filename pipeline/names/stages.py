@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pipeline.ids import STATUS, rows_among
 from pipeline.names.alphabet import DIGITS, SIDE, SYMBOL_AT
 from pipeline.schema import AMBIGUOUS, SOLVED, STATUSES, UNSOLVABLE
 
 ONE_OR_TWO_LETTERS = "[A-Za-z]{1,2}"
 SYMBOLS = pd.CategoricalDtype(SYMBOL_AT)  # a symbol's code is its position in reading order
 SYMBOL_TEXTS = pa.array(SYMBOL_AT)
-STATUS = pd.CategoricalDtype(list(STATUSES))
 
 
 def symbols(elements: "pd.Series[str]") -> pd.DataFrame:
@@ -52,7 +52,7 @@ def valid(circles: pd.DataFrame, symbols: pd.DataFrame) -> pd.DataFrame:
 
 def answers(puzzles: pd.DataFrame, valid: pd.DataFrame) -> pd.DataFrame:
     """`puzzles` with status, reason and name: its `valid` circles sorted by digit, their symbols concatenated."""
-    ordered = _sorted_by_digit(_rows_in(puzzles, valid["puzzle"]), valid)
+    ordered = _sorted_by_digit(rows_among(valid["puzzle"].array, puzzles["puzzle"].array), valid)
     slots = ordered["row"].to_numpy() * (DIGITS + 1) + ordered["digit"].to_numpy()
     uses = np.bincount(slots, minlength=len(puzzles) * (DIGITS + 1)).reshape(-1, DIGITS + 1)
     bits = 1 << np.arange(DIGITS)
@@ -72,16 +72,6 @@ def answers(puzzles: pd.DataFrame, valid: pd.DataFrame) -> pd.DataFrame:
 
 def _cell(positions: pd.DataFrame) -> NDArray[np.int16]:
     return positions["r"].to_numpy().astype(np.int16) * np.int16(SIDE) + positions["c"].to_numpy()
-
-
-def _rows_in(puzzles: pd.DataFrame, ids: "pd.Series[Any]") -> NDArray[np.intp]:
-    """The row of `puzzles` that each id belongs to, or -1."""
-    own, theirs = puzzles["puzzle"].array, ids.array
-    if isinstance(own, pd.Categorical) and isinstance(theirs, pd.Categorical) and own.categories is theirs.categories:
-        rows = np.full(len(own.categories), -1)
-        rows[own.codes] = np.arange(len(own))
-        return rows.take(theirs.codes)
-    return pd.Index(puzzles["puzzle"].astype("str")).get_indexer(pd.Index(ids.astype("str")))
 
 
 def _sorted_by_digit(rows: NDArray[np.intp], valid: pd.DataFrame) -> pd.DataFrame:

@@ -18,9 +18,10 @@ from pipeline.safe import printable
 from pipeline.schema import SOLVED, UNSOLVABLE, Table
 from pipeline.tables import to_frame
 from pipeline.views.columns import table_lines
-from pipeline.views.lines import COMMON, counted
+from pipeline.views.lines import COMMON
 from pipeline.views.svg import sheet_svg
 from pipeline.views.traces import Trace
+from pipeline.words import counted
 
 REJECTED = "rejected"
 STYLES = {Ink.FAINT: "dim", Ink.GOOD: "bold green", Ink.BAD: "red", Ink.DOUBT: "bold yellow", Ink.SOLID: "bold"}

@@ -5,6 +5,7 @@ from typing import Any
 
 from pipeline.safe import printable
 from pipeline.schema import SOLVED, answers_table
+from pipeline.words import rejected
 
 COMMON = frozenset(answers_table().names)
 
@@ -15,8 +16,4 @@ def answer_line(row: Mapping[str, Any]) -> str:
 
 
 def reject_line(row: Mapping[str, Any]) -> str:
-    return printable(f"{row['source']}:{row['line']}: rejected: {row['message']}")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
+    return rejected(row["source"], row["line"], row["message"])

@@ -20,8 +20,8 @@ from pipeline.errors import PuzzlemillError
 from pipeline.files import create
 from pipeline.safe import printable
 from pipeline.views.digest import digest
-from pipeline.views.lines import counted
 from pipeline.views.status import MOMENT, run_words, standing, state_words
+from pipeline.words import counted
 
 PAGE = Path(__file__).with_name("page")
 CONTENT_BYTES = 8 * 10**6

@@ -9,9 +9,9 @@ from pipeline.config import Config
 from pipeline.errors import UsageError, unknown
 from pipeline.views.columns import table_lines
 from pipeline.views.database import database, dataset
-from pipeline.views.lines import counted
 from pipeline.views.rows import print_rows
 from pipeline.views.stored import files_of, holds, no_such_puzzle
+from pipeline.words import counted
 
 
 def print_tables(config: Config, collection: str, form: str) -> None:

@@ -13,8 +13,8 @@ from pipeline.config import Collection, Config
 from pipeline.errors import PuzzlemillError
 from pipeline.safe import printable
 from pipeline.schema import STATUSES
-from pipeline.views.lines import counted
 from pipeline.views.summary import tally
+from pipeline.words import counted
 
 MOMENT = "%Y-%m-%d %H:%M:%S UTC"
 RUN_FIELDS = "run", "started", "seconds", "exit_status", "error"

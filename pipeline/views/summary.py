@@ -12,7 +12,8 @@ from pipeline.batch.manifest import Manifest
 from pipeline.batch.plan import Plan
 from pipeline.safe import printable
 from pipeline.schema import STATUSES
-from pipeline.views.lines import answer_line, counted, reject_line
+from pipeline.views.lines import answer_line, reject_line
+from pipeline.words import counted
 
 SHOWN = 5
 LINE_CHARACTERS = 160

@@ -6,9 +6,9 @@ import pytest
 from pipeline import solve
 from pipeline.errors import PuzzlemillError
 from pipeline.kakuro.formats.grid import BLACK, WHITE, cells_of, grids
+from pipeline.kakuro.formats.recognition import recognise
 from pipeline.kakuro.formats.writers import WRITERS, collection
 from pipeline.kakuro.reader import read
-from pipeline.kakuro.recognition import recognise
 from pipeline.kakuro.record import KIND
 from pipeline.puzzles import Batch
 from pipeline.text import Piece

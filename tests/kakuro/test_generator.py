@@ -126,5 +126,5 @@ def test_solving_loads_none_of_the_generator(tmp_path):
     (tmp_path / "new.txt").write_text(made("5x5"))
     code = "import sys, pipeline; pipeline.solve('new.txt'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
-    assert "pipeline.kakuro.solver" in loaded
-    assert not {f"pipeline.kakuro.{name}" for name in ("generator", "chance", "fillings")}.intersection(loaded)
+    assert "pipeline.kakuro.solving.solver" in loaded
+    assert not {f"pipeline.kakuro.{name}" for name in ("generator", "making")}.intersection(loaded)

@@ -9,8 +9,8 @@ import pipeline
 from benchmarks.peers import kakuro_cpsat
 from pipeline.kakuro.formats.grid import Cell, filled, grids
 from pipeline.kakuro.hints import hint_path, next_hint
-from pipeline.kakuro.lessons import TECHNIQUES
 from pipeline.kakuro.schemas import LEVELS
+from pipeline.kakuro.teaching.lessons import TECHNIQUES
 from tests.kakuro import boards
 from tests.kakuro.boards import SAMPLES, parse, solved
 

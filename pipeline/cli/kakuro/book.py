@@ -31,7 +31,8 @@ def book(
     from pipeline.kakuro.book import Design, entries_of, write_book
     from pipeline.memory import solved
     from pipeline.tables import to_frame
-    from pipeline.views.lines import answer_line, counted, reject_line
+    from pipeline.views.lines import answer_line, reject_line
+    from pipeline.words import counted
 
     design = Design(title, paper, per_page)
     with create(out, force) as stream:

@@ -19,8 +19,8 @@ from pipeline.kakuro.byhand.saves import Save
 from pipeline.kakuro.byhand.verdict import verdict_of
 from pipeline.kakuro.formats.grid import BLACK, Cell, Place
 from pipeline.kakuro.formats.writers import board
-from pipeline.kakuro.words import counted
 from pipeline.safe import printable_lines
+from pipeline.words import counted
 
 log = logging.getLogger("puzzlemill")
 

@@ -13,9 +13,8 @@ from pipeline.kakuro.byhand import saves
 from pipeline.kakuro.byhand.game import Game
 from pipeline.kakuro.byhand.saves import Save
 from pipeline.kakuro.formats.grid import Grid, cells_of, grids, rows_of
-from pipeline.kakuro.words import counted
 from pipeline.paths import is_compressed
-from pipeline.safe import printable
+from pipeline.words import counted, rejected
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,7 +63,7 @@ class Source:
             if self.position and len(batch):
                 cells, rejects = (t[t["puzzle"].str.endswith(f"#{self.position}")] for t in (cells, rejects))
             for fault in rows_of(rejects, "source", "line", "message"):
-                log.error("%s", printable("{}:{}: rejected: {}".format(*fault)))
+                log.error("%s", rejected(*fault))
             self.rejected += len(rejects)
             yield cells
             if self.position:

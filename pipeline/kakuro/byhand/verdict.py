@@ -12,18 +12,6 @@ from pipeline.schema import SOLVED, UNDECIDED
 if TYPE_CHECKING:
     import pandas as pd
 
-RULES = {
-    1: "symmetric",
-    2: "no lone cell",
-    3: "connected",
-    4: "(1, 1) is black",
-    5: "no run over nine",
-    6: "across clues",
-    7: "down clues",
-    8: "clues can be made",
-    9: "one solution",
-}
-
 
 class Violation(NamedTuple):
     rule: int

@@ -17,7 +17,7 @@ def without_cuts(lines: Lines, states: NDArray[np.uint8], starts: Offsets, front
     """
     headless = (states[starts] == layout.START | layout.GRID) & ~np.isin(lines.begins[starts], fronts)
     rows = starts[headless]
-    alone = np.arange(len(rows))[:, None] + [0, 1]
+    alone = np.arange(len(rows))[:, None] + np.arange(2)
     _, reports = reported(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, alone, spelling.LEARNED)
     headless[headless] = reports[:, spelling.FAULT] != spelling.NO_WHITE
     headless[1:] &= np.diff(np.searchsorted(fronts, lines.begins[starts], "right")) == 0

@@ -16,8 +16,9 @@ from pipeline.kakuro.byhand.runs import is_whole_clue, runs_of
 from pipeline.kakuro.byhand.saves import Save
 from pipeline.kakuro.byhand.screens.board import Board, Look
 from pipeline.kakuro.byhand.screens.frame import ARROWS, Frame
-from pipeline.kakuro.byhand.verdict import RULES, Verdict, Violation, verdict_of
+from pipeline.kakuro.byhand.verdict import Verdict, Violation, verdict_of
 from pipeline.kakuro.formats.grid import BLACK, WHITE, Place
+from pipeline.kakuro.words import RULES
 from pipeline.schema import SOLVED, UNDECIDED
 
 PATTERN_KEYS = "1-9 so many white + a black, 0 black, space/click toggle, enter next row\ntab CLUES, m mirror {}"

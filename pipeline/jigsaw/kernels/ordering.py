@@ -1,0 +1,91 @@
+"""Orders that depend on pixels and ids alone, so that no result depends on how the tiles arrive."""
+
+from pipeline.jigsaw.kernels.bands import MIRROR, SWAP, UPSIDE_DOWN, Packed, TileSet, swapped
+from pipeline.jigsaw.kernels.machine import Flat, inlined
+from pipeline.jigsaw.kernels.matching import NONE, Chains, pose_order
+from pipeline.jigsaw.kernels.search import Board
+from pipeline.jit import as_int, helper
+
+
+@helper
+def sort_poses(packed: Packed, puzzle: TileSet, chains: Chains, poses: Flat, count: int) -> None:
+    """Heapsort by pixels, then by id. numba's sorts take no comparison."""
+    unsifted = count >> 1
+    while count > 1:
+        if unsifted:
+            unsifted -= 1
+        else:
+            count -= 1
+            poses[0], poses[count] = poses[count], poses[0]
+        parent = unsifted
+        while True:
+            largest = parent
+            for child in range(2 * parent + 1, min(2 * parent + 3, count)):
+                a, b = as_int(poses[child]), as_int(poses[largest])
+                order = pose_order(packed.bands, puzzle, chains, a, b)
+                if (order or tile_id(packed, puzzle, a) - tile_id(packed, puzzle, b)) > 0:
+                    largest = child
+            if largest == parent:
+                break
+            poses[parent], poses[largest], parent = poses[largest], poses[parent], largest
+
+
+@helper
+def sort_chains(packed: Packed, puzzle: TileSet, chains: Chains, board: Board) -> None:
+    """Sort each chain, and fill `board.unlike`. The search then tries only one of several poses that look alike."""
+    members = board.starts
+    for head in range(8 * puzzle.tiles):
+        # A chain starts at its highest pose, so the head that sorting gives it is one that this loop has passed.
+        if chains.head[chains.code[head]] != head:
+            continue
+        count, pose = 0, head
+        while pose != NONE:
+            members[count] = pose
+            count, pose = count + 1, chains.next[pose]
+        sort_poses(packed, puzzle, chains, members, count)
+        after = NONE
+        for i in range(count - 1, -1, -1):
+            pose = members[i]
+            alike = after != NONE and pose_order(packed.bands, puzzle, chains, pose, after) == 0
+            chains.next[pose], board.unlike[pose] = after, board.unlike[after] if alike else after
+            after = pose
+        chains.head[chains.code[head]] = after
+
+
+@inlined
+def tile_id(packed: Packed, puzzle: TileSet, pose: int) -> int:
+    return packed.ids[puzzle.first + (pose >> 3)]
+
+
+@inlined
+def turned(board: Board, turn: int, r: int, c: int) -> int:
+    """The pose at (r, c) once the whole grid has the orientation `turn`. Only a square can be swapped."""
+    rows, cols = board.shape[0], board.shape[1]
+    r, c = rows - 1 - r if turn & UPSIDE_DOWN else r, cols - 1 - c if turn & MIRROR else c
+    pose = swapped(board.grid[c * cols + r]) if turn & SWAP else board.grid[r * cols + c]
+    return pose ^ turn & (UPSIDE_DOWN | MIRROR)
+
+
+@inlined
+def turns(board: Board) -> int:
+    """How many orientations keep the grid's shape."""
+    return 8 if board.shape[0] == board.shape[1] else 4
+
+
+@helper
+def settle(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, layout: Flat) -> None:
+    """Copy the grid to `layout`, turned to have the lowest id at the top left, and then at the top right."""
+    rows, cols, best = board.shape[0], board.shape[1], 0
+    for turn in range(1, turns(board)):
+        order = 0
+        for c in (0, cols - 1):
+            ours, theirs = turned(board, turn, 0, c), turned(board, best, 0, c)
+            order = order or tile_id(packed, puzzle, ours) - tile_id(packed, puzzle, theirs)
+        # Ids cannot tell the two sides of a single row apart.
+        if (
+            order or pose_order(packed.bands, puzzle, chains, turned(board, turn, 0, 0), turned(board, best, 0, 0))
+        ) < 0:
+            best = turn
+    for r in range(rows):
+        for c in range(cols):
+            layout[puzzle.first + r * cols + c] = turned(board, best, r, c)

@@ -1,0 +1,1 @@
+"""The solver's kernels: deductions, rung by rung, and then search. `solver.py` is the way in."""

@@ -1,0 +1,117 @@
+"""What follows within one run, and how each change is passed on to the run that crosses it."""
+
+from numpy import uintp
+
+from pipeline.jit import as_int, helper
+from pipeline.kakuro.solving.masks import ALL, MASKS, PER_SUM, SHARE
+from pipeline.kakuro.solving.workspace import RING, Work, crossing, span
+
+EASY, MEDIUM, HARD, EXPERT = range(4)
+NO_LIMIT = 1 << 62
+
+
+@helper
+def is_open(candidates: int) -> bool:
+    return candidates & (candidates - 1) != 0
+
+
+@helper
+def wake(work: Work, run: int, wanted: bool) -> None:
+    """Queue a run if `wanted`. This and its like do without branches, which would mostly be mispredicted."""
+    queued = work.queued[uintp(run)]
+    work.queue[work.tail & (RING - 1)] = run
+    work.tail += wanted & ~queued
+    work.queued[uintp(run)] = queued | wanted
+
+
+@helper
+def wake_both(work: Work, cell: int, wanted: bool) -> None:
+    wake(work, work.run_of[uintp(2 * cell)], wanted)
+    wake(work, work.run_of[uintp(2 * cell + 1)], wanted)
+
+
+@helper
+def store(work: Work, cell: int, before: int, after: int) -> bool:
+    """Set a cell's candidates so that `undo` can restore them, and tell whether they changed."""
+    work.candidates[uintp(cell)] = after
+    work.trail[uintp(work.top)] = cell * MASKS + before
+    work.top += after != before
+    return after != before
+
+
+@helper
+def restrict(work: Work, cell: int, allowed: int) -> None:
+    before = work.candidates[uintp(cell)]
+    wake_both(work, cell, store(work, cell, before, before & allowed))
+
+
+@helper
+def undo(work: Work, top: int) -> None:
+    """Take back every change since the trail was `top` long, and empty the queue."""
+    for i in range(work.top - 1, top - 1, -1):
+        entry = work.trail[uintp(i)]
+        work.candidates[uintp(entry // MASKS)] = entry & ALL
+    for i in range(work.head, work.tail):
+        work.queued[uintp(work.queue[i & (RING - 1)])] = 0
+    work.top, work.head, work.tail = top, 0, 0
+
+
+@helper
+def settle(work: Work, rung: int, limit: int) -> bool:
+    """Narrow queued runs until none is left or `limit` are done. False means a contradiction, at `work.fault`.
+
+    An open cell keeps a digit if the run's other open cells offer the rest of a combination. On the easy rung they
+    are taken to offer every digit that is not placed, so that only placed digits count.
+    """
+    candidates, members = work.candidates, work.members
+    easy = rung == EASY
+    assumed = ALL if easy else 0
+    head, sound = work.head, True
+    last = head + limit
+    while sound and head != work.tail and head != last:
+        run = work.queue[head & (RING - 1)]
+        head += 1
+        work.queued[uintp(run)] = 0
+        first, end, stride = span(work, run)
+
+        placed = open_cells = 0
+        once = twice = assumed
+        cell = first
+        while cell != end:
+            digits = candidates[uintp(cell)]
+            undecided = digits if is_open(digits) else 0
+            members[uintp(open_cells)] = cell
+            open_cells += is_open(digits)
+            placed |= digits ^ undecided
+            twice |= once & undecided
+            once |= undecided
+            cell += stride
+        once, twice = once & ~placed, twice & ~placed
+        target = work.target[uintp(run)] - SHARE[uintp(placed)]
+        work.fault = run
+        # A repeated digit, or a cell with no candidate, takes too few cells off the target.
+        if (
+            target < 0
+            or as_int(uintp(target) % uintp(PER_SUM)) != open_cells
+            or not work.fits[uintp(target), uintp(once)]
+        ):
+            sound = False
+            break
+
+        again = False
+        for i in range(open_cells):
+            cell = as_int(members[uintp(i)])
+            before = candidates[uintp(cell)]
+            after = before & work.fits[uintp(target), uintp(once & ~before | twice)] & ~placed
+            sound &= after != 0
+            news = store(work, cell, before, after) & (not (easy & is_open(after)))
+            wake(work, crossing(work, cell, run), news)
+            again |= news
+        work.unfitted[uintp(run)] = open_cells
+        # One pass says all there is to say about a last cell, and on the medium rung about a last two.
+        wake(work, run, again & (open_cells > 2 - easy))
+    work.steps += head - work.head
+    work.head = head
+    if not sound or head == work.tail:
+        undo(work, work.top)
+    return sound

@@ -1,0 +1,81 @@
+"""The rungs of deductions, climbed until one solves the grid.
+
+A rung's deductions reach the same end in any order, so the level does not depend on how they are queued.
+"""
+
+from numpy import uintp
+
+from pipeline.jit import as_int, helper
+from pipeline.kakuro.solving.deductions import EASY, HARD, MEDIUM, NO_LIMIT, is_open, settle, undo, wake, wake_both
+from pipeline.kakuro.solving.fitting import fit
+from pipeline.kakuro.solving.regions import region_sums
+from pipeline.kakuro.solving.workspace import Work
+
+FEWEST_TO_FIT = 3
+"""With fewer open cells, `settle` fits a run exactly."""
+
+
+@helper
+def climb(work: Work, highest: int) -> bool:
+    """Deduce all that the rungs up to `highest` can from a loaded grid. False means a contradiction.
+
+    Afterwards `work.open` lists the open cells, and `work.level` is the rung that left none, or else the next.
+    """
+    _begin(work)
+    rung = as_int(EASY)
+    while rung <= min(highest, HARD):
+        for i in range(work.run_count if rung == MEDIUM else 0):
+            run = work.runs[uintp(i)]
+            wake(work, run, work.unfitted[uintp(run)] > 1)
+        if not (_settle_hard(work) if rung == HARD else settle(work, rung, as_int(NO_LIMIT))):
+            return False
+        if not _list_open(work):
+            break
+        rung += 1
+    work.level = rung
+    return True
+
+
+@helper
+def _begin(work: Work) -> None:
+    """Queue the runs of the placed cells: the others have nothing to add on the easy rung."""
+    undo(work, work.top)
+    work.open_count, work.imbalance = work.white_count, 0
+    placed = 0
+    for i in range(work.white_count):
+        cell = work.open[uintp(i)] = work.walk[uintp(placed)] = work.whites[uintp(i)]
+        placed += not is_open(work.candidates[uintp(cell)])
+    for i in range(placed):
+        wake_both(work, work.walk[uintp(i)], placed > 0)
+    for i in range(work.run_count):
+        run = uintp(work.runs[uintp(i)])
+        work.unfitted[run] = work.length[run]
+
+
+@helper
+def _list_open(work: Work) -> int:
+    count = 0
+    for i in range(work.open_count):
+        cell = work.open[uintp(count)] = work.open[uintp(i)]
+        count += is_open(work.candidates[uintp(cell)])
+    work.open_count = count
+    return count
+
+
+@helper
+def _settle_hard(work: Work) -> bool:
+    """Fit runs exactly and sum regions, following up each result with the cheaper deductions."""
+    while True:
+        known = work.top
+        for i in range(work.run_count):
+            run = as_int(work.runs[uintp(i)])
+            if work.unfitted[uintp(run)] >= FEWEST_TO_FIT:
+                fit(work, run)
+                work.unfitted[uintp(run)] = 0
+                if work.head != work.tail and not settle(work, as_int(MEDIUM), as_int(NO_LIMIT)):
+                    return False
+        if work.top == known:
+            if _list_open(work) and not (region_sums(work) and settle(work, as_int(MEDIUM), as_int(NO_LIMIT))):
+                return False
+            if work.top == known:
+                return True

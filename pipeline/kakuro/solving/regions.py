@@ -1,0 +1,74 @@
+"""Region sums. The runs across a region and the runs down it cover the same cells, so their sums agree.
+
+Where one cell alone ties a region to the rest, that cell holds the difference.
+"""
+
+from pipeline.jit import helper
+from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
+from pipeline.kakuro.solving.deductions import is_open, restrict
+from pipeline.kakuro.solving.masks import LOWEST, PER_SUM
+from pipeline.kakuro.solving.workspace import NONE, Work, crossing, span
+
+
+@helper
+def has_clue(work: Work, run: int) -> bool:
+    return work.target[run] < (LARGEST_SUM + 1) * PER_SUM
+
+
+@helper
+def region_sums(work: Work) -> bool:
+    """Place each cell that alone ties a region of open cells to the rest. False if a region's sums differ.
+
+    With runs as nodes and open cells as edges those cells are bridges, which one depth-first walk finds. Runs with no
+    clue act as a single node, the root, since their sums are unknown.
+    """
+    before = work.stamp
+    walked = 0
+    for clued in range(2):
+        for i in range(2 * work.open_count):
+            root = work.run_of[2 * work.open[i >> 1] + (i & 1)]
+            if work.seen[root] > before or has_clue(work, root) != clued:
+                continue
+            work.stack[0], work.stack[1], waiting = root, NONE, 2
+            while waiting:
+                waiting -= 2
+                run, via = work.stack[waiting], work.stack[waiting + 1]
+                if work.seen[run] > before:
+                    continue
+                work.stamp += 1
+                work.seen[run] = reach = work.stamp
+                work.walk[walked], work.via[run] = run, via
+                walked += 1
+                rest = work.target[run] // PER_SUM
+                cell, end, stride = span(work, run)
+                while cell != end:
+                    digits, other = work.candidates[cell], crossing(work, cell, run)
+                    if not is_open(digits):
+                        rest -= LOWEST[digits]
+                    elif cell == via:
+                        pass
+                    elif not has_clue(work, other):
+                        reach = before
+                    elif work.seen[other] > before:
+                        reach = min(reach, work.seen[other])
+                    else:
+                        work.stack[waiting], work.stack[waiting + 1] = other, cell
+                        waiting += 2
+                    cell += stride
+                work.reach[run], work.excess[run] = reach, rest
+
+    for i in range(walked - 1, -1, -1):
+        run = work.walk[i]
+        cell, difference = work.via[run], work.excess[run]
+        work.fault = run
+        if cell == NONE:
+            if difference and has_clue(work, run):
+                work.imbalance = abs(difference)
+                return False
+            continue
+        parent = crossing(work, cell, run)
+        work.excess[parent] -= difference
+        work.reach[parent] = min(work.reach[parent], work.reach[run])
+        if work.reach[run] == work.seen[run]:
+            restrict(work, cell, 1 << (difference - 1) if 1 <= difference <= LONGEST_RUN else 0)
+    return True
