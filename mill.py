@@ -3,6 +3,7 @@
 python3 mill.py run       (or any other puzzlemill command)
 python3 mill.py test      (further arguments go to pytest)
 python3 mill.py lint
+python3 mill.py bench     (further arguments name the benchmarks)
 """
 
 import hashlib
@@ -15,9 +16,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / "bin" / "python"
-TOOLS = {
-    "test": [["pytest", "-n", "auto"]],
-    "lint": [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]],
+JOBS = {  # the extra that each needs, and the modules that it runs
+    "test": ("test", [["pytest", "-n", "auto"]]),
+    "lint": ("test,lint", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
+    "bench": ("test", [["benchmarks"]]),
 }
 
 
@@ -40,11 +42,11 @@ def install(extra: str) -> None:
 def main(arguments: list) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("puzzlemill needs Python 3.11 or later.")
-    job = arguments[0] if arguments and arguments[0] in TOOLS else ""
-    install(job)
-    if not job:
+    extra, tools = JOBS.get(arguments[0] if arguments else "", ("", []))
+    install(extra)
+    if not tools:
         os.execv(PYTHON, [PYTHON, VENV / "bin" / "puzzlemill", *arguments])
-    sys.exit(max(abs(subprocess.call([PYTHON, "-m", *tool, *arguments[1:]], cwd=ROOT)) for tool in TOOLS[job]))
+    sys.exit(max(abs(subprocess.call([PYTHON, "-m", *tool, *arguments[1:]], cwd=ROOT)) for tool in tools))
 
 
 if __name__ == "__main__":

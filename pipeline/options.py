@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields
+from functools import cache
 from typing import IO, Any, TypeVar
 
 from pipeline.errors import UsageError, unknown
@@ -16,7 +17,7 @@ def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
     """The dataclass `record` made from `values`. An error carries the key at fault as `key`."""
     if not values and all(field.default is not MISSING for field in fields(record)):  # type: ignore[arg-type]
         return record()  # the usual call of `solve` need not wait for pydantic
-    from pydantic import TypeAdapter, ValidationError
+    from pydantic import ValidationError
 
     known = [field.name for field in fields(record)]  # type: ignore[arg-type]
     for key, value in values.items():
@@ -25,13 +26,20 @@ def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
         if isinstance(value, bool):  # pydantic would take it for 0 or 1
             raise UsageError(f"{key}: expected a number or text, found {value}").at(key)
     try:
-        return TypeAdapter(record).validate_python(values)
+        return _adapter(record).validate_python(values)
     except ValidationError as invalid:
         first = invalid.errors(include_input=False)[0]
         if not first["loc"]:
             raise UsageError(str(first["ctx"]["error"])) from None
         key = first["loc"][0]
         raise UsageError(f"{key}: {first['msg'].lower()}").at(key) from None
+
+
+@cache
+def _adapter(record: type[Any]) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(record)
 
 
 def option_files(options: Any, open_file: Callable[[str], IO[bytes]]) -> dict[str, bytes]:

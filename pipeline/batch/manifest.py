@@ -61,7 +61,7 @@ class Manifest:
     globs: list[str]
     """Those that found a source."""
     base: Part
-    """From a batch of no puzzles: the tables that follow from the options, and an empty file for each other."""
+    """The tables that follow from the options, and an empty file for each table that has no rows."""
     jobs: list[Job]
 
     @cached_property

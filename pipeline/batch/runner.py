@@ -138,7 +138,7 @@ def _brought_up(config: Config, store: Store, plan: Plan, builder: Builder | Non
 
 
 def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
-    from pipeline.batch.work import Task, build
+    from pipeline.batch.work import Task, build_base
 
     collection, due = plan.collection, plan.due
     log.info("%s: %s", collection.name, "; ".join(plan.reasons))
@@ -154,7 +154,6 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
     drafts = store.drafts(collection.name)
     task = Task(collection.kind.name, setup, collection.tables, plan.recipe, plan.raw, drafts, plan.force, published)
 
-    base = build(task, []).part
     settle(source for group in due for source in group)
     with progress(collection.name, sum(source.size for group in due for source in group)) as advance:
         results = builder(task, due, advance)
@@ -171,7 +170,7 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
         recipe=plan.recipe,
         tables=list(collection.tables),
         globs=plan.globs,
-        base=base,
+        base=build_base(task, [part for job in jobs for part in job.parts]),
         jobs=jobs,
     )
     new = [built for parts in results for built in parts if not built.reused]

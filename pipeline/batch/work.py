@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -82,7 +82,7 @@ def _source_pieces(kind: Kind, raw: Folder, source: Source) -> Iterable[Piece]:
 def build(task: Task, pack: list[Piece]) -> Built:
     """The part for these pieces: a published one, one left by a run that died, or a new one."""
     started = time.perf_counter()
-    part = Part(_key(task, pack), pack[0].source, pack[0].position) if pack else Part(_key(task, pack))
+    part = Part(_key(task, pack), pack[0].source, pack[0].position)
     if not task.force and (finished := task.published.get(part.key) or _left_over(task.drafts, part.key)):
         return Built(finished, reused=True)
     part.unreadable = [piece.source for piece in pack if piece.fault and piece.fault.code == "unreadable"]
@@ -97,13 +97,28 @@ def build(task: Task, pack: list[Piece]) -> Built:
     for schema, table in made_tables(task.kind, Batch.of(task.kind, pack), task.setup, {*task.tables, "answers"}):
         lap("read" if schema.name == "rejects" else schema.name)
         _summarise(part, schema.name, table)
-        if schema.name in task.tables and (not pack or (schema.per_puzzle and len(table))):
-            data = _parquet(table, schema)
-            task.drafts.put(part.draft(schema.name), memoryview(data))
-            part.rows[schema.name], part.sizes[schema.name] = len(table), len(data)
+        if schema.name in task.tables and schema.per_puzzle and len(table):
+            _write(task, part, schema, table)
         lap("write")
     task.drafts.put(part.draft("json"), dumped(part))  # last: it says that the part is whole
     return Built(part, seconds=dict(seconds))
+
+
+def build_base(task: Task, parts: list[Part]) -> Part:
+    """The tables that none of `parts` has: those that follow from the options, and an empty file for the others."""
+    base = Part(_key(task, []))
+    lacking = [task.kind.schema(name) for name in task.tables if not any(name in part.sizes for part in parts)]
+    shared = {schema.name for schema in lacking if not schema.per_puzzle}
+    made = dict(islice(made_tables(task.kind, Batch.of(task.kind, []), task.setup, shared), len(shared)))
+    for schema in lacking:
+        _write(task, base, schema, made.get(schema, schema.arrow.empty_table()))
+    return base
+
+
+def _write(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
+    data = _parquet(table, schema)
+    task.drafts.put(part.draft(schema.name), memoryview(data))
+    part.rows[schema.name], part.sizes[schema.name] = len(table), len(data)
 
 
 def _key(task: Task, pack: list[Piece]) -> str:
