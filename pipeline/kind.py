@@ -77,8 +77,8 @@ class Kind:
     """The ascending offsets at which puzzles start, good or bad. Cutting a file at one must change no other."""
     tables: Callable[[Batch, Any, Set[str]], Iterator[tuple[str, pd.DataFrame]]]
     """(batch, setup, names of the wanted tables) -> (name, table), each as soon as it is made."""
-    picture: Callable[[dict[str, pd.DataFrame]], str] | None = None
-    """The rows of one solved puzzle in every table -> its answer drawn in plain text, for `solve --picture`."""
+    pictures: Callable[[dict[str, pd.DataFrame]], Iterator[str]] | None = None
+    """Every table -> each solved puzzle in turn, drawn in plain text, for `solve --picture`."""
     maker: Maker | None = None
     samples: tuple[str, ...] = ()
     """The files in `data/raw` that `init` hands out."""

@@ -1,6 +1,6 @@
 """Tiles and pictures as arrays of pixels and as text, from the tables."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -26,9 +26,13 @@ def tile_pixels(tiles: pd.DataFrame) -> Pixels:
     sizes = tiles["size"].unique()
     if len(sizes) != 1:
         raise UsageError(f"expected tiles of one size, found {len(sizes)} sizes")
-    size, digits = int(sizes[0]), tiles["pixels"].str.cat()
+    return _unpacked(tiles["pixels"].tolist(), int(sizes[0]))
+
+
+def _unpacked(hex_tiles: Sequence[str], size: int) -> Pixels:
+    digits = "".join(hex_tiles)
     bits = np.unpackbits(np.frombuffer(bytes.fromhex(digits + "0" * (len(digits) % 2)), np.uint8))
-    return bits[: 4 * len(digits)].reshape(len(tiles), size, -1)[:, :, :size]
+    return bits[: 4 * len(digits)].reshape(len(hex_tiles), size, -1)[:, :, :size]
 
 
 def picture_pixels(tables: Mapping[str, pd.DataFrame], puzzle: str | None = None) -> Pixels:
@@ -46,21 +50,43 @@ def picture_pixels(tables: Mapping[str, pd.DataFrame], puzzle: str | None = None
         raise UsageError(
             f"only a solved puzzle has a picture, and the tables hold none{f' named {puzzle!r}' * bool(puzzle)}"
         )
-    placed = placements.merge(tiles[["tile", "size", "pixels"]], on="tile").sort_values(["r", "c"])
-    insides = tile_pixels(placed)[:, 1:-1, 1:-1]
-    for orientation in range(1, 8):
-        chosen = placed["orientation"].to_numpy() == orientation
-        insides[chosen] = oriented(insides[chosen], orientation)
-    rows, inside = int(placed["r"].max()) + 1, insides.shape[1]
-    pixels = insides.reshape(rows, -1, inside, inside).swapaxes(1, 2).reshape(rows * inside, -1)
-    for lying, places in monsters.groupby("orientation"):
-        shape, top, left = tables["pattern"], places["r"].to_numpy(), places["c"].to_numpy()
-        for r, c in shape[shape["orientation"] == lying][["r", "c"]].to_numpy():
-            pixels[top + r, left + c] = MONSTER
-    return pixels
+    return next(_assembled(tiles, placements, monsters, tables["pattern"]))
 
 
 def picture(tables: Mapping[str, pd.DataFrame], puzzle: str | None = None) -> str:
     """`picture_pixels` as lines of `.` and `#`, with `O` for the monsters."""
-    marks = MARKS[picture_pixels(tables, puzzle)]
-    return np.pad(marks, ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes()[:-1].decode()
+    return _text(picture_pixels(tables, puzzle))
+
+
+def pictures(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+    """The `picture` of each solved puzzle in turn."""
+    return map(_text, _assembled(*(tables[name] for name in ("tiles", "placements", "monsters", "pattern"))))
+
+
+def _assembled(
+    tiles: pd.DataFrame, placements: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.DataFrame
+) -> Iterator[Pixels]:
+    placed = placements.merge(tiles, on=["puzzle", "tile"])
+    r, c, orientation, size, hex_tiles = (
+        placed[name].to_numpy() for name in ("r", "c", "orientation", "size", "pixels")
+    )
+    top, left = monsters["r"].to_numpy(), monsters["c"].to_numpy()
+    places = monsters.groupby(["puzzle", "orientation"]).indices
+    shapes = {lying: shape[["r", "c"]].to_numpy().tolist() for lying, shape in pattern.groupby("orientation")}
+    for puzzle, own in sorted(placed.groupby("puzzle").indices.items(), key=lambda item: item[1][0]):
+        order = np.asarray(own)[np.lexsort((c[own], r[own]))]
+        insides = _unpacked(hex_tiles[order].tolist(), int(size[order[0]]))[:, 1:-1, 1:-1]
+        for lying in range(1, 8):
+            chosen = orientation[order] == lying
+            insides[chosen] = oriented(insides[chosen], lying)
+        rows, inside = int(r[order[-1]]) + 1, insides.shape[1]
+        pixels = insides.reshape(rows, -1, inside, inside).swapaxes(1, 2).reshape(rows * inside, -1)
+        for facing, shape in shapes.items():
+            if (found := places.get((puzzle, facing))) is not None:
+                for down, across in shape:
+                    pixels[top[found] + down, left[found] + across] = MONSTER
+        yield pixels
+
+
+def _text(pixels: Pixels) -> str:
+    return np.pad(MARKS[pixels], ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes()[:-1].decode()

@@ -14,7 +14,7 @@ KIND = Kind(
     prepare=Lazy("pipeline.kakuro.wiring:prepare"),
     split=Lazy("pipeline.kakuro.reader:split"),
     tables=Lazy("pipeline.kakuro.wiring:tables"),
-    picture=Lazy("pipeline.kakuro.wiring:picture"),
+    pictures=Lazy("pipeline.kakuro.wiring:pictures"),
     drawing=Lazy("pipeline.kakuro.drawing:drawing"),
     maker=Maker(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk, between=b"\n"),
     samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),

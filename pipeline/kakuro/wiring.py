@@ -31,7 +31,8 @@ def tables(batch: Batch, budget: int, wanted: Set[str]) -> Iterator[tuple[str, p
         yield "answers", stages.answers(batch.puzzles, verdicts)
 
 
-def picture(tables: dict[str, pd.DataFrame]) -> str:
-    """The solved board of one puzzle."""
-    [(_, grid)] = grids(tables["cells"])
-    return board(filled(grid, tables["answers"]["solution"].iloc[0])).rstrip("\n")
+def pictures(tables: dict[str, pd.DataFrame]) -> Iterator[str]:
+    """The board of each solved puzzle, with its digits."""
+    for (_, grid), solution in zip(grids(tables["cells"]), tables["answers"]["solution"].tolist(), strict=True):
+        if isinstance(solution, str):
+            yield board(filled(grid, solution)).rstrip("\n")

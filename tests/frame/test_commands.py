@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ import polars as pl
 import pytest
 
 import pipeline
+from pipeline.jigsaw import picture
 from pipeline.kinds import KINDS
 from tests.conftest import COMMAND, ROOT
 from tests.projects import ELEMENT_TABLE, MENDELEEV, TABLES, grid_with
@@ -131,3 +133,14 @@ def test_generate_overwrites_only_when_asked(mill, tmp_path):
     assert (tmp_path / "a.txt").read_text() == "mine"
     assert mill("generate", "names", "--out", "a.txt", "--force").returncode == 0
     assert len((tmp_path / "a.txt").read_text().split()) == 26
+
+
+def test_each_solved_puzzle_gets_its_own_picture(mill, tmp_path):
+    pipeline.generate("jigsaw", tmp_path / "tiles.txt", 12, size="3x3", monsters=1)
+    tables = pipeline.solve(tmp_path / "tiles.txt")
+    files = [ROOT / "data/raw/kakuro" / name for name in ("example.txt", "small.txt")]
+    *jigsaws, ambiguous, kakuro, _ = mill("solve", "--picture", "tiles.txt", *files).stdout.split("\n\n")
+    assert [text.partition("\n")[2] for text in jigsaws] == [picture(tables, id) for id in tables["answers"]["puzzle"]]
+    assert "\n" not in ambiguous
+    heading, _, board = kakuro.partition("\n")
+    assert f"solution={''.join(re.findall(r'  ([1-9])  [|]', board))} " in heading
