@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gzip
 import os
 import shutil
 import sys
@@ -11,10 +12,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, cast
 
 from pipeline.errors import BadInput, UsageError
 from pipeline.kind import Kind
+from pipeline.paths import is_compressed
 from pipeline.stream import Results, as_bad_input, file_pieces, packed, unpacked
 from pipeline.text import Piece, plain, refuse_binary, refuse_oversize
 
@@ -76,8 +78,18 @@ def batches(kind: Kind, paths: Iterable[str | PathLike[str]]) -> Iterator[Batch]
 
 @contextmanager
 def create(path: str | PathLike[str], overwrite: bool = False) -> Iterator[IO[bytes]]:
-    """Write a file that appears whole or not at all. "-" is standard output."""
-    path = Path(path)
+    """Write a file that appears whole or not at all, compressed if its name says so. "-" is standard output."""
+    with _created(Path(path), overwrite) as file:
+        if not is_compressed(os.fspath(path)):
+            yield file
+            return
+        # No name and no time in the header, so that the same content gives the same bytes.
+        with gzip.GzipFile("", "wb", 1, file, mtime=0) as packed_file:
+            yield cast(IO[bytes], packed_file)
+
+
+@contextmanager
+def _created(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
     if str(path) in ("-", "/dev/stdout"):
         yield sys.stdout.buffer
         return

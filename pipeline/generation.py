@@ -1,16 +1,13 @@
 """Writing a file of generated puzzles, the same on any number of cores."""
 
-import gzip
-from contextlib import nullcontext
 from numbers import Integral
-from os import PathLike, fspath
+from os import PathLike
 from typing import Any
 
 from pipeline.errors import UsageError, outside_failures
 from pipeline.files import create
 from pipeline.kind import Maker
 from pipeline.kinds import kind_named
-from pipeline.paths import is_compressed
 from pipeline.progress import progress
 from pipeline.stream import in_parallel
 
@@ -25,18 +22,16 @@ def maker_of(kind: str) -> Maker:
 def write_puzzles(
     maker: Maker, options: Any, out: str | PathLike[str], count: int, seed: int, force: bool, threads: int | None
 ) -> None:
-    if not (isinstance(count, Integral) and count >= 1 and isinstance(seed, Integral) and 0 <= seed < 2**63):
-        raise UsageError("expected a whole count of at least 1, and a seed from 0 to 2^63 - 1")
+    for name, number, least in (("count", count, 1), ("seed", seed, 0)):
+        if not (isinstance(number, Integral) and least <= number < 2**63):
+            raise UsageError(f"{name}: expected a whole number of at least {least} and below 2^63, found {number}")
     chunk = maker.chunk(options)
 
     def make(first: int) -> bytes:
         return maker.make(options, seed, first, min(chunk, count - first))
 
     with outside_failures(), create(out, force) as file, progress("generating", count) as advance:
-        # No name and no time in the gzip header, so that a seed gives the same bytes.
-        packing = gzip.GzipFile("", "wb", 1, file, mtime=0) if is_compressed(fspath(out)) else nullcontext(file)
-        with packing as stream:
-            for index, text in enumerate(in_parallel(make, range(0, count, chunk), threads)):
-                stream.write(maker.between if index else b"")
-                stream.write(text)
-                advance(chunk)
+        for index, text in enumerate(in_parallel(make, range(0, count, chunk), threads)):
+            file.write(maker.between if index else b"")
+            file.write(text)
+            advance(chunk)

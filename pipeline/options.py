@@ -1,10 +1,10 @@
 """Checking the options of a kind, wherever they come from."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import MISSING, fields
 from functools import cache
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TypeVar, cast
 
 from pipeline.errors import UsageError, unknown
 
@@ -26,7 +26,7 @@ def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
         if isinstance(value, bool):  # pydantic would take it for 0 or 1
             raise UsageError(f"{key}: expected a number or text, found {value}").at(key)
     try:
-        return _adapter(record).validate_python(values)
+        return _adapter(cast(Hashable, record)).validate_python(values)
     except ValidationError as invalid:
         first = invalid.errors(include_input=False)[0]
         if not first["loc"]:
@@ -36,7 +36,7 @@ def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
 
 
 @cache
-def _adapter(record: type[Any]) -> Any:
+def _adapter(record: Any) -> Any:
     from pydantic import TypeAdapter
 
     return TypeAdapter(record)

@@ -106,14 +106,20 @@ def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
     line, position, offset, before, carried, more = 1, 1, 0, b"", b"", True
     while True:
         window, carried = _whole_lines(carried, block) if more else (carried + block, b"")
+        endless = len(carried) > kind.puzzle_bytes
         data = plain(window)
         try:
-            starts = kind.split(Text(data, np.array([0, len(data)]), before, more))
+            starts = kind.split(Text(data, np.array([0, len(data)]), before, more and not endless))
         except BadInput as fault:
             fault.line += line - 1
             raise
         if not more:
             yield Piece(source, data, line, position, starts, offset, len(window))
+            return
+        if endless:
+            if len(starts):
+                yield Piece(source, data, line, position, starts, offset, len(window))
+            yield _too_large(kind, source, line + _count_lines(data) * bool(window), position + len(starts))
             return
         size = 0
         if len(starts) > 1:
@@ -123,9 +129,8 @@ def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
             line, position, offset = line + _count_lines(data), position + len(starts) - 1, offset + size
             refuse_oversize(offset, position)
             before = data[data.rfind(b"\n", 0, max(data.rfind(b"\n", 0, -1), 0)) + 1 :]
-        elif len(window) + len(carried) > kind.puzzle_bytes:
-            message = f"expected a puzzle of at most {kind.puzzle_bytes:,} bytes; the file is not read past this line"
-            yield Piece(source, b"", line, position, fault=BadInput(message, "too_large", line))
+        elif len(window) > kind.puzzle_bytes:
+            yield _too_large(kind, source, line, position)
             return
         carried = window[size:] + carried
         # Doubling keeps the work linear where one puzzle outgrows a batch.
@@ -134,11 +139,19 @@ def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
         more = len(block) == wanted
 
 
+def _too_large(kind: Kind, source: str, line: int, position: int) -> Piece:
+    message = f"expected a puzzle of at most {kind.puzzle_bytes:,} bytes; the file is not read past this line"
+    return Piece(source, b"", line, position, fault=BadInput(message, "too_large", line))
+
+
 def _whole_lines(carried: bytes, block: bytes) -> tuple[bytes, bytes]:
     """The two joined and cut after the last line end, with one copy. A CR at the very end may be half of a CRLF."""
     end = block.rfind(b"\n") + 1
     end = block.rfind(b"\r", end, -1) + 1 or end
-    return (b"".join([carried, memoryview(block)[:end]]), block[end:]) if end else (b"", carried + block)
+    if end:
+        return b"".join([carried, memoryview(block)[:end]]), block[end:]
+    end = max(carried.rfind(b"\n"), carried.rfind(b"\r")) + 1
+    return carried[:end], carried[end:] + block
 
 
 def _count_lines(data: bytes) -> int:

@@ -204,3 +204,10 @@ def test_whatever_the_element_table_it_gives_symbols_or_a_message(tmp_path_facto
 @pytest.mark.parametrize("spelling", SPELLINGS)
 def test_every_spelling_is_recognised(project, spelling):
     assert pipeline.solve(project.write("a", SPELLINGS[spelling](MENDELEEV)))["answers"]["name"][0] == "MENDELEEV"
+
+
+@pytest.mark.parametrize("count", [1, 12])
+def test_an_endless_line_costs_no_earlier_puzzle_its_answer(tmp_path, count):
+    found, rejects = solved(tmp_path, (MENDELEEV + "\n") * count + "x" * 100_000 + "\n\n" + MENDELEEV)
+    assert list(found.values()) == ["MENDELEEV"] * count
+    assert rejects[["position", "line", "code"]].values.tolist() == [[count + 1, 27 * count + 1, "too_large"]]
