@@ -37,7 +37,7 @@ SPELLINGS: dict[str, tuple[str, Callable[[bytes], bytes]]] = {
 
 
 def made(count: int, **options: object) -> bytes:
-    return KIND.maker.make(GeneratorOptions(**options), SEED, 0, count)
+    return KIND.maker.make(GeneratorOptions(**options), SEED, 0, count).removesuffix(SEPARATOR)
 
 
 def answers_seconds(text: bytes, repeat: int = 9) -> float:

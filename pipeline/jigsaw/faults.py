@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from pipeline.jigsaw.kernels.parsing import DUPLICATE_ID, TOO_MANY_TILES
 from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
+from pipeline.jigsaw.options import SEPARATOR_HINT
 
-HEADER = re.compile(rb"tile[ \t]*([0-9]{1,%d})[ \t:]*\n" % MAX_ID_DIGITS, re.IGNORECASE)
+HEADER = re.compile(rb"tile[ \t]*(?:#[ \t]*)?([0-9]{1,%d})[ \t:]*\n" % MAX_ID_DIGITS, re.IGNORECASE)
 LINE = re.compile(rb"[^ \t\n](?:[^\n]*[^ \t\n])?")
 PAST_TILE = re.compile(rb"tile|-{3,}\Z", re.IGNORECASE)
 STRAY = re.compile(rb"[^#.]")
@@ -27,17 +28,18 @@ def describe(data: bytes, end: int, fault: int, at: int, first_at: int) -> Fault
         return _bad_header(data, at)
     tile = f"tile {int(header[1])}"
     if fault == DUPLICATE_ID:
-        hint = "puzzles in one file need a line --- between them"
-        return Fault(header.start(1), "duplicate_id", f"{tile}: an earlier tile has this id ({hint})")
+        return Fault(header.start(1), "duplicate_id", f"{tile}: an earlier tile has this id ({SEPARATOR_HINT})")
     if fault == TOO_MANY_TILES:
         return Fault(at, "too_large", f"{tile}: expected at most {MAX_TILES:,} tiles in a puzzle, found more")
     rows: list[range] = []
     after = end
     for line in LINE.finditer(data, header.end(), end):
-        if PAST_TILE.match(data, *line.span()) or len(rows) > MAX_SIZE:
+        stray = STRAY.search(data, *line.span())
+        is_whole = bool(rows) and len(rows) == len(rows[0])
+        if PAST_TILE.match(data, *line.span()) or (stray and is_whole) or len(rows) > MAX_SIZE:
             after = line.start()
             break
-        if stray := STRAY.search(data, *line.span()):
+        if stray:
             found = data[stray.start() : stray.start() + 4].decode(errors="replace")[0]
             return Fault(stray.start(), "stray_character", f"{tile}: expected '#' or '.', found {found!r}")
         rows.append(range(*line.span()))

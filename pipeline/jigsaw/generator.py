@@ -32,7 +32,7 @@ def make(options: GeneratorOptions, seed: int, first: int, count: int) -> bytes:
         is_good = np.array(list(map(bool, made)), np.bool_)
         is_good[is_good] = _monsters(SEPARATOR.join(made) + b"\n") == options.monster_count
         if len(waiting := waiting[~is_good]) == 0:
-            return SEPARATOR.join(texts)
+            return SEPARATOR.join([*texts, b""])  # after the last one too, so that files can be joined
     raise UsageError(
         f"found no way to give {options.size} tiles of {options.tile_size} pixels distinct edges and exactly "
         f"{options.monster_count:,} monsters; use larger tiles"

@@ -14,6 +14,7 @@ SEA_MONSTER = (
     ".#..#..#..#..#..#...",
 )
 SEPARATOR = b"---\n"
+SEPARATOR_HINT = "puzzles in one file need a line --- between them"
 PIXELS_A_MONSTER = 400
 CHUNK_BYTES = 4 << 20
 
@@ -49,10 +50,9 @@ class GeneratorOptions:
                 f"small: they have {supply:,}. Use a tile size of {enough} or more"
             )
         if not 0 <= self.monster_count <= self.room:
-            raise UsageError(
-                f"monsters: expected 0 to {self.room:,}, which is what fits in {self.size} tiles of "
-                f"{self.tile_size} pixels, found {self.monsters}"
-            )
+            space = f"{self.size} tiles of {self.tile_size} pixels"
+            expected = f"0 to {self.room:,}, which is what fits" if self.room else "0, as no monster fits"
+            raise UsageError(f"monsters: expected {expected} in {space}, found {self.monsters}")
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from pipeline.errors import UsageError
-from pipeline.jigsaw.limits import MAX_PATTERN
+from pipeline.jigsaw.limits import MAX_PATTERN, MAX_PATTERN_MARKS
 from pipeline.jigsaw.options import SEA_MONSTER
 from pipeline.jigsaw.pictures import Pixels
 from pipeline.text import plain
@@ -27,5 +27,7 @@ def read_pattern(content: bytes | None = None, name: str | None = None) -> Pixel
     if max(height, width) > MAX_PATTERN:
         found = f"{height:,} x {width:,}"
         raise UsageError(f"pattern: {name}: expected at most {MAX_PATTERN} x {MAX_PATTERN} pixels, found {found}")
+    if (marks := text.count("#")) > MAX_PATTERN_MARKS:
+        raise UsageError(f"pattern: {name}: expected at most {MAX_PATTERN_MARKS:,} '#', found {marks:,}")
     box = [line[left:].ljust(width) for line in lines[filled[0] : filled[-1] + 1]]
     return np.array([[mark == "#" for mark in line] for line in box], np.uint8)

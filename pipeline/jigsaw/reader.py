@@ -12,7 +12,7 @@ from pipeline.puzzles import Batch
 from pipeline.text import Offsets, Text
 
 SMALLEST_TILE = len("tile1\n...\n...\n...\n")
-SMALLEST_PUZZLE = len("x\n---\n")
+SMALLEST_PUZZLE = len("#\n---\n")
 
 
 def split(text: Text) -> Offsets:

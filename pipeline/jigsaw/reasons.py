@@ -6,6 +6,7 @@ import pyarrow as pa
 from pipeline.jigsaw.kernels import assembly, suspects
 from pipeline.jigsaw.kernels.machine import Flat
 from pipeline.jigsaw.kernels.matching import Chains
+from pipeline.jigsaw.options import SEPARATOR_HINT
 from pipeline.jigsaw.tilesets import TileSets
 from pipeline.schema import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 
@@ -38,16 +39,21 @@ def statuses(found: assembly.Assemblies) -> pa.Array:
 
 def reasons(sets: TileSets, budget: int) -> pa.Array:
     packed, found = sets.packed, sets.assemblies(budget)
-    suspicion = found.blamed
+    suspicion, leads = found.blamed, np.zeros(len(packed.ids), np.bool_)
     if len(broken := np.flatnonzero(found.outcome == assembly.NO_ASSEMBLY)):
-        suspicion = suspicion.copy()
-        suspects.rate_tiles(packed, Chains.fitting(packed), broken, suspicion)
+        suspicion, leader = suspicion.copy(), np.arange(len(leads))
+        suspects.rate_tiles(packed, Chains.fitting(packed), broken, suspicion, leader)
+        leads = leader == np.arange(len(leads))
     texts = np.full(len(found.outcome), None)
     for p in np.flatnonzero(found.outcome != assembly.PROVEN).tolist():
-        ids, rated = (column[packed.first[p] : packed.first[p + 1]] for column in (packed.ids, suspicion))
+        own = slice(*packed.first[p : p + 2])
+        ids, rated = packed.ids[own], suspicion[own]
         worst = int(rated.max())
         tiles = _listed(ids[rated == worst])
         clue = next(text for least, text in CLUES.items() if worst >= least).format(tiles=tiles)
+        # A chance match can join two puzzles into one group, but it leaves most of their corners.
+        if np.count_nonzero(leads[own]) > 1 or np.count_nonzero(rated == suspects.CORNER) > 4:
+            clue += f" ({SEPARATOR_HINT})"
         shape, other = (f"{rows} x {len(ids) // max(rows, 1)}" for rows in (found.rows[p], found.other_rows[p]))
         words = {"shape": shape, "other_shape": other, "tiles": tiles, "clue": clue, "count": len(ids)}
         texts[p] = OUTCOMES[found.outcome[p]][1].format(budget=budget, **words)

@@ -3,11 +3,11 @@
 import re
 
 from pipeline.jigsaw.limits import PUZZLE_BYTES
-from pipeline.jigsaw.options import SEPARATOR, GeneratorOptions, Options
+from pipeline.jigsaw.options import GeneratorOptions, Options
 from pipeline.jigsaw.schemas import SCHEMAS
 from pipeline.kind import Kind, Lazy, Maker
 
-TILE = re.compile(rb"^[ \t]*tile[ \t]*[0-9]+[ \t:]*\n\s*[#.]", re.MULTILINE | re.IGNORECASE)
+TILE = re.compile(rb"^[ \t]*tile[ \t]*(?:#[ \t]*)?[0-9]+[ \t:]*\n\s*[#.]", re.MULTILINE | re.IGNORECASE)
 
 
 def recognise(head: bytes) -> bool:
@@ -26,6 +26,6 @@ KIND = Kind(
     tables=Lazy("pipeline.jigsaw.wiring:tables"),
     pictures=Lazy("pipeline.jigsaw.pictures:pictures"),
     drawing=Lazy("pipeline.jigsaw.drawing:drawing"),
-    maker=Maker(GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk, SEPARATOR),
+    maker=Maker(GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk),
     samples=("jigsaw/example.txt",),
 )

@@ -14,7 +14,7 @@ ANSWER = ["status", "rows", "cols", "corner_product", "monsters", "roughness"]
 def generated(count=1, seed=0, **options):
     with TemporaryDirectory() as scratch:
         pipeline.generate("jigsaw", Path(scratch, "a.txt"), count, seed, **options)
-        return Path(scratch, "a.txt").read_text()
+        return Path(scratch, "a.txt").read_text().removesuffix("---\n")
 
 
 def parsed(text):

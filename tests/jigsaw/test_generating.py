@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+import pipeline
 from pipeline.errors import UsageError
 from pipeline.jigsaw.record import KIND
 from tests.jigsaw.judge import judge, orientations
@@ -30,10 +31,17 @@ def test_a_sea_full_of_monsters_holds_no_more_than_were_asked_for():
     assert {verdict[4] for verdict in verdicts(solved(generated(100, monsters=128)))} == {128}
 
 
+def test_generated_files_can_be_joined(tmp_path):
+    for seed in 1, 2:
+        pipeline.generate("jigsaw", tmp_path / f"{seed}.txt", seed, seed, size="2x2")
+    tables = solved(b"".join(file.read_bytes() for file in tmp_path.iterdir()))
+    assert (tables["answers"]["status"].tolist(), len(tables["rejects"])) == (["solved"] * 3, 0)
+
+
 def test_a_puzzle_depends_on_the_seed_and_its_position_alone():
     options, make = KIND.maker.options(size="3x3"), KIND.maker.make
-    assert make(options, 5, 0, 6) == make(options, 5, 0, 2) + KIND.maker.between + make(options, 5, 2, 4)
-    assert len({text for seed in (5, 6) for text in make(options, seed, 0, 6).split(b"---\n")}) == 12
+    assert make(options, 5, 0, 6) == make(options, 5, 0, 2) + make(options, 5, 2, 4)
+    assert len({text for seed in (5, 6) for text in make(options, seed, 0, 6).split(b"---\n")[:-1]}) == 12
 
 
 @pytest.mark.parametrize(
@@ -41,7 +49,8 @@ def test_a_puzzle_depends_on_the_seed_and_its_position_alone():
     [
         ({"size": "16x16"}, "need 544 distinct edges.*too small.*496.*tile size of 11"),
         ({"size": "1x1", "tile_size": 3}, "too small"),
-        ({"size": "2x2", "monsters": 1}, "expected 0 to 0"),
+        ({"size": "2x2", "monsters": 1}, "no monster fits in 2x2 tiles"),
+        ({"monsters": 129}, "expected 0 to 128"),
         ({"monsters": -1}, "monsters"),
         ({"size": "0x4"}, "size"),
         ({"size": "big"}, "rows x columns"),

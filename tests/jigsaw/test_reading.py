@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -26,6 +27,11 @@ SPELLINGS = {
     "lower case, no colon": lambda text: text.lower().replace(":", ""),
     "upper case, spaced": lambda text: text.upper().replace(" ", "  00").replace(":", " :"),
     "titles": lambda text: "# Tiles - day 20\n\n" + text.replace("---\n", "---\nNext one\n"),
+    "number signs": lambda text: text.replace("Tile ", "Tile #"),
+    "spaced number signs": lambda text: text.replace("Tile ", "Tile # "),
+    "code fences": lambda text: "```text\n" + text.replace("---\n", "```\n---\n```\n") + "```\n",
+    "closing words": lambda text: text + "The end...\n\n## Notes\nTiles: 14, and no more",
+    "words between separators": lambda text: "---\nby: me\n---\n" + text.replace("---", "---\nx\n---") + "---\n```",
     "more separators": lambda text: "---\n" + text.replace("---\n", "-----\n\n---\n") + "---",
 }
 
@@ -50,7 +56,11 @@ def test_ordinary_spellings_read_as_the_clean_one(spelling):
         (GOOD + "Tile 2:\n", 5, "ragged_tile", "tile 2: expected rows"),
         (GOOD + "Tile 2:\n...\n.é.\n...\n", 7, "stray_character", "tile 2: expected '#' or '.', found 'é'"),
         ("Tile 2:\n. . .\n. . .\n. . .\n", 2, "stray_character", "found ' '"),
-        (GOOD + "--\n", 5, "stray_character", "found '-'"),
+        (GOOD + "--\n" + GOOD.replace("1", "2"), 5, "bad_header", "found '--'"),
+        (GOOD + GOOD.replace("Tile", "Tlie"), 5, "bad_header", "found 'Tlie 1:'"),
+        (GOOD + "ile 2:\n#.x.\n", 5, "bad_header", "found 'ile 2:'"),
+        (GOOD + "The end\nTile 2:\n", 5, "bad_header", "found 'The end'"),
+        (GOOD + "TILE\n", 5, "bad_header", "found 'TILE'"),
         (GOOD + "\n" + GOOD, 6, "duplicate_id", "tile 1: an earlier tile"),
         (GOOD + "Tile 2:\n" + "....\n" * 4, 5, "mixed_sizes", "tile 2: expected 3 x 3 pixels like tile 1, found 4 x 4"),
         ("Tile 2:\n..\n..\n", 1, "too_small", "tile 2: expected 3 to 4,096 pixels"),
@@ -58,7 +68,7 @@ def test_ordinary_spellings_read_as_the_clean_one(spelling):
         (GOOD + GOOD.replace("1", "9" * 19), 5, "bad_header", "at most 18 digits"),
         (GOOD.replace("1", "x"), 1, "bad_header", "found 'Tile x:'"),
         ("...\n...\n...\n" + GOOD, 1, "bad_header", "found '...'"),
-        ("just words\n", 1, "bad_header", "found 'just words'"),
+        ("Tile one\n010\n", 1, "bad_header", "found 'Tile one'"),
     ],
 )
 def test_a_bad_puzzle_is_rejected_at_its_line_and_costs_no_other(text, line, code, words):
@@ -96,7 +106,7 @@ def mangled(random):
                 random.choice([b"", b"#", b"\n", b" ", b"-", b"7", b"\xff", b"Tile"]),
             )
             text[at : at + random.choice([0, 1, 1, 12, 500])] = new
-    return [bytes(text) + b"\n" for text in texts if text.strip(b" \n-")]
+    return [bytes(text) + b"\n" for text in texts if re.search(rb"(?m)^[#.]+$", text)]
 
 
 def test_mangled_puzzles_end_in_an_answer_or_a_reject_however_the_file_is_cut(monkeypatch):

@@ -129,6 +129,19 @@ def test_reasons_name_the_tiles_at_fault():
     assert answers[["rows", "cols", "corner_product", "monsters", "roughness"]].isna().all(axis=None)
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (1, 4), (3, 3)])
+def test_puzzles_that_ran_together_get_a_hint(shape):
+    one, other = (cut(sheet(Random(seed), *size, 30), 30) for seed, size in ((1, (4, 4)), (2, shape)))
+    holed = {tile: rows for tile, rows in one.items() if tile != 6}
+    joined = one | {100 + tile: rows for tile, rows in other.items()}
+    assert solved(written(holed, joined))["answers"]["reason"].str.contains("a line ---").tolist() == [False, True]
+
+
+def test_the_fullest_pattern_lies_everywhere_on_a_solid_tile():
+    tables = solved(written({1: ["#" * 203] * 203}), ["#" * 100] * 10)
+    assert verdicts(tables) == [("solved", 1, 1, "1", 2 * 102 * 192, 0)]
+
+
 def test_a_small_budget_gives_undecided_and_never_another_verdict():
     random = Random(9)
     text = written(*(nasty(random) for _ in range(300)))
@@ -166,6 +179,7 @@ def test_a_pattern_may_be_padded_and_saved_on_windows():
         ({"pattern": ["#", "#x"]}, "line 2.*found 'x'"),
         ({"pattern": [" . "]}, "no '#'"),
         ({"pattern": ["#" * 101]}, "at most 100 x 100"),
+        ({"pattern": ["#" * 91] * 11}, "at most 1,000 '#', found 1,001"),
         ({"budget": -1}, "budget"),
         ({"budget": 2**63}, "budget"),
     ],

@@ -26,7 +26,7 @@ from pipeline.jigsaw.kernels.machine import (
 from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
 from pipeline.jit import helper, kernel
 
-NEWLINE, TAB, SPACE, HASH, DOT, DASH, COLON, ZERO = b"\n\t #.-:0"
+NEWLINE, TAB, SPACE, HASH, DOT, DASH, COLON, ZERO, A, Z = b"\n\t #.-:0az"
 TILE, LOWER_CASE = int.from_bytes(b"tile", "little"), 0x20202020
 GOOD, BAD_TILE, DUPLICATE_ID, TOO_MANY_TILES = range(4)
 
@@ -50,7 +50,7 @@ class Desk(NamedTuple):
 
 @kernel
 def find_starts(data: Flat, bounds: Flat, starts: Flat) -> int:
-    """Note the first line of each stretch of text between separators, and count them."""
+    """Note the first line of each stretch of text between separators that is more than words, and count them."""
     text, count = unchecked(data), 0
     for file in range(len(bounds) - 1):
         at, end = bounds[file], bounds[file + 1]
@@ -60,8 +60,8 @@ def find_starts(data: Flat, bounds: Flat, starts: Flat) -> int:
                 at = _next_line(text, filled)
             else:
                 starts[count] = at
-                count += 1
                 at = _next_separator(text, filled, end)
+                count += not _only_words(text, filled, at)
     return count
 
 
@@ -94,6 +94,26 @@ def _is_separator(text: Flat, at: int) -> bool:
     while text[after] == DASH:
         after += 1
     return after - at >= 3 and text[_past_blanks(text, after)] == NEWLINE
+
+
+@helper
+def _only_words(text: Flat, at: int, end: int) -> bool:
+    """Whether no line could belong to a tile, even a garbled one: none opens with the word, or is mostly pixels."""
+    while at < end:
+        at = _past_blanks(text, at)
+        letters = 0
+        while letters < 4 and text[at + letters] | SPACE == TILE >> 8 * letters & 0xFF:
+            letters += 1
+        if letters == 4 and not A <= text[at + 4] | SPACE <= Z:
+            return False
+        lead = 0
+        while text[at] != NEWLINE:
+            lead += 1 if text[at] == HASH or text[at] == DOT else -2 * (text[at] > SPACE)
+            at += 1
+        if lead > 0:
+            return False
+        at += 1
+    return True
 
 
 @inlined
@@ -170,7 +190,8 @@ def _header(text: Flat, at: int, end: int) -> tuple[int, int]:
     """(id, next line) for the header at `at`, or (-1, `end`)."""
     if at + 8 > end or load_word(text, at) & 0xFFFFFFFF | LOWER_CASE != TILE:
         return -1, end
-    at = digits = _past_blanks(text, at + 4)
+    at = _past_blanks(text, at + 4)
+    at = digits = _past_blanks(text, at + 1) if text[at] == HASH else at
     number = 0
     while ZERO <= text[at] <= ZERO + 9:
         number = 10 * number + (text[at] - ZERO)
@@ -193,7 +214,7 @@ def _pack_puzzle(
     while at < end:
         number, rows = _header(text, at, end)
         if number < 0:
-            return (GOOD, count) if count and _is_separator(text, at) else (BAD_TILE, max(count - 1, 0))
+            return (GOOD, count) if count and _only_words(text, at, end) else (BAD_TILE, max(count - 1, 0))
         desk.headers[count] = at
         if count == MAX_TILES:
             return TOO_MANY_TILES, count

@@ -13,7 +13,6 @@ from pipeline.jigsaw.kernels.machine import (
     Flat,
     count_ones,
     first_bits,
-    gathered,
     inlined,
     is_zero,
     load_wide,
@@ -107,14 +106,10 @@ def _paint(bands: Flat, start: int, size: int, layout: Flat, first: int, rows: i
             for r in range(0, inside, 8):
                 for c in range(0, inside, 8):
                     block, x = inside_block(bands, start, size, pose, r, c), col * inside + c
-                    at = (x >> 3) * height + row * inside + r
                     if inside & 7:
-                        staying = block & first_bits(8 - (x & 7))
-                        spilled = shift_down(block ^ staying, 8 - (x & 7))
-                        store(picture, at, load_word(picture, at) | staying << (x & 7))
-                        store(picture, at + height, load_word(picture, at + height) | spilled)
+                        _add_block(picture, row * inside + r, x, height, block)
                     else:
-                        store(picture, at, block)
+                        store(picture, (x >> 3) * height + row * inside + r, block)
 
 
 @helper
@@ -143,29 +138,28 @@ def _scan(canvas: Canvas, height: int, width: int, shapes: Shapes, orientation: 
         store(canvas.hits, 0, alive)
         filled = 0
         for k in range(0, WIDE, 8):
-            filled |= _filled_bytes(load_word(canvas.hits, k)) << k
+            filled |= (load_word(canvas.hits, k) != 0) << k
         while filled:
-            byte = lowest_one(filled)
-            filled ^= 1 << byte
-            strip, r = divmod(at + byte, height)
-            # Past the right border are only zeros, but below a strip comes the next one.
-            if r <= last_r and at + byte < end:
-                hits = as_int(canvas.hits[byte])
-                for i in range(first, first + pixels):
-                    to = at + byte + (shapes.c[i] >> 3) * height + shapes.r[i]
-                    canvas.covered[to] |= hits << (shapes.c[i] & 7)
-                    canvas.covered[to + height] |= hits << (shapes.c[i] & 7) >> 8
-                while hits:
-                    if total < places.shape[1]:
-                        places[0, total], places[1, total] = r, 8 * strip + lowest_one(hits)
-                        places[2, total] = orientation
-                    total, hits = total + 1, hits & hits - 1
+            k, filled = lowest_one(filled), filled & filled - 1
+            hits = unseen = load_word(canvas.hits, k)
+            while unseen:
+                bit, unseen = lowest_one(unseen), unseen & unseen - 1
+                strip, r = divmod(at + k + (bit >> 3), height)
+                # Past the right border are only zeros, but below a strip comes the next one.
+                if r > last_r or strip > last_c >> 3:
+                    hits ^= 1 << bit
+                    continue
+                if total < places.shape[1]:
+                    places[0, total], places[1, total], places[2, total] = r, 8 * strip + (bit & 7), orientation
+                total += 1
+            for i in range(first, first + pixels if hits else first):
+                _add_block(canvas.covered, at + k + shapes.r[i], shapes.c[i], height, hits)
     return total
 
 
 @inlined
-def _filled_bytes(word: int) -> int:
-    """One bit for each byte of a word: whether it is not 0."""
-    word |= word >> 4
-    word |= word >> 2
-    return gathered(word | word >> 1)
+def _add_block(picture: Flat, at: int, x: int, height: int, block: int) -> None:
+    """Set the pixels of an 8 x 8 block that starts `x` columns to the right of byte `at`."""
+    at, staying = at + (x >> 3) * height, block & first_bits(8 - (x & 7))
+    store(picture, at, load_word(picture, at) | staying << (x & 7))
+    store(picture, at + height, load_word(picture, at + height) | shift_down(block ^ staying, 8 - (x & 7)))

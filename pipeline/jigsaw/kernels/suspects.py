@@ -10,13 +10,25 @@ BLAMELESS, CORNER, CROWDED, BESIDE_GAP, STRAY = 0, 1, 2, 6, 7
 
 
 @kernel
-def rate_tiles(tiles: Packed, space: Chains, puzzles: Flat, suspicion: Flat) -> None:
+def rate_tiles(tiles: Packed, space: Chains, puzzles: Flat, suspicion: Flat, leader: Flat) -> None:
+    """Also join the tiles that share edges into groups, in each of which just one tile is its own `leader`."""
     packed, chains = unchecked(tiles), unchecked(space)
     for p in puzzles:
         puzzle = tile_set(packed, p)
         link_edges(packed.bands, puzzle, chains)
         for tile in range(puzzle.tiles):
             suspicion[puzzle.first + tile] = _suspicion(chains, tile)
+            for pose in range(8 * tile, 8 * tile + 8):
+                other = puzzle.first + (chains.head[chains.code[pose]] >> 3)
+                leader[_top(leader, puzzle.first + tile)] = _top(leader, other)
+
+
+@inlined
+def _top(leader: Flat, tile: int) -> int:
+    while leader[tile] != tile:
+        leader[tile] = leader[leader[tile]]
+        tile = leader[tile]
+    return tile
 
 
 @inlined
