@@ -117,11 +117,11 @@ def _from_file(
     else:
         setup = _setup(record, {}, given, os.curdir)
 
-    piece, is_alone = _piece_at(record, file, position)
+    piece, count = _piece_at(record, file, position)
     puzzle = f"{source_name(path)}#{position}"
     if (trace := next(solved_traces(record, setup, [piece], [puzzle]), None)) is None:
-        raise UsageError(f"{path} has no puzzle {position}" + (f": {piece.fault}" if piece.fault else ""))
-    return Explanation(trace, [note] if is_alone or position > 1 else [note, f"For its next puzzle, name {path}#2"])
+        raise UsageError(f"{path} has no puzzle {position}: {piece.fault or f'it has {count:,}'}")
+    return Explanation(trace, [note] if count <= 1 or position > 1 else [note, f"For its next puzzle, name {path}#2"])
 
 
 def _setup(kind: Kind, configured: Mapping[str, Any], given: Mapping[str, Any], raw: str) -> Any:
@@ -133,14 +133,12 @@ def _setup(kind: Kind, configured: Mapping[str, Any], given: Mapping[str, Any], 
     return kind.prepare(options, contents)
 
 
-def _piece_at(kind: Kind, file: Input, position: int) -> tuple[Piece, bool]:
-    """The piece that would hold `position`, and whether the file has a single puzzle."""
+def _piece_at(kind: Kind, file: Input, position: int) -> tuple[Piece, int]:
+    """The piece that would hold `position`, and how many puzzles the file has."""
     # The file is read to its end, as a late fault can make all of it one reject.
     pieces = file_pieces(kind, file.name, file.open)
-    found = next(pieces)
-    is_alone = len(Batch.of(kind, [found])) <= 1
-    for piece in pieces:
-        is_alone = piece.position == 1
-        if piece.position <= position:
-            found = piece
-    return found, is_alone
+    found = last = next(pieces)
+    for last in pieces:
+        if last.position <= position:
+            found = last
+    return found, last.position - 1 + max(len(Batch.of(kind, [last])), 1)

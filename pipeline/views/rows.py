@@ -1,6 +1,7 @@
 """The result of a query on standard output, a batch at a time: as a table, as CSV or as JSON Lines."""
 
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -22,6 +23,7 @@ WHOLE_NUMBERS = {f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "
 NUMBERS = WHOLE_NUMBERS | {"hugeint", "uhugeint", "float", "double", "decimal"}
 ROW = "_puzzlemill_row"
 FORMULA = r"^(\s*[=+\-@]|\t)"
+STRING_OR_NOT_FINITE = re.compile(r'("(?:[^"\\]|\\.)*")|-?(?:nan|inf(?:inity)?)', re.IGNORECASE)
 
 
 def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
@@ -100,7 +102,11 @@ def _inert(texts: pa.Array) -> pa.Array:
 def _write_json(rows: DuckDBPyRelation) -> None:
     # pandas would write a sum of integers as text, and round fractions to ten places.
     for batch in _batches(rows.set_alias(ROW).project(f"to_json({ROW})::VARCHAR")):
-        sys.stdout.write("".join(f"{line}\n" for line in mended(batch[0], _escaped).to_pylist()))
+        text = "".join(f"{line}\n" for line in mended(batch[0], _escaped).to_pylist())
+        # DuckDB writes NaN and Infinity, which JSON lacks.
+        if pc.match_substring_regex(batch[0], r"(?i)[:,\[]-?(nan|inf)").true_count:
+            text = STRING_OR_NOT_FINITE.sub(lambda match: match[1] or "null", text)
+        sys.stdout.write(text)
 
 
 def _escaped(line: str) -> str:

@@ -7,6 +7,7 @@ from duckdb import ColumnExpression, ConstantExpression
 from pipeline.batch.output import Output, read_output
 from pipeline.config import Config
 from pipeline.errors import UsageError, unknown
+from pipeline.paths import source_name
 from pipeline.views.columns import table_lines
 from pipeline.views.database import database, dataset
 from pipeline.views.rows import print_rows
@@ -50,24 +51,25 @@ def print_table(
     form: str,
     limit: int | None,
 ) -> None:
-    def chosen(output: Output) -> ds.Dataset:
+    def chosen(output: Output) -> tuple[ds.Dataset, str | None]:
         schema = output.schema(table)
         for column in columns:
             if column not in schema.names:
                 raise unknown("column", column, schema.names)
         if puzzle is None:
-            return dataset(output, table)
+            return dataset(output, table), None
         if not schema.per_puzzle:
             raise UsageError(f"{table} is the same for every puzzle; leave out --puzzle")
-        if not holds(output, puzzle):
-            raise no_such_puzzle(puzzle, [output])
-        return dataset(output, table, files_of(output, table, puzzle))
+        for meant in source_name(puzzle), f"{source_name(puzzle)}#1":
+            if holds(output, meant):
+                return dataset(output, table, files_of(output, table, meant)), meant
+        raise no_such_puzzle(puzzle, [output])
 
-    source = read_output(config, collection, chosen)
+    source, meant = read_output(config, collection, chosen)
     with database({}) as connection:
         rows = connection.from_arrow(source).set_alias(table)
-        if puzzle is not None:
-            rows = rows.filter(ColumnExpression("puzzle") == ConstantExpression(puzzle))
+        if meant is not None:
+            rows = rows.filter(ColumnExpression("puzzle") == ConstantExpression(meant))
         if where:
             rows = rows.filter(where)
         print_rows(rows.select(*map(ColumnExpression, columns)) if columns else rows, form, limit)

@@ -8,6 +8,10 @@ import pyarrow.compute as pc
 
 from pipeline.batch.output import Output
 from pipeline.errors import PuzzlemillError, UsageError
+from pipeline.text import FILE_PUZZLES
+from pipeline.words import counted
+
+VERDICTS = "answers", "rejects"
 
 
 def files_of(output: Output, table: str, puzzle: str) -> list[str]:
@@ -57,12 +61,23 @@ def holds(output: Output, puzzle: str) -> bool:
     """Whether the collection has this puzzle; without `answers`, whether it has its source."""
     if output.part_of(puzzle) is None:
         return False
-    verdicts = "answers", "rejects"
-    return "answers" not in output.manifest.tables or any(len(rows_of(output, name, [puzzle])) for name in verdicts)
+    return "answers" not in output.manifest.tables or any(len(rows_of(output, name, [puzzle])) for name in VERDICTS)
 
 
 def no_such_puzzle(puzzle: str, outputs: Sequence[Output]) -> UsageError:
+    source, _, position = puzzle.rpartition("#")
+    for output in outputs if position.isdigit() else ():
+        if count := _puzzles_in(output, source):
+            return UsageError(f"no puzzle {puzzle!r} in {output.collection}; {source} has {counted(count, 'puzzle')}")
     examples = [row["puzzle"] for output in outputs for row in output.manifest.examples("answers")[:1]]
     such_as = f", such as {examples[0]}" if examples else ""
     where = ", ".join(output.collection for output in outputs)
     return UsageError(f"no puzzle {puzzle!r} in {where}; an id is source#position{such_as}")
+
+
+def _puzzles_in(output: Output, source: str) -> int:
+    """How many puzzles a source has, or 0 if the output does not tell."""
+    if "answers" not in output.manifest.tables:
+        return 0
+    last = (read_part(output, t, file) for t in VERDICTS for file in files_of(output, t, f"{source}#{FILE_PUZZLES}"))
+    return max((pc.max(rows.filter(pc.field("source") == source)["position"]).as_py() or 0 for rows in last), default=0)

@@ -83,7 +83,7 @@ def test_a_file_needs_no_project(mill, tmp_path, long):
     assert "name    DEED" in mill("explain", "two#1.txt.gz#2").stdout
     assert "name    DEED" in mill("explain", "-", input=DEED).stdout
     assert "name    DEED" in mill("explain", f"{long}/raw/long.txt#25000").stdout
-    assert "has no puzzle 3" in mill("explain", "two#1.txt.gz#3").stderr
+    assert "has no puzzle 3: it has 2" in mill("explain", "two#1.txt.gz#3").stderr
 
 
 def test_a_source_file_is_solved_with_its_collections_options(tmp_path):
@@ -104,10 +104,17 @@ def test_asks_which_collection(tmp_path):
     assert "collection again" in str(pipeline.explain("a.txt#1", config, collection="again"))
 
 
-@pytest.mark.parametrize("puzzle", ["mixed.txt#0", "mixed.txt#6", "mixed.txt#x", "other.txt#1", "", "#" + "9" * 30])
+@pytest.mark.parametrize("puzzle", ["mixed.txt#x", "other.txt#1", "", "#" + "9" * 30])
 def test_an_unknown_puzzle_gets_an_example(mixed, puzzle):
     with pytest.raises(pipeline.UsageError, match="an id is source#position, such as"):
         pipeline.explain(puzzle, mixed / "config.yaml")
+
+
+@pytest.mark.parametrize("position", [0, 30_001])
+def test_a_position_outside_a_file_gets_the_count(long, position):
+    for name in "long.txt", long / "raw/long.txt":
+        with pytest.raises(pipeline.UsageError, match="has 30,000"):
+            pipeline.explain(f"{name}#{position}", long / "config.yaml")
 
 
 def test_saves_the_drawing_that_a_notebook_shows(mill, mixed, tmp_path):

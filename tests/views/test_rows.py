@@ -52,6 +52,18 @@ def test_chooses_rows_and_columns(look, long):
     assert look("show", "names", "circles", *flags, cwd=long).stdout == "digit  r\n-----  -\n    1  3\n    2  4\n"
 
 
+def test_a_source_stands_for_its_first_puzzle(look, long):
+    flags = "--puzzle", "long.txt", "--columns", "puzzle", "--format", "json"
+    assert records(look("show", "names", "answers", *flags, cwd=long)) == [{"puzzle": "long.txt#1"}]
+
+
+def test_json_has_null_for_numbers_that_are_not_finite(look, mixed):
+    query = r"""select 'nan'::double as "NaN", ['-inf'::float, 1, 'inf'] b, {'x': -'nan'::double} c, '\":NaN' d"""
+    assert records(look("sql", query, "--format", "json", cwd=mixed)) == [
+        {"NaN": None, "b": [None, 1, None], "c": {"x": None}, "d": r"\":NaN"}
+    ]
+
+
 def test_no_rows_still_have_a_heading(look, mixed):
     flags = "show", "names", "valid", "--puzzle", "mixed.txt#4", "--columns", "r,c"
     assert look(*flags, cwd=mixed).stdout == "r  c\n-  -\n"
@@ -64,7 +76,7 @@ def test_no_rows_still_have_a_heading(look, mixed):
         (["show", "name"], "Choose from: names"),
         (["show", "names", "circle"], "Choose from: rejects, symbols, circles, valid, answers"),
         (["show", "names", "valid", "--columns", "r,digits"], "Choose from: puzzle, r, c, digit, symbol"),
-        (["show", "names", "valid", "--puzzle", "mixed.txt#6"], "no puzzle 'mixed.txt#6'"),
+        (["show", "names", "valid", "--puzzle", "mixed.txt#6"], "no puzzle 'mixed.txt#6' in names; mixed.txt has 5"),
         (["show", "names", "valid", "--where", "digit >"], "Parser Error"),
         (["show", "names", "--where", "r = 1"], "name a table"),
         (["sql", "from names.circle"], "names.circles, names.valid, names.answers, runs"),
