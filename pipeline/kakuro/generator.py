@@ -29,7 +29,7 @@ LEVEL_MIX = np.repeat([EASY, MEDIUM, HARD, EXPERT], [21, 68, 9, 2])
 
 
 def make(options: GeneratorOptions, seed: int, first: int, count: int) -> bytes:
-    """The token grids of `count` puzzles, with a blank line between them."""
+    """The token grids of `count` puzzles, each with a blank line after it."""
     rows, cols = options.shape
     white, digit, down, across = (np.zeros(count * rows * cols, kind) for kind in (bool, np.int8, np.int16, np.int16))
     grids = Grids(white, digit, down, across, np.arange(count + 1) * rows * cols, np.full(count, cols))
@@ -41,7 +41,7 @@ def make(options: GeneratorOptions, seed: int, first: int, count: int) -> bytes:
         wanted = f"{LEVELS[levels[made]]} puzzle of {rows}x{cols}"
         raise UsageError(f"found no {wanted} in {layouts:,} layouts; choose another size, level or seed")
     cells = _every_cell()[white.view(np.uint8), down, across].reshape(count, rows, cols)
-    return "\n".join(map(tokens, cells.tolist())).encode()
+    return "".join(tokens(grid) + "\n" for grid in cells.tolist()).encode()
 
 
 @cache

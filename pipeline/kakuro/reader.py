@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from pipeline.kakuro.formats import layout
-from pipeline.kakuro.formats.joining import without_cuts
+from pipeline.kakuro.formats.joining import inner_tops, without_cuts
 from pipeline.kakuro.formats.kanpen import read_kanpen
 from pipeline.kakuro.formats.layout import Bodies, bodies_of, states_of
 from pipeline.kakuro.formats.lines import Lines, sorted_lines
-from pipeline.kakuro.formats.links import read_links, unfolded
+from pipeline.kakuro.formats.links import read_links, refuse_crowded, unfolded
 from pipeline.kakuro.formats.reading import Fault, Reading, quoted
 from pipeline.kakuro.formats.rows import read_grids, read_lists, read_pzpr, read_sized_grids
 from pipeline.puzzles import Batch
@@ -19,10 +19,11 @@ def split(text: Text) -> Offsets:
     """The offsets at which puzzles start."""
     lines = sorted_lines(text.data)
     states = states_of(lines, text.bounds[:-1])
-    starts = without_cuts(lines, states, np.flatnonzero(states & layout.START), text.bounds[:-1])
+    states[inner_tops(lines, states)] |= layout.START
+    starts, sure = without_cuts(lines, states, np.flatnonzero(states & layout.START), text.bounds[:-1])
     if text.more:
-        # Words at the front of a file are a title, so a file is never cut before words.
-        safe = np.flatnonzero(states[starts] >= layout.START | layout.HEAD)
+        # Words at the front of a file are a title, so a file is never cut before words, nor before loose rows.
+        safe = np.flatnonzero(sure & (states[starts] >= layout.START | layout.HEAD))
         starts = starts[: safe[-1] + 1 if len(safe) else 0]
     return lines.begins[starts]
 
@@ -31,10 +32,12 @@ def read(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The tables `cells` and `rejects`."""
     lines = sorted_lines(batch.data)
     bodies, layouts = bodies_of(lines, batch.starts, batch.ends)
-    if data := unfolded(lines, bodies.firsts[layouts == layout.LINK]):
-        lines = sorted_lines(data)
-        bodies, layouts = bodies_of(lines, batch.starts, batch.ends)
-    reading = Reading(len(batch))
+    reading, links = Reading(len(batch)), bodies.only(layouts == layout.LINK)
+    if len(links.puzzles):
+        refuse_crowded(lines, links, reading)
+        if data := unfolded(lines, links.firsts):
+            lines = sorted_lines(data)
+            bodies, layouts = bodies_of(lines, batch.starts, batch.ends)
     for found in np.unique(layouts).tolist():
         READERS[found](lines, bodies.only(layouts == found), reading)
     return reading.cells(batch), reading.rejects(batch)

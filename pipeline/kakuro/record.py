@@ -16,6 +16,6 @@ KIND = Kind(
     tables=Lazy("pipeline.kakuro.wiring:tables"),
     pictures=Lazy("pipeline.kakuro.wiring:pictures"),
     drawing=Lazy("pipeline.kakuro.drawing:drawing"),
-    maker=Maker(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk, between=b"\n"),
+    maker=Maker(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk),
     samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),
 )

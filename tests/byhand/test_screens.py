@@ -53,6 +53,15 @@ def test_a_clue_that_cannot_be_made_shows_and_half_a_clue_is_kept():
     assert "rule 8 at (0, 2)" in panel
 
 
+def test_digits_after_the_last_clue_change_nothing():
+    _, panel = seen(Editor(saves.create("p", draft.blank("6x6"))), *keys_for(only(WELL_MADE)), *"1720")
+    assert saves.load("p").game.grid == only(WELL_MADE)
+    assert "last clue" in panel
+    seen(Editor(saves.create("q", Game.of(only(WELL_MADE)))), "tab", *["enter"] * 30, "backspace", "delete")
+    assert saves.load("q").game.grid[:-1] == only(WELL_MADE)[:-1]
+    assert saves.load("q").game.grid[-1] != only(WELL_MADE)[-1]
+
+
 def test_keys_are_answered_while_the_solver_works(monkeypatch):
     release = threading.Event()
     monkeypatch.setattr(editor, "verdict_of", lambda grid: release.wait())

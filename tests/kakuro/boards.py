@@ -13,7 +13,8 @@ def parse(text):
 
 
 def text_of(grids):
-    return "\n".join("".join(" ".join(row) + "\n" for row in grid) for grid in grids)
+    """Under their sizes, which keep a grid with a black inner row whole."""
+    return "\n".join(f"{len(grid)}x{len(grid[0])}\n" + "".join(" ".join(row) + "\n" for row in grid) for grid in grids)
 
 
 def solved(folder, grids, **options):

@@ -44,9 +44,10 @@ def only(text):
 
 
 def random_grid(random, givens=False):
-    """Any pattern, with a clue of any sum before most runs."""
+    """Any pattern, with a white cell in each inner row and a clue of any sum before most runs."""
     rows, cols = random.randint(2, 12), random.randint(2, 12)
     white = {(r, c) for r in range(1, rows) for c in range(1, cols) if random.random() < 0.7} | {(1, cols - 1)}
+    white |= {(r, 1) for r in range(1, rows) if not any(row == r for row, _ in white)}
 
     def cell(r, c):
         if (r, c) in white:
@@ -56,6 +57,15 @@ def random_grid(random, givens=False):
         return Cell(down=down, across=across)
 
     return [[cell(r, c) for c in range(cols)] for r in range(rows)]
+
+
+def damaged(text, random):
+    data = bytearray(text.encode())
+    for _ in range(random.randint(1, 4)):
+        at = random.randrange(len(data) + 1)
+        junk = random.choices(b"0123456789 \n\t,;|\\/.-_:#x[]%?az\xff", k=random.randint(0, 3))
+        data[at : at + random.choice([0, 1, 2, 40, 4000])] = junk
+    return bytes(data)
 
 
 def spelled(black, white, clue, absent="", between=" ", line="{}\n", head=""):

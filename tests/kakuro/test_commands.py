@@ -92,3 +92,33 @@ def test_edit_writes_on_leaving(kakuro):
     assert "--size" in kakuro("edit", "newer", status=2).stderr
     kakuro("edit", "newer", "--size", "501x3", status=2)
     kakuro("edit", "newer", "--size", "3x3", "--out", "daily.txt", status=2)
+
+
+def test_written_files_can_be_joined(kakuro, mill):
+    texts = [mill("generate", "kakuro", "--size", "6x6").stdout, kakuro("convert", "daily.txt").stdout]
+    assert all(text.endswith("\n\n") for text in texts)
+    assert list(parsed("".join(texts))[0].values()) == list(map(only, texts))
+
+
+def test_what_is_written_compressed_reads_back(kakuro, tmp_path):
+    kakuro("convert", "daily.txt", "--out", "s.gz")
+    kakuro("play", "s.gz")
+    kakuro("saves", "export", "s", "--out", "m.gz")
+    assert only(gzip.decompress((tmp_path / "m.gz").read_bytes())) == only(WELL_MADE)
+
+
+def test_a_book_never_replaces_its_input(kakuro, tmp_path):
+    (tmp_path / "link.txt").symlink_to("daily.txt")
+    for out in "daily.txt", "link.txt":
+        assert "one of the puzzle files" in kakuro("book", "daily.txt", "--out", out, "--force", status=2).stderr
+    assert (tmp_path / "daily.txt").read_text() == WELL_MADE
+
+
+def test_slips_are_named(kakuro, tmp_path):
+    assert "start at 1" in kakuro("print", "daily.txt#0", status=2).stderr
+    kakuro("play", "daily.txt")
+    for args in ("put", "daily", -1, 2, 3), ("put", "daily", 1, 2, -3), ("combos", -5, 2):
+        assert "No such option" not in kakuro(*args, status=2).stderr
+    for home in "daily.txt", "daily.txt/below":
+        done = kakuro("play", "daily.txt", env={"PUZZLEMILL_HOME": str(tmp_path / home)}, status=1)
+        assert "set PUZZLEMILL_HOME" in done.stderr

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from pipeline.kakuro.formats.writers import WRITERS
-from tests.kakuro.spellings import SMALL, SMALL_GRID, SPELLINGS, only, parsed, random_grid
+from tests.kakuro.spellings import SMALL, SMALL_GRID, SPELLINGS, damaged, only, parsed, random_grid
 
 URL = "https://puzz.link/p?kakuro/"
 FAULTS = [
@@ -51,7 +51,13 @@ FAULTS = [
     ("2\n2\n0 1 0 3\n1 0 3\n", "bad_cell", 4, "1 0"),
     ("2\n2\n0 1 0 3\n0 1 0 4\n", "bad_cell", 3, "0 1 0 3"),
     ("9999\n9999\n0 1 0 3\n", "too_large", 1, "9999"),
-    ("this is something else\n", "no_grid", 1, "this"),
+    ("this is something like 4\\17\n", "no_grid", 1, "this"),
+    ("black black 16/0 17/0\nblack 4/17 white white\n", "no_grid", 1, "black"),
+    ("https://puzz.link/pkakuro/3/2/4hoghA\n", "no_grid", 1, "https"),
+    (SMALL.replace("\n\\20", "\nsmudged row\n\\20"), "bad_cell", 3, "smudged"),
+    (f"{URL}3/2/4hoghA {URL}1/1/k33\n", "bad_link", 1, "?kakuro/1"),
+    (f"{URL}3/2/4hoghA,http://www.kanpen.net/kakuro.html?problem=2/2/0_1_0_3/\n", "bad_link", 1, "problem"),
+    (URL + "3/2/4h)ghA\n", "bad_link", 1, ")ghA"),
 ]
 
 
@@ -70,6 +76,11 @@ def test_dots_for_commas_are_named():
     assert "dot typed for a comma" in message
 
 
+def test_an_open_list_is_named():
+    [message] = parsed("[[0,3.0], [0.3,-1]")[1]["message"]
+    assert "a last ]" in message
+
+
 def test_a_stray_line_among_urls_keeps_its_position():
     url = WRITERS["url"](SMALL_GRID)
     found, rejects = parsed(f"{url}not a link\n{url}")
@@ -86,14 +97,8 @@ def test_cutting_a_file_moves_no_puzzle():
 
 @pytest.mark.parametrize("name", SPELLINGS | WRITERS)
 def test_damaged_text_gives_whole_grids_or_rejects(name):
-    random, texts = Random(name), []
-    for _ in range(150):
-        text = bytearray((SPELLINGS | WRITERS)[name](random_grid(random)).encode())
-        for _ in range(random.randint(1, 4)):
-            at = random.randrange(len(text) + 1)
-            junk = random.choices(b"0123456789 \n\t,;|\\/.-_:#x[]%?az\xff", k=random.randint(0, 3))
-            text[at : at + random.choice([0, 1, 2, 40, 4000])] = junk
-        texts.append(bytes(text))
+    random = Random(name)
+    texts = [damaged((SPELLINGS | WRITERS)[name](random_grid(random)), random) for _ in range(150)]
     found, rejects = parsed(b"\n\n".join(texts))
     assert sorted([*found, *rejects["position"]]) == list(range(1, len(found) + len(rejects) + 1))
     for grid in found.values():

@@ -88,7 +88,7 @@ def test_any_level_gives_a_mix_with_varied_layouts_digits_and_sums(tmp_path):
 
 @pytest.mark.parametrize("level", ["any", "expert"])
 def test_a_puzzle_depends_on_the_seed_and_its_number_alone(level):
-    together = made("9x12", level, 12, seed=5).split("\n\n")
+    together = made("9x12", level, 12, seed=5).strip().split("\n\n")
     made("30x30", "expert")
     apart = [made("9x12", level, seed=5, first=i) for i in reversed(range(12))]
     assert [text.strip() for text in together] == [text.strip() for text in reversed(apart)]

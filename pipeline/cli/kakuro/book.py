@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from pipeline.cli.flags import OverwriteFlag, given, with_flags_of
-from pipeline.errors import BadInput
+from pipeline.errors import BadInput, UsageError
 from pipeline.kakuro.options import Options
 from pipeline.schema import SOLVED
 
@@ -34,6 +34,8 @@ def book(
     from pipeline.views.lines import answer_line, reject_line
     from pipeline.words import counted
 
+    if out.is_file() and any(Path(file).is_file() and out.samefile(file) for file in files):
+        raise UsageError(f"{out} is one of the puzzle files; name another file for the book")
     design = Design(title, paper, per_page)
     with create(out, force) as stream:
         [(_, tables)] = solved(files, "kakuro", given(options), wanted={"cells", "answers", "rejects"})

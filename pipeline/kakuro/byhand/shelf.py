@@ -62,8 +62,13 @@ class _PlainShelf(Shelf[Any]):
 def open_shelf(write: bool = False) -> Iterator[Shelf[Any]]:
     """The shelf for one transaction: all of it is stored or none, and writers take turns."""
     path = shelf_path()
-    if write:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    if path.parent.exists() and not path.parent.is_dir():
+        raise PuzzlemillError(f"{path.parent} is a file; set PUZZLEMILL_HOME to a folder for the saved games")
+    try:
+        if write:
+            path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PuzzlemillError(f"cannot make {path.parent} ({error.strerror}); set PUZZLEMILL_HOME") from None
     try:
         place = path if write or path.exists() else ":memory:"
         with closing(sqlite3.connect(place, WAIT_SECONDS, isolation_level=None)) as database:

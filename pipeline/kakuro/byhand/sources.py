@@ -31,11 +31,13 @@ class Source:
         self.several = False
         self.save: Save | None = None
         is_file = argument == "-" or os.path.exists(argument)
-        numbered = None if is_file else re.fullmatch(r"(.+)#([1-9][0-9]{0,8})", argument)
+        numbered = None if is_file else re.fullmatch(r"(.+)#(-?[0-9]{1,18})", argument)
         if not (is_file and (Path(argument).suffix or argument == "-")) and argument in saves.names():
             self.save = saves.load(argument)
         elif numbered and (numbered[1] == "-" or os.path.exists(numbered[1])):
             self.path, self.position = numbered[1], int(numbered[2])
+            if self.position < 1:
+                raise UsageError(f"{argument}: positions start at 1, so the first puzzle is {self.path}#1")
         elif not is_file:
             known = ", ".join(saves.names()) or "none"
             raise UsageError(f"{argument}: no such file or saved game. Saved games: {known}. {advice}".rstrip())

@@ -1,46 +1,100 @@
-"""Empty lines inside a grid, which look like the end of a puzzle and are not."""
+"""Where empty lines mislead: grids with none between them, and grids with one inside."""
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.jit import kernel
 from pipeline.kakuro.formats import layout, spelling
-from pipeline.kakuro.formats.layout import bodies_of
-from pipeline.kakuro.formats.lines import Lines
+from pipeline.kakuro.formats.layout import GRID, START, bodies_of
+from pipeline.kakuro.formats.lines import ROW, Lines
 from pipeline.kakuro.formats.rows import grid_rows, reported
-from pipeline.text import Offsets
+from pipeline.kakuro.formats.spelling import BACKSLASH, DOT, ONE, SPACE, ZERO
+from pipeline.text import Bytes, Offsets
+
+Flags = NDArray[np.bool_]
+NINE = ord("9")
+LOOSE_BYTES = 4 << 20  # loose rows further on than this are many bad puzzles, and not one that is too large
 
 
-def without_cuts(lines: Lines, states: NDArray[np.uint8], starts: Offsets, fronts: Offsets) -> Offsets:
-    """`starts`, which are lines, less those that only carry on the grid above.
+def inner_tops(lines: Lines, states: NDArray[np.uint8]) -> Offsets:
+    """The top rows that lie right below another grid, unless a size or ruled lines hold the two together."""
+    maybe = (states == GRID) & (lines.sorts == ROW)
+    maybe[1:] &= states[:-1] | START == GRID | START
+    _clear_lower_rows(lines.data, lines.begins, maybe)
+    tops = np.flatnonzero(maybe)
+    if len(tops):
+        tops = tops[_faults_alone(lines, tops) == spelling.TOP_ROW]
+    if not len(tops):
+        return tops
+    # Black rows with no white cell above them are the top of this grid, not a grid of their own.
+    in_body = states | START >= GRID | START
+    is_first = in_body & ((states >= START) | ~np.append(False, in_body[:-1]))
+    is_first[tops] = True
+    firsts = np.flatnonzero(is_first)
+    above = firsts[np.searchsorted(firsts, tops) - 1]
+    _, reports = reported(lines.data, *grid_rows(lines, above, tops), spelling.LEARNED)
+    return tops[~np.isin(reports[:, spelling.FAULT], (spelling.NO_WHITE, spelling.TOP_ROW))]
+
+
+@kernel
+def _clear_lower_rows(data: Bytes, begins: Offsets, maybe: Flags) -> None:
+    """A glance that spares most rows a reading: no top row has a sum after a backslash, or a white cell."""
+    for line in range(len(maybe)):
+        for at in range(begins[line], begins[line + 1] - 1 if maybe[line] else 0):
+            byte, after = data[np.uint64(at)], data[np.uint64(at + 1)]
+            white = byte == SPACE and (after == DOT or after == ZERO) and data[at + 2] == SPACE  # noqa: SIM109
+            if (byte == BACKSLASH and ONE <= after <= NINE) or (white and after != data[begins[line]] != SPACE):
+                maybe[line] = False
+                break
+
+
+def without_cuts(lines: Lines, states: NDArray[np.uint8], starts: Offsets, fronts: Offsets) -> tuple[Offsets, Flags]:
+    """`starts`, which are lines, less those that only carry on the grid above; and which no further text can change.
 
     Such a line cannot be a top row, the grid above is unfinished without it, and together they read as one grid.
     """
-    headless = (states[starts] == layout.START | layout.GRID) & ~np.isin(lines.begins[starts], fronts)
-    rows = starts[headless]
-    alone = np.arange(len(rows))[:, None] + np.arange(2)
-    _, reports = reported(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, alone, spelling.LEARNED)
-    headless[headless] = reports[:, spelling.FAULT] != spelling.NO_WHITE
-    headless[1:] &= np.diff(np.searchsorted(fronts, lines.begins[starts], "right")) == 0
-    headless[:1] = False
+    rows = starts + (states[starts] == START | layout.FRAME)
+    sure, rows = rows < len(states), np.minimum(rows, len(states) - 1)
+    follows = np.diff(np.searchsorted(fronts, lines.begins[starts], "right"), prepend=0) == 0
+    bare = follows & (states[rows] | START == GRID | START)
+    faults = np.full(len(starts), spelling.TOP_ROW)
+    faults[bare] = _faults_alone(lines, rows[bare])
+    headless = (faults != spelling.TOP_ROW) & (faults != spelling.NO_WHITE)
     if not headless.any():
-        return starts
+        return starts, sure
 
     offsets = lines.begins[starts]
     bodies, layouts = bodies_of(lines, offsets, np.append(offsets[1:], len(lines.data)))
+    # What looks like a lower row is a top row after all if it heads a whole grid. The last grid may yet go on.
+    doubtful = np.flatnonzero(faults == spelling.LOWER_ROW)
+    sure[-1] &= ~headless[-1]
+    headless[doubtful] = ~_read(lines, bodies.firsts[doubtful], bodies.ends[doubtful])[1]
     heads = np.flatnonzero(~headless)
     tails = np.append(heads[1:], len(starts)) - 1
-    chained = (tails > heads) & np.isin(layouts[heads], (layout.GRID, layout.SIZED_GRID))
+    chained = (tails > heads) & np.isin(layouts[heads], (GRID, layout.SIZED_GRID))
     tops, bottoms = heads[chained], tails[chained]
-    _, whole = reported(lines.data, *grid_rows(lines, bodies.firsts[tops], bodies.ends[bottoms]), spelling.LEARNED)
-    pairs, upper = reported(lines.data, *grid_rows(lines, bodies.firsts[tops], bodies.ends[tops]), spelling.LEARNED)
-
-    # A down run that is cut short makes the down clues outweigh those across.
-    is_read = upper[:, spelling.FAULT] == spelling.FINE
-    cells = pairs[: upper[is_read, spelling.END].max(initial=0)]
-    surplus = np.append(0, np.where(cells[:, 0] == spelling.WHITE, 0, cells[:, 0] - cells[:, 1]).cumsum())
-    unfinished = ~is_read
-    unfinished[is_read] = surplus[upper[is_read, spelling.END]] != surplus[upper[is_read, spelling.BEGIN]]
-    only_a_top_row = (upper[:, spelling.FAULT] == spelling.NO_WHITE) & (upper[:, spelling.FOUND] == 1)
+    whole, _ = _read(lines, bodies.firsts[tops], bodies.ends[bottoms])
+    upper, finished = _read(lines, bodies.firsts[tops], bodies.ends[tops])
+    only_a_top_row = np.isin(upper[:, spelling.FAULT], spelling.WHITELESS) & (upper[:, spelling.FOUND] == 1)
     joined = np.zeros(len(heads), np.bool_)
-    joined[chained] = only_a_top_row | (unfinished & (whole[:, spelling.FAULT] == spelling.FINE))
-    return starts[~(headless & joined[np.cumsum(~headless) - 1])]
+    joined[chained] = only_a_top_row | (~finished & (whole[:, spelling.FAULT] == spelling.FINE))
+    kept = ~(headless & joined[np.cumsum(~headless) - 1])
+    return starts[kept], ((sure & ~headless) | (offsets > LOOSE_BYTES))[kept]
+
+
+def _faults_alone(lines: Lines, rows: Offsets) -> Offsets:
+    alone = np.arange(len(rows))[:, None] + np.arange(2)
+    _, reports = reported(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, alone, spelling.LEARNED)
+    return reports[:, spelling.FAULT]
+
+
+def _read(lines: Lines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Flags]:
+    """The report on each of these stretches of lines, and whether it is a finished grid."""
+    pairs, reports = reported(lines.data, *grid_rows(lines, firsts, ends), spelling.LEARNED)
+    finished = reports[:, spelling.FAULT] == spelling.FINE
+    begins, stops = reports[finished, spelling.BEGIN], reports[finished, spelling.END]
+    # A down run that is cut short makes the down clues outweigh those across.
+    cells = pairs[: stops.max(initial=0)]
+    surplus = np.append(0, np.where(cells[:, 0] == spelling.WHITE, 0, cells[:, 0] - cells[:, 1]).cumsum())
+    finished[finished] = surplus[stops] == surplus[begins]
+    return reports, finished

@@ -14,7 +14,7 @@ STATES = range(17)
 (
     FRONT,  # before a file's first puzzle, where any text is a title
     GAP,
-    PROSE,  # text between puzzles: the title of what follows at once, or else a bad puzzle
+    PROSE,  # text with something like a cell in it: the title of what follows at once, or else a bad puzzle
     STRAY,  # text among puzzles of one line each: a bad puzzle
     HEAD,  # sizes or column numbers
     FRAME,  # the top rule of a boxed grid
@@ -34,7 +34,7 @@ STATES = range(17)
 START = 0x80  # added to a state: a new puzzle starts on this line
 ROWS = (line.ROW, line.DOTS, line.NUMBERS, line.LIST_PART)
 FRAMING = (line.SIZE, line.NUMBERS, line.RULE)
-WORDS = (line.TEXT, line.PZPR_TRAILER)
+TEXTS = (line.TEXT, line.PZPR_TRAILER)
 
 
 def _transitions() -> NDArray[np.uint8]:
@@ -43,11 +43,11 @@ def _transitions() -> NDArray[np.uint8]:
     opening = dict.fromkeys(ROWS, GRID) | own
     opening |= {line.SIZE: HEAD, line.NUMBERS: HEAD, line.RULE: FRAME, line.LIST_PART: LIST}
     anywhere = {sort: state | START for sort, state in own.items()} | {line.BLANK: GAP}
-    between = {sort: state | START for sort, state in opening.items()} | dict.fromkeys(WORDS, PROSE | START)
-    after_one_line = between | dict.fromkeys(WORDS, STRAY | START) | {line.BLANK: GAP}
+    between = {sort: state | START for sort, state in opening.items()} | dict.fromkeys(TEXTS, PROSE | START)
+    after_one_line = between | dict.fromkeys((*TEXTS, line.WORDS), STRAY | START) | {line.BLANK: GAP}
     # A sort that is not listed leaves the state as it is.
     moves = {
-        FRONT: between | dict.fromkeys(WORDS, FRONT),
+        FRONT: between | dict.fromkeys(TEXTS, FRONT),
         GAP: between,
         PROSE: opening | {line.BLANK: GAP},
         STRAY: after_one_line,
@@ -62,7 +62,7 @@ def _transitions() -> NDArray[np.uint8]:
         PZPR_GAP: between | {line.PZPR_TRAILER: PZPR},
         LIST: anywhere | {line.BLANK: LIST_GAP},
         LIST_GAP: between | {line.LIST_PART: LIST},
-        ONE_LIST: after_one_line,
+        ONE_LIST: after_one_line | {line.WORDS: GAP},
         LINK: after_one_line,
     }
     return np.array([[moves[state].get(sort, state) for sort in line.SORTS] for state in STATES], np.uint8)
@@ -106,6 +106,9 @@ def bodies_of(lines: Lines, starts: Offsets, ends: Offsets) -> tuple[Bodies, NDA
     """The lines of the puzzles that lie between these offsets, and the state of each one's body: `PROSE` if none."""
     states = np.append(states_of(lines, starts) & ~np.uint8(START), np.uint8(GRID))
     heads, tails = np.searchsorted(lines.begins, starts), np.searchsorted(lines.begins, ends)
-    in_body = np.flatnonzero(states >= GRID)
+    # Words below a body are no part of it. Between its rows they are a garbled row.
+    in_body = np.flatnonzero(
+        (states >= GRID) & np.append((lines.sorts != line.WORDS) & (lines.sorts != line.COMMENT), True)
+    )
     firsts, lasts = in_body[np.searchsorted(in_body, heads)], in_body[np.searchsorted(in_body, tails) - 1]
     return Bodies(np.arange(len(starts)), heads, firsts, lasts + 1), np.where(firsts < tails, states[firsts], PROSE)

@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.jit import kernel
+from pipeline.jit import helper, kernel
 from pipeline.text import NEWLINE, Bytes, Offsets
 
-SORTS = range(16)
+SORTS = range(17)
 (
     BLANK,  # also an empty row of a spreadsheet, a divider, or a heading such as "Puzzle 2"
     ROW,
@@ -20,7 +20,8 @@ SORTS = range(16)
     DOTS,
     COMMENT,
     LABEL,  # "# 3": a row inside a grid, else a comment
-    TEXT,
+    WORDS,  # a title or a footer
+    TEXT,  # words, and something like a cell or a link
     LINK,  # a whole puzzle in a URL, or a pzprv3 file folded into one line
     PZPR_HEAD,
     PZPR_TRAILER,
@@ -48,15 +49,17 @@ for _trait, _members in {
     OTHER: b"NDnd",  # "ND" spells black, and every word has another letter
 }.items():
     TRAITS[list(_members)] = _trait
+CAPITAL_A, BACKSLASH_BYTE, SMALL_N, SMALL_D, OPEN, SPACE = b"A\\nd[ "
+LOWER_CASE = 0x20
 
 LIST_OPENING = r"^\s*(\w+\s*=\s*)?\["
 HEADING = r"(puzzle|kakuro|grid|game|problem|source|level|easy|medium|hard|expert)s?\b|n[or]\.? ?\d"
 # The first that matches decides.
 PATTERNS = (
-    (LIST_WHOLE, LIST_OPENING + r"\s*\[.*\]\s*,?\s*\][\s,;]*$"),
+    (LINK, r'(?i)^[\s"]*((pzprv3[.\d]*|kakuro)(/|%2F)|([^#\s].*)?\?[a-z]\S*(/|%2F))'),
+    (LIST_WHOLE, LIST_OPENING + r"\s*\[.*\]\s*,?\s*\][\s,;.]*$"),
     (LIST_HEAD, LIST_OPENING + r"\s*(\[|$)"),
     (LIST_PART, r"^[\s,]*(\[\s*[-\d]|\])"),
-    (LINK, r'(?i)^[\s"]*((pzprv3[.\d]*|kakuro)(/|%2F)|([^#\s].*)?\?[a-z]\S*(/|%2F))'),
     (PZPR_HEAD, r"(?i)^\s*pzprv3"),
     (PZPR_TRAILER, r"^\s*(info|history):"),
     (SIZE, r"^\s*[1-9]\d*\s*[xX]\s*\d+[\s,;]*$"),
@@ -66,8 +69,10 @@ PATTERNS = (
     (COMMENT, r"(?i)^\s*kakuro\s*$"),  # no heading, for it is also the second line of a pzprv3 file
     (BLANK, rf"(?i)^[\s*=-]*({HEADING})"),
 )
-WORD = r"[A-WYZa-wyz][A-Za-z]{2,}|[A-Z][a-z]|\d{4}|([\xc3-\xe1\xe3-\xef][\x80-\xbf]+){2,}"
+WORD = r"[A-WYZa-wyz][A-Za-z]{2,}|[A-Z][a-z]|by\s|\d{4}|([\xc3-\xe1\xe3-\xef][\x80-\xbf]+){2,}"
 CELL = r"\d\\|\\\d|\s[.#]\B"
+MAYBE_CELL = r"\b\d\d?([-,:/]\d\d?)?\b"
+WRECKAGE = r"(?i)^\s*https?:|puzz\.link/|\?\w|\d/\d+/\d*[a-z]|\b\d+[a-z]{3}|\[\s*\["  # of a link or a list
 
 
 class Lines(NamedTuple):
@@ -87,12 +92,52 @@ class Lines(NamedTuple):
 def sorted_lines(data: bytes) -> Lines:
     array = np.frombuffer(data, np.uint8)
     begins = np.append(0, np.flatnonzero(array == NEWLINE) + 1)
+    if _may_hold_letters(array):
+        array = array.copy()
+        _blank_remarks(array, begins)
+        array.flags.writeable = False  # or every kernel would be compiled twice
     lines = Lines(array, begins, np.empty(len(begins) - 1, np.uint8))
     _sort_by_traits(*lines)
     unsure = np.flatnonzero(lines.sorts == UNSURE)
     if len(unsure):
         lines.sorts[unsure] = _sort_by_patterns(lines.texts(unsure))
     return lines
+
+
+@kernel
+def _may_hold_letters(data: Bytes) -> bool:
+    found = False
+    for at in range(len(data)):
+        found |= (data[at] >= CAPITAL_A) & (data[at] != BACKSLASH_BYTE)
+    return found
+
+
+@helper
+def _word_follows(data: Bytes, at: int) -> bool:
+    while not TRAITS[data[at]]:
+        at += 1
+    return TRAITS[data[at]] == LETTER or data[at] | LOWER_CASE in (SMALL_N, SMALL_D)
+
+
+@kernel
+def _blank_remarks(data: Bytes, begins: Offsets) -> None:
+    """Overwrite each comment that follows a list or cells on its line."""
+    for line in range(len(begins) - 1):
+        traits = hashes = first = 0
+        in_list, end = False, begins[line + 1] - 1
+        for at in range(begins[line], end):
+            trait = TRAITS[data[np.uint64(at)]]
+            first = first or trait
+            if trait == LETTER and first == HASH:
+                break
+            if trait == HASH:
+                after_cells = (in_list or traits & (DIGIT | DOT) or hashes > 2) and not TRAITS[data[at - 1]]
+                if (in_list and traits & DIGIT) or (after_cells and _word_follows(data, at + 1)):
+                    data[at:end] = SPACE
+                    break
+                hashes += 1
+            in_list |= data[np.uint64(at)] == OPEN
+            traits |= trait
 
 
 @kernel
@@ -134,9 +179,11 @@ def _sort_by_patterns(texts: pa.Array) -> NDArray[np.uint8]:
         if found.any():
             sorts[waiting[found]] = sort
             waiting, texts = waiting[~found], texts.filter(~found)
-    words, cells = (pc.count_substring_regex(texts, pattern).to_numpy() for pattern in (WORD, CELL))
+    words, cells, maybe = (pc.count_substring_regex(texts, each).to_numpy() for each in (WORD, CELL, MAYBE_CELL))
+    wrecked = pc.match_substring_regex(texts, WRECKAGE).to_numpy(False)
+    prose = np.where(wrecked | (cells > 0) | (maybe >= np.maximum(words, 2)), TEXT, WORDS)
     hashed = pc.match_substring_regex(texts, r'^[\s"]*#').to_numpy(False)
-    sorts[waiting] = np.where(words > cells, np.where(hashed, COMMENT, TEXT), ROW)
+    sorts[waiting] = np.where(words > cells, np.where(hashed, COMMENT, prose), ROW)
     return sorts
 
 

@@ -22,15 +22,30 @@ URL = (
     r'(?i)^(?P<head>(?:[^?]*\?(?:[^&/]*&)*|[\s"]*)kakuro(?:_edit|_play)?/(?:v:[^/]*/)?(?:[^\d/][^/]*/)?'
     r'(?P<width>\d{1,9})/(?P<height>\d{1,9})(?:/|\b))(?P<body>[^/\s"&#>]*)'
 )
+PUZZLE = (
+    r"(?i)(?:(?:kakuro\w{0,5}|\?[a-z]+)(?:/|%2F)(?:[^\s\d?/][^\s?/]{0,20}/){0,2}|problem=)(\d+(?:/|%2F)\d[\w/%.-]*)"
+)
+DECORATION = re.compile(rb"[.,;:!?'`*_|)\]]+|\]\(.*")  # of a sentence or of Markdown
+CLOSING = re.compile(rb'[)>"][.,]?\s*$')
 NO_SUM, DOT = -1, ord(".")
 SUMS, WHITES = np.full(256, NO_SUM, np.int16), np.zeros(256, np.int16)
 SUMS[list(LINK_SUMS.encode())], SUMS[ord("-")] = range(len(LINK_SUMS)), 0
 WHITES[list(LINK_WHITES.encode())] = range(1, len(LINK_WHITES) + 1)
 
 
+def refuse_crowded(lines: Lines, bodies: Bodies, reading: Reading) -> None:
+    """Refuse each line that holds different puzzles. Markdown and HTML may show one link twice."""
+    crowded = bodies.only(pc.match_substring_regex(lines.texts(bodies.firsts), f"{PUZZLE}.*{PUZZLE}").to_numpy(False))
+    for puzzle, line in zip(crowded.puzzles, crowded.firsts, strict=True):
+        links = list(re.finditer(PUZZLE.encode(), lines.text(line)))
+        if other := next((link for link in links if link[1] != links[0][1]), None):
+            message = "expected one link a line, found a second one"
+            reading.refuse(puzzle, Fault(lines.begins[line] + other.start(), "bad_link", message))
+
+
 def unfolded(lines: Lines, links: Offsets) -> bytes | None:
     """The text with the folded files among these lines written out, each in its own place. None if there is none."""
-    folded = links[pc.match_substring_regex(lines.texts(links), FOLDED).to_numpy(False)] if len(links) else links
+    folded = links[pc.match_substring_regex(lines.texts(links), FOLDED).to_numpy(False)]
     if not len(folded):
         return None
     data = bytearray(lines.data.data)
@@ -38,7 +53,7 @@ def unfolded(lines: Lines, links: Offsets) -> bytes | None:
         # The commonest escapes go first, which is much faster.
         text = unquote_to_bytes(bytes(data[begin:end].replace(b"%20", b" ").replace(b"%2C", b",")))
         if fold := FOLD.search(text):
-            text = b" " * fold.start() + text[fold.start() :].translate(UNFOLD)
+            text = b" " * fold.start() + CLOSING.sub(b"", text[fold.start() :]).translate(UNFOLD)
         data[begin:end] = text.ljust(end - begin)
     return bytes(data)
 
@@ -59,7 +74,10 @@ def read_links(lines: Lines, bodies: Bodies, reading: Reading) -> None:
     pairs, stops = np.zeros(((rows * cols).sum(), 2), np.int16), begins.copy()
     _decode(lines.data, stops, ends, rows, cols, pairs)
     for i in np.flatnonzero(stops < ends):
-        found = quoted(lines.data[stops[i] : ends[i]].tobytes())
+        rest = lines.data[stops[i] : ends[i]].tobytes()
+        if DECORATION.fullmatch(rest):
+            continue
+        found = quoted(rest)
         message = f"expected the cells and sums of a grid {cols[i] - 1} wide and {rows[i] - 1} high, found {found}"
         reading.refuse(puzzles[i], Fault(stops[i], "bad_link", message))
     reading.add_stated(puzzles, begins, rows, cols, pairs)

@@ -13,7 +13,7 @@ from pipeline.text import Bytes, Offsets
 
 LIST_ROW = rb"\[[^\[\]]*\]"
 LIST_START = re.compile(rb"[^\[]*(\[\s*(?:%b[\s,]*)*)" % LIST_ROW)
-LIST_END = re.compile(rb"\][\s,;]*")
+LIST_END = re.compile(rb"\][\s,;.]*")
 OPEN, CLOSE = b"[]"
 
 
@@ -59,14 +59,14 @@ def read_sized_grids(lines: Lines, bodies: Bodies, reading: Reading) -> None:
 def read_lists(lines: Lines, bodies: Bodies, reading: Reading) -> None:
     spans = np.zeros((len(bodies.puzzles), 2), np.int64)
     for i, (puzzle, _, first, end) in enumerate(zip(*(column.tolist() for column in bodies), strict=True)):
-        while lines.sorts[end - 1] == COMMENT:
-            end -= 1
         begin, stop = lines.begins[first], lines.begins[end]
         start = LIST_START.match(lines.data.data, begin, stop)
         at = start.end() if start else begin
         closing = LIST_END.match(lines.data.data, at, stop)
         if start and closing and closing.end() == stop and OPEN in start[1][1:]:
             spans[i] = start.start(1) + 1, at
+        elif at == stop:
+            reading.refuse(puzzle, Fault(stop - 1, "bad_list", "expected a last ] to close the list, found its end"))
         else:
             at = min(closing.end() if closing and closing.end() < stop else at, stop - 1)
             found = quoted(lines.data[at:stop].tobytes().partition(b"\n")[0])
@@ -118,7 +118,7 @@ def _fault(fault: int, offset: int, text: bytes, cols: int, found: int, dialect:
     match fault:
         case spelling.TOO_LARGE:
             return too_large(offset, found, cols)
-        case spelling.NO_WHITE if found == 1:
+        case _ if fault in spelling.WHITELESS and found == 1:
             return Fault(offset, "one_row", f"expected rows with no blank line between them, found only {token}")
         case spelling.NO_WHITE:
             return no_white(offset)

@@ -15,7 +15,9 @@ Pairs = NDArray[np.int16]
 WHITE = -1
 
 LEARNED, LIST, PZPR = range(3)  # dialects: the last two fix the mark inside a clue and the order of its sums
-FINE, BAD_CELL, RAGGED, TOO_LARGE, BAD_CORNER, WHITE_EDGE, TWO_WHITES, NO_WHITE, NO_ORDER = range(9)
+FINE, BAD_CELL, RAGGED, TOO_LARGE, BAD_CORNER, WHITE_EDGE, TWO_WHITES, NO_ORDER = range(8)
+# No white cell was seen. A row alone may be surely a top row, or look like a lower one with empty white cells.
+WHITELESS = NO_WHITE, TOP_ROW, LOWER_ROW = range(8, 11)
 # What is reported of each grid. At a fault, BEGIN and END span the text at fault.
 REPORT = FAULT, BEGIN, END, COLS, FOUND = range(5)
 
@@ -188,7 +190,7 @@ def _read_grid(
     if left > 0 or right > 0:
         return BAD_CORNER, corner, corner + corner_size, cols, 0
 
-    whites = spelling = across_on_top = 0
+    whites = spelling = down_on_top = across_on_top = 0
     for r in range(rows):
         at, end, c = begins[first + r], ends[first + r], -margin
         while at <= end:
@@ -230,13 +232,22 @@ def _read_grid(
                 if left == WHITE and on_edge:
                     return WHITE_EDGE, begin, stop, cols, r
                 whites += left == WHITE
-                across_on_top += right if r == 0 else 0
+                if r == 0:
+                    down_on_top, across_on_top = down_on_top + left, across_on_top + right
             pairs[out, 0], pairs[out, 1] = left, right
             out += 1
         if c != cols:
             return RAGGED, begins[first + r], end, cols, max(c, 0)
     if not whites:
-        return NO_WHITE, top, top_end, cols, rows
+        open_ended = separator != SPACE and fields > margin + cols + (separator == BAR and margin > 0)
+        for at in range(top + 1, top_end):
+            open_ended |= data[at - 1] == data[at] == TAB
+        down, across, fault = down_on_top > 0, across_on_top > 0, NO_WHITE
+        if rows == 1 and (cols == 1 or (down and across) or (open_ended and not down)):
+            fault = LOWER_ROW
+        elif rows == 1 and not open_ended and down != across:
+            fault = TOP_ROW
+        return fault, top, top_end, cols, rows
 
     swap = dialect == PZPR
     if dialect == LEARNED and (mark != BACKSLASH or across_on_top):

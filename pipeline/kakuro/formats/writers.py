@@ -28,7 +28,10 @@ def _token(cell: Cell) -> str:
 def tokens(grid: Grid) -> str:
     rows = [list(map(_token, row)) for row in grid]
     line = " ".join(f"%-{max(map(len, column))}s" for column in zip(*rows, strict=True))
-    return "".join((line % tuple(row)).rstrip() + "\n" for row in rows)
+    # A black row with clues would start another puzzle, were no size stated.
+    parted = any("." not in row and not any(map(str.isdigit, row)) and set(row) != {"#"} for row in rows[1:])
+    size = f"{len(rows)}x{len(rows[0])}\n" if parted else ""
+    return size + "".join((line % tuple(row)).rstrip() + "\n" for row in rows)
 
 
 @cache
@@ -103,11 +106,13 @@ def format_named(name: str) -> str:
 
 
 def collection(puzzles: Iterable[tuple[str, Grid]], name: str) -> Iterator[str]:
-    """The text of a file of these puzzles (id, grid) in the format `name`, a puzzle at a time."""
-    write, between = WRITERS[format_named(name)], ""
+    """The text of a file of these puzzles (id, grid) in the format `name`, a puzzle at a time. Files can be joined."""
+    write = WRITERS[format_named(name)]
+    ending = "" if write is url else "\n"
     for puzzle, grid in puzzles:
         try:
-            yield between + write(grid)
+            if not any(cell.white for row in grid for cell in row):
+                raise CannotHold("a grid with no white cell is no puzzle")
+            yield write(grid) + ending
         except CannotHold as refusal:
             raise CannotHold(f"{puzzle}: {refusal}") from None
-        between = "" if write is url else "\n"

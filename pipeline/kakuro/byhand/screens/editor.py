@@ -23,6 +23,7 @@ from pipeline.schema import SOLVED, UNDECIDED
 
 PATTERN_KEYS = "1-9 so many white + a black, 0 black, space/click toggle, enter next row\ntab CLUES, m mirror {}"
 CLUE_KEYS = "0-9 clue (on white: given), enter/space next, backspace back, del erase\ntab PATTERN, / other half"
+LAST_CLUE = "That was the last clue. Backspace or an arrow goes back."
 CLUE_RULES = (6, 7)
 COMMON_KEYS = ", arrows move, u undo, r redo, w write, q quit"
 
@@ -47,6 +48,7 @@ class Editor(Frame):
         self.half = "down"
         self.tens = 0
         """The first digit of a clue, while the second is awaited."""
+        self.past_last_clue = False
         self.verdict: Verdict | None = None
         self.judged = self.game.frozen().grid
         self.news: list[Violation] = []
@@ -103,6 +105,11 @@ class Editor(Frame):
 
     def pressed(self, key: str) -> None:
         is_digit = len(key) == 1 and key in "0123456789"
+        if self.past_last_clue and is_digit:
+            raise UsageError(f"{key} is left out. {LAST_CLUE}")
+        stopped, self.past_last_clue = self.past_last_clue, False
+        if stopped and key == "backspace":
+            return
         if self.tens and not is_digit:
             tens, self.tens = self.tens, 0
             if key in ("backspace", "delete", "u", "ctrl+z"):
@@ -174,11 +181,13 @@ class Editor(Frame):
                 draft.set_clues(game, {slot: clue})
 
     def _step(self, by: int) -> None:
-        """To the next or the last slot, round the ends."""
+        """To the next or the previous slot, if there is one."""
         if slots := draft.slots(self.game.grid):
             slot = self.slot
             at = slots.index(slot) + by if slot else bisect_left(slots, self.cursor, key=lambda s: s.place) + min(by, 0)
-            self.cursor, self.half = slots[at % len(slots)]
+            self.cursor, self.half = slots[min(max(at, 0), len(slots) - 1)]
+            if slot and at == len(slots):
+                self.past_last_clue, self.note = True, Text(LAST_CLUE)
 
     def _switch(self) -> None:
         self.on_clues = not self.on_clues
