@@ -13,12 +13,12 @@ def parse(text):
 
 
 def text_of(grids):
-    """Under their sizes, which keep a grid with a black inner row whole."""
-    return "\n".join(f"{len(grid)}x{len(grid[0])}\n" + "".join(" ".join(row) + "\n" for row in grid) for grid in grids)
+    return "\n".join("".join(" ".join(row) + "\n" for row in grid) for grid in grids)
 
 
 def solved(folder, grids, **options):
-    (folder / "a.txt").write_text(text_of(grids))
+    # A stated size keeps a grid with a black inner row whole.
+    (folder / "a.txt").write_text("\n".join(f"{len(grid)}x{len(grid[0])}\n{text_of([grid])}" for grid in grids))
     tables = pipeline.solve(folder / "a.txt", kind="kakuro", **options)
     assert tables["rejects"].empty, tables["rejects"]
     for table in tables.values():
