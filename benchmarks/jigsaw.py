@@ -81,7 +81,7 @@ def whole_runs(yardstick: float) -> None:
         compare("generate", making, yardstick)
         compare(f"run, all tables, {LARGE:,} puzzles in one file", clean := run_seconds(root), yardstick)
         report("the same as a command", first_run(root))
-        text = file.read_bytes()
+        text = file.read_bytes().removesuffix(SEPARATOR)
         for spelling, (name, respell) in SPELLINGS.items():
             file.unlink()
             (file := root / "raw" / name).write_bytes(respell(text))

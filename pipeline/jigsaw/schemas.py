@@ -4,7 +4,7 @@ from pipeline.schema import PUZZLE, REJECTS, Column, Table, answers_table
 
 SIDES = ("top", "bottom", "left", "right")
 
-TILE = Column("tile", "int64", "The tile's id")
+TILE = Column("tile", "int64", "The tile's id", compress=False)
 ORIENTATION = Column(
     "orientation", "int8", "The sum of these moves, in this order: 4 swap rows and columns, 2 upside down, 1 mirror"
 )
@@ -39,7 +39,7 @@ EDGES = Table(
     (
         PUZZLE,
         TILE,
-        *(Column(side, "int32", f"The number of the {side} edge, from 0") for side in SIDES),
+        *(Column(side, "int32", f"The number of the {side} edge, from 0", compress=False) for side in SIDES),
         Column("lone", "int8", "How many of the four edges no other tile has"),
     ),
 )
