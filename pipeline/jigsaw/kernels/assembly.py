@@ -120,7 +120,7 @@ def _choose_starts(packed: Packed, puzzle: TileSet, chains: Chains, board: Board
     Where two lone edges meet is a corner of every assembly, and any assembly can be turned to have that corner at
     the top left. Without such a tile, every pose has to be tried there.
     """
-    count = lone_edges = corners = 0
+    count = lone_edges = corners = as_int(0)
     for pose in range(8 * puzzle.tiles):
         if is_lone(chains, pose):
             lone_edges += pose & MIRROR
@@ -137,7 +137,7 @@ def _choose_starts(packed: Packed, puzzle: TileSet, chains: Chains, board: Board
         board.starts[1], count = swapped(board.starts[0]), 2
     kept = 1
     for i in range(1, count):
-        if pose_order(packed.bands, puzzle, chains, board.starts[i], board.starts[kept - 1]):
+        if pose_order(packed.bands, puzzle, chains, as_int(board.starts[i]), as_int(board.starts[kept - 1])):
             board.starts[kept] = board.starts[i]
             kept += 1
     return kept, lone_edges, corners

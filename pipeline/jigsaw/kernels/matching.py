@@ -118,7 +118,7 @@ def _find_code(chains: Chains, pose: int, length: int, bits: int) -> int:
         mixed = times(mixed ^ chains.words[pose * length + k], GOLDEN)
         mixed ^= shift_down(mixed, 32)
     code = hashed(mixed, bits)
-    while chains.head[code] != NONE and _edge_order(chains.words, length, chains.head[code], pose):
+    while chains.head[code] != NONE and _edge_order(chains.words, length, as_int(chains.head[code]), pose):
         code = (code + 1) & (1 << bits) - 1
     return code
 

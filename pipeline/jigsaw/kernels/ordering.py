@@ -38,14 +38,14 @@ def sort_chains(packed: Packed, puzzle: TileSet, chains: Chains, board: Board) -
         # A chain starts at its highest pose, so the head that sorting gives it is one that this loop has passed.
         if chains.head[chains.code[head]] != head:
             continue
-        count, pose = 0, head
+        count, pose = as_int(0), head
         while pose != NONE:
             members[count] = pose
             count, pose = count + 1, chains.next[pose]
         sort_poses(packed, puzzle, chains, members, count)
-        after = NONE
+        after = as_int(NONE)
         for i in range(count - 1, -1, -1):
-            pose = members[i]
+            pose = as_int(members[i])
             alike = after != NONE and pose_order(packed.bands, puzzle, chains, pose, after) == 0
             chains.next[pose], board.unlike[pose] = after, board.unlike[after] if alike else after
             after = pose
@@ -75,7 +75,7 @@ def turns(board: Board) -> int:
 @helper
 def settle(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, layout: Flat) -> None:
     """Copy the grid to `layout`, turned to have the lowest id at the top left, and then at the top right."""
-    rows, cols, best = board.shape[0], board.shape[1], 0
+    rows, cols, best = as_int(board.shape[0]), as_int(board.shape[1]), 0
     for turn in range(1, turns(board)):
         order = 0
         for c in (0, cols - 1):

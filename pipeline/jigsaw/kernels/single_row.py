@@ -11,7 +11,7 @@ from pipeline.jigsaw.kernels.machine import inlined
 from pipeline.jigsaw.kernels.matching import NONE, Chains, first_match, is_crowded, is_lone
 from pipeline.jigsaw.kernels.ordering import sort_poses
 from pipeline.jigsaw.kernels.search import Board
-from pipeline.jit import helper
+from pipeline.jit import as_int, helper
 
 ENDS = 2
 
@@ -20,7 +20,7 @@ ENDS = 2
 def may_be_one_row(packed: Packed, puzzle: TileSet, chains: Chains, board: Board) -> bool:
     # An entry of the queue is twice the pose whose top edge leads into a tile, plus 1 if that edge lies across.
     queue, spent, reached = board.queue, board.spent, board.spare
-    lone = 0
+    lone = as_int(0)
     for pose in range(8 * puzzle.tiles):
         spent[pose >> 1] = False
         if is_lone(chains, pose):
