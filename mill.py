@@ -33,7 +33,7 @@ def install(extra: str) -> None:
     print(f"Installing into {VENV}; this is done once.", file=sys.stderr)
     if not (VENV / "bin" / "pip").exists():
         venv.create(VENV, with_pip=True, symlinks=True)
-    pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-c", "requirements.lock"]
+    pip = [PYTHON, "-m", "pip", "install", "-qq", "--disable-pip-version-check", "-c", "requirements.lock"]
     if subprocess.call([*pip, "-e", f".[{extra}]" if extra else "."], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's message is above.")
     receipt.write_text(checksum)

@@ -1,6 +1,7 @@
 """A small project on disk, and hidden names worked out with no help from the package."""
 
 import os
+import shutil
 import subprocess
 import time
 from functools import cache
@@ -9,6 +10,7 @@ from string import ascii_uppercase as LETTERS
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+import pytest
 
 import pipeline
 from tests.conftest import COMMAND, ROOT
@@ -17,6 +19,11 @@ MENDELEEV = (ROOT / "data/raw/names/mendeleev.txt").read_text()
 ELEMENT_TABLE = (ROOT / "data/raw/symbols.csv").read_text()
 ELEMENTS = {line.split(",")[1].upper() for line in ELEMENT_TABLE.splitlines()[1:]}
 TABLES = ["symbols", "circles", "valid", "answers", "rejects"]
+# Root may read anything unless it gives that right up.
+UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+needs_permissions = pytest.mark.skipif(
+    bool(UNPRIVILEGED) and not shutil.which("setpriv"), reason="root reads everything"
+)
 
 
 @cache

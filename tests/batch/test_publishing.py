@@ -4,7 +4,6 @@ import json
 import os
 import random
 import resource
-import shutil
 import signal
 import subprocess
 import sys
@@ -15,7 +14,7 @@ import pytest
 import pipeline
 from pipeline.batch import disk_store
 from tests.conftest import COMMAND
-from tests.projects import MENDELEEV, Project, grids, wait_for
+from tests.projects import MENDELEEV, UNPRIVILEGED, Project, grids, needs_permissions, wait_for
 
 # The command, killed just before its n-th change to the file system.
 DYING = """
@@ -28,8 +27,6 @@ def watch(event, arguments):
 sys.addaudithook(watch)
 main()
 """
-# Root may read anything unless it gives that right up.
-UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 
 
 def is_clean(project):
@@ -182,7 +179,7 @@ def test_a_folder_that_is_someone_elses_is_refused(project):
     assert os.listdir(project.raw / "names") == ["a.txt"]
 
 
-@pytest.mark.skipif(bool(UNPRIVILEGED) and not shutil.which("setpriv"), reason="root reads everything")
+@needs_permissions
 def test_an_unreadable_file_is_a_reject_and_an_unreadable_folder_an_error(project):
     def run():
         process = project.start(command=[*UNPRIVILEGED, *COMMAND])

@@ -1,0 +1,4 @@
+raw: raw
+processed: out
+collections:
+  names: {kind: names, files: '*'}
