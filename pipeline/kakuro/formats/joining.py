@@ -8,7 +8,7 @@ from pipeline.kakuro.formats import layout, spelling
 from pipeline.kakuro.formats.layout import GRID, START, bodies_of
 from pipeline.kakuro.formats.lines import ROW, Lines
 from pipeline.kakuro.formats.rows import grid_rows, reported
-from pipeline.kakuro.formats.spelling import BACKSLASH, DOT, ONE, SPACE, ZERO
+from pipeline.kakuro.formats.spelling import BACKSLASH, COMMA, DOT, ONE, SPACE, ZERO
 from pipeline.text import Bytes, Offsets
 
 Flags = NDArray[np.bool_]
@@ -43,6 +43,7 @@ def _clear_lower_rows(data: Bytes, begins: Offsets, maybe: Flags) -> None:
         for at in range(begins[line], begins[line + 1] - 1 if maybe[line] else 0):
             byte, after = data[np.uint64(at)], data[np.uint64(at + 1)]
             white = byte == SPACE and (after == DOT or after == ZERO) and data[at + 2] == SPACE  # noqa: SIM109
+            white |= byte == after == COMMA
             if (byte == BACKSLASH and ONE <= after <= NINE) or (white and after != data[begins[line]] != SPACE):
                 maybe[line] = False
                 break
