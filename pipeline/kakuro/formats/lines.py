@@ -92,7 +92,7 @@ class Lines(NamedTuple):
 def sorted_lines(data: bytes) -> Lines:
     array = np.frombuffer(data, np.uint8)
     begins = np.append(0, np.flatnonzero(array == NEWLINE) + 1)
-    if _may_hold_letters(array):
+    if b"#" in data and _may_hold_letters(array):
         array = array.copy()
         _blank_remarks(array, begins)
         array.flags.writeable = False  # or every kernel would be compiled twice
