@@ -31,7 +31,6 @@ def write_puzzles(
         return maker.make(options, seed, first, min(chunk, count - first))
 
     with outside_failures(), create(out, force) as file, progress("generating", count) as advance:
-        for index, text in enumerate(in_parallel(make, range(0, count, chunk), threads)):
-            file.write(maker.between if index else b"")
+        for text in in_parallel(make, range(0, count, chunk), threads):
             file.write(text)
             advance(chunk)

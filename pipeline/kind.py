@@ -51,11 +51,12 @@ class Maker:
     options: type[Any]
     """A frozen dataclass of `option` fields. It raises `UsageError` for values that cannot be met."""
     make: Callable[[Any, int, int, int], bytes]
-    """(options, seed, first, count) -> the text of puzzles first .. first + count - 1; nothing else decides it."""
+    """(options, seed, first, count) -> the text of puzzles first .. first + count - 1; nothing else decides it.
+
+    Such texts, end to end, are a collection.
+    """
     chunk: Callable[[Any], int]
     """options -> puzzles in one call of `make`. Calls run side by side in threads."""
-    between: bytes = b""
-    """What separates the texts of two calls."""
 
 
 @dataclass(frozen=True)

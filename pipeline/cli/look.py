@@ -40,7 +40,9 @@ def status(
 def show(
     collection: Annotated[str, typer.Argument(metavar="COLLECTION")],
     table: Annotated[str | None, typer.Argument(metavar="[TABLE]", help="Default: describe every table.")] = None,
-    puzzle: Annotated[str | None, typer.Option(metavar="ID", help="Only this puzzle's rows.")] = None,
+    puzzle: Annotated[
+        str | None, typer.Option(metavar="ID", help="Only this puzzle; a source names its first.")
+    ] = None,
     where: Annotated[
         str | None, typer.Option(metavar="SQL", help="A condition, such as \"status <> 'solved'\".")
     ] = None,

@@ -17,8 +17,7 @@ def text_of(grids):
 
 
 def solved(folder, grids, **options):
-    # A stated size keeps a grid with a black inner row whole.
-    (folder / "a.txt").write_text("\n".join(f"{len(grid)}x{len(grid[0])}\n{text_of([grid])}" for grid in grids))
+    (folder / "a.txt").write_text(text_of(grids))
     tables = pipeline.solve(folder / "a.txt", kind="kakuro", **options)
     assert tables["rejects"].empty, tables["rejects"]
     for table in tables.values():

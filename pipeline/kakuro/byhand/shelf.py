@@ -71,7 +71,7 @@ def open_shelf(write: bool = False) -> Iterator[Shelf[Any]]:
         raise PuzzlemillError(f"cannot make {path.parent} ({error.strerror}); set PUZZLEMILL_HOME") from None
     try:
         place = path if write or path.exists() else ":memory:"
-        with closing(sqlite3.connect(place, WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(sqlite3.connect(place, timeout=WAIT_SECONDS, isolation_level=None)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS shelf (key BLOB PRIMARY KEY, value BLOB NOT NULL)")
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
             with _PlainShelf(_Rows(database), PICKLE_PROTOCOL) as shelf:

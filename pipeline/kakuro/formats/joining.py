@@ -1,52 +1,16 @@
-"""Where empty lines mislead: grids with none between them, and grids with one inside."""
+"""Empty lines inside a grid, which look like the end of a puzzle and are not."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.jit import kernel
 from pipeline.kakuro.formats import layout, spelling
 from pipeline.kakuro.formats.layout import GRID, START, bodies_of
-from pipeline.kakuro.formats.lines import ROW, Lines
+from pipeline.kakuro.formats.lines import Lines
 from pipeline.kakuro.formats.rows import grid_rows, reported
-from pipeline.kakuro.formats.spelling import BACKSLASH, COMMA, DOT, ONE, SPACE, ZERO
-from pipeline.text import Bytes, Offsets
+from pipeline.text import Offsets
 
 Flags = NDArray[np.bool_]
-NINE = ord("9")
 LOOSE_BYTES = 4 << 20  # loose rows further on than this are many bad puzzles, and not one that is too large
-
-
-def inner_tops(lines: Lines, states: NDArray[np.uint8]) -> Offsets:
-    """The top rows that lie right below another grid, unless a size or ruled lines hold the two together."""
-    maybe = (states == GRID) & (lines.sorts == ROW)
-    maybe[1:] &= states[:-1] | START == GRID | START
-    _clear_lower_rows(lines.data, lines.begins, maybe)
-    tops = np.flatnonzero(maybe)
-    if len(tops):
-        tops = tops[_faults_alone(lines, tops) == spelling.TOP_ROW]
-    if not len(tops):
-        return tops
-    # Black rows with no white cell above them are the top of this grid, not a grid of their own.
-    in_body = states | START >= GRID | START
-    is_first = in_body & ((states >= START) | ~np.append(False, in_body[:-1]))
-    is_first[tops] = True
-    firsts = np.flatnonzero(is_first)
-    above = firsts[np.searchsorted(firsts, tops) - 1]
-    _, reports = reported(lines.data, *grid_rows(lines, above, tops), spelling.LEARNED)
-    return tops[~np.isin(reports[:, spelling.FAULT], (spelling.NO_WHITE, spelling.TOP_ROW))]
-
-
-@kernel
-def _clear_lower_rows(data: Bytes, begins: Offsets, maybe: Flags) -> None:
-    """A glance that spares most rows a reading: no top row has a sum after a backslash, or a white cell."""
-    for line in range(len(maybe)):
-        for at in range(begins[line], begins[line + 1] - 1 if maybe[line] else 0):
-            byte, after = data[np.uint64(at)], data[np.uint64(at + 1)]
-            white = byte == SPACE and (after == DOT or after == ZERO) and data[at + 2] == SPACE  # noqa: SIM109
-            white |= byte == after == COMMA
-            if (byte == BACKSLASH and ONE <= after <= NINE) or (white and after != data[begins[line]] != SPACE):
-                maybe[line] = False
-                break
 
 
 def without_cuts(lines: Lines, states: NDArray[np.uint8], starts: Offsets, fronts: Offsets) -> tuple[Offsets, Flags]:

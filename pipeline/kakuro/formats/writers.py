@@ -28,10 +28,7 @@ def _token(cell: Cell) -> str:
 def tokens(grid: Grid) -> str:
     rows = [list(map(_token, row)) for row in grid]
     line = " ".join(f"%-{max(map(len, column))}s" for column in zip(*rows, strict=True))
-    # A black row with clues would start another puzzle, were no size stated.
-    parted = any("." not in row and not any(map(str.isdigit, row)) and set(row) != {"#"} for row in rows[1:])
-    size = f"{len(rows)}x{len(rows[0])}\n" if parted else ""
-    return size + "".join((line % tuple(row)).rstrip() + "\n" for row in rows)
+    return "".join((line % tuple(row)).rstrip() + "\n" for row in rows)
 
 
 @cache
