@@ -2,7 +2,7 @@
 
 
 def is_compressed(name: str) -> bool:
-    return name[-3:].lower() == ".gz"
+    return name.endswith((".gz", ".GZ"))
 
 
 def source_name(path: str) -> str:

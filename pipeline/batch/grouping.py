@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 from pipeline.batch.sources import Source
 from pipeline.paths import is_compressed
 
-FILE_OVERHEAD = 256  # bytes of text that cost as much as one more file
+FILE_OVERHEAD = 64  # so that even empty files fill a batch
 GZIP_RATIO = 4
 
 

@@ -60,6 +60,8 @@ class Manifest:
     tables: list[str]
     globs: list[str]
     """Those that found a source."""
+    listing: str
+    """The checksum of the sources' names and stamps."""
     base: Part
     """The tables that follow from the options, and an empty file for each table that has no rows."""
     jobs: list[Job]

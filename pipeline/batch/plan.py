@@ -34,11 +34,21 @@ class Plan:
     """The content of its file options."""
     recipe: dict[str, str]
     globs: list[str]
-    groups: list[list[Source]]
+    sources: dict[str, Source]
     earlier: Manifest | None
     force: bool
     damaged: set[str]
     """The keys of the earlier parts that have lost a file."""
+
+    @cached_property
+    def groups(self) -> list[list[Source]]:
+        return list(groups([self.sources[name] for name in sorted(self.sources)], self.collection.kind.batch_bytes))
+
+    @cached_property
+    def listing(self) -> str:
+        """The checksum of the sources as they were found, which spares an idle run a look at each."""
+        stamps = hash(tuple([source.stamp for source in self.sources.values()]))
+        return _checksum(["\0".join(self.sources).encode(errors="surrogateescape"), str(stamps).encode()])
 
     @cached_property
     def reusable(self) -> dict[str, Part]:
@@ -66,6 +76,8 @@ class Plan:
         ]
         if self.damaged:
             reasons.append("files of the output are missing, damaged or stale")
+        if self.listing == self.earlier.listing and not any(part.unreadable for part in self.earlier.parts):
+            return reasons
         if all(self.kept) and len(self.kept) == len(self.earlier.jobs):
             return reasons
         then = {name: stamp for job in self.earlier.jobs for name, stamp in job.stamps.items()}
@@ -108,7 +120,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
     outputs = [store.state.root, *map(store.processed.path, config.collections)]
     not_sources = tuple(f"{_inside(raw, folder)}/" for folder in outputs)
     found = {
-        glob: [s for s in matches(raw, glob) if s.name not in not_puzzles and not s.name.startswith(not_sources)]
+        glob: [s for s in matches(raw, glob) if not (s.name in not_puzzles or s.name.startswith(not_sources))]
         for glob in collection.globs
     }
     matching = [glob for glob, matched in found.items() if not all(source.oddity for source in matched)]
@@ -122,14 +134,13 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         "the options": _checksum([repr(collection.options).encode(), repr(collection.tables).encode()]),
         **{f"the {option} file": _checksum([data]) for option, data in files.items()},
     }
-    ordered = [sources[name] for name in sorted(sources)]
     return Plan(
         collection=collection,
         raw=raw,
         files=files,
         recipe=recipe,
         globs=matching,
-        groups=list(groups(ordered, collection.kind.batch_bytes)),
+        sources=sources,
         earlier=earlier,
         force=force,
         damaged=store.damaged(collection.name, earlier) if earlier else set(),

@@ -170,6 +170,7 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
         recipe=plan.recipe,
         tables=list(collection.tables),
         globs=plan.globs,
+        listing=plan.listing,
         base=build_base(task, [part for job in jobs for part in job.parts]),
         jobs=jobs,
     )

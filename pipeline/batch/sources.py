@@ -17,6 +17,7 @@ import xxhash
 from pipeline.batch.folders import Bucket, Disk, Folder
 from pipeline.errors import PuzzlemillError
 
+FOLDER = "a folder; a glob with ** takes the files inside folders"
 MAGIC = re.compile(r"[*?[]")
 
 
@@ -73,41 +74,42 @@ def _walk(raw: Disk, folder: str, parts: list[str], deep: bool) -> Iterator[Sour
     if rest and not MAGIC.search(part):
         yield from _walk(raw, f"{folder}{part}/", rest, deep)
         return
+    base = raw.path(folder)
     try:
-        with os.scandir(raw.path(folder)) as listing:
-            fits = _pattern(part).match
-            entries = [entry for entry in listing if fits(entry.name)]
+        # In order, so that every later pass over a hundred thousand sources walks through memory in order too.
+        names = sorted(filter(_pattern(part).match, os.listdir(base)))
     except (FileNotFoundError, NotADirectoryError):
         return
     except PermissionError:
-        raise PuzzlemillError(f"cannot read the folder {raw.path(folder)}; the output is left as it is") from None
+        raise PuzzlemillError(f"cannot read the folder {base}; the output is left as it is") from None
     if part == "**":
         yield from _walk(raw, folder, rest, deep)
-    for entry in entries:
-        if part == "**":
-            if entry.is_dir() and not (entry.is_symlink() and _leads_back(raw, folder, entry.path)):
-                yield from _walk(raw, f"{folder}{entry.name}/", parts, deep)
-        elif rest:
-            yield from _walk(raw, f"{folder}{entry.name}/", rest, deep)
-        elif not (deep and entry.is_dir()):
-            yield _source(folder + entry.name, entry)
+        for name in names:
+            if os.path.isdir(base + name) and not _leads_back(raw, folder, base + name):
+                yield from _walk(raw, f"{folder}{name}/", parts, deep)
+    elif rest:
+        for name in names:
+            yield from _walk(raw, f"{folder}{name}/", rest, deep)
+    else:
+        found = [_source(folder + name, base + name) for name in names]
+        yield from [source for source in found if source.oddity != FOLDER] if deep else found
 
 
-def _leads_back(raw: Disk, folder: str, link: str) -> bool:
-    """Whether a link leads to a folder that the walk is inside of, which would never end."""
+def _leads_back(raw: Disk, folder: str, path: str) -> bool:
+    """Whether a path leads to a folder that the walk is inside of, which would never end."""
     way = Path(folder)
-    return any(Path(raw.root, step).resolve().is_relative_to(Path(link).resolve()) for step in (way, *way.parents))
+    return any(Path(raw.root, step).resolve().is_relative_to(Path(path).resolve()) for step in (way, *way.parents))
 
 
-def _source(name: str, entry: os.DirEntry[str]) -> Source:
+def _source(name: str, path: str) -> Source:
     try:
-        status = entry.stat()
+        status = os.stat(path)
     except OSError as error:
-        return Source(name, 0, 0, oddity="a broken link" if entry.is_symlink() else f"an error: {error.strerror}")
+        return Source(name, 0, 0, oddity="a broken link" if os.path.islink(path) else f"an error: {error.strerror}")
     if stat.S_ISREG(status.st_mode):
         return Source(name, status.st_size, _stamp(status), status.st_ctime)
     if stat.S_ISDIR(status.st_mode):
-        return Source(name, 0, 1, oddity="a folder; a glob with ** takes the files inside folders")
+        return Source(name, 0, 1, oddity=FOLDER)
     return Source(name, 0, 2, oddity="a pipe or a device")
 
 

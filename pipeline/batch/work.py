@@ -159,6 +159,7 @@ def _parquet(table: pa.Table, schema: Table) -> pa.Buffer:
         write_statistics=False,
         store_schema=False,
         write_batch_size=1 << 14,
+        max_rows_per_page=1 << 18,
         row_group_size=1 << 22,
     )
     return sink.getvalue()

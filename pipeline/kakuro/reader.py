@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.kakuro.formats import layout
-from pipeline.kakuro.formats.joining import without_cuts
+from pipeline.kakuro.formats.joining import titled_tops, without_cuts
 from pipeline.kakuro.formats.kanpen import read_kanpen
 from pipeline.kakuro.formats.layout import Bodies, bodies_of, states_of
 from pipeline.kakuro.formats.lines import Lines, sorted_lines
@@ -19,6 +19,7 @@ def split(text: Text) -> Offsets:
     """The offsets at which puzzles start."""
     lines = sorted_lines(text.data)
     states = states_of(lines, text.bounds[:-1])
+    states[titled_tops(lines, states)] |= layout.START
     starts, sure = without_cuts(lines, states, np.flatnonzero(states & layout.START), text.bounds[:-1])
     if text.more:
         # Words at the front of a file are a title, so a file is never cut before words, nor before loose rows.

@@ -10,11 +10,13 @@ from pipeline.names.alphabet import SEPARATORS, SIDE, SYMBOL_AT
 from pipeline.names.layout import layout
 from pipeline.names.lines import ZERO, Lines
 from pipeline.puzzles import Batch
-from pipeline.text import NEWLINE, Bytes, Offsets, Text
+from pipeline.text import Bytes, Offsets, Text
 
 Fault = tuple[int, str, str]  # offset, code, message
 
-GRID_BYTES = SIDE * (SIDE + 1)
+GAP = rb"[%s]{0,4}" % re.escape(SEPARATORS)
+REGULAR_ROW = re.compile(rb"(?P<before>%b)[0-9](?P<between>%b)(?:[0-9](?P=between)){24}[0-9]%b\n" % (GAP, GAP, GAP))
+EMPTY_ROWS = re.compile(rb"(?:[%s]{0,200}\n){1,4}" % re.escape(SEPARATORS))
 POSITIONS = pd.Index(SYMBOL_AT, name="symbol")
 STRAY = re.compile(rb"[^0-9%s]" % re.escape(SEPARATORS))
 UNTOLD = (
@@ -25,9 +27,9 @@ UNTOLD = (
 
 def split(text: Text) -> Offsets:
     """A puzzle starts after a blank line or a title, and after every 26 rows."""
-    clean = _clean(text.array, whole=not text.more)
-    if clean is not None and not (text.bounds[:-1] % clean.shape[1]).any():
-        return np.arange(0, clean.size, clean.shape[1])
+    digits = _regular(text.data, whole=not text.more)
+    if digits is not None and not (text.bounds[:-1] % digits.strides[0]).any():
+        return np.arange(len(digits)) * digits.strides[0]
 
     lines = Lines(text.data)
     rows, firsts, block, sizes = layout(lines, text.bounds)
@@ -44,11 +46,10 @@ def split(text: Text) -> Offsets:
 
 def read(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """(puzzles, grids, rejects). `grids` has a row for each of `puzzles` and a column for each symbol."""
-    clean = _clean(batch.array, whole=True)
+    digits = _regular(batch.data, whole=True)
     faults: dict[int, Fault] = {}
-    if clean is not None and len(clean) == len(batch):
+    if digits is not None and len(digits) == len(batch):
         good = np.arange(len(batch))
-        digits = clean[:, :GRID_BYTES].reshape(-1, SIDE, SIDE + 1)[:, :, :SIDE]
     else:
         good, digits, faults = _tidied(batch)
     values = (digits - ZERO).view(np.int8).reshape(-1, SIDE**2)
@@ -58,16 +59,22 @@ def read(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     return puzzles, grids, batch.rejects(list(faults), offsets, codes, messages)
 
 
-def _clean(array: Bytes, whole: bool) -> Bytes | None:
-    """The text as one row a puzzle, if it is nothing but bare grids that lie equally far apart."""
-    stride = GRID_BYTES + int(len(array) > GRID_BYTES and array[GRID_BYTES] == NEWLINE)
-    count, rest = divmod(len(array), stride)
+def _regular(text: bytes, whole: bool) -> Bytes | None:
+    """A view [puzzle, r, c] of the digits, if the text is nothing but grids laid out just like its first row."""
+    row = REGULAR_ROW.match(text)
+    if not row:
+        return None
+    empty_rows = EMPTY_ROWS.match(text, SIDE * len(row[0]))
+    template = row[0] * SIDE + (empty_rows[0] if empty_rows else b"")
+    count, rest = divmod(len(text), len(template))
     if not count or (whole and rest):
         return None
-    lowest = np.frombuffer(((b"0" * SIDE + b"\n") * SIDE).ljust(stride, b"\n"), np.uint8)
-    puzzles = array[: count * stride].reshape(count, stride)
-    fits = (puzzles.min(axis=0) >= lowest) & (puzzles.max(axis=0) <= lowest + np.uint8(9) * (lowest == ZERO))
-    return puzzles if fits.all() else None
+    lowest, highest = (np.frombuffer(re.sub(rb"[0-9]", digit, template), np.uint8) for digit in (b"0", b"9"))
+    puzzles = np.frombuffer(text, np.uint8, count * len(template)).reshape(count, -1)
+    if (puzzles.min(axis=0) < lowest).any() or (puzzles.max(axis=0) > highest).any():
+        return None
+    strides = len(template), len(row[0]), 1 + len(row["between"])
+    return np.lib.stride_tricks.as_strided(puzzles[:, row.end("before") :], (count, SIDE, SIDE), strides)
 
 
 def _carries_on(text: Text, rows: Offsets) -> bool:

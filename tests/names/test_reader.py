@@ -211,3 +211,11 @@ def test_an_endless_line_costs_no_earlier_puzzle_its_answer(tmp_path, count):
     found, rejects = solved(tmp_path, (MENDELEEV + "\n") * count + "x" * 100_000 + "\n\n" + MENDELEEV)
     assert list(found.values()) == ["MENDELEEV"] * count
     assert rejects[["position", "line", "code"]].values.tolist() == [[count + 1, 27 * count + 1, "too_large"]]
+
+
+@pytest.mark.parametrize("between", ["", "\n", ",,,\n", "\n\n"])
+@pytest.mark.parametrize("spelling", ["clean", "commas", "semicolons", "quotes", "padded"])
+def test_a_collection_in_one_spelling_throughout(tmp_path, spelling, between):
+    found, rejects = solved(tmp_path, "".join(SPELLINGS[spelling](grid) + between for grid in grids(25)))
+    assert list(found.values()) == [judged(grid)[1] for grid in grids(25)]
+    assert rejects.empty

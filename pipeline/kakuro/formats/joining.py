@@ -1,16 +1,22 @@
-"""Empty lines inside a grid, which look like the end of a puzzle and are not."""
+"""Where empty lines mislead: a grid with one inside, and grids with only a title between them."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.kakuro.formats import layout, spelling
 from pipeline.kakuro.formats.layout import GRID, START, bodies_of
-from pipeline.kakuro.formats.lines import Lines
+from pipeline.kakuro.formats.lines import ROW, WORDS, Lines
 from pipeline.kakuro.formats.rows import grid_rows, reported
 from pipeline.text import Offsets
 
 Flags = NDArray[np.bool_]
 LOOSE_BYTES = 4 << 20  # loose rows further on than this are many bad puzzles, and not one that is too large
+
+
+def titled_tops(lines: Lines, states: NDArray[np.uint8]) -> Offsets:
+    """The top rows that only a title parts from the grid above."""
+    rows = np.flatnonzero((lines.sorts[:-1] == WORDS) & (states[:-1] == GRID) & (lines.sorts[1:] == ROW)) + 1
+    return rows[_faults_alone(lines, rows) == spelling.TOP_ROW] if len(rows) else rows
 
 
 def without_cuts(lines: Lines, states: NDArray[np.uint8], starts: Offsets, fronts: Offsets) -> tuple[Offsets, Flags]:
