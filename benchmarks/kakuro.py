@@ -68,7 +68,7 @@ def whole_run(published: list[kakuro_cpsat.Grid], peer: float) -> None:
         per_puzzle("run, all tables", partial(run, jobs=1), len(published), peer)
         for times in 1, 10:
             file.write_text(boards.text_of(published * times))
-            one, two = (min(_wall(partial(run, jobs=jobs)) for _ in range(3)) for jobs in (1, 2))
+            one, two = (min(_wall(partial(run, jobs=jobs)) for _ in range(7)) for jobs in (1, 2))
             report(f"run, {times * len(published):,} puzzles, two cores", f"{two:.2f} s", f"{one / two:.2f} times one")
             report(f"the command, {times * len(published):,} puzzles", first_run(root))
 

@@ -38,7 +38,9 @@ def file_pieces(kind: Kind, name: str, opener: Opener) -> Iterator[Piece]:
     """The pieces of one file. If it turns out to be bad as a whole, the last piece says so."""
     try:
         with opener() as stream:
-            yield from pieces(kind, source_name(name), unpacked(name, stream))
+            length = None if is_compressed(name) else stream.seek(0, os.SEEK_END)
+            stream.seek(0)
+            yield from pieces(kind, source_name(name), unpacked(name, stream), length)
     except (BadInput, OSError, EOFError, zlib.error) as error:
         yield Piece(source_name(name), b"", fault=as_bad_input(error))
 

@@ -96,7 +96,7 @@ def whole_piece(source: str, raw: bytes) -> Piece:
     return Piece(source, plain(raw), size=len(raw))
 
 
-def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
+def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None) -> Iterator[Piece]:
     """Read a file in pieces of about one batch. `BadInput` puts the earlier pieces in doubt too."""
     block = stream.read(kind.batch_bytes)
     if len(block) < kind.batch_bytes:
@@ -135,6 +135,8 @@ def pieces(kind: Kind, source: str, stream: IO[bytes]) -> Iterator[Piece]:
         carried = window[size:] + carried
         # Doubling keeps the work linear where one puzzle outgrows a batch.
         wanted = max(kind.batch_bytes, min(len(carried), kind.puzzle_bytes + 1 - len(carried)))
+        if length is not None and length - stream.tell() < wanted + wanted // 4:
+            wanted += wanted // 4  # a scrap at the end would keep one core busy while the others wait
         block = stream.read(wanted)
         more = len(block) == wanted
 
