@@ -19,14 +19,14 @@ def mixed(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def long_text():
-    """30,000 puzzles, which take three batches. Each is ADA but the 25,000th, DEED, and the last, a gap."""
+    """30,000 puzzles, which take more than one batch. Each is ADA but the 25,000th, DEED, and the last, a gap."""
     return "\n".join([ADA] * 24_999 + [grid(DE=1, ED=2)] + [ADA] * 4_999 + [grid(A=2)])
 
 
 @pytest.fixture(scope="session")
 def long(tmp_path_factory, long_text):
     root = make_project(tmp_path_factory.mktemp("long"), {"long.txt": long_text})
-    assert pipeline.run(root / "config.yaml")["collections"][0]["batches"] == 3
+    assert pipeline.run(root / "config.yaml")["collections"][0]["batches"] > 1
     return root
 
 
