@@ -157,7 +157,7 @@ def _whole_lines(carried: bytes, block: bytes) -> tuple[bytes, bytes]:
 
 
 def _count_lines(data: bytes) -> int:
-    # Several times as fast as `bytes.count`, and in slices that stay in the processor's cache.
+    # numpy counts many bytes a step, here in slices that stay in the processor's cache.
     array = np.frombuffer(data, np.uint8)
     return sum(int(np.count_nonzero(array[at : at + SLICE] == NEWLINE)) for at in range(0, len(array), SLICE))
 

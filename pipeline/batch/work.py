@@ -147,7 +147,7 @@ def _shortened(value: object) -> object:
 
 
 def _parquet(table: pa.Table, schema: Table) -> pa.Buffer:
-    # Plain numbers under lz4, with no statistics, write twice as fast as pyarrow's defaults. Without the Arrow
+    # Plain numbers under lz4, with no statistics, write faster than pyarrow's defaults. Without the Arrow
     # schema in the file, categories read back as ordinary strings.
     sink = pa.BufferOutputStream()
     coded = [column.name for column in table.schema if pa.types.is_dictionary(column.type)]

@@ -53,7 +53,7 @@ def _status() -> int:
 
 
 def main() -> NoReturn:
-    # Collecting garbage during the imports, and taking the interpreter apart at the end, cost a quarter of a
+    # Collecting garbage during the imports, and taking the interpreter apart at the end, weigh on a
     # short command. Neither gains anything: every file is closed by the time `_status` returns.
     gc.set_threshold(YOUNG_OBJECTS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

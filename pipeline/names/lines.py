@@ -96,6 +96,6 @@ class Lines:
         return np.lib.stride_tricks.sliding_window_view(array, SIDE)[starts[lines]]
 
     def _count(self, mask: NDArray[np.bool_]) -> Offsets:
-        # Narrow sums are several times as fast.
+        # Narrow sums are faster.
         narrow = np.uint8 if (self.ends - self.starts).max(initial=0) < 256 else np.int64
         return np.add.reduceat(mask.view(np.uint8), self.starts, dtype=narrow).astype(np.int64)

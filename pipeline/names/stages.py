@@ -75,7 +75,7 @@ def _cell(positions: pd.DataFrame) -> NDArray[np.int16]:
 
 
 def _sorted_by_digit(rows: NDArray[np.intp], valid: pd.DataFrame) -> pd.DataFrame:
-    """(row, digit, cell) in that order. Packed into one number, they sort five times as fast as by `sort_values`."""
+    """(row, digit, cell) in that order. Packed into one number, they sort faster than by `sort_values`."""
     packed = np.sort((rows << 14 | valid["digit"].to_numpy(np.int16) << 10 | _cell(valid))[rows >= 0])
     return pd.DataFrame({"row": packed >> 14, "digit": packed >> 10 & 15, "cell": packed & 1023}, copy=False)
 
