@@ -115,7 +115,7 @@ def _builder(stack: ExitStack, threads: int | None, scheduler: str | None) -> Bu
 
 def _brought_up(config: Config, store: Store, plan: Plan, builder: Builder | None, run: str) -> _State:
     """Build what `plan` calls for, planning again while sources change under it."""
-    attempt, has_leftovers = 1, bool(store.draft_files(plan.collection.name))
+    attempt, has_leftovers = 1, bool(plan.reasons and store.draft_files(plan.collection.name))
     while plan.reasons or not plan.earlier:
         assert builder
         try:

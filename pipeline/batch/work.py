@@ -124,7 +124,8 @@ def _write(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
 def _key(task: Task, pack: list[Piece]) -> str:
     outline = "\0".join([f"{p.source}\0{p.line} {p.position} {len(p.data)} {p.fault}" for p in pack])
     checksum = xxhash.xxh3_128(f"{task.recipe}{outline}".encode())
-    checksum.update(b"".join([piece.data for piece in pack]))
+    for piece in pack:
+        checksum.update(piece.data)
     return checksum.hexdigest()
 
 

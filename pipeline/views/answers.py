@@ -19,7 +19,7 @@ def print_solved(kind: Kind | None, tables: dict[str, pa.Table], as_json: bool, 
     for start in range(0, len(tables["answers"]), ROWS_AT_ONCE):
         answers = tables["answers"].slice(start, ROWS_AT_ONCE)
         if as_json:
-            sys.stdout.write(json_lines(answers))
+            sys.stdout.write(_json_lines(answers))
         elif pictures:
             for row in answers.to_pylist():
                 print(answer_line(row), f"{next(pictures)}\n" if row["status"] == SOLVED else "", sep="\n")
@@ -30,7 +30,7 @@ def print_solved(kind: Kind | None, tables: dict[str, pa.Table], as_json: bool, 
         print("\n".join(map(reject_line, tables["rejects"].to_pylist())), file=sys.stderr)
 
 
-def json_lines(table: pa.Table) -> str:
-    text = to_frame(table).to_json(orient="records", lines=True, date_format="iso") if len(table) else ""
+def _json_lines(table: pa.Table) -> str:
+    text = to_frame(table).to_json(orient="records", lines=True) if len(table) else ""
     # pandas escapes every slash. An escaped backslash is set aside first, in case a slash follows it.
     return "\\\\".join(part.replace("\\/", "/") for part in text.split("\\\\"))

@@ -30,7 +30,7 @@ def print_plans(plans: list[Plan], as_json: bool) -> None:
         {
             "collection": plan.collection.name,
             "reasons": plan.reasons,
-            "sources": sum(map(len, plan.groups)),
+            "sources": len(plan.sources),
             "sources_to_read": sum(map(len, plan.due)),
         }
         for plan in plans

@@ -1,6 +1,5 @@
 """Edits to a game's grid. Each is one step to undo, and is made whole or not at all."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ from pipeline.errors import UsageError
 from pipeline.kakuro.byhand.game import Game
 from pipeline.kakuro.combinations import DIGITS, LARGEST_SUM
 from pipeline.kakuro.formats.grid import BLACK, MAX_SIDE, WHITE, Cell, Grid, Place
+from pipeline.options import grid_size
 
 STEPS = {"down": (1, 0), "across": (0, 1)}
 
@@ -21,8 +21,10 @@ class Slot(NamedTuple):
 
 def blank(size: str) -> Game:
     """A grid of `size`, such as 10x10, that is white but for its top row and left column."""
-    sides = re.fullmatch(r"\s*([0-9]{1,9})\s*[xX\u00d7]\s*([0-9]{1,9})\s*", size)
-    rows, cols = map(int, sides.groups()) if sides else (0, 0)
+    try:
+        rows, cols = grid_size(size)
+    except UsageError:
+        rows = cols = 0  # refused below, by the message that gives the range
     if min(rows, cols) < 2 or max(rows, cols) > MAX_SIDE:
         raise UsageError(f"expected a size such as 10x10, from 2x2 to {MAX_SIDE}x{MAX_SIDE}; found {size!r}")
     return Game.of([[WHITE if r and c else BLACK for c in range(cols)] for r in range(rows)])
