@@ -6,7 +6,7 @@ import sys
 
 from benchmarks.timing import SEED, SHARED
 
-AREAS = ["names", "kakuro", "formats", "jigsaw", "scheduled", "views", "byhand", "kakuro_generator", "commands"]
+AREAS = ["names", "kakuro", "formats", "jigsaw", "scheduled", "views", "interactive", "kakuro_generator", "commands"]
 NEED_PUBLISHED = {"kakuro", "formats"}
 
 print(f"seed {SEED}")

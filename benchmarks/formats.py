@@ -7,7 +7,7 @@ from random import Random
 
 from benchmarks.timing import MILL, SEED, SHARED, command_cost, cpu_seconds, report
 from pipeline import solve
-from pipeline.files import batches
+from pipeline.inputs.files import batches
 from pipeline.kakuro.formats.grid import Grid, grids
 from pipeline.kakuro.formats.writers import WRITERS
 from pipeline.kakuro.reader import read
@@ -19,7 +19,7 @@ COUNT = 3000
 
 def read_all(path: Path) -> int:
     """Open, split and read; the number of rejects."""
-    return sum(len(read(batch)[1]) for batch in batches(KIND, [path]))
+    return sum(len(read(batch)["rejects"]) for batch in batches(KIND, [path]))
 
 
 def texts(sample: list[Grid]) -> dict[str, str]:
@@ -31,7 +31,7 @@ def texts(sample: list[Grid]) -> dict[str, str]:
 
 def main() -> None:
     source = SHARED / "kakuro" / "grandgames.txt"
-    published = [grid for batch in batches(KIND, [source]) for _, grid in grids(read(batch)[0])]
+    published = [grid for batch in batches(KIND, [source]) for _, grid in grids(read(batch)["cells"])]
     sample = Random(SEED).sample([grid for grid in published if not any(c.digit for row in grid for c in row)], COUNT)
     report("format", "µs a puzzle: read, whole solve", f"seed {SEED}")
     with tempfile.TemporaryDirectory() as folder:

@@ -11,12 +11,12 @@ import pipeline
 from benchmarks.peers import jigsaw_plain
 from benchmarks.projects import first_run, project
 from benchmarks.timing import MILL, SEED, SHARED, command_cost, cpu_seconds, report
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.text import Piece
 from pipeline.jigsaw import picture
 from pipeline.jigsaw.options import SEPARATOR, GeneratorOptions, Options
 from pipeline.jigsaw.record import KIND
-from pipeline.puzzles import Batch
-from pipeline.tables import made_tables
-from pipeline.text import Piece
+from pipeline.runner.tables import made_tables
 
 ONE_BATCH, LARGE = KIND.batch_bytes // GeneratorOptions().puzzle_bytes, 10_000
 SAMPLE = Path(__file__).parents[1] / "data/raw/jigsaw/example.txt"
@@ -37,12 +37,12 @@ SPELLINGS: dict[str, tuple[str, Callable[[bytes], bytes]]] = {
 
 
 def made(count: int, **options: object) -> bytes:
-    return KIND.maker.make(GeneratorOptions(**options), SEED, 0, count).removesuffix(SEPARATOR)
+    return KIND.generator.make(GeneratorOptions(**options), SEED, 0, count).removesuffix(SEPARATOR)
 
 
 def answers_seconds(text: bytes, repeat: int = 9) -> float:
     """From bytes in memory to the checked table `answers`."""
-    setup = KIND.prepare(Options(), {})
+    setup = KIND.setup(Options(), {})
     return cpu_seconds(lambda: list(made_tables(KIND, Batch.of(KIND, [Piece("a", text)]), setup, {"answers"})), repeat)
 
 

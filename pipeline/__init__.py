@@ -1,7 +1,7 @@
 """puzzlemill: puzzle files in, proven answers and every intermediate table out."""
 
 from pipeline.api import explain, generate, read_runs, read_table, run, solve
-from pipeline.errors import BadInput, PuzzlemillError, UsageError
+from pipeline.core.errors import BadInput, PuzzlemillError, UsageError
 
 __all__ = [
     "BadInput",

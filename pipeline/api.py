@@ -6,14 +6,15 @@ from collections.abc import Iterable, Sequence
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from pipeline.core.paths import CONFIG
+
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pipeline.batch.log import RunRecord
+    from pipeline.runner.log import RunRecord
     from pipeline.views.explanation import Explanation
 
 AnyPath: TypeAlias = str | PathLike[str]
-CONFIG = "config.yaml"
 
 
 def run(
@@ -25,8 +26,8 @@ def run(
     scheduler: str | None = None,
 ) -> RunRecord:
     """Bring `processed` up to date, and return the run's record as the log holds it."""
-    from pipeline.batch.runner import run_collections
     from pipeline.config import load_config
+    from pipeline.runner.run import run_collections
 
     loaded = load_config(config)
     return run_collections(
@@ -38,8 +39,8 @@ def solve(paths: AnyPath | Iterable[AnyPath], kind: str | None = None, **options
     """Every table for the puzzles in `paths`, in memory. Without `kind`, each file's content tells its kind."""
     import pyarrow as pa
 
-    from pipeline.memory import solved
-    from pipeline.tables import to_frame
+    from pipeline.core.tables import to_frame
+    from pipeline.runner.solve import solved
 
     options = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in options.items()}
     parts: dict[str, list[pa.Table]] = {}
@@ -53,19 +54,19 @@ def read_table(
     collection: str, table: str, config: AnyPath = CONFIG, *, columns: Sequence[str] | None = None
 ) -> pd.DataFrame:
     """A table of the last finished run, whole even while another run publishes."""
-    from pipeline.batch.output import read_output
     from pipeline.config import load_config
-    from pipeline.tables import to_frame
+    from pipeline.core.tables import to_frame
+    from pipeline.runner.output import read_output
 
     return to_frame(read_output(load_config(config), collection, lambda output: output.table(table, _listed(columns))))
 
 
 def read_runs(config: AnyPath = CONFIG) -> pd.DataFrame:
     """The log of runs: one row for each collection in each run."""
-    from pipeline.batch.log import runs_table
-    from pipeline.batch.stores import open_store
     from pipeline.config import load_config
-    from pipeline.tables import to_frame
+    from pipeline.core.tables import to_frame
+    from pipeline.runner.log import runs_table
+    from pipeline.runner.stores import open_store
 
     return to_frame(runs_table(open_store(load_config(config).processed)))
 
@@ -74,7 +75,7 @@ def explain(
     puzzle: AnyPath, config: AnyPath = CONFIG, *, collection: str | None = None, kind: str | None = None, **options: Any
 ) -> Explanation:
     """One puzzle through the stages, by its id or its file. A notebook shows the result as a drawing."""
-    from pipeline.views.finding import explanation_of
+    from pipeline.views.lookup import explanation_of
 
     return explanation_of(fspath(puzzle), config, collection, kind, options)
 
@@ -90,11 +91,11 @@ def generate(
     **options: Any,
 ) -> None:
     """Write `count` new puzzles, each with exactly one answer, to the file `out`."""
-    from pipeline.generation import maker_of, write_puzzles
-    from pipeline.options import checked_options
+    from pipeline.core.options import checked_options
+    from pipeline.runner.generate import generator_of, write_puzzles
 
-    maker = maker_of(kind)
-    write_puzzles(maker, checked_options(maker.options, options), out, count, seed, force, jobs)
+    generator = generator_of(kind)
+    write_puzzles(generator, checked_options(generator.options, options), out, count, seed, force, jobs)
 
 
 def _listed(names: Sequence[str] | None) -> Sequence[str] | None:

@@ -12,10 +12,10 @@ from typing import Any
 
 import yaml
 
-from pipeline.errors import UsageError, unknown
-from pipeline.kind import Kind
-from pipeline.kinds import KINDS, kind_named
-from pipeline.options import checked_options
+from pipeline.core.errors import UsageError, unknown
+from pipeline.core.kind import Kind
+from pipeline.core.options import checked_options
+from pipeline.core.registry import KINDS, kind_named
 
 CONFIG_BYTES = 1 << 20
 COLLECTION_NAME = re.compile(r"[^\W_][\w-]{0,99}")
@@ -163,6 +163,6 @@ def _collection(name: str, keys: dict[Any, Any]) -> Collection:
     globs = [PurePosixPath(glob) for glob in given.files]
     if not globs or any(glob.is_absolute() or not glob.parts or "\0" in str(glob) for glob in globs):
         raise UsageError("files: expected a glob, or a list of globs, relative to raw").at("files")
-    tables = [name for name in kind.table_names if name in given.tables or not given.tables or name == ALWAYS_WRITTEN]
+    tables = [name for name in kind.table_names if name in (*(given.tables or kind.default_tables), ALWAYS_WRITTEN)]
     options = checked_options(kind.options, {key: keys[key] for key in own if key in keys})
     return Collection(name, kind, tuple(map(str, globs)), tuple(tables), options)

@@ -49,7 +49,7 @@ def project(tmp_path):
 @pytest.fixture
 def small_batches(monkeypatch):
     """Batches of five hidden names, so that a few puzzles meet every seam."""
-    from pipeline.kinds import KINDS
+    from pipeline.core.registry import KINDS
 
     monkeypatch.setitem(KINDS, "names", dataclasses.replace(KINDS["names"], batch_bytes=4000, puzzle_bytes=20_000))
 

@@ -18,7 +18,7 @@ from tests.conftest import COMMAND, ROOT
 MENDELEEV = (ROOT / "data/raw/names/mendeleev.txt").read_text()
 ELEMENT_TABLE = (ROOT / "data/raw/symbols.csv").read_text()
 ELEMENTS = {line.split(",")[1].upper() for line in ELEMENT_TABLE.splitlines()[1:]}
-TABLES = ["symbols", "circles", "valid", "answers", "rejects"]
+TABLES = ["symbols", "circles", "valid", "answers", "rejects", "metadata"]
 # Root may read anything unless it gives that right up.
 UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 needs_permissions = pytest.mark.skipif(

@@ -8,8 +8,8 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from pipeline.errors import PuzzlemillError, outside_failures
-from pipeline.safe import printable_lines
+from pipeline.core.errors import PuzzlemillError, outside_failures
+from pipeline.core.escaping import printable_lines
 
 YOUNG_OBJECTS = 1_000_000
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 import typer
 from typer.core import TyperGroup
 
-from pipeline.api import CONFIG
+from pipeline.core.paths import CONFIG
 
 Command = TypeVar("Command", bound=Callable[..., None])
 

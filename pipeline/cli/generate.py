@@ -7,14 +7,14 @@ from typing import Annotated, Any
 import typer
 
 from pipeline.cli.flags import JobsFlag, OverwriteFlag, given, group, with_flags_of
-from pipeline.kind import Maker
-from pipeline.kinds import KINDS
+from pipeline.core.kind import Generator
+from pipeline.core.registry import KINDS
 
 app = group("Make puzzles that have exactly one answer.")
 
 
-def _command(maker: Maker) -> Callable[..., None]:
-    @with_flags_of([("", maker.options)])
+def _command(generator: Generator) -> Callable[..., None]:
+    @with_flags_of([("", generator.options)])
     def generate(
         out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write; .gz compresses.")] = Path("-"),
         count: Annotated[int, typer.Option(help="How many puzzles.")] = 1,
@@ -23,13 +23,13 @@ def _command(maker: Maker) -> Callable[..., None]:
         jobs: JobsFlag = None,
         **options: Any,
     ) -> None:
-        from pipeline.generation import write_puzzles
+        from pipeline.runner.generate import write_puzzles
 
-        write_puzzles(maker, maker.options(**given(options)), out, count, seed, force, jobs)
+        write_puzzles(generator, generator.options(**given(options)), out, count, seed, force, jobs)
 
     return generate
 
 
 for kind in KINDS.values():
-    if kind.maker:
-        app.command(kind.name, help=f"Make puzzles of the kind {kind.name}.")(_command(kind.maker))
+    if kind.generator:
+        app.command(kind.name, help=f"Make puzzles of the kind {kind.name}.")(_command(kind.generator))

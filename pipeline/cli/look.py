@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, OverwriteFlag, given, with_flags_of
-from pipeline.errors import UsageError
-from pipeline.kinds import KINDS
+from pipeline.core.errors import UsageError
+from pipeline.core.registry import KINDS
 
 
 class Format(StrEnum):
@@ -94,7 +94,7 @@ def explain(
     **options: Any,
 ) -> None:
     """Follow one puzzle through the stages, and draw it."""
-    from pipeline.views.finding import explanation_of
+    from pipeline.views.lookup import explanation_of
 
     if out is not None and out.suffix.lower() not in (".svg", ""):
         raise UsageError(f"{out}: the drawing is SVG; name a file that ends in .svg")

@@ -13,7 +13,7 @@ from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, JobsFlag
 
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to start it.")] = Path()) -> None:
     """Start a project with a config and a few sample puzzles."""
-    from pipeline.starter import start_project
+    from pipeline.runner.init import start_project
     from pipeline.views.summary import print_started
 
     print_started(folder, start_project(folder))
@@ -29,10 +29,10 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help="Print the run's record as JSON.")] = False,
 ) -> None:
     """Bring the tables in the processed folder up to date."""
-    from pipeline.batch.plan import plan_of
-    from pipeline.batch.runner import run_collections
-    from pipeline.batch.stores import open_store
     from pipeline.config import load_config
+    from pipeline.runner.plan import plan_of
+    from pipeline.runner.run import run_collections
+    from pipeline.runner.stores import open_store
     from pipeline.views.summary import print_plans, run_summary
 
     loaded = load_config(config)

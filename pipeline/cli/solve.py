@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from pipeline.cli.flags import given, with_flags_of
-from pipeline.errors import BadInput, UsageError
-from pipeline.kinds import KINDS
+from pipeline.core.errors import BadInput, UsageError
+from pipeline.core.registry import KINDS
 
 
 @with_flags_of((f"{kind.name}: ", kind.options) for kind in KINDS.values())
@@ -18,7 +18,7 @@ def solve(
     **options: Any,
 ) -> None:
     """Answer the puzzles in some files, with no config and no output folder."""
-    from pipeline.memory import solved
+    from pipeline.runner.solve import solved
     from pipeline.views.answers import print_solved
 
     if as_json and picture:

@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 import xxhash
 
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.text import Piece
 from pipeline.jigsaw import stages
-from pipeline.jigsaw.kernels.cutting import Plan, Workshop, cut_puzzles
+from pipeline.jigsaw.kernels.generate import Plan, Workshop, cut_puzzles
 from pipeline.jigsaw.options import SEPARATOR, GeneratorOptions, distinct_edges
 from pipeline.jigsaw.patterns import read_pattern
 from pipeline.jigsaw.reader import read
 from pipeline.jigsaw.record import KIND
-from pipeline.puzzles import Batch
-from pipeline.text import Piece
 
 CALMS = range(2, 32)
 PREFIX_SPARE_BITS = 5
@@ -62,7 +62,7 @@ def _cut(options: GeneratorOptions, keys: list[str], calm: int) -> list[bytes]:
 
 def _monsters(text: bytes) -> np.ndarray:
     """The monsters that the solver finds in each puzzle, or -1 where it proves no answer."""
-    _, tiles, _ = read(Batch.of(KIND, [Piece("", text)]))
+    tiles = read(Batch.of(KIND, [Piece("", text)]))["tiles"]
     return stages.answers(tiles, _sea_monster())["monsters"].to_numpy(np.int64, na_value=-1)
 
 

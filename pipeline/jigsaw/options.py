@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
+from pipeline.core.kind import option
+from pipeline.core.options import grid_size
 from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES, MIN_SIZE, PUZZLE_BYTES
-from pipeline.kind import option
-from pipeline.options import grid_size
 
 BUDGET, MAX_BUDGET = 20_000_000, 10**15
 SEA_MONSTER = (

@@ -4,11 +4,15 @@ import re
 
 import numpy as np
 
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
+from pipeline.inputs.text import plain
 from pipeline.jigsaw.limits import MAX_PATTERN, MAX_PATTERN_MARKS
-from pipeline.jigsaw.options import SEA_MONSTER
+from pipeline.jigsaw.options import SEA_MONSTER, Options
 from pipeline.jigsaw.pictures import Pixels
-from pipeline.text import plain
+
+
+def prepare(options: Options, files: dict[str, bytes]) -> dict[str, Pixels]:
+    return {"pixels": read_pattern(files.get("pattern"), options.pattern)}
 
 
 def read_pattern(content: bytes | None = None, name: str | None = None) -> Pixels:

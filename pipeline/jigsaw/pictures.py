@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
 
 Pixels: TypeAlias = NDArray[np.uint8]
 

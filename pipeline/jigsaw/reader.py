@@ -1,15 +1,18 @@
 """From text to tile sets and rejects."""
 
-import numpy as np
-import pandas as pd
+from typing import Any
 
+import numpy as np
+
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.headings import identities
+from pipeline.inputs.text import Offsets, Text
+from pipeline.jigsaw import stages
 from pipeline.jigsaw.faults import describe
 from pipeline.jigsaw.kernels.bands import SLACK, Packed
 from pipeline.jigsaw.kernels.parsing import CHECKED, GOOD, PIXEL_OR_END, Desk, find_starts, pack_tiles
 from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES
 from pipeline.jigsaw.tilesets import TileSets
-from pipeline.puzzles import Batch
-from pipeline.text import Offsets, Text
 
 SMALLEST_TILE = len("tile1\n...\n...\n...\n")
 SMALLEST_PUZZLE = len("#\n---\n")
@@ -20,8 +23,8 @@ def split(text: Text) -> Offsets:
     return starts[: find_starts(text.array, text.bounds, starts)].copy()
 
 
-def read(batch: Batch) -> tuple[pd.DataFrame, TileSets, pd.DataFrame]:
-    """(who the good puzzles are, their tiles, the table `rejects`)."""
+def read(batch: Batch) -> dict[str, Any]:
+    """The kind's own table is `tiles`."""
     # These are upper bounds. Memory that is never written costs nothing.
     length, longest = len(batch.data), int((batch.ends - batch.starts).max(initial=0))
     most = min(longest // SMALLEST_TILE, MAX_TILES) + 1
@@ -37,4 +40,4 @@ def read(batch: Batch) -> tuple[pd.DataFrame, TileSets, pd.DataFrame]:
     packed = Packed(size[:count], first[: count + 1], start[: count + 1], ids[: first[count]], bands)
     found = [describe(batch.data, int(batch.ends[i]), *faults[i].tolist()) for i in bad]
     rejects = batch.rejects(bad, [f.offset for f in found], [f.code for f in found], [f.message for f in found])
-    return batch.puzzles.take(good) if len(bad) else batch.puzzles, TileSets(batch.ids(good), packed), rejects
+    return identities(batch, good) | {"tiles": stages.tiles(TileSets(batch.ids(good), packed)), "rejects": rejects}

@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
+from pipeline.core.schema import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.jigsaw.kernels import assembly, suspects
-from pipeline.jigsaw.kernels.machine import Flat
+from pipeline.jigsaw.kernels.intrinsics import Flat
 from pipeline.jigsaw.kernels.matching import Chains
 from pipeline.jigsaw.options import SEPARATOR_HINT
 from pipeline.jigsaw.tilesets import TileSets
-from pipeline.schema import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 
 NAMED_TILES = 8
 OUTCOMES = {

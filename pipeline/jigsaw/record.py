@@ -2,10 +2,10 @@
 
 import re
 
+from pipeline.core.kind import Generator, Kind, Lazy
 from pipeline.jigsaw.limits import PUZZLE_BYTES
 from pipeline.jigsaw.options import GeneratorOptions, Options
 from pipeline.jigsaw.schemas import SCHEMAS
-from pipeline.kind import Kind, Lazy, Maker
 
 TILE = re.compile(rb"^[ \t]*tile[ \t]*(?:#[ \t]*)?[0-9]+[ \t:]*\n\s*[#.]", re.MULTILINE | re.IGNORECASE)
 
@@ -21,11 +21,12 @@ KIND = Kind(
     recognise=recognise,
     batch_bytes=30 << 20,
     puzzle_bytes=PUZZLE_BYTES,
-    prepare=Lazy("pipeline.jigsaw.wiring:prepare"),
+    prepare=Lazy("pipeline.jigsaw.patterns:prepare"),
     split=Lazy("pipeline.jigsaw.reader:split"),
-    tables=Lazy("pipeline.jigsaw.wiring:tables"),
+    read=Lazy("pipeline.jigsaw.reader:read"),
+    stages="pipeline.jigsaw.stages",
     pictures=Lazy("pipeline.jigsaw.pictures:pictures"),
     drawing=Lazy("pipeline.jigsaw.drawing:drawing"),
-    maker=Maker(GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk),
+    generator=Generator(GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk),
     samples=("jigsaw/example.txt",),
 )

@@ -1,6 +1,6 @@
 """The tables of jigsaws."""
 
-from pipeline.schema import PUZZLE, REJECTS, Column, Table, answers_table
+from pipeline.core.schema import METADATA, PUZZLE, REJECTS, Column, Table, answers_table
 
 SIDES = ("top", "bottom", "left", "right")
 
@@ -71,4 +71,4 @@ ANSWERS = answers_table(
     Column("monsters", "int64", "The places where the pattern lies, in any orientation"),
     Column("roughness", "int64", "The # pixels of the picture that no monster covers"),
 )
-SCHEMAS = (REJECTS, PATTERN, TILES, EDGES, PLACEMENTS, MONSTERS, ANSWERS)
+SCHEMAS = (REJECTS, METADATA, PATTERN, TILES, EDGES, PLACEMENTS, MONSTERS, ANSWERS)

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.errors import UsageError
-from pipeline.jigsaw.kernels.machine import Flat
+from pipeline.core.errors import UsageError
+from pipeline.jigsaw.kernels.intrinsics import Flat
 from pipeline.jigsaw.kernels.matching import Chains, number_edges
-from pipeline.jigsaw.kernels.spotting import Shapes
+from pipeline.jigsaw.kernels.monsters import Shapes
 from pipeline.jigsaw.options import BUDGET
 from pipeline.jigsaw.pictures import Pixels, oriented
 from pipeline.jigsaw.reasons import reasons, statuses
@@ -66,7 +66,9 @@ def monsters(tiles: Tiles, pattern: pd.DataFrame, budget: int = BUDGET) -> pd.Da
     return _table(sets, counts, r=r, c=c, orientation=orientation.astype(np.int8))
 
 
-def answers(tiles: Tiles, pattern: pd.DataFrame, budget: int = BUDGET) -> pd.DataFrame:
+def answers(
+    tiles: Tiles, pattern: pd.DataFrame, budget: int = BUDGET, puzzles: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """One row for each puzzle: its status, and its answers or the reason that it has none."""
     sets = TileSets.of(tiles)
     rows = sets.solved_rows(budget)
@@ -82,7 +84,8 @@ def answers(tiles: Tiles, pattern: pd.DataFrame, budget: int = BUDGET) -> pd.Dat
         "monsters": pd.arrays.IntegerArray(count, unsolved.copy()),
         "roughness": pd.arrays.IntegerArray(roughness, unsolved),
     }
-    return pd.DataFrame(columns, copy=False)
+    found = pd.DataFrame(columns, copy=False)
+    return found if puzzles is None else puzzles.merge(found, on="puzzle")
 
 
 def _corner_products(sets: TileSets, budget: int, rows: Flat, cols: Flat) -> pa.Array:

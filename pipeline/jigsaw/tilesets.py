@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.errors import UsageError
+from pipeline.compiled.jit import kernel
+from pipeline.core.errors import UsageError
 from pipeline.jigsaw.kernels.assembly import PROVEN, Assemblies, assemble
 from pipeline.jigsaw.kernels.bands import SLACK, USUAL_SIZE, Packed, row_byte, tile_bytes, tile_set
-from pipeline.jigsaw.kernels.machine import Flat, inlined, store, unchecked
+from pipeline.jigsaw.kernels.intrinsics import Flat, inlined, store, unchecked
 from pipeline.jigsaw.kernels.matching import Chains
+from pipeline.jigsaw.kernels.monsters import Canvas, Shapes, find_monsters
 from pipeline.jigsaw.kernels.search import Board
-from pipeline.jigsaw.kernels.spotting import Canvas, Shapes, find_monsters
 from pipeline.jigsaw.limits import MAX_SIZE
 from pipeline.jigsaw.pictures import tile_pixels
-from pipeline.jit import kernel
 
 # By eight pixels, the first in the lowest bit: their two hex digits.
 HEX_PAIRS = np.frombuffer("".join(f"{int(f'{bits:08b}'[::-1], 2):02x}" for bits in range(256)).encode(), np.uint16)

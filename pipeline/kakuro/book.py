@@ -10,12 +10,12 @@ from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 
-from pipeline.drawing import Box, Font, Ink, Label, Panel, Stroke
-from pipeline.errors import PuzzlemillError, UsageError, unknown
+from pipeline.core.drawing import Box, Font, Ink, Label, Panel, Stroke
+from pipeline.core.errors import PuzzlemillError, UsageError, unknown
+from pipeline.core.escaping import printable
+from pipeline.core.schema import SOLVED
 from pipeline.kakuro.drawing import CELL, grid_panel
 from pipeline.kakuro.formats.grid import Grid, filled, grids
-from pipeline.safe import printable
-from pipeline.schema import SOLVED
 
 PAPERS = {"a4": A4, "letter": LETTER}
 PLACES = {1: (1, 1), 2: (1, 2), 3: (1, 3), 4: (2, 2), 5: (2, 3), 6: (2, 3), 12: (3, 4)}

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
 
 DIGITS = range(1, 10)
 LONGEST_RUN = len(DIGITS)

@@ -5,11 +5,11 @@ from itertools import zip_longest
 
 import pandas as pd
 
-from pipeline.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of
+from pipeline.core.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of
 from pipeline.kakuro.formats.grid import Cell, Grid, Place, filled, grids
 from pipeline.kakuro.formats.writers import board
+from pipeline.kakuro.messages import RULES
 from pipeline.kakuro.schemas import DIRECTIONS
-from pipeline.kakuro.words import RULES
 
 CELL, NUMBERING = 40, 20
 BOX_CHARACTERS = 6  # of a cell on the printed board, with its left wall

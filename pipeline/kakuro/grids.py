@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
 from pipeline.kakuro.formats.grid import MAX_SIDE
 
 if TYPE_CHECKING:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from pipeline.errors import UsageError, unknown
+from pipeline.core.errors import UsageError, unknown
+from pipeline.core.kind import option
+from pipeline.core.options import grid_size
 from pipeline.kakuro.schemas import LEVELS
-from pipeline.kind import option
-from pipeline.options import grid_size
 
 DEFAULT_BUDGET = 100_000_000
 LARGEST_BUDGET = 10**15

@@ -3,16 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.headings import identities
+from pipeline.inputs.text import Offsets, Text
 from pipeline.kakuro.formats import layout
 from pipeline.kakuro.formats.joining import titled_tops, without_cuts
 from pipeline.kakuro.formats.kanpen import read_kanpen
 from pipeline.kakuro.formats.layout import Bodies, bodies_of, states_of
-from pipeline.kakuro.formats.lines import Lines, sorted_lines
+from pipeline.kakuro.formats.line_types import Lines, sorted_lines
 from pipeline.kakuro.formats.links import read_links, refuse_crowded, unfolded
 from pipeline.kakuro.formats.reading import Fault, Reading, quoted
 from pipeline.kakuro.formats.rows import read_grids, read_lists, read_pzpr, read_sized_grids
-from pipeline.puzzles import Batch
-from pipeline.text import Offsets, Text
 
 
 def split(text: Text) -> Offsets:
@@ -28,8 +29,8 @@ def split(text: Text) -> Offsets:
     return lines.begins[starts]
 
 
-def read(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The tables `cells` and `rejects`."""
+def read(batch: Batch) -> dict[str, pd.DataFrame]:
+    """The kind's own table is `cells`."""
     lines = sorted_lines(batch.data)
     bodies, layouts = bodies_of(lines, batch.starts, batch.ends)
     reading, links = Reading(len(batch)), bodies.only(layouts == layout.LINK)
@@ -40,7 +41,9 @@ def read(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame]:
             bodies, layouts = bodies_of(lines, batch.starts, batch.ends)
     for found in np.unique(layouts).tolist():
         READERS[found](lines, bodies.only(layouts == found), reading)
-    return reading.cells(batch), reading.rejects(batch)
+    cells = reading.cells(batch)
+    good = np.flatnonzero(np.bincount(cells["puzzle"].cat.codes))
+    return identities(batch, good) | {"cells": cells, "rejects": reading.rejects(batch)}
 
 
 def _refuse_prose(lines: Lines, bodies: Bodies, reading: Reading) -> None:

@@ -1,8 +1,8 @@
 """Kakuro as the pipeline sees it."""
 
+from pipeline.core.kind import Generator, Kind, Lazy
 from pipeline.kakuro.options import GeneratorOptions, Options
 from pipeline.kakuro.schemas import SCHEMAS
-from pipeline.kind import Kind, Lazy, Maker
 
 KIND = Kind(
     name="kakuro",
@@ -11,11 +11,11 @@ KIND = Kind(
     recognise=Lazy("pipeline.kakuro.formats.recognition:recognise"),
     batch_bytes=2 << 20,
     puzzle_bytes=8 << 20,
-    prepare=Lazy("pipeline.kakuro.wiring:prepare"),
     split=Lazy("pipeline.kakuro.reader:split"),
-    tables=Lazy("pipeline.kakuro.wiring:tables"),
-    pictures=Lazy("pipeline.kakuro.wiring:pictures"),
+    read=Lazy("pipeline.kakuro.reader:read"),
+    stages="pipeline.kakuro.stages",
+    pictures=Lazy("pipeline.kakuro.pictures:pictures"),
     drawing=Lazy("pipeline.kakuro.drawing:drawing"),
-    maker=Maker(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk),
+    generator=Generator(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk),
     samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),
 )

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 from pipeline.kakuro.grids import Grids
+from pipeline.kakuro.messages import why_not_made
 from pipeline.kakuro.schemas import DIRECTIONS
 from pipeline.kakuro.solving.masks import ALL, FITS, PER_SUM
 from pipeline.kakuro.solving.shapes import CUT_OFF, STRAY_ACROSS, STRAY_DOWN, UNMATCHED, flaws
-from pipeline.kakuro.words import why_not_made
 
 CAN_BE_MADE = np.pad(FITS[:, ALL].reshape(-1, PER_SUM)[: LARGEST_SUM + 1] != 0, (0, 1))
 """By sum and length, with a last row and column for all that are larger."""

@@ -1,6 +1,6 @@
 """The tables of a Kakuro collection."""
 
-from pipeline.schema import PUZZLE, REJECTS, Column, Table, answers_table
+from pipeline.core.schema import METADATA, PUZZLE, REJECTS, Column, Table, answers_table
 
 LEVELS = "easy", "medium", "hard", "expert"
 DIRECTIONS = "across", "down"
@@ -58,4 +58,4 @@ ANSWERS = answers_table(
     Column("solution", "string", "The digits of the white cells in reading order"),
     Column("level", "string", "The lowest rung of deductions that solves it: easy, medium, hard or expert"),
 )
-SCHEMAS = REJECTS, CELLS, RUNS, SOLUTIONS, VIOLATIONS, ANSWERS
+SCHEMAS = REJECTS, METADATA, CELLS, RUNS, SOLUTIONS, VIOLATIONS, ANSWERS

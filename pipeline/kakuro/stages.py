@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.ids import STATUS, rows_among
+from pipeline.core.joins import STATUS, rows_among
+from pipeline.core.schema import STATUSES
 from pipeline.kakuro import rules
 from pipeline.kakuro.grids import Grids, grids_of
 from pipeline.kakuro.options import DEFAULT_BUDGET
@@ -17,7 +18,6 @@ from pipeline.kakuro.solving.reasons import reasons
 from pipeline.kakuro.solving.search import AMBIGUOUS, SOLVED
 from pipeline.kakuro.solving.shapes import list_runs
 from pipeline.kakuro.solving.solver import ZERO, solve_grids
-from pipeline.schema import STATUSES
 
 DIRECTION, LEVEL = pd.CategoricalDtype(list(DIRECTIONS)), pd.CategoricalDtype(list(LEVELS))
 

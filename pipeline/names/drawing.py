@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pipeline.drawing import Box, Disc, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of
+from pipeline.core.drawing import Box, Disc, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of
 from pipeline.names.alphabet import SIDE
 
 CELL = 22

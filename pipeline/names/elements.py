@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
+from pipeline.names.options import Options
 from pipeline.names.stages import ONE_OR_TWO_LETTERS
 
 log = logging.getLogger("puzzlemill")
@@ -27,6 +28,10 @@ LONG_TABLE = 20
 @cache
 def built_in_symbols() -> "pd.Series[str]":
     return pd.read_csv(BUILT_IN, keep_default_na=False)["symbol"]
+
+
+def prepare(options: Options, files: dict[str, bytes]) -> dict[str, "pd.Series[str]"]:
+    return {"elements": element_column(files.get("elements"), options.column, options.elements)}
 
 
 def element_column(content: bytes | None, column: int | str | None, name: str | None) -> "pd.Series[str]":

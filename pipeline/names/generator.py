@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
 from pipeline.names import stages
 from pipeline.names.alphabet import DIGITS, SIDE, SYMBOL_AT
 from pipeline.names.elements import built_in_symbols

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.inputs.text import Offsets
 from pipeline.names.alphabet import SIDE
-from pipeline.names.lines import Lines
-from pipeline.text import Offsets
+from pipeline.names.line_counts import Lines
 
 SLIP = 2  # a blank line this near the end of a grid may as well follow a grid with rows missing or extra
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from pipeline.errors import UsageError
-from pipeline.kind import option
+from pipeline.core.errors import UsageError
+from pipeline.core.kind import option
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from pipeline.errors import BadInput
+from pipeline.core.checksums import fingerprints
+from pipeline.core.errors import BadInput
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.headings import identities
+from pipeline.inputs.text import Bytes, Offsets, Text
 from pipeline.names.alphabet import SEPARATORS, SIDE, SYMBOL_AT
 from pipeline.names.layout import layout
-from pipeline.names.lines import ZERO, Lines
-from pipeline.puzzles import Batch
-from pipeline.text import Bytes, Offsets, Text
+from pipeline.names.line_counts import ZERO, Lines
 
 Fault = tuple[int, str, str]  # offset, code, message
 
@@ -44,8 +46,8 @@ def split(text: Text) -> Offsets:
     return lines.starts[rows[firsts]]
 
 
-def read(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """(puzzles, grids, rejects). `grids` has a row for each of `puzzles` and a column for each symbol."""
+def read(batch: Batch) -> dict[str, pd.DataFrame]:
+    """The kind's own table is `grids`, with a row for each puzzle and a column for each symbol."""
     digits = _regular(batch.data, whole=True)
     faults: dict[int, Fault] = {}
     if digits is not None and len(digits) == len(batch):
@@ -55,8 +57,8 @@ def read(batch: Batch) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     values = (digits - ZERO).view(np.int8).reshape(-1, SIDE**2)
     grids = pd.DataFrame(values, pd.CategoricalIndex(batch.ids(good), name="puzzle"), POSITIONS, copy=False)
     offsets, codes, messages = zip(*faults.values(), strict=True) if faults else ((), (), ())
-    puzzles = batch.puzzles.take(good).reset_index(drop=True) if faults else batch.puzzles
-    return puzzles, grids, batch.rejects(list(faults), offsets, codes, messages)
+    rejects = batch.rejects(list(faults), offsets, codes, messages)
+    return identities(batch, good, fingerprints(values)) | {"grids": grids, "rejects": rejects}
 
 
 def _regular(text: bytes, whole: bool) -> Bytes | None:

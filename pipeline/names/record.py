@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.kind import Kind, Lazy, Maker
+from pipeline.core.kind import Generator, Kind, Lazy
 from pipeline.names.alphabet import SEPARATORS, SIDE, SURE_DIGITS
 from pipeline.names.options import GeneratorOptions, Options
 from pipeline.names.schemas import SCHEMAS
@@ -23,10 +23,11 @@ KIND = Kind(
     recognise=recognise,
     batch_bytes=10 << 20,
     puzzle_bytes=1 << 20,
-    prepare=Lazy("pipeline.names.wiring:prepare"),
+    prepare=Lazy("pipeline.names.elements:prepare"),
     split=Lazy("pipeline.names.reader:split"),
-    tables=Lazy("pipeline.names.wiring:tables"),
+    read=Lazy("pipeline.names.reader:read"),
+    stages="pipeline.names.stages",
     drawing=Lazy("pipeline.names.drawing:drawing"),
-    maker=Maker(GeneratorOptions, Lazy("pipeline.names.generator:make"), chunk=lambda options: 4096),
+    generator=Generator(GeneratorOptions, Lazy("pipeline.names.generator:make"), chunk=lambda options: 4096),
     samples=("names/mendeleev.txt", "symbols.csv"),
 )

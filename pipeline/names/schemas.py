@@ -1,6 +1,6 @@
 """The tables of a collection of hidden names."""
 
-from pipeline.schema import PUZZLE, REJECTS, Column, Table, answers_table
+from pipeline.core.schema import METADATA, PUZZLE, REJECTS, Column, Table, answers_table
 
 ROW = Column("r", "int8", "The row, from 0 for A")
 COLUMN = Column("c", "int8", "The column, from 0 for A")
@@ -9,6 +9,7 @@ SYMBOL = Column("symbol", "string", "The row's letter and the column's, or the o
 
 SCHEMAS = (
     REJECTS,
+    METADATA,
     Table("symbols", "The symbols to ignore, with their positions", (SYMBOL, ROW, COLUMN)),
     Table("circles", "Every circle of every puzzle", (PUZZLE, ROW, COLUMN, DIGIT)),
     Table("valid", "The circles that stand on none of the ignored symbols", (PUZZLE, ROW, COLUMN, DIGIT, SYMBOL)),

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from pipeline.errors import BadInput
-from pipeline.files import batches
+from pipeline.core.errors import BadInput
+from pipeline.core.schema import SOLVED
+from pipeline.inputs.files import batches
 from pipeline.names import stages
 from pipeline.names.alphabet import SIDE, SYMBOL_AT
 from pipeline.names.elements import element_column
 from pipeline.names.reader import read
 from pipeline.names.record import KIND
-from pipeline.schema import SOLVED
 
 Position = tuple[int, int]
 POSITION_OF = {
@@ -65,7 +65,7 @@ def hidden_name(puzzle_path: str | PathLike[str], invalid: Iterable[str]) -> str
 
 def _circles(path: str | PathLike[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
     batch = next(batches(KIND, [path]))
-    puzzles, grids, rejects = read(batch)
+    puzzles, grids, rejects = map(read(batch).__getitem__, ("puzzles", "grids", "rejects"))
     if len(rejects):
         reject = rejects.iloc[0]
         raise BadInput(f"{reject['source']}:{reject['line']}: {reject['message']}", reject["code"], reject["line"])

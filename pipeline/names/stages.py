@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.ids import STATUS, rows_among
+from pipeline.core.joins import STATUS, rows_among
+from pipeline.core.schema import AMBIGUOUS, SOLVED, STATUSES, UNSOLVABLE
 from pipeline.names.alphabet import DIGITS, SIDE, SYMBOL_AT
-from pipeline.schema import AMBIGUOUS, SOLVED, STATUSES, UNSOLVABLE
 
 ONE_OR_TWO_LETTERS = "[A-Za-z]{1,2}"
 SYMBOLS = pd.CategoricalDtype(SYMBOL_AT)  # a symbol's code is its position in reading order

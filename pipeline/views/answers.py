@@ -4,10 +4,10 @@ import sys
 
 import pyarrow as pa
 
-from pipeline.kind import Kind
-from pipeline.schema import SOLVED
-from pipeline.tables import to_frame
-from pipeline.views.lines import answer_line, reject_line
+from pipeline.core.kind import Kind
+from pipeline.core.schema import SOLVED
+from pipeline.core.tables import to_frame
+from pipeline.views.answer_text import answer_line, reject_line
 
 ROWS_AT_ONCE = 20_000
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.safe import printable
+from pipeline.core.escaping import printable
 
 GUTTER = "  "
 

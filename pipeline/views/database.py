@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 from pyarrow.fs import FSSpecHandler, PyFileSystem
 
-from pipeline.batch.folders import Bucket
-from pipeline.batch.output import Output
-from pipeline.errors import PuzzlemillError, UsageError
+from pipeline.core.errors import PuzzlemillError, UsageError
+from pipeline.runner.folders import Bucket
+from pipeline.runner.output import Output
 from pipeline.views.stored import unreadable
 
 SEALED = {

@@ -12,16 +12,16 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from pipeline.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape
-from pipeline.files import create
-from pipeline.safe import printable
-from pipeline.schema import SOLVED, UNSOLVABLE, Table
-from pipeline.tables import to_frame
+from pipeline.core.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape
+from pipeline.core.escaping import printable
+from pipeline.core.messages import counted
+from pipeline.core.output_file import create
+from pipeline.core.schema import SOLVED, UNSOLVABLE, Table
+from pipeline.core.tables import to_frame
+from pipeline.views.answer_text import COMMON
 from pipeline.views.columns import table_lines
-from pipeline.views.lines import COMMON
 from pipeline.views.svg import sheet_svg
 from pipeline.views.traces import Trace
-from pipeline.words import counted
 
 REJECTED = "rejected"
 STYLES = {Ink.FAINT: "dim", Ink.GOOD: "bold green", Ink.BAD: "red", Ink.DOUBT: "bold yellow", Ink.SOLID: "bold"}
@@ -97,7 +97,7 @@ class Explanation:
             yield from self.drawing.sketches.get("rejects", [])
             return
         for schema in self._trace.kind.schemas:
-            if schema.name != "rejects":
+            if schema.name != "rejects" and schema.name in self._trace.tables:
                 yield from self._stage(schema, width)
 
     def _stage(self, schema: Table, width: int) -> Iterator[Line]:

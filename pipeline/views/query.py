@@ -2,11 +2,11 @@
 
 import duckdb
 
-from pipeline.batch.log import RUNS, runs_table
-from pipeline.batch.output import current_output, read_output
-from pipeline.batch.stores import open_store
 from pipeline.config import Config
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
+from pipeline.runner.log import RUNS, runs_table
+from pipeline.runner.output import current_output, read_output
+from pipeline.runner.stores import open_store
 from pipeline.views.database import database, dataset
 from pipeline.views.rows import print_rows
 

@@ -12,16 +12,16 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from pipeline import __version__
-from pipeline.batch.log import latest_runs
-from pipeline.batch.output import read_output
-from pipeline.batch.stores import open_store
 from pipeline.config import Collection, Config
-from pipeline.errors import PuzzlemillError
-from pipeline.files import create
-from pipeline.safe import printable
-from pipeline.views.digest import digest
+from pipeline.core.errors import PuzzlemillError
+from pipeline.core.escaping import printable
+from pipeline.core.messages import counted
+from pipeline.core.output_file import create
+from pipeline.runner.log import latest_runs
+from pipeline.runner.output import read_output
+from pipeline.runner.stores import open_store
+from pipeline.views.report_data import digest
 from pipeline.views.status import MOMENT, run_words, standing, state_words
-from pipeline.words import counted
 
 PAGE = Path(__file__).with_name("page")
 CONTENT_BYTES = 8 * 10**6

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from duckdb import DuckDBPyRelation
 
-from pipeline.safe import UNPRINTABLE
-from pipeline.stream import in_parallel
+from pipeline.core.escaping import UNPRINTABLE
+from pipeline.core.parallel import in_parallel
 from pipeline.views.columns import aligned, mended
 
 log = logging.getLogger("puzzlemill")

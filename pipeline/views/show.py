@@ -4,15 +4,15 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 from duckdb import ColumnExpression, ConstantExpression
 
-from pipeline.batch.output import Output, read_output
 from pipeline.config import Config
-from pipeline.errors import UsageError, unknown
-from pipeline.paths import source_name
+from pipeline.core.errors import UsageError, unknown
+from pipeline.core.messages import counted
+from pipeline.core.paths import source_name
+from pipeline.runner.output import Output, read_output
 from pipeline.views.columns import table_lines
 from pipeline.views.database import database, dataset
 from pipeline.views.rows import print_rows
 from pipeline.views.stored import files_of, holds, no_such_puzzle
-from pipeline.words import counted
 
 
 def print_tables(config: Config, collection: str, form: str) -> None:

@@ -4,17 +4,17 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from pipeline.batch.log import latest_runs
-from pipeline.batch.manifest import Manifest
-from pipeline.batch.plan import plan_of
-from pipeline.batch.store import Store
-from pipeline.batch.stores import open_store
 from pipeline.config import Collection, Config
-from pipeline.errors import PuzzlemillError
-from pipeline.safe import printable
-from pipeline.schema import STATUSES
+from pipeline.core.errors import PuzzlemillError
+from pipeline.core.escaping import printable
+from pipeline.core.messages import counted
+from pipeline.core.schema import STATUSES
+from pipeline.runner.log import latest_runs
+from pipeline.runner.manifest import Manifest
+from pipeline.runner.plan import plan_of
+from pipeline.runner.stores import open_store
+from pipeline.runner.stores.base import Store
 from pipeline.views.summary import tally
-from pipeline.words import counted
 
 MOMENT = "%Y-%m-%d %H:%M:%S UTC"
 RUN_FIELDS = "run", "started", "seconds", "exit_status", "error"

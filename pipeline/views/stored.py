@@ -6,10 +6,10 @@ from contextlib import suppress
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.batch.output import Output
-from pipeline.errors import PuzzlemillError, UsageError
-from pipeline.text import FILE_PUZZLES
-from pipeline.words import counted
+from pipeline.core.errors import PuzzlemillError, UsageError
+from pipeline.core.messages import counted
+from pipeline.inputs.text import FILE_PUZZLES
+from pipeline.runner.output import Output
 
 VERDICTS = "answers", "rejects"
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pipeline.batch.log import RunRecord
-from pipeline.batch.manifest import Manifest
-from pipeline.batch.plan import Plan
-from pipeline.safe import printable
-from pipeline.schema import STATUSES
-from pipeline.views.lines import answer_line, reject_line
-from pipeline.words import counted
+from pipeline.core.escaping import printable
+from pipeline.core.messages import counted
+from pipeline.core.schema import STATUSES
+from pipeline.runner.log import RunRecord
+from pipeline.runner.manifest import Manifest
+from pipeline.runner.plan import Plan
+from pipeline.views.answer_text import answer_line, reject_line
 
 SHOWN = 5
 LINE_CHARACTERS = 160

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import groupby
 
-from pipeline.drawing import Box, Disc, Drawing, Font, Ink, Label, Panel, Pen, Shape, Stroke
-from pipeline.safe import printable
+from pipeline.core.drawing import Box, Disc, Drawing, Font, Ink, Label, Panel, Pen, Shape, Stroke
+from pipeline.core.escaping import printable
 
 COLOURS = {
     Ink.PLAIN: "#1c2430",

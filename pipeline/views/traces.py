@@ -9,19 +9,19 @@ from typing import Any
 
 import pyarrow as pa
 
-from pipeline.batch.folders import folder_at
-from pipeline.batch.output import Output
-from pipeline.batch.plan import plan_of
-from pipeline.batch.sources import Source, SourceChanged, matches, opened
-from pipeline.batch.stores import open_store
 from pipeline.config import Config
-from pipeline.errors import PuzzlemillError
-from pipeline.kind import Kind
-from pipeline.paths import source_name
-from pipeline.puzzles import Batch
-from pipeline.stream import file_pieces
-from pipeline.tables import made_tables
-from pipeline.text import Piece
+from pipeline.core.errors import PuzzlemillError
+from pipeline.core.kind import Kind
+from pipeline.core.paths import source_name
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.stream import file_pieces
+from pipeline.inputs.text import Piece
+from pipeline.runner.folders import folder_at
+from pipeline.runner.output import Output
+from pipeline.runner.plan import plan_of
+from pipeline.runner.sources import Source, SourceChanged, matches, opened
+from pipeline.runner.stores import open_store
+from pipeline.runner.tables import made_tables
 from pipeline.views.stored import among, rows_of
 
 
@@ -43,12 +43,12 @@ def position_of(puzzle: str) -> int:
 def stored_traces(config: Config, output: Output, puzzles: Sequence[str]) -> Iterator[Trace]:
     """The traces of puzzles that are not rejects. Neighbours from one part cost one read."""
     kind = output.kind
-    if lacking := [name for name in kind.table_names if name not in output.manifest.tables]:
+    if lacking := [name for name in kind.default_tables if name not in output.manifest.tables]:
         yield from _solved_again(config, output, puzzles, lacking)
         return
     for _, neighbours in groupby(puzzles, lambda puzzle: id(output.part_of(puzzle))):
         ids = list(neighbours)
-        yield from _apart(kind, {name: rows_of(output, name, ids) for name in kind.table_names}, ids)
+        yield from _apart(kind, {name: rows_of(output, name, ids) for name in kind.default_tables}, ids)
 
 
 def solved_traces(kind: Kind, setup: Any, pieces: Iterable[Piece], puzzles: Sequence[str]) -> Iterator[Trace]:
@@ -56,7 +56,7 @@ def solved_traces(kind: Kind, setup: Any, pieces: Iterable[Piece], puzzles: Sequ
     for piece in pieces:
         end = piece.position + len(piece.starts) if piece.starts is not None else float("inf")
         if ids := [puzzle for puzzle in puzzles if piece.position <= position_of(puzzle) < end]:
-            made = made_tables(kind, Batch.of(kind, [piece]), setup, set(kind.table_names))
+            made = made_tables(kind, Batch.of(kind, [piece]), setup, set(kind.default_tables))
             yield from _apart(kind, {schema.name: among(table, ids).cast(schema.arrow) for schema, table in made}, ids)
 
 
@@ -91,7 +91,7 @@ def _solved_again(config: Config, output: Output, puzzles: Sequence[str], lackin
     if changes := [what for what, checksum in plan.recipe.items() if output.manifest.recipe.get(what) != checksum]:
         raise refusal(f"{changes[0]} changed since")
     kind = collection.kind
-    setup = kind.prepare(collection.options, plan.files)
+    setup = kind.setup(collection.options, plan.files)
     for name, neighbours in groupby(puzzles, lambda puzzle: puzzle.rpartition("#")[0]):
         ids = list(neighbours)
         try:

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 import pipeline
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
 from pipeline.jigsaw.record import KIND
 from tests.jigsaw.judge import judge, orientations
 from tests.jigsaw.samples import generated, parsed, solved, verdicts
@@ -39,7 +39,7 @@ def test_generated_files_can_be_joined(tmp_path):
 
 
 def test_a_puzzle_depends_on_the_seed_and_its_position_alone():
-    options, make = KIND.maker.options(size="3x3"), KIND.maker.make
+    options, make = KIND.generator.options(size="3x3"), KIND.generator.make
     assert make(options, 5, 0, 6) == make(options, 5, 0, 2) + make(options, 5, 2, 4)
     assert len({text for seed in (5, 6) for text in make(options, seed, 0, 6).split(b"---\n")[:-1]}) == 12
 

@@ -9,8 +9,8 @@ from random import Random
 import pandas as pd
 import pytest
 
+from pipeline.core.registry import KINDS
 from pipeline.jigsaw.record import KIND
-from pipeline.kinds import KINDS
 from tests.jigsaw.samples import generated, nasty, solved, verdicts, written
 
 GOOD = "Tile 1:\n#..\n.#.\n...\n"

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import pipeline
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
 from pipeline.jigsaw import picture
 from tests.jigsaw.judge import hunt, judge, orientations, picture_of
 from tests.jigsaw.samples import cut, flipped, generated, nasty, parsed, sheet, shuffled, solved, verdicts, written

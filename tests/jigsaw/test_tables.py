@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import pipeline
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
 from pipeline.jigsaw import picture, stages, tile_pixels
 from tests.jigsaw.judge import fits, judge, picture_of
 from tests.jigsaw.samples import EXAMPLE, cut, generated, nasty, parsed, sheet, shuffled, solved, verdicts, written

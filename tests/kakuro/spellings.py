@@ -2,15 +2,16 @@
 
 import io
 from dataclasses import replace
+from operator import itemgetter
 from urllib.parse import quote
 
 import pandas as pd
 
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.text import pieces
 from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, grids
 from pipeline.kakuro.reader import read
 from pipeline.kakuro.record import KIND
-from pipeline.puzzles import Batch
-from pipeline.text import pieces
 
 EXAMPLE = """\
 #   #   11\\ 10\\ #
@@ -31,7 +32,9 @@ def parsed(text, batch_bytes=KIND.batch_bytes):
     """({position: grid}, rejects) of a file."""
     kind = replace(KIND, batch_bytes=batch_bytes)
     data = text if isinstance(text, bytes) else text.encode()
-    tables = [read(Batch.of(kind, [piece])) for piece in pieces(kind, "f", io.BytesIO(data))]
+    tables = [
+        itemgetter("cells", "rejects")(read(Batch.of(kind, [piece]))) for piece in pieces(kind, "f", io.BytesIO(data))
+    ]
     found = {int(puzzle[2:]): grid for cells, _ in tables for puzzle, grid in grids(cells)}
     return found, pd.concat([rejects for _, rejects in tables], ignore_index=True)
 

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 import pipeline.kakuro
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
 from pipeline.kakuro import COMBINATIONS, combinations
 from tests.kakuro.boards import SAMPLES
 

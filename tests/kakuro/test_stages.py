@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import pipeline
-from pipeline.errors import UsageError
+from pipeline.core.errors import UsageError
 from pipeline.kakuro import stages
 from pipeline.kakuro.record import KIND
 from tests.kakuro import boards

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import pipeline
-from pipeline.kinds import KINDS
+from pipeline.core.registry import KINDS
 from pipeline.names.record import KIND
 from tests.projects import ELEMENT_TABLE, MENDELEEV, grids, judged
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from pipeline.batch.log import RUNS
-from pipeline.kinds import KINDS
+from pipeline.core.registry import KINDS
+from pipeline.core.schema import METADATA, REJECTS
+from pipeline.runner.log import RUNS
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,9 +59,9 @@ def test_the_table_reference_is_that_of_the_schemas():
     """Run with UPDATE_DOCS=1 to write it anew."""
     page = ROOT / "docs/tables.md"
     opening = page.read_text().partition("## Every kind")[0]
-    text = f"{opening}## Every kind\n\n### rejects\n\n{reference(KINDS['names'].schema('rejects'))}"
+    text = f"{opening}## Every kind\n\n### rejects\n\n{reference(REJECTS)}### metadata\n\n{reference(METADATA)}"
     for kind in KINDS.values():
-        tables = [table for table in kind.schemas if table.name != "rejects"]
+        tables = [table for table in kind.schemas if table not in (REJECTS, METADATA)]
         text += f"## {kind.name}\n\n" + "".join(
             f"### {kind.name}.{table.name}\n\n{reference(table)}" for table in tables
         )

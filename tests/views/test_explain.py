@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import pipeline
-from pipeline.safe import UNPRINTABLE
+from pipeline.core.escaping import UNPRINTABLE
 from tests.views.grids import ADA, DEED, HOSTILE, HOSTILE_SHOWN, MIXED, grid, make_project
 
 

@@ -17,9 +17,9 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import pipeline
-from pipeline.batch.output import current_output
 from pipeline.config import load_config
-from pipeline.safe import UNPRINTABLE
+from pipeline.core.escaping import UNPRINTABLE
+from pipeline.runner.output import current_output
 from pipeline.views.columns import table_lines
 from pipeline.views.database import dataset
 from tests.conftest import COMMAND

@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from pipeline.cli.flags import OverwriteFlag, given, with_flags_of
-from pipeline.errors import BadInput, UsageError
+from pipeline.core.errors import BadInput, UsageError
+from pipeline.core.schema import SOLVED
 from pipeline.kakuro.options import Options
-from pipeline.schema import SOLVED
 
 log = logging.getLogger("puzzlemill")
 
@@ -27,12 +27,12 @@ def book(
     **options: Any,
 ) -> None:
     """Make a PDF of puzzles to print, with the answers at the back."""
-    from pipeline.files import create
+    from pipeline.core.messages import counted
+    from pipeline.core.output_file import create
+    from pipeline.core.tables import to_frame
     from pipeline.kakuro.book import Design, entries_of, write_book
-    from pipeline.memory import solved
-    from pipeline.tables import to_frame
-    from pipeline.views.lines import answer_line, reject_line
-    from pipeline.words import counted
+    from pipeline.runner.solve import solved
+    from pipeline.views.answer_text import answer_line, reject_line
 
     if out.is_file() and any(Path(file).is_file() and out.samefile(file) for file in files):
         raise UsageError(f"{out} is one of the puzzle files; name another file for the book")

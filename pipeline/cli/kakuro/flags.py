@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.safe import printable_lines
+from pipeline.core.escaping import printable_lines
 
 FORMATS = "tokens, list, board or url"
 SourceArgument = Annotated[

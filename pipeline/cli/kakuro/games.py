@@ -23,9 +23,9 @@ def edit(
     force: Annotated[bool, typer.Option("--force", help="Replace a saved game or a file of that name.")] = False,
 ) -> None:
     """Enter a puzzle, with the nine rules checked as you go."""
-    from pipeline.kakuro.byhand import sittings
+    from pipeline.kakuro.interactive import session
 
-    sittings.edit(source, size=size, name=name, mirror=mirror, plain=plain, out=out, to=to, overwrite=force)
+    session.edit(source, size=size, name=name, mirror=mirror, plain=plain, out=out, to=to, overwrite=force)
 
 
 def play(
@@ -37,9 +37,9 @@ def play(
     ] = False,
 ) -> None:
     """Play a puzzle, or go on with it. Every move is saved."""
-    from pipeline.kakuro.byhand import sittings
+    from pipeline.kakuro.interactive import session
 
-    sittings.play(source, name=name, plain=plain, overwrite=force)
+    session.play(source, name=name, plain=plain, overwrite=force)
 
 
 def put(
@@ -49,14 +49,14 @@ def put(
     digits: Annotated[list[str], typer.Argument(metavar="DIGIT...", help="For that cell and those to its right.")],
 ) -> None:
     """Write digits into a saved game; 0 clears a cell."""
-    from pipeline.kakuro.byhand import sittings
+    from pipeline.kakuro.interactive import session
 
-    show(sittings.put(name, row, column, digits))
+    show(session.put(name, row, column, digits))
 
 
 def check(source: SourceArgument) -> None:
     """Tell whether a game is done, unfinished or wrong, and where."""
-    from pipeline.kakuro.byhand import reports
+    from pipeline.kakuro.interactive import reports
 
     show(reports.checks(source))
 
@@ -65,6 +65,6 @@ def hint(
     source: SourceArgument, every: Annotated[bool, typer.Option("--all", help="Print every step to the end.")] = False
 ) -> None:
     """Give the easiest next step and its reason."""
-    from pipeline.kakuro.byhand import reports
+    from pipeline.kakuro.interactive import reports
 
     show(reports.hints(source, every))

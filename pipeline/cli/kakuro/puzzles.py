@@ -14,14 +14,14 @@ def print_boards(
     source: SourceArgument, solved: Annotated[bool, typer.Option("--solved", help="Fill in the solution.")] = False
 ) -> None:
     """Print the board."""
-    from pipeline.kakuro.byhand import reports
+    from pipeline.kakuro.interactive import reports
 
     show(reports.boards(source, solved))
 
 
 def rules(source: SourceArgument) -> None:
     """Tell where a puzzle breaks the nine rules of a well-made Kakuro."""
-    from pipeline.kakuro.byhand import reports
+    from pipeline.kakuro.interactive import reports
 
     show(reports.rules(source))
 
@@ -37,7 +37,7 @@ def combos(
     ] = None,
 ) -> None:
     """List the sets of different digits that make a sum."""
-    from pipeline.kakuro.byhand import reports
+    from pipeline.kakuro.interactive import reports
 
     show(reports.combination_list(total, length, needed or [], barred or []))
 
@@ -46,6 +46,6 @@ def convert(
     source: SourceArgument, to: FormatFlag = "tokens", out: OutFlag = "-", force: OverwriteFlag = False
 ) -> None:
     """Write puzzles in another format."""
-    from pipeline.kakuro.byhand.export import convert
+    from pipeline.kakuro.interactive.export import convert
 
     convert(source, to, out, force)

@@ -19,7 +19,7 @@ def _alone(context: typer.Context) -> None:
 @app.command("list")
 def list_saves() -> None:
     """List the saved games. This is the default."""
-    from pipeline.kakuro.byhand.saves import listing
+    from pipeline.kakuro.interactive.saves import listing
 
     show(listing())
 
@@ -33,7 +33,7 @@ def export(
     force: OverwriteFlag = False,
 ) -> None:
     """Write a saved puzzle as text."""
-    from pipeline.kakuro.byhand.export import export_save
+    from pipeline.kakuro.interactive.export import export_save
 
     export_save(name, entries, to, out, force)
 
@@ -41,6 +41,6 @@ def export(
 @app.command()
 def delete(names: Annotated[list[str], typer.Argument(metavar="NAME...")]) -> None:
     """Delete saved games."""
-    from pipeline.kakuro.byhand.saves import delete
+    from pipeline.kakuro.interactive.saves import delete
 
     delete(names)

@@ -3,13 +3,13 @@
 import math
 from typing import NamedTuple
 
+from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.jigsaw.kernels.bands import MIRROR, UPSIDE_DOWN, Packed, TileSet, swapped, tile_set
-from pipeline.jigsaw.kernels.machine import Flat, inlined, unchecked
+from pipeline.jigsaw.kernels.intrinsics import Flat, inlined, unchecked
 from pipeline.jigsaw.kernels.matching import NONE, Chains, first_match, inside_order, is_lone, link_edges, pose_order
-from pipeline.jigsaw.kernels.ordering import settle, sort_chains, sort_poses, tile_id, turned, turns
+from pipeline.jigsaw.kernels.ordering import canonical_orientation, sort_chains, sort_poses, tile_id, turned, turns
 from pipeline.jigsaw.kernels.search import Board, clear, next_assembly, plan_route
 from pipeline.jigsaw.kernels.single_row import may_be_one_row
-from pipeline.jit import as_int, helper, kernel
 
 PROVEN, OTHER_SHAPE, OTHER_PICTURE, OTHER_CORNERS, NO_ASSEMBLY, UNFINISHED, UNPROVEN = range(7)
 
@@ -35,7 +35,7 @@ def assemble(tiles: Packed, edges: Chains, space: Board, budget: int, results: A
         puzzle = tile_set(packed, p)
         repeats = link_edges(packed.bands, puzzle, chains)
         if _uses_every_repeat(puzzle.tiles, repeats, chains, board):
-            settle(packed, puzzle, chains, board, found.layout)
+            canonical_orientation(packed, puzzle, chains, board, found.layout)
             found.outcome[p], found.rows[p] = PROVEN, board.shape[0]
         else:
             found.outcome[p] = _try_everything(packed, puzzle, repeats, chains, board, budget, found, p)
@@ -100,7 +100,7 @@ def _try_everything(
                 found.other_rows[p] = rows
                 if found.rows[p] == 0:
                     found.rows[p] = rows
-                    settle(packed, puzzle, chains, board, found.layout)
+                    canonical_orientation(packed, puzzle, chains, board, found.layout)
                 if found.rows[p] != rows:
                     return OTHER_SHAPE
                 if _other_picture(packed, puzzle, board, found):

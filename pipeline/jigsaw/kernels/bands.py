@@ -7,7 +7,7 @@ that `pose ^ MIRROR` is that edge reversed, `pose ^ UPSIDE_DOWN` the bottom edge
 
 from typing import NamedTuple
 
-from pipeline.jigsaw.kernels.machine import (
+from pipeline.jigsaw.kernels.intrinsics import (
     Flat,
     first_bits,
     gathered,

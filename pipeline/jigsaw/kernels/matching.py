@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.jigsaw.kernels.bands import (
     MIRROR,
     SWAP,
@@ -17,7 +18,7 @@ from pipeline.jigsaw.kernels.bands import (
     tile_bytes,
     tile_set,
 )
-from pipeline.jigsaw.kernels.machine import (
+from pipeline.jigsaw.kernels.intrinsics import (
     AHEAD,
     GOLDEN,
     Flat,
@@ -31,7 +32,6 @@ from pipeline.jigsaw.kernels.machine import (
     times,
     unchecked,
 )
-from pipeline.jit import as_int, helper, kernel
 
 NONE = -1
 DIRECT_SIZE = 12  # an edge of up to so many pixels is its own code

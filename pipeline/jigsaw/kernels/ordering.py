@@ -1,10 +1,10 @@
 """Orders that depend on pixels and ids alone, so that no result depends on how the tiles arrive."""
 
+from pipeline.compiled.jit import as_int, helper
 from pipeline.jigsaw.kernels.bands import MIRROR, SWAP, UPSIDE_DOWN, Packed, TileSet, swapped
-from pipeline.jigsaw.kernels.machine import Flat, inlined
+from pipeline.jigsaw.kernels.intrinsics import Flat, inlined
 from pipeline.jigsaw.kernels.matching import NONE, Chains, pose_order
 from pipeline.jigsaw.kernels.search import Board
-from pipeline.jit import as_int, helper
 
 
 @helper
@@ -73,7 +73,7 @@ def turns(board: Board) -> int:
 
 
 @helper
-def settle(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, layout: Flat) -> None:
+def canonical_orientation(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, layout: Flat) -> None:
     """Copy the grid to `layout`, turned to have the lowest id at the top left, and then at the top right."""
     rows, cols, best = as_int(board.shape[0]), as_int(board.shape[1]), 0
     for turn in range(1, turns(board)):

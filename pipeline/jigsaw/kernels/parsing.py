@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.compiled.jit import helper, kernel
 from pipeline.jigsaw.kernels.bands import USUAL_SIZE, Packed, tile_bytes
-from pipeline.jigsaw.kernels.machine import (
+from pipeline.jigsaw.kernels.intrinsics import (
     AHEAD,
     NARROW,
     WIDE,
@@ -24,7 +25,6 @@ from pipeline.jigsaw.kernels.machine import (
     unchecked,
 )
 from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
-from pipeline.jit import helper, kernel
 
 NEWLINE, TAB, SPACE, HASH, DOT, DASH, COLON, ZERO, A, Z = b"\n\t #.-:0az"
 TILE, LOWER_CASE = int.from_bytes(b"tile", "little"), 0x20202020

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.compiled.jit import helper
 from pipeline.jigsaw.kernels.bands import UPSIDE_DOWN, Packed, swapped
-from pipeline.jigsaw.kernels.machine import Flat, inlined
+from pipeline.jigsaw.kernels.intrinsics import Flat, inlined
 from pipeline.jigsaw.kernels.matching import NONE, Chains, first_match
-from pipeline.jit import helper
 
 
 class Board(NamedTuple):

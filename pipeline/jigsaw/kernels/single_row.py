@@ -6,12 +6,12 @@ way. Following this from tile to tile may lead to a *conflict*: a tile that woul
 on the way there is then an end, and three conflicts that share no edge need one end too many.
 """
 
+from pipeline.compiled.jit import as_int, helper
 from pipeline.jigsaw.kernels.bands import SWAP, UPSIDE_DOWN, Packed, TileSet, swapped
-from pipeline.jigsaw.kernels.machine import inlined
+from pipeline.jigsaw.kernels.intrinsics import inlined
 from pipeline.jigsaw.kernels.matching import NONE, Chains, first_match, is_crowded, is_lone
 from pipeline.jigsaw.kernels.ordering import sort_poses
 from pipeline.jigsaw.kernels.search import Board
-from pipeline.jit import as_int, helper
 
 ENDS = 2
 

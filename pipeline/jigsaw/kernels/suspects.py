@@ -1,9 +1,9 @@
 """Which tiles are most likely at fault in a puzzle that has no assembly."""
 
+from pipeline.compiled.jit import kernel
 from pipeline.jigsaw.kernels.bands import Packed, swapped, tile_set
-from pipeline.jigsaw.kernels.machine import Flat, inlined, unchecked
+from pipeline.jigsaw.kernels.intrinsics import Flat, inlined, unchecked
 from pipeline.jigsaw.kernels.matching import Chains, first_match, is_crowded, is_lone, link_edges
-from pipeline.jit import kernel
 
 # How suspect a tile is. CROWDED grows by one for each further edge that three or more poses have.
 BLAMELESS, CORNER, CROWDED, BESIDE_GAP, STRAY = 0, 1, 2, 6, 7

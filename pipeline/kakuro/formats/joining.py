@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import layout, spelling
 from pipeline.kakuro.formats.layout import GRID, START, bodies_of
-from pipeline.kakuro.formats.lines import ROW, WORDS, Lines
+from pipeline.kakuro.formats.line_types import ROW, WORDS, Lines
 from pipeline.kakuro.formats.rows import grid_rows, reported
-from pipeline.text import Offsets
 
 Flags = NDArray[np.bool_]
 LOOSE_BYTES = 4 << 20  # loose rows further on than this are many bad puzzles, and not one that is too large

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats.grid import MAX_CLUE
 from pipeline.kakuro.formats.layout import Bodies
-from pipeline.kakuro.formats.lines import BLANK, COMMENT, DOTS, Lines, numbers_on
+from pipeline.kakuro.formats.line_types import BLANK, COMMENT, DOTS, Lines, numbers_on
 from pipeline.kakuro.formats.reading import Fault, Reading, quoted
 from pipeline.kakuro.formats.spelling import WHITE
-from pipeline.text import Offsets
 
 
 def read_kanpen(lines: Lines, bodies: Bodies, reading: Reading) -> None:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.jit import kernel
-from pipeline.kakuro.formats import lines as line
-from pipeline.kakuro.formats.lines import Lines
-from pipeline.text import Offsets
+from pipeline.compiled.jit import kernel
+from pipeline.inputs.text import Offsets
+from pipeline.kakuro.formats import line_types as line
+from pipeline.kakuro.formats.line_types import Lines
 
 STATES = range(17)
 (

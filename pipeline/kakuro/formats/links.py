@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.jit import kernel
+from pipeline.compiled.jit import kernel
+from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats.layout import Bodies
-from pipeline.kakuro.formats.lines import Lines
+from pipeline.kakuro.formats.line_types import Lines
 from pipeline.kakuro.formats.reading import Fault, Reading, quoted
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
 from pipeline.kakuro.formats.writers import LINK_SUMS, LINK_WHITES
-from pipeline.text import Bytes, Offsets
 
 FOLDED = r"(?i)pzprv3[.\d]*/|kakuro\.html\?problem=|%[\da-f]{2}"
 FOLD = re.compile(rb"(?i)(?=pzprv3[.\d]*/)|(?<=kakuro\.html\?problem=)")

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipeline.jit import kernel
+from pipeline.compiled.jit import kernel
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
-from pipeline.puzzles import Batch
-from pipeline.text import Offsets
 
 # A link or a Kanpen file only states its size. This keeps a few bytes from claiming a huge grid.
 CELLS_PER_BYTE = 16

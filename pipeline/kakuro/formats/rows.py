@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
+from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats import spelling
 from pipeline.kakuro.formats.layout import Bodies
-from pipeline.kakuro.formats.lines import BLANK, COMMENT, RULE, SIZE, Lines, numbers_on
+from pipeline.kakuro.formats.line_types import BLANK, COMMENT, RULE, SIZE, Lines, numbers_on
 from pipeline.kakuro.formats.reading import Fault, Reading, no_white, quoted, too_large
-from pipeline.text import Bytes, Offsets
 
 LIST_ROW = rb"\[[^\[\]]*\]"
 LIST_START = re.compile(rb"[^\[]*(\[\s*(?:%b[\s,]*)*)" % LIST_ROW)

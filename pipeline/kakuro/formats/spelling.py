@@ -7,9 +7,9 @@ import numpy as np
 from numba import int64
 from numpy.typing import NDArray
 
-from pipeline.jit import helper, kernel
+from pipeline.compiled.jit import helper, kernel
+from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats.grid import MAX_CLUE, MAX_SIDE
-from pipeline.text import Bytes, Offsets
 
 Pairs = NDArray[np.int16]
 WHITE = -1

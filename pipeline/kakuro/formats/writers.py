@@ -5,7 +5,7 @@ from functools import cache
 from itertools import groupby
 from string import ascii_lowercase, ascii_uppercase, digits
 
-from pipeline.errors import PuzzlemillError, unknown
+from pipeline.core.errors import PuzzlemillError, unknown
 from pipeline.kakuro.formats.grid import BLACK, Cell, Grid
 
 LINK_SUMS = digits + ascii_lowercase[:10] + ascii_uppercase

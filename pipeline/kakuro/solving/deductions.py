@@ -2,7 +2,7 @@
 
 from numpy import uintp
 
-from pipeline.jit import as_int, helper
+from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.solving.masks import ALL, MASKS, PER_SUM, SHARE
 from pipeline.kakuro.solving.workspace import RING, Work, crossing, span
 
@@ -57,7 +57,7 @@ def undo(work: Work, top: int) -> None:
 
 
 @helper
-def settle(work: Work, rung: int, limit: int) -> bool:
+def propagate(work: Work, rung: int, limit: int) -> bool:
     """Narrow queued runs until none is left or `limit` are done. False means a contradiction, at `work.fault`.
 
     An open cell keeps a digit if the run's other open cells offer the rest of a combination. On the easy rung they

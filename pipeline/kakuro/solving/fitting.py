@@ -5,7 +5,7 @@ This finds every subset, naked or hidden, within each combination.
 
 from numpy import uintp
 
-from pipeline.jit import helper
+from pipeline.compiled.jit import helper
 from pipeline.kakuro.solving.deductions import is_open, restrict
 from pipeline.kakuro.solving.masks import COUNT, SHARE
 from pipeline.kakuro.solving.workspace import Work, span
@@ -15,7 +15,7 @@ UNSEEN, REACHED, COMPLETES = range(3)
 
 @helper
 def fit(work: Work, run: int) -> None:
-    """Restrict the cells of a run that `settle` has passed.
+    """Restrict the cells of a run that `propagate` has passed.
 
     A state is the set of digits that the placed cells and the first few open ones use. The states are listed
     forwards, and then marked backwards from those that fill the run.

@@ -5,7 +5,7 @@ a number within its bounds, such that every clue is met. When bounds tighten, th
 of crossing runs. Taking a guess back only loosens bounds, so the flows need no undoing.
 """
 
-from pipeline.jit import as_int, helper
+from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.solving.masks import HIGHEST, LOWEST, MASKS, PER_SUM
 from pipeline.kakuro.solving.regions import has_clue
 from pipeline.kakuro.solving.workspace import NONE, Work, crossing, span

@@ -5,14 +5,14 @@ A rung's deductions reach the same end in any order, so the level does not depen
 
 from numpy import uintp
 
-from pipeline.jit import as_int, helper
-from pipeline.kakuro.solving.deductions import EASY, HARD, MEDIUM, NO_LIMIT, is_open, settle, undo, wake, wake_both
+from pipeline.compiled.jit import as_int, helper
+from pipeline.kakuro.solving.deductions import EASY, HARD, MEDIUM, NO_LIMIT, is_open, propagate, undo, wake, wake_both
 from pipeline.kakuro.solving.fitting import fit
 from pipeline.kakuro.solving.regions import region_sums
 from pipeline.kakuro.solving.workspace import Work
 
 FEWEST_TO_FIT = 3
-"""With fewer open cells, `settle` fits a run exactly."""
+"""With fewer open cells, `propagate` fits a run exactly."""
 
 
 @helper
@@ -27,7 +27,7 @@ def climb(work: Work, highest: int) -> bool:
         for i in range(work.run_count if rung == MEDIUM else 0):
             run = work.runs[uintp(i)]
             wake(work, run, work.unfitted[uintp(run)] > 1)
-        if not (_settle_hard(work) if rung == HARD else settle(work, rung, as_int(NO_LIMIT))):
+        if not (_settle_hard(work) if rung == HARD else propagate(work, rung, as_int(NO_LIMIT))):
             return False
         if not _list_open(work):
             break
@@ -72,10 +72,10 @@ def _settle_hard(work: Work) -> bool:
             if work.unfitted[uintp(run)] >= FEWEST_TO_FIT:
                 fit(work, run)
                 work.unfitted[uintp(run)] = 0
-                if work.head != work.tail and not settle(work, as_int(MEDIUM), as_int(NO_LIMIT)):
+                if work.head != work.tail and not propagate(work, as_int(MEDIUM), as_int(NO_LIMIT)):
                     return False
         if work.top == known:
-            if _list_open(work) and not (region_sums(work) and settle(work, as_int(MEDIUM), as_int(NO_LIMIT))):
+            if _list_open(work) and not (region_sums(work) and propagate(work, as_int(MEDIUM), as_int(NO_LIMIT))):
                 return False
             if work.top == known:
                 return True

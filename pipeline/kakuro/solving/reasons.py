@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.core.messages import counted
 from pipeline.kakuro.combinations import LONGEST_RUN, combinations
 from pipeline.kakuro.grids import Grids
+from pipeline.kakuro.messages import listed, run_name, why_not_made
 from pipeline.kakuro.solving.search import AMBIGUOUS, SOLVED, UNDECIDED
 from pipeline.kakuro.solving.solver import Solved
-from pipeline.kakuro.words import listed, run_name, why_not_made
-from pipeline.words import counted
 
 CELLS_NAMED = 4
 Reason = tuple[int, int, str]

@@ -3,7 +3,7 @@
 Where one cell alone ties a region to the rest, that cell holds the difference.
 """
 
-from pipeline.jit import helper
+from pipeline.compiled.jit import helper
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 from pipeline.kakuro.solving.deductions import is_open, restrict
 from pipeline.kakuro.solving.masks import LOWEST, PER_SUM

@@ -5,13 +5,13 @@ A window that cannot be filled is widened. One that covers its whole region is *
 prove anything. So the work on a large grid stays near each difficulty, and separate regions never multiply.
 """
 
-from pipeline.jit import as_int, helper
-from pipeline.kakuro.solving.deductions import MEDIUM, NO_LIMIT, is_open, restrict, settle, undo, wake_both
+from pipeline.compiled.jit import as_int, helper
+from pipeline.kakuro.solving.deductions import MEDIUM, NO_LIMIT, is_open, propagate, restrict, undo, wake_both
 from pipeline.kakuro.solving.flows import clamp, mend_flows, start_flows
 from pipeline.kakuro.solving.masks import COUNT, MASKS
 from pipeline.kakuro.solving.workspace import CELLS, NONE, Work, span
 
-# In the order of `pipeline.schema.STATUSES`.
+# In the order of `pipeline.core.schema.STATUSES`.
 SOLVED, AMBIGUOUS, UNSOLVABLE, UNDECIDED = range(4)
 FOUND, EXHAUSTED, GAVE_UP = range(3)
 
@@ -115,7 +115,7 @@ def _fill(work: Work, another: bool, patience: int, budget: int) -> int:
     work.top = depth = since = 0
     troubled, outcome = NONE, GAVE_UP
     while patience and work.steps < budget:
-        if settle(work, as_int(MEDIUM), as_int(NO_LIMIT)) and mend_flows(work, since):
+        if propagate(work, as_int(MEDIUM), as_int(NO_LIMIT)) and mend_flows(work, since):
             # The cell with the most blame for each candidate, unless the one that failed last is open again.
             best, best_blame, best_count, differs = NONE, 0, 1, not another
             for i in range(work.window_size):

@@ -4,7 +4,7 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
-from pipeline.jit import kernel
+from pipeline.compiled.jit import kernel
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.solving.workspace import Work, find_runs, workspace
 

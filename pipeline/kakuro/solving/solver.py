@@ -6,7 +6,7 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
-from pipeline.jit import as_int, helper, kernel
+from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.solving.deductions import HARD
 from pipeline.kakuro.solving.ladder import climb

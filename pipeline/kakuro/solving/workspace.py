@@ -11,7 +11,7 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
-from pipeline.jit import helper
+from pipeline.compiled.jit import helper
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.grids import Grids

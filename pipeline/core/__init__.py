@@ -1,0 +1,1 @@
+"""What a kind is made of: its record, schemas, options, the stage graph, drawing primitives and errors."""

@@ -1,0 +1,22 @@
+"""What the stages of every kind do with the columns `puzzle` and `status`."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pipeline.core.schema import STATUSES
+
+STATUS = pd.CategoricalDtype(list(STATUSES))
+
+
+def rows_among(wanted: Any, ids: Any) -> NDArray[np.intp]:
+    """Where each of the ids `wanted` stands among `ids`, or -1. Within a batch, no string is looked at."""
+    if not len(wanted):
+        return np.empty(0, np.intp)
+    if isinstance(ids, pd.Categorical) and isinstance(wanted, pd.Categorical) and ids.categories is wanted.categories:
+        rows = np.full(len(ids.categories), -1)
+        rows[ids.codes] = np.arange(len(ids))
+        return rows.take(wanted.codes)
+    return pd.Index(ids.astype("str")).get_indexer(pd.Index(wanted.astype("str")))

@@ -1,0 +1,110 @@
+"""The one record that a kind of puzzle fills in.
+
+A record is cheap to import: whatever needs pandas or numba is named by `Lazy` and loaded at its first call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from pipeline.core.graph import Stage, evaluate, stages_in
+from pipeline.core.schema import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pipeline.core.drawing import Drawing
+    from pipeline.inputs.batch import Batch
+    from pipeline.inputs.text import Offsets, Text
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Lazy:
+    """A function given as "module:name"."""
+
+    target: str
+
+    def __call__(self, *args: Any) -> Any:
+        return resolve_name(self.target)(*args)
+
+
+def option(default: T, description: str, *, file: bool = False) -> T:
+    """A field of a frozen options dataclass: a key in `config.yaml` and a flag of the command.
+
+    With `file`, the value names a file, and a change in that file's content redoes the collection.
+    """
+    return field(default=default, metadata={"description": description, "file": file})
+
+
+@dataclass(frozen=True)
+class Generator:
+    """How a kind generates puzzles."""
+
+    options: type[Any]
+    """A frozen dataclass of `option` fields. It raises `UsageError` for values that cannot be met."""
+    make: Callable[[Any, int, int, int], bytes]
+    """(options, seed, first, count) -> the text of puzzles first .. first + count - 1; nothing else decides it.
+
+    Such texts, end to end, are a collection.
+    """
+    chunk: Callable[[Any], int]
+    """options -> puzzles in one call of `make`. Calls run side by side in threads."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    schemas: tuple[Table, ...]
+    """Every table in the order of the stages, `rejects` and `answers` among them."""
+    options: type[Any]
+    """A frozen dataclass of `option` fields. It raises `UsageError` for values out of range."""
+    recognise: Callable[[bytes], bool]
+    """Whether a file that starts with this text is of this kind."""
+    batch_bytes: int
+    """How much text makes one batch."""
+    puzzle_bytes: int
+    """The most text that one puzzle may take."""
+    split: Callable[[Text], Offsets]
+    """The ascending offsets at which puzzles start, good or bad. Cutting a file at one must change no other."""
+    read: Callable[[Batch], dict[str, Any]]
+    """The tables that the stages start from, by name: `puzzles`, `metadata`, `rejects` and the kind's own."""
+    stages: str
+    """The module whose public functions are the stages. The package that holds it counts as the kind's code."""
+    prepare: Callable[[Any, dict[str, bytes]], dict[str, Any]] | None = None
+    """(options, content of each file option that is set) -> values that stages can name, beside the options."""
+    pictures: Callable[[dict[str, pd.DataFrame]], Iterator[str]] | None = None
+    """Every table -> each solved puzzle in turn, drawn in plain text, for `solve --picture`."""
+    generator: Generator | None = None
+    samples: tuple[str, ...] = ()
+    """The files in `data/raw` that `init` hands out."""
+    drawing: Callable[[dict[str, pd.DataFrame]], Drawing] | None = None
+    """The rows of one puzzle, of any status, in every table -> its drawing, for `explain` and `report`."""
+
+    def schema(self, table: str) -> Table:
+        return next(schema for schema in self.schemas if schema.name == table)
+
+    @property
+    def table_names(self) -> list[str]:
+        return [schema.name for schema in self.schemas]
+
+    @property
+    def default_tables(self) -> list[str]:
+        return [schema.name for schema in self.schemas if not schema.on_request]
+
+    @cached_property
+    def graph(self) -> dict[str, Stage]:
+        return stages_in(import_module(self.stages))
+
+    def setup(self, options: Any, files: dict[str, bytes]) -> dict[str, Any]:
+        """What is the same for every batch, by name: the options, and the tables that follow from them alone."""
+        plain = {name: value for name, value in vars(options).items() if name not in self.graph}
+        settings = plain | (self.prepare(options, files) if self.prepare else {})
+        shared = [schema.name for schema in self.schemas if not schema.per_puzzle]
+        return settings | dict(evaluate(self.graph, settings, shared))

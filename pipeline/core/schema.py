@@ -1,0 +1,88 @@
+"""Table schemas: the one source for the checks on write, for `show` and for the table reference.
+
+Types are given by their pyarrow names, so that reading a schema costs no import of pyarrow.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+STATUSES = SOLVED, AMBIGUOUS, UNSOLVABLE, UNDECIDED = "solved", "ambiguous", "unsolvable", "undecided"
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    description: str
+    nullable: bool = False
+    compress: bool = True
+    """False where the values are too random to repay it."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    columns: tuple[Column, ...]
+    on_request: bool = False
+    """True for a costly table, which is made only where `tables` names it."""
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def per_puzzle(self) -> bool:
+        """False for a table that follows from a collection's options alone."""
+        return "puzzle" in self.names
+
+    @property
+    def arrow(self) -> pa.Schema:
+        import pyarrow as pa
+
+        return pa.schema(pa.field(c.name, pa.type_for_alias(c.type), c.nullable) for c in self.columns)
+
+
+PUZZLE = Column("puzzle", "string", "The puzzle's id: source#position")
+IDENTITY = (
+    PUZZLE,
+    Column("source", "string", "The path of the puzzle's file, relative to the raw folder"),
+    Column("position", "int32", "The puzzle's place in that file, from 1"),
+)
+REJECTS = Table(
+    "rejects",
+    "One row for each puzzle or file that could not be read",
+    (
+        *IDENTITY,
+        Column("line", "int64", "The line of the fault in the file, from 1"),
+        Column("code", "string", "A short, stable name for the kind of fault"),
+        Column("message", "string", "What was expected and what was found"),
+        Column("excerpt", "string", "The text of that line around the fault", nullable=True),
+        Column("marker", "int16", "The character of the excerpt at which the fault lies, from 1", nullable=True),
+    ),
+)
+METADATA = Table(
+    "metadata",
+    "One row for each fact that came with a puzzle, such as its author",
+    (PUZZLE, Column("key", "string", "The fact's name"), Column("value", "string", "Its value, as text")),
+)
+DESCRIPTION = (
+    Column("line", "int64", "The line of the file on which the puzzle starts, or its row in a table", nullable=True),
+    Column("title", "string", "The title above the puzzle", nullable=True),
+    Column("fingerprint", "string", "Equal for the same puzzle, however written", nullable=True, compress=False),
+)
+
+
+def answers_table(*columns: Column) -> Table:
+    """The `answers` schema of a kind that adds `columns`, which are null unless the puzzle is solved."""
+    verdict = (
+        Column("status", "string", "solved (exactly one answer, proven), ambiguous, unsolvable or undecided"),
+        Column("reason", "string", "Why the puzzle is not solved, and where", nullable=True),
+    )
+    added = (replace(column, nullable=True) for column in columns)
+    return Table("answers", "One row for each puzzle that could be read", (*IDENTITY, *verdict, *added, *DESCRIPTION))

@@ -1,0 +1,1 @@
+"""Files, archives, tables and text, turned into batches."""

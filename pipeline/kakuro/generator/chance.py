@@ -1,0 +1,25 @@
+"""Each puzzle's own random state, and the chance that annealing takes a step for the worse."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.compiled.jit import as_int, helper
+from pipeline.compiled.rng import below
+
+Dice: TypeAlias = NDArray[np.uint64]
+
+QUANTILES = 1024
+EXPONENTIAL = -np.log((np.arange(QUANTILES) + 0.5) / QUANTILES)
+
+
+def first_states(seed: int, first: int, count: int) -> NDArray[np.uint64]:
+    """The state that each of `count` puzzles starts from, which depends on the seed and its number alone."""
+    return np.random.PCG64(seed).advance(first).random_raw(count)
+
+
+@helper
+def tolerance(dice: Dice, heat: float) -> float:
+    """How much worse a step of annealing may make things and still be kept."""
+    return heat * EXPONENTIAL[below(dice, as_int(QUANTILES))]

@@ -1,0 +1,94 @@
+"""Whether a game is done, unfinished or wrong, and where."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipeline.core.schema import SOLVED, UNDECIDED, UNSOLVABLE
+from pipeline.kakuro.formats.grid import Cell, Place
+from pipeline.kakuro.interactive.game import Game
+from pipeline.kakuro.interactive.runs import Run, digits_in, open_combinations, runs_of
+from pipeline.kakuro.interactive.verdict import solutions_of
+from pipeline.kakuro.messages import listed
+
+DONE, UNFINISHED, WRONG = "done", "unfinished", "wrong"
+
+
+class Remark(NamedTuple):
+    text: str
+    places: tuple[Place, ...] = ()
+
+
+class Check(NamedTuple):
+    status: str
+    summary: str
+    mistakes: list[Remark]
+
+    @property
+    def lines(self) -> list[str]:
+        return [*(mistake.text for mistake in self.mistakes), f"{self.status}: {self.summary}"]
+
+
+def check(game: Game) -> Check:
+    mistakes = broken_runs(game)
+    if not mistakes and is_full(game):
+        return Check(DONE, "every run adds up, and no digit is repeated", [])
+    status = solutions_of(game.grid).status
+    outlook = "; the puzzle itself has no solution" if status == UNSOLVABLE else ""
+    # Of several solutions the player may be after any, so a broken run is then all that can be said.
+    if status == SOLVED or not (mistakes or outlook):
+        strays, sure = _strays(game)
+        mistakes += strays
+        if not mistakes:
+            outlook = "; no mistake so far" if sure else "; no run is broken, but the search gave up on the rest"
+    return Check(WRONG if mistakes else UNFINISHED, game.progress() + outlook, mistakes)
+
+
+def is_full(game: Game) -> bool:
+    return all(map(game.digit, game.places()))
+
+
+def broken_runs(game: Game) -> list[Remark]:
+    """What can be seen to be wrong in each run, with no solving."""
+    return [remark for run in runs_of(game.grid).every for remark in _faults(game, run)]
+
+
+def _faults(game: Game, run: Run) -> Iterator[Remark]:
+    digits = digits_in(game, run)
+    if not digits or open_combinations(game, run):
+        return
+    written = tuple(filter(game.digit, run.places))
+    repeated = sorted({digit for digit in digits if digits.count(digit) > 1})
+    for digit in repeated:
+        places = tuple(place for place in written if game.digit(place) == digit)
+        yield Remark(f"{run.name}: {digit} is repeated at {listed(places)}", places)
+    empty, rest = len(run.places) - len(digits), run.clue - sum(digits)
+    if not empty and run.clue and rest:
+        yield Remark(f"{run.name}: the digits add up to {sum(digits)}", written)
+    elif empty and not repeated:
+        cells = "the empty cell" if empty == 1 else f"the {empty} empty cells"
+        why = f"no unused digits make {rest} in {cells}" if rest > 0 else f"its digits already make {sum(digits)}"
+        yield Remark(f"{run.name}: cannot be completed, as {why if run.clue else 'it is longer than nine'}", written)
+
+
+def _strays(game: Game) -> tuple[list[Remark], bool]:
+    """The digits that lead to no solution, and whether the search could tell."""
+    status, solutions = solutions_of(game.grid)
+    written = list(filter(game.digit, game.places()))
+    differences = [[(r, c) for r, c in written if each[r][c].digit != game.digit((r, c))] for each in solutions]
+    suspects = min(differences, key=len, default=written)
+    if status == SOLVED:
+        return [Remark(f"{at} holds {game.digit(at)}, which is not in the solution", (at,)) for at in suspects], True
+
+    def status_with(count: int) -> str:
+        """Of the game with only the first `count` suspects."""
+        state = game.state()
+        for r, c in suspects[count:]:
+            state[r][c] = Cell(True)
+        return solutions_of(state).status
+
+    outcome = status_with(len(suspects)) if suspects else status
+    if outcome != UNSOLVABLE:
+        return [], outcome != UNDECIDED
+    at = suspects[bisect_left(range(1, len(suspects)), True, key=lambda count: status_with(count) == UNSOLVABLE)]
+    return [Remark(f"{at} holds {game.digit(at)}, which no solution has together with the other digits", (at,))], True

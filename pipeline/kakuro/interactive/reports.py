@@ -1,0 +1,83 @@
+"""What the commands that only read print, as lines. Among several puzzles, each one's part opens with its id."""
+
+import logging
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from pipeline.core.errors import UsageError
+from pipeline.core.escaping import printable
+from pipeline.core.schema import SOLVED
+from pipeline.kakuro.combinations import combinations
+from pipeline.kakuro.formats.grid import Grid, filled, grids, rows_of
+from pipeline.kakuro.formats.writers import board
+from pipeline.kakuro.interactive.check import check
+from pipeline.kakuro.interactive.hint import hint, path
+from pipeline.kakuro.interactive.sources import Source
+from pipeline.kakuro.interactive.verdict import verdicts_of
+from pipeline.kakuro.messages import why_not_made
+
+log = logging.getLogger("puzzlemill")
+Part = tuple[str, list[str]]
+"""A puzzle's id and the lines about it."""
+
+
+def boards(argument: str, solved: bool) -> Iterator[str]:
+    source = Source(argument)
+    shown = _solved_grids(source) if solved else source.grids(with_entries=True)
+    return _joined(source, ((puzzle, [board(grid).rstrip("\n")]) for puzzle, grid in shown))
+
+
+def rules(argument: str) -> Iterator[str]:
+    source = Source(argument)
+    return _joined(source, ((id_, verdict.lines) for cells in source.tables() for id_, verdict in verdicts_of(cells)))
+
+
+def checks(argument: str) -> Iterator[str]:
+    source = Source(argument)
+    return _joined(source, ((puzzle, check(game).lines) for puzzle, game in source.games()))
+
+
+def hints(argument: str, every: bool) -> Iterator[str]:
+    source = Source(argument)
+    return _joined(source, ((puzzle, path(game) if every else hint(game).lines) for puzzle, game in source.games()))
+
+
+def combination_list(total: int, length: int, needed: list[str], barred: list[str]) -> list[str]:
+    found = combinations(total, length, _digits(needed), _digits(barred))
+    if not found:
+        why = "--with and --without rule out every one" if combinations(total, length) else why_not_made(total, length)
+        log.info("No combination: %s.", why)
+    return [" ".join(map(str, digits)) for digits in found]
+
+
+def _digits(words: list[str]) -> list[int]:
+    for word in words:
+        if not re.fullmatch(r"[1-9,+\s]+", word):
+            raise UsageError(f"expected digits from 1 to 9, such as 1 or 1,7; found {word!r}")
+    return [int(character) for character in "".join(words) if character.isdigit()]
+
+
+def _solved_grids(source: Source) -> Iterator[tuple[str, Grid]]:
+    """A puzzle with no single answer says why, and shows one of its solutions if it has any."""
+    from pipeline.kakuro.stages import verdicts
+
+    for cells in source.tables():
+        outcomes = rows_of(verdicts(cells), "status", "reason", "first")
+        for (puzzle, grid), (status, reason, digits) in zip(grids(cells), outcomes, strict=True):
+            has_solution = isinstance(digits, str)
+            if status != SOLVED:
+                log.warning(
+                    "%s is %s: %s.%s", printable(puzzle), status, reason, " This is one of them." * has_solution
+                )
+            yield puzzle, filled(grid, digits) if has_solution else grid
+
+
+def _joined(source: Source, parts: Iterable[Part]) -> Iterator[str]:
+    parts = iter(parts)
+    first = list(islice(parts, 2))
+    several = len(first) + source.rejected > 1
+    for count, (puzzle, lines) in enumerate(chain(first, parts)):
+        heading = [*[""] * bool(count), f"# puzzle {printable(puzzle)}"] if several else []
+        yield "\n".join(heading + lines)
+    source.finish()

@@ -1,0 +1,67 @@
+"""Opening a game to edit or play it, on the full screen or by line commands."""
+
+import logging
+import os
+import shlex
+import sys
+
+from pipeline.core.errors import UsageError
+from pipeline.kakuro.formats.writers import format_named
+from pipeline.kakuro.interactive import draft, saves
+from pipeline.kakuro.interactive.export import export
+from pipeline.kakuro.interactive.line_commands import Editing, Playing
+from pipeline.kakuro.interactive.sources import Source
+
+log = logging.getLogger("puzzlemill")
+
+
+def edit(
+    argument: str,
+    *,
+    size: str | None,
+    name: str | None,
+    mirror: bool,
+    plain: bool,
+    out: str | None,
+    to: str | None,
+    overwrite: bool,
+) -> None:
+    # What would fail on leaving fails now, before any work is typed in.
+    format_name = format_named(to or "tokens")
+    if out and os.path.isfile(out) and not overwrite:
+        raise UsageError(f"{out} exists; pass --force to overwrite it")
+    if size:
+        save = saves.create(name or argument, draft.blank(size), overwrite)
+    else:
+        # With --out, --force speaks of that file: it costs no saved game.
+        source = Source(argument, advice="A new puzzle needs --size, such as --size 10x10.")
+        save = source.opened(name, overwrite and not out)
+    if _has_screen(plain):
+        from pipeline.kakuro.interactive.screens.editor import Editor
+
+        Editor(save, mirror).run_to_end()
+        log.info("Saved. Play it with: puzzlemill kakuro play %s", shlex.quote(save.name))
+    else:
+        Editing(save, mirror).run()
+    if out or to:
+        export([(save.name, save.refreshed().grid)], format_name, out or "-", overwrite)
+
+
+def play(argument: str, *, name: str | None, plain: bool, overwrite: bool) -> None:
+    save = Source(argument).opened(name, overwrite)
+    if _has_screen(plain):
+        from pipeline.kakuro.interactive.screens.player import Player
+
+        Player(save).run_to_end()
+        log.info("Saved, %s. Go on with: puzzlemill kakuro play %s", save.game.progress(), shlex.quote(save.name))
+    else:
+        Playing(save).run()
+
+
+def put(name: str, row: str, column: str, digits: list[str]) -> list[str]:
+    reply = Playing(Source(name).opened()).do_put(row, column, *digits)
+    return [reply] if reply else []
+
+
+def _has_screen(plain: bool) -> bool:
+    return not plain and sys.stdin.isatty() and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"

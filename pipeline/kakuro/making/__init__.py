@@ -1,1 +1,0 @@
-"""The kernels of `generator.py`: a layout, a filling, and changes until its clues force it."""

@@ -1,0 +1,40 @@
+"""Which sources share a batch.
+
+The groups follow from the sources alone, not from earlier runs, so the output of many runs is that of one, file
+for file. A group that is too heavy is cut before the name with the highest hash. A new, changed or deleted
+source thus moves only the cuts beside it, where filling batches in order would move all that follow.
+"""
+
+from collections.abc import Iterator
+from itertools import accumulate, groupby
+
+from xxhash import xxh3_64_intdigest
+
+from pipeline.core.paths import is_compressed
+from pipeline.runner.sources import Source
+
+FILE_OVERHEAD = 64  # so that even empty files fill a batch
+GZIP_RATIO = 4
+
+
+def groups(sources: list[Source], batch_bytes: int) -> Iterator[list[Source]]:
+    """`sources`, sorted by name, in consecutive groups. A file of a batch or more stands alone."""
+    for large, run in groupby(sources, lambda source: source.size >= batch_bytes):
+        if large:
+            yield from ([source] for source in run)
+        else:
+            yield from _small_groups(list(run), batch_bytes)
+
+
+def _small_groups(sources: list[Source], batch_bytes: int) -> Iterator[list[Source]]:
+    weights = [FILE_OVERHEAD + (s.size * GZIP_RATIO if is_compressed(s.name) else s.size) for s in sources]
+    before = [0, *accumulate(weights)]
+    ranks = [xxh3_64_intdigest(source.name.encode(errors="surrogateescape")) for source in sources]
+    waiting = [(0, len(sources))]
+    while waiting:
+        start, stop = waiting.pop()
+        if stop - start == 1 or before[stop] - before[start] <= batch_bytes:
+            yield sources[start:stop]
+        else:
+            cut = ranks.index(max(ranks[start + 1 : stop]), start + 1)
+            waiting += [(cut, stop), (start, cut)]

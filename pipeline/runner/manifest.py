@@ -1,0 +1,126 @@
+"""The record of what a collection's output holds and what made it."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import xxhash
+
+from pipeline.core.errors import PuzzlemillError
+
+FORMAT = 1
+MANIFEST = "_puzzlemill.json"
+PART_FILE = re.compile(r"[0-9]{6,}-[0-9a-f]{16}\.parquet")
+RUN_ID = r"[0-9]{8}T[0-9]{6}-[0-9a-f]{8}"
+
+Row = dict[str, Any]
+
+
+@dataclass
+class Part:
+    """What one batch gave: a parquet file for each table that has rows."""
+
+    key: str
+    """The checksum of the batch's text and of the recipe."""
+    source: str = ""
+    position: int = 1
+    """Those of its first puzzle."""
+    rows: dict[str, int] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
+    statuses: dict[str, int] = field(default_factory=dict)
+    examples: dict[str, list[Row]] = field(default_factory=dict)
+    """The first few answers and rejects, so that a summary opens no table."""
+    unreadable: list[str] = field(default_factory=list)
+
+    def draft(self, table: str) -> str:
+        """The name of a file before it is published. Without the suffix, no reader's glob finds it."""
+        return f"{self.key}.{table}"
+
+
+@dataclass
+class Job:
+    """Sources that are planned together, and their parts."""
+
+    stamps: dict[str, int]
+    parts: list[Part]
+
+
+@dataclass
+class Manifest:
+    run: str
+    replaces: str | None
+    kind: str
+    recipe: dict[str, str]
+    """Checksums of all but the sources that decides the tables, by what a user would call it."""
+    tables: list[str]
+    globs: list[str]
+    """Those that found a source."""
+    listing: str
+    """The checksum of the sources' names and stamps."""
+    base: Part
+    """The tables that follow from the options, and an empty file for each table that has no rows."""
+    jobs: list[Job]
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return [part for job in self.jobs for part in job.parts]
+
+    def files(self, table: str) -> dict[str, Part]:
+        """The files of a table, in order.
+
+        Every name holds the checksum of the whole table. pyarrow passes over a file that vanishes while it lists
+        a folder, so if two states shared any name, a reader caught by the swap could get the shared files alone.
+        """
+        parts = [part for part in self.parts if table in part.sizes] or [self.base]
+        state = xxhash.xxh3_64_hexdigest(" ".join(part.key for part in parts).encode())
+        return {f"{table}/{index:06d}-{state}.parquet": part for index, part in enumerate(parts)}
+
+    def rows(self, table: str) -> int:
+        return sum(part.rows[table] for part in self.files(table).values())
+
+    def statuses(self) -> Counter[str]:
+        return sum((Counter(part.statuses) for part in self.parts), Counter())
+
+    def examples(self, table: str) -> list[Row]:
+        return [row for part in self.parts for row in part.examples.get(table, [])]
+
+
+def dumped(record: Manifest | Part) -> bytes:
+    def own_fields(value: Any) -> dict[str, Any]:
+        return {name: getattr(value, name) for name in value.__dataclass_fields__}
+
+    return json.dumps({"format": FORMAT, **own_fields(record)}, default=own_fields).encode()
+
+
+def stored(data: bytes | None, where: str) -> dict[str, Any] | None:
+    """The fields of a stored record, or None if it is absent or torn. A later format is refused, not overwritten."""
+    try:
+        values = json.loads(data or b"")
+        version = values["format"]
+    except (ValueError, TypeError, KeyError):
+        return None
+    if version != FORMAT:
+        raise PuzzlemillError(f"{where} has format {version}, and this puzzlemill reads format {FORMAT}; upgrade it")
+    return values
+
+
+def loaded_part(data: bytes | None, where: str) -> Part | None:
+    values = stored(data, where)
+    return Part(**{name: values[name] for name in Part.__dataclass_fields__}) if values else None
+
+
+def loaded_manifest(data: bytes | None, where: str) -> Manifest | None:
+    values = stored(data, where)
+    if values is None:
+        return None
+    try:
+        values["base"] = Part(**values["base"])
+        values["jobs"] = [Job(job["stamps"], [Part(**part) for part in job["parts"]]) for job in values["jobs"]]
+        return Manifest(**{name: values[name] for name in Manifest.__dataclass_fields__})
+    except (TypeError, KeyError):
+        return None

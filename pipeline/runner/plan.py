@@ -1,0 +1,176 @@
+"""What a run has to do, and why. Planning reads no source and imports no pandas."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import version
+
+import xxhash
+
+from pipeline import __version__
+from pipeline.config import Collection, Config
+from pipeline.core.checksums import package_checksum
+from pipeline.core.errors import PuzzlemillError, UsageError
+from pipeline.core.kind import Kind
+from pipeline.core.options import option_files
+from pipeline.runner.folders import Disk, Folder, folder_at
+from pipeline.runner.grouping import groups
+from pipeline.runner.manifest import Job, Manifest, Part
+from pipeline.runner.sources import Source, folder_exists, matches
+from pipeline.runner.stores.base import Store
+
+LIBRARIES = ("numpy", "pandas", "pyarrow")
+SHARED_CODE = ("pipeline.core", "pipeline.inputs", "pipeline.compiled", "pipeline.runner")
+NAMED_SOURCES = 3
+UNLESS_FORCED = "The output is left as it is; if the sources are meant to be gone, run with --force"
+
+
+@dataclass
+class Plan:
+    collection: Collection
+    raw: Folder
+    files: dict[str, bytes]
+    """The content of its file options."""
+    recipe: dict[str, str]
+    globs: list[str]
+    sources: dict[str, Source]
+    earlier: Manifest | None
+    force: bool
+    damaged: set[str]
+    """The keys of the earlier parts that have lost a file."""
+
+    @cached_property
+    def groups(self) -> list[list[Source]]:
+        return list(groups([self.sources[name] for name in sorted(self.sources)], self.collection.kind.batch_bytes))
+
+    @cached_property
+    def listing(self) -> str:
+        """The checksum of the sources as they were found, which spares an idle run a look at each."""
+        stamps = hash(tuple([source.stamp for source in self.sources.values()]))
+        return _checksum(["\0".join(self.sources).encode(errors="surrogateescape"), str(stamps).encode()])
+
+    @cached_property
+    def reusable(self) -> dict[str, Part]:
+        """The published parts that the recipe would make again, by key."""
+        if self.force or not self.earlier or self.earlier.recipe != self.recipe:
+            return {}
+        return {part.key: part for part in self.earlier.parts if part.key not in self.damaged}
+
+    @cached_property
+    def jobs_by_first_source(self) -> dict[str, Job]:
+        return {next(iter(job.stamps)): job for job in self.earlier.jobs} if self.earlier else {}
+
+    @cached_property
+    def kept(self) -> list[Job | None]:
+        """For each group, its earlier job if that still stands."""
+        return [self._standing(group) for group in self.groups]
+
+    @cached_property
+    def reasons(self) -> list[str]:
+        """Why the output is out of date; empty if it is not."""
+        if self.force or not self.earlier:
+            return ["forced" if self.force else "there is no output yet"]
+        reasons = [
+            f"{what} changed" for what, checksum in self.recipe.items() if self.earlier.recipe.get(what) != checksum
+        ]
+        if self.damaged:
+            reasons.append("files of the output are missing, damaged or stale")
+        if self.listing == self.earlier.listing and not any(part.unreadable for part in self.earlier.parts):
+            return reasons
+        if all(self.kept) and len(self.kept) == len(self.earlier.jobs):
+            return reasons
+        then = {name: stamp for job in self.earlier.jobs for name, stamp in job.stamps.items()}
+        now = {source.name: source.stamp for group in self.groups for source in group}
+        changes = {
+            "new": [name for name in now if name not in then],
+            "changed": [name for name, stamp in now.items() if then.get(name, stamp) != stamp],
+            "deleted": [name for name in then if name not in now],
+        }
+        for change, names in changes.items():
+            if names:
+                more = f" and {len(names) - NAMED_SOURCES:,} more" if len(names) > NAMED_SOURCES else ""
+                reasons.append(f"{change}: {', '.join(names[:NAMED_SOURCES])}{more}")
+        return reasons or ["a source that could not be read may be readable now"]
+
+    @property
+    def due(self) -> list[list[Source]]:
+        """The groups to read."""
+        return [group for group, job in zip(self.groups, self.kept, strict=True) if job is None]
+
+    def _standing(self, group: list[Source]) -> Job | None:
+        job = self.jobs_by_first_source.get(group[0].name)
+        if job is None or not all(part.key in self.reusable for part in job.parts):
+            return None
+        # A permission can change with no trace on the file itself.
+        for name in (name for part in job.parts for name in part.unreadable):
+            if not isinstance(self.raw, Disk) or os.access(self.raw.path(name), os.R_OK):
+                return None
+        return job if job.stamps == {source.name: source.stamp for source in group} else None
+
+
+def plan_of(config: Config, collection: Collection, store: Store, force: bool = False) -> Plan:
+    raw = folder_at(config.raw)
+    if not force and not folder_exists(raw):
+        raise PuzzlemillError(f"the raw folder {raw.root} is missing. {UNLESS_FORCED}")
+    earlier = store.manifest(collection.name)
+    files = _option_files(config, collection, raw)
+    # Neither an element table nor the output is a puzzle, wherever it lies.
+    not_puzzles = {_inside(raw, raw.path(getattr(collection.options, option))) for option in files}
+    outputs = [store.state.root, *map(store.processed.path, config.collections)]
+    not_sources = tuple(f"{_inside(raw, folder)}/" for folder in outputs)
+    found = {
+        glob: [s for s in matches(raw, glob) if not (s.name in not_puzzles or s.name.startswith(not_sources))]
+        for glob in collection.globs
+    }
+    matching = [glob for glob, matched in found.items() if not all(source.oddity for source in matched)]
+    if earlier and not force:
+        for glob in found:
+            if glob not in matching and (glob in earlier.globs or (earlier.globs and not matching)):
+                raise PuzzlemillError(f"{collection.name}: {glob} matches no file in {raw.root}. {UNLESS_FORCED}")
+    sources = {source.name: source for matched in found.values() for source in matched}
+    recipe = {
+        "the code": code_version(collection.kind),
+        "the options": _checksum([repr(collection.options).encode(), repr(collection.tables).encode()]),
+        **{f"the {option} file": _checksum([data]) for option, data in files.items()},
+    }
+    return Plan(
+        collection=collection,
+        raw=raw,
+        files=files,
+        recipe=recipe,
+        globs=matching,
+        sources=sources,
+        earlier=earlier,
+        force=force,
+        damaged=store.damaged(collection.name, earlier) if earlier else set(),
+    )
+
+
+def _option_files(config: Config, collection: Collection, raw: Folder) -> dict[str, bytes]:
+    try:
+        return option_files(collection.options, lambda name: raw.open(posixpath.normpath(name)))
+    except UsageError as error:
+        raise UsageError(f"{config.path}: collections.{collection.name}: {error}") from None
+
+
+def _inside(raw: Folder, path: str) -> str:
+    return posixpath.relpath(f"/{path}", f"/{raw.root}")
+
+
+def code_version(kind: Kind) -> str:
+    """The checksum of the code that makes a kind's tables, the libraries' versions included."""
+    packages = [kind.stages.rpartition(".")[0] or kind.stages, *SHARED_CODE]
+    own = "".join(map(package_checksum, packages))
+    settings = repr((kind.name, kind.schemas, kind.batch_bytes, kind.puzzle_bytes))
+    return _checksum(text.encode() for text in (settings, __version__, own, _library_versions()))
+
+
+@cache
+def _library_versions() -> str:
+    return " ".join(map(version, LIBRARIES))
+
+
+def _checksum(chunks: Iterable[bytes]) -> str:
+    return xxhash.xxh3_64_hexdigest(b"\0".join(chunks))

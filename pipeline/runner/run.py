@@ -1,0 +1,207 @@
+"""A run: lock, plan, build what is due, publish, and log."""
+
+from __future__ import annotations
+
+import errno
+import logging
+import os
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pipeline import __version__
+from pipeline.config import Collection, Config
+from pipeline.core.errors import BadInput, PuzzlemillError, UsageError, outside_failures
+from pipeline.core.progress import progress
+from pipeline.core.schema import STATUSES
+from pipeline.runner.log import RunRecord, append_run
+from pipeline.runner.manifest import FORMAT, Job, Manifest
+from pipeline.runner.plan import Plan, plan_of
+from pipeline.runner.sources import Source, SourceChanged, wait
+from pipeline.runner.stores import open_store
+from pipeline.runner.stores.base import Store
+
+if TYPE_CHECKING:
+    from pipeline.runner.work import Built, Task
+
+    Builder = Callable[[Task, list[list[Source]], Callable[[int], None]], list[list[Built]]]
+
+log = logging.getLogger("puzzlemill")
+ATTEMPTS = 4
+
+
+class Outcome(NamedTuple):
+    record: RunRecord
+    manifests: dict[str, Manifest]
+
+
+@dataclass
+class _State:
+    """Where one collection stands in a run."""
+
+    plan: Plan
+    manifest: Manifest
+    built: int = 0
+    seconds: dict[str, float] = field(default_factory=dict)
+
+
+def run_collections(
+    config: Config, collections: list[Collection], *, force: bool, threads: int | None, scheduler: str | None
+) -> Outcome:
+    store = open_store(config.processed)
+    with outside_failures(), store.lock(), _logged(store, collections) as record, ExitStack() as stack:
+        for collection in collections:
+            store.recover(collection.name, collection.tables)
+        # Nothing is published until all is built, so a failure leaves every collection as it was.
+        plans = [plan_of(config, collection, store, force) for collection in collections]
+        builder = _builder(stack, threads, scheduler) if any(plan.reasons for plan in plans) else None
+        states = [_brought_up(config, store, plan, builder, record["run"]) for plan in plans]
+        changed = [state for state in states if state.plan.reasons]
+        for state in changed:
+            store.stage(state.plan.collection.name, state.manifest, _contents(store, state))
+        for state in changed:
+            store.publish(state.plan.collection.name, state.manifest)
+        for collection in collections:
+            store.clear_drafts(collection.name)
+        record["collections"] = [_figures(state) for state in states]
+        if any(figures["rejects"] for figures in record["collections"]):
+            record["exit_status"] = BadInput.exit_status
+    return Outcome(record, {state.plan.collection.name: state.manifest for state in states})
+
+
+@contextmanager
+def _logged(store: Store, collections: list[Collection]) -> Iterator[RunRecord]:
+    now, started = datetime.now(UTC), time.perf_counter()
+    record = RunRecord(
+        format=FORMAT,
+        run=f"{now:%Y%m%dT%H%M%S}-{os.urandom(4).hex()}",
+        started=now.isoformat(timespec="milliseconds"),
+        version=__version__,
+        seconds=0,
+        exit_status=0,
+        error=None,
+        collections=[{"collection": collection.name} for collection in collections],
+    )
+    try:
+        yield record
+    except (KeyboardInterrupt, SystemExit) as stop:
+        record["exit_status"], record["error"] = getattr(stop, "code", 130), "interrupted"
+        raise
+    except Exception as error:
+        record["exit_status"], record["error"] = getattr(error, "exit_status", 1), ascii(str(error))[1:-1]
+        raise
+    finally:
+        record["seconds"] = round(time.perf_counter() - started, 3)
+        try:
+            append_run(store, record)
+        except OSError as error:
+            log.warning("this run is missing from the log: %s", error)
+
+
+def _builder(stack: ExitStack, threads: int | None, scheduler: str | None) -> Builder:
+    if scheduler is None:
+        from pipeline.runner.threads import build_in_threads
+
+        return lambda task, groups, advance: build_in_threads(task, groups, advance, threads)
+    from pipeline.runner.cluster import build_on_cluster, connected
+
+    client = stack.enter_context(connected(scheduler))
+    return lambda task, groups, advance: build_on_cluster(client, task, groups, advance)
+
+
+def _brought_up(config: Config, store: Store, plan: Plan, builder: Builder | None, run: str) -> _State:
+    """Build what `plan` calls for, planning again while sources change under it."""
+    attempt, has_leftovers = 1, bool(plan.reasons and store.draft_files(plan.collection.name))
+    while plan.reasons or not plan.earlier:
+        assert builder
+        try:
+            return _built(store, plan, builder, run)
+        except SourceChanged as source:
+            if attempt == ATTEMPTS:
+                raise PuzzlemillError(
+                    f"{source} keeps changing while it is read; the output is left as it is"
+                ) from None
+            log.warning("%s changed while it was read; planning again", source)
+            time.sleep(attempt / 4)
+            attempt, plan = attempt + 1, plan_of(config, plan.collection, store, plan.force)
+        except OSError as error:
+            # An earlier run's drafts, kept for reuse, may be just what fills the disk.
+            if not has_leftovers or error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            store.clear_drafts(plan.collection.name)
+            has_leftovers = False
+    return _State(plan, plan.earlier)
+
+
+def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
+    from pipeline.runner.work import Task, build_base
+
+    collection, due = plan.collection, plan.due
+    log.info("%s: %s", collection.name, "; ".join(plan.reasons))
+    for glob in set(collection.globs) - set(plan.globs):
+        log.warning("%s: %s matches no file in %s", collection.name, glob, plan.raw.root)
+    try:
+        setup = collection.kind.setup(collection.options, plan.files)
+    except UsageError as error:
+        raise UsageError(f"{collection.name}: {error}") from None
+    # Workers are told only of the published parts that their sources may give again.
+    standing = {part.key for job in plan.kept if job for part in job.parts}
+    published = {key: part for key, part in plan.reusable.items() if key not in standing}
+    drafts = store.drafts(collection.name)
+    task = Task(collection.kind.name, setup, collection.tables, plan.recipe, plan.raw, drafts, plan.force, published)
+
+    wait(source for group in due for source in group)
+    with progress(collection.name, sum(source.size for group in due for source in group)) as advance:
+        results = builder(task, due, advance)
+    fresh = iter(results)
+    jobs = [
+        job or Job({source.name: source.stamp for source in group}, [built.part for built in next(fresh)])
+        for group, job in zip(plan.groups, plan.kept, strict=True)
+    ]
+    replaces = plan.earlier.run if plan.earlier else None
+    manifest = Manifest(
+        run=run,
+        replaces=replaces,
+        kind=collection.kind.name,
+        recipe=plan.recipe,
+        tables=list(collection.tables),
+        globs=plan.globs,
+        listing=plan.listing,
+        base=build_base(task, [part for job in jobs for part in job.parts]),
+        jobs=jobs,
+    )
+    new = [built for parts in results for built in parts if not built.reused]
+    return _State(plan, manifest, len(new), dict(sum((Counter(built.seconds) for built in new), Counter())))
+
+
+def _contents(store: Store, state: _State) -> dict[str, str]:
+    """For each file of the next state, where its content lies now."""
+    plan, name = state.plan, state.plan.collection.name
+    contents = {}
+    for table in state.manifest.tables:
+        published = {}
+        if plan.earlier and plan.reusable:
+            live = store.live(name, plan.earlier)
+            published = {part.key: live.path(file) for file, part in plan.earlier.files(table).items()}
+        for file, part in state.manifest.files(table).items():
+            earlier = published.get(part.key) if part.key in plan.reusable else None
+            contents[file] = earlier or store.drafts(name).path(part.draft(table))
+    return contents
+
+
+def _figures(state: _State) -> dict[str, Any]:
+    manifest, statuses = state.manifest, state.manifest.statuses()
+    return {
+        "collection": state.plan.collection.name,
+        "changed": bool(state.plan.reasons),
+        "sources": sum(len(job.stamps) for job in manifest.jobs),
+        **{status: statuses[status] for status in STATUSES},
+        "rejects": manifest.rows("rejects"),
+        "batches": len(manifest.parts),
+        "batches_reused": len(manifest.parts) - state.built,
+        "stage_seconds": {stage: round(seconds, 4) for stage, seconds in state.seconds.items()},
+    }

@@ -1,0 +1,167 @@
+"""One batch from sources to parquet parts. The same code runs in a thread and on a cluster's worker."""
+
+import io
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+import xxhash
+
+from pipeline.core.errors import BadInput
+from pipeline.core.kind import Kind
+from pipeline.core.parallel import in_parallel
+from pipeline.core.paths import is_compressed, source_name
+from pipeline.core.registry import KINDS
+from pipeline.core.schema import Table
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.stream import as_bad_input, file_pieces
+from pipeline.inputs.text import Piece, refuse_oversize, whole_piece
+from pipeline.runner.folders import Bucket, Folder
+from pipeline.runner.manifest import Part, dumped, loaded_part
+from pipeline.runner.sources import Source, content, opened
+from pipeline.runner.tables import made_tables
+
+EXAMPLES = 5
+EXAMPLE_CHARACTERS = 200
+DOWNLOADS_AT_ONCE = 16
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a worker needs to know of a collection."""
+
+    kind_name: str
+    setup: Any
+    tables: tuple[str, ...]
+    recipe: dict[str, str]
+    raw: Folder
+    drafts: Folder
+    force: bool
+    published: dict[str, Part]
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.kind_name]
+
+
+@dataclass
+class Built:
+    part: Part
+    reused: bool = False
+    seconds: dict[str, float] = field(default_factory=dict)
+
+
+def group_pieces(task: Task, group: list[Source]) -> Iterator[Piece]:
+    read = partial(_source_pieces, task.kind, task.raw)
+    found = in_parallel(read, group, DOWNLOADS_AT_ONCE) if isinstance(task.raw, Bucket) else map(read, group)
+    return chain.from_iterable(found)
+
+
+def _source_pieces(kind: Kind, raw: Folder, source: Source) -> Iterable[Piece]:
+    """A small file is fetched at once; a large one only as its pieces are asked for."""
+    name, size, _, _, oddity = source
+    try:
+        if oddity:
+            raise BadInput(f"expected a file, found {oddity}", "not_a_file")
+        if size >= kind.batch_bytes:
+            refuse_oversize(size)
+            return file_pieces(kind, name, partial(opened, raw, source))
+        if is_compressed(name):
+            return file_pieces(kind, name, partial(io.BytesIO, content(raw, source)))
+        return [whole_piece(source_name(name), content(raw, source))]
+    except (BadInput, PermissionError) as error:
+        return [Piece(source_name(name), b"", fault=as_bad_input(error))]
+
+
+def build(task: Task, pack: list[Piece]) -> Built:
+    """The part for these pieces: a published one, one left by a run that died, or a new one."""
+    started = time.perf_counter()
+    part = Part(_key(task, pack), pack[0].source, pack[0].position)
+    if not task.force and (finished := task.published.get(part.key) or _left_over(task.drafts, part.key)):
+        return Built(finished, reused=True)
+    part.unreadable = [piece.source for piece in pack if piece.fault and piece.fault.code == "unreadable"]
+    seconds: defaultdict[str, float] = defaultdict(float)
+
+    def lap(stage: str) -> None:
+        nonlocal started
+        earlier, started = started, time.perf_counter()
+        seconds[stage] += started - earlier
+
+    # The statuses are counted even where `answers` is not written.
+    for schema, table in made_tables(task.kind, Batch.of(task.kind, pack), task.setup, {*task.tables, "answers"}):
+        lap("read" if schema.name == "rejects" else schema.name)
+        _summarise(part, schema.name, table)
+        if schema.name in task.tables and schema.per_puzzle and len(table):
+            _write(task, part, schema, table)
+        lap("write")
+    task.drafts.put(part.draft("json"), dumped(part))  # last: it says that the part is whole
+    return Built(part, seconds=dict(seconds))
+
+
+def build_base(task: Task, parts: list[Part]) -> Part:
+    """The tables that none of `parts` has: those that follow from the options, and an empty file for the others."""
+    base = Part(_key(task, []))
+    lacking = [task.kind.schema(name) for name in task.tables if not any(name in part.sizes for part in parts)]
+    shared = {schema.name for schema in lacking if not schema.per_puzzle}
+    made = dict(islice(made_tables(task.kind, Batch.of(task.kind, []), task.setup, shared), len(shared)))
+    for schema in lacking:
+        _write(task, base, schema, made.get(schema, schema.arrow.empty_table()))
+    return base
+
+
+def _write(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
+    data = _parquet(table, schema)
+    task.drafts.put(part.draft(schema.name), memoryview(data))
+    part.rows[schema.name], part.sizes[schema.name] = len(table), len(data)
+
+
+def _key(task: Task, pack: list[Piece]) -> str:
+    outline = "\0".join([f"{p.source}\0{p.line} {p.position} {len(p.data)} {p.fault}" for p in pack])
+    checksum = xxhash.xxh3_128(f"{task.recipe}{outline}".encode())
+    for piece in pack:
+        checksum.update(piece.data)
+    return checksum.hexdigest()
+
+
+def _left_over(drafts: Folder, key: str) -> Part | None:
+    receipt = Part(key).draft("json")
+    part = loaded_part(drafts.get(receipt), drafts.path(receipt))
+    return part if part and all(drafts.size(part.draft(table)) == size for table, size in part.sizes.items()) else None
+
+
+def _summarise(part: Part, name: str, table: pa.Table) -> None:
+    if name == "answers":
+        part.statuses = {row["values"]: row["counts"] for row in pc.value_counts(table["status"]).to_pylist()}
+    if name in ("answers", "rejects") and len(table):
+        rows = table.slice(0, EXAMPLES).to_pylist()
+        part.examples[name] = [{column: _shortened(value) for column, value in row.items()} for row in rows]
+
+
+def _shortened(value: object) -> object:
+    return f"{value[:EXAMPLE_CHARACTERS]}..." if isinstance(value, str) and len(value) > EXAMPLE_CHARACTERS else value
+
+
+def _parquet(table: pa.Table, schema: Table) -> pa.Buffer:
+    # Plain numbers under lz4, with no statistics, write faster than pyarrow's defaults. Without the Arrow
+    # schema in the file, categories read back as ordinary strings.
+    sink = pa.BufferOutputStream()
+    coded = [column.name for column in table.schema if pa.types.is_dictionary(column.type)]
+    pq.write_table(
+        table,
+        sink,
+        compression={column.name: "lz4" if column.compress else "none" for column in schema.columns},
+        use_dictionary=coded,
+        write_statistics=False,
+        store_schema=False,
+        write_batch_size=1 << 14,
+        max_rows_per_page=1 << 18,
+        row_group_size=1 << 22,
+    )
+    return sink.getvalue()

@@ -1,0 +1,144 @@
+import itertools
+import os
+import random
+from collections import Counter
+
+import pytest
+
+import pipeline
+from benchmarks.peers import kakuro_cpsat
+from pipeline.kakuro.formats.grid import Cell, filled, grids
+from pipeline.kakuro.hints import hint_path, next_hint
+from pipeline.kakuro.hints.lessons import TECHNIQUES
+from pipeline.kakuro.schemas import LEVELS
+from tests.kakuro import boards
+from tests.kakuro.boards import SAMPLES, parse, solved
+
+
+def puzzles(tables):
+    return [
+        (grid, answer) for (_, grid), answer in zip(grids(tables["cells"]), tables["answers"].itertuples(), strict=True)
+    ]
+
+
+def grid_of(folder, text):
+    [(grid, _)] = puzzles(solved(folder, [parse(text)]))
+    return grid
+
+
+def walk(grid, answer):
+    """Follow a solved puzzle's hints: all are sound, they fill it, and the hardest is of its level."""
+    solution, path = filled(grid, answer.solution), list(hint_path(grid))
+    for hint in path:
+        assert (hint.steps[-1].place, hint.steps[-1].digits) == (hint.place, (hint.digit,))
+        assert all(solution[step.place[0]][step.place[1]].digit in step.digits for step in hint.steps)
+    empty = [(r, c) for r, row in enumerate(grid) for c, cell in enumerate(row) if cell.white and not cell.digit]
+    assert sorted(hint.place for hint in path) == empty
+    assert max((hint.level for hint in path), key=LEVELS.index, default="easy") == answer.level
+    return [step.technique for hint in path for step in hint.steps]
+
+
+def test_the_sample_of_each_level():
+    each = puzzles(pipeline.solve(SAMPLES / "levels.txt"))
+    assert tuple(answer.level for _, answer in each) == LEVELS
+    for puzzle in each:
+        walk(*puzzle)
+
+
+def test_a_crossing_in_words(tmp_path):
+    hint = next_hint(grid_of(tmp_path, "# 17\\ 8\\ \n \\16 . . \n \\9 . ."))
+    assert (hint.place, hint.digit, hint.technique, hint.level) == ((1, 1), 9, "unique combinations", "easy")
+    assert set(hint.cells) == {(1, 1), (1, 2), (2, 1)}
+    assert hint.lines == [
+        "Unique combinations: row 1 across, clue 16, needs 16 in two, which is 7+9; column 1 down, clue 17, needs 17 "
+        "in two, which is 8+9; they have only 9 in common, so (1, 1) holds 9."
+    ]
+
+
+def test_a_last_cell_comes_before_a_crossing(tmp_path):
+    hint = next_hint(grid_of(tmp_path, "# 17\\ 8\\ \n \\16 . . \n \\9 . 1"))
+    assert hint.technique == "last cell"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# 17\\ 8\\ \n \\16 9 7 \n \\9 8 1",
+        "# 17\\ 8\\ \n \\16 7 . \n \\9 . .",
+        "# 17\\ 8\\ \n \\16 8 8 \n \\9 . .",
+        "# 4\\ 4\\ \n \\4 . . \n \\4 . .",
+        "# 1\\ " + "# " * 11 + "\n\\45" + " ." * 12,
+    ],
+    ids=["full", "wrong", "repeated", "ambiguous", "too long"],
+)
+def test_where_there_is_no_hint(tmp_path, text):
+    assert next_hint(grid_of(tmp_path, text)) is None
+
+
+def test_the_path_is_what_asking_again_and_again_gives():
+    *_, (grid, _) = puzzles(pipeline.solve(SAMPLES / "levels.txt"))
+    for hint in hint_path([list(row) for row in grid]):
+        assert next_hint(grid) == hint
+        grid[hint.place[0]][hint.place[1]] = Cell(True, hint.digit)
+    assert all(cell.digit for row in grid for cell in row if cell.white)
+
+
+def test_random_grids_of_any_status(tmp_path):
+    rng = random.Random(1)
+    tables = solved(tmp_path, [boards.random_grid(rng, 8) for _ in range(600)])
+    solutions = tables["solutions"][["position", "r", "c", "digit"]].to_numpy()
+    for grid, answer in puzzles(tables):
+        if answer.status == "solved":
+            walk(grid, answer)
+        else:
+            digits = {hint.place: hint.digit for hint in hint_path(grid)}
+            known = solutions[solutions[:, 0] == answer.position, 1:].tolist()
+            assert all(digits.get((r, c), digit) == digit for r, c, digit in known)
+
+
+def fillings(clue, marks):
+    return [each for each in itertools.product(*marks) if len(set(each)) == len(each) and clue in (0, sum(each))]
+
+
+def test_each_step_follows_from_the_marks_that_the_steps_before_it_leave():
+    """A chain must be complete: by brute force on one run, with nothing but plain pencil marks and earlier steps."""
+    checked = 0
+    texts = kakuro_cpsat.read_grids((SAMPLES / "levels.txt").read_text())
+    for text, (grid, _) in zip(texts, puzzles(pipeline.solve(SAMPLES / "levels.txt")), strict=True):
+        runs = {tuple(cells): clue for *_, clue, cells in boards.heads(text) if cells}
+        entered = {}
+        for hint in hint_path(grid):
+            marks = {
+                place: {entered[place]} if place in entered else set(range(1, 10)) for place in boards.whites(text)
+            }
+            for cells, clue in runs.items() if hint.level != "easy" else ():
+                used = {entered[cell] for cell in cells if cell in entered}
+                sets = [set(s) for s in itertools.combinations(range(1, 10), len(cells)) if sum(s) == clue]
+                for cell in set(cells) - set(entered):
+                    marks[cell] &= set().union(*(each for each in sets if used <= each)) - used
+            for step in hint.steps if hint.level != "easy" else ():
+                if step.technique not in ("region sum", "contradiction", "trial and error"):
+                    possible = fillings(runs[step.cells], [marks[cell] for cell in step.cells])
+                    assert {each[step.cells.index(step.place)] for each in possible} <= set(step.digits)
+                    checked += 1
+                assert set(step.digits) < marks[step.place]
+                marks[step.place] = set(step.digits)
+            entered[hint.place] = hint.digit
+    assert checked > 20
+
+
+def test_published_and_hard_puzzles_use_every_technique(shared):
+    used = Counter()
+    for name, every in ("janko", 30), ("grandgames", 150), ("hard", 1):
+        for i, (grid, answer) in enumerate(puzzles(pipeline.solve(shared / f"kakuro/{name}.txt"))):
+            if answer.status == "solved" and i % (every // 10 or 1 if answer.level == "expert" else every) == 0:
+                used.update(walk(grid, answer))
+    assert set(used) == set(TECHNIQUES)
+
+
+@pytest.mark.skipif(not os.environ.get("EVERY_HINT"), reason="takes over a minute; set EVERY_HINT=1")
+@pytest.mark.parametrize("name", ["janko", "grandgames"])
+def test_every_hint_of_every_published_puzzle(shared, name):
+    for grid, answer in puzzles(pipeline.solve(shared / f"kakuro/{name}.txt")):
+        if answer.status == "solved":
+            walk(grid, answer)

@@ -1,0 +1,33 @@
+import re
+
+from pipeline.kakuro.formats.grid import filled
+from pipeline.kakuro.interactive.check import check
+from pipeline.kakuro.interactive.game import Game
+from pipeline.kakuro.interactive.hint import hint, path
+from tests.kakuro.interactive.puzzles import SOLUTION, WELL_MADE
+from tests.kakuro.spellings import EXAMPLE, only
+
+
+def test_following_the_hints_solves_the_puzzle():
+    game, solution = Game.of(only(WELL_MADE)), filled(only(WELL_MADE), SOLUTION)
+    whole = path(game)
+    for count in range(1, len(SOLUTION) + 1):
+        told = hint(game)
+        r, c = told.places[0]
+        assert f"{count}. {told.lines[0]}" in whole
+        assert re.search(rf"{re.escape(str((r, c)))}.* {solution[r][c].digit}\b", told.lines[-1])
+        game.put((r, c), [solution[r][c].digit])
+    assert check(game).status == "done"
+    assert hint(game).lines[0].startswith("done")
+
+
+def test_a_mistake_comes_before_any_deduction():
+    game = Game.of(only(WELL_MADE))
+    game.put((1, 2), [8])
+    assert hint(game).lines[0] == path(game)[0] == "(1, 2) holds 8, which is not in the solution"
+    assert hint(game).places == ()
+
+
+def test_where_nothing_follows_the_hint_says_why():
+    assert "several solutions" in path(Game.of(only(EXAMPLE)))[-1]
+    assert "no solution" in hint(Game.of(only("# 3\\\n\\4 .\n"))).lines[-1]
