@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from pipeline.compiled.statuses import AMBIGUOUS, SOLVED
 from pipeline.core.joins import STATUS, rows_among
 from pipeline.core.schema import STATUSES
 from pipeline.kakuro import rules
@@ -15,10 +16,10 @@ from pipeline.kakuro.grids import Grids, grids_of
 from pipeline.kakuro.options import DEFAULT_BUDGET
 from pipeline.kakuro.schemas import DIRECTIONS, LEVELS
 from pipeline.kakuro.solving.reasons import reasons
-from pipeline.kakuro.solving.search import AMBIGUOUS, SOLVED
 from pipeline.kakuro.solving.shapes import list_runs
-from pipeline.kakuro.solving.solver import ZERO, solve_grids
+from pipeline.kakuro.solving.solver import solve_grids
 
+ZERO = ord("0")
 DIRECTION, LEVEL = pd.CategoricalDtype(list(DIRECTIONS)), pd.CategoricalDtype(list(LEVELS))
 
 
@@ -43,7 +44,10 @@ def verdicts(cells: pd.DataFrame, budget: int = DEFAULT_BUDGET) -> pd.DataFrame:
     reason = np.full(len(status), None)
     if (unsolved := status != SOLVED).any():
         r[unsolved], c[unsolved], reason[unsolved] = zip(*reasons(grids, solved, budget), strict=True)
-    first, second = solved.solutions
+    first, second = (
+        (np.append(0, np.cumsum(solved.outcomes["whites"] * has)), (digits[digits > 0] + ZERO).view(np.uint8))
+        for digits, has in ((solved.first, status <= AMBIGUOUS), (solved.second, status == AMBIGUOUS))
+    )
     return pd.DataFrame(
         {
             "puzzle": _ids(cells, grids),

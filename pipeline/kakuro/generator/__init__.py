@@ -7,6 +7,7 @@ from numpy import int64
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import kernel
+from pipeline.compiled.records import record
 from pipeline.core.errors import UsageError
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 from pipeline.kakuro.formats.grid import Cell
@@ -19,7 +20,7 @@ from pipeline.kakuro.generator.layouts import draw_layout
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.options import GeneratorOptions
 from pipeline.kakuro.schemas import LEVELS
-from pipeline.kakuro.solving.deductions import EASY, EXPERT, HARD, MEDIUM
+from pipeline.kakuro.solving.propagation import EASY, EXPERT, HARD, MEDIUM
 from pipeline.kakuro.solving.workspace import Work, workspace
 
 BUDGET_CELLS = 40_000
@@ -63,8 +64,8 @@ def _make_grids(
     layouts: int,
 ) -> int:
     """Make a puzzle in each grid until one is not found in so many layouts, and tell how many were made."""
-    work: Work = space[0]
-    filling: Filling = fillings[0]
+    work: Work = record(space)
+    filling: Filling = record(fillings)
     cols = grids.cols[0]
     lines, reached = np.zeros(rows + LONGEST_RUN, int64), np.zeros(rows + LONGEST_RUN, int64)
     for index in range(len(states)):

@@ -16,9 +16,9 @@ from pipeline.kakuro.combinations import COMBINATIONS, LONGEST_RUN
 from pipeline.kakuro.generator.chance import Dice
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.options import LARGEST_SIDE
-from pipeline.kakuro.solving.deductions import NO_LIMIT, propagate, store, wake, wake_both
 from pipeline.kakuro.solving.masks import ALL, PER_SUM, SHARE, TARGETS
-from pipeline.kakuro.solving.workspace import Work, crossing, load, span
+from pipeline.kakuro.solving.propagation import NO_LIMIT, enqueue, enqueue_both, propagate, set_candidates
+from pipeline.kakuro.solving.workspace import Work, cell_range, crossing, load
 
 Filling: TypeAlias = Any
 """A record of `FILLING`. Its grid's runs, targets and candidates are in the solver's workspace."""
@@ -48,7 +48,7 @@ def start_filling(work: Work, filling: Filling, grids: Grids) -> None:
     load(work, grids, filling.index)
     for i in range(work.run_count):
         run, used = work.runs[i], 0
-        cell, end, stride = span(work, run)
+        cell, end, stride = cell_range(work, run)
         while cell != end:
             filling.digit[cell] = 1 << (cell // work.cols + cell % work.cols) % LONGEST_RUN
             used |= filling.digit[cell]
@@ -77,7 +77,7 @@ def choose_swap(work: Work, filling: Filling, dice: Dice, cell: int) -> bool:
     for side in range(2):
         last, run = cell, work.run_of[uintp(2 * cell + side)]
         while filling.used[uintp(run)] & pair == pair:
-            partner, _, stride = span(work, run)
+            partner, _, stride = cell_range(work, run)
             while partner == last or not filling.digit[uintp(partner)] & pair:
                 partner += stride
             if partner == cell:
@@ -112,11 +112,11 @@ def deduce_nearby(work: Work, filling: Filling, rung: int) -> None:
     This costs the same on any size of grid, but it flatters: what is known farther away may have rested on the old
     clues. The trail holds the changes.
     """
-    work.top = 0
+    work.trail_size = 0
     for i in range(2 * filling.chain_length):
         run = work.run_of[uintp(2 * filling.chain[uintp(i >> 1)] + (i & 1))]
-        wake(work, run, run > 0)
-        cell, end, stride = span(work, run)
+        enqueue(work, run, run > 0)
+        cell, end, stride = cell_range(work, run)
         while cell != end:
             _forget(work, crossing(work, cell, run))
             cell += stride
@@ -126,8 +126,8 @@ def deduce_nearby(work: Work, filling: Filling, rung: int) -> None:
 @helper
 def _forget(work: Work, run: int) -> None:
     allowed = work.fits[uintp(work.target[uintp(run)]), ALL]
-    cell, end, stride = span(work, run)
+    cell, end, stride = cell_range(work, run)
     while cell != end:
         fresh = allowed & work.fits[uintp(work.target[uintp(crossing(work, cell, run))]), ALL]
-        wake_both(work, cell, store(work, cell, work.candidates[uintp(cell)], fresh))
+        enqueue_both(work, cell, set_candidates(work, cell, work.candidates[uintp(cell)], fresh))
         cell += stride

@@ -8,10 +8,10 @@ from pipeline.compiled.rng import below
 from pipeline.kakuro.generator.chance import Dice, tolerance
 from pipeline.kakuro.generator.fillings import Filling, choose_swap, deduce_nearby, reload, start_filling, swap
 from pipeline.kakuro.grids import Grids
-from pipeline.kakuro.solving.deductions import is_open, undo
-from pipeline.kakuro.solving.ladder import climb
+from pipeline.kakuro.solving.deduction import deduce
 from pipeline.kakuro.solving.masks import ALL, COUNT, MASKS
-from pipeline.kakuro.solving.workspace import Work, span
+from pipeline.kakuro.solving.propagation import is_open, undo
+from pipeline.kakuro.solving.workspace import Work, cell_range
 
 DOUBT = np.log2(np.maximum(COUNT, 1), dtype=float)
 """Candidates -> the bits of choice among them."""
@@ -35,7 +35,7 @@ def force(work: Work, filling: Filling, dice: Dice, grids: Grids, rung: int) -> 
     for _ in range(ROUNDS):
         # Only this verdict on the whole grid counts; the swaps in between are judged by their surroundings.
         reload(work, filling, grids)
-        climb(work, rung)
+        deduce(work, rung)
         if not work.open_count:
             return True
         for _ in range(SWAPS_PER_OPEN_CELL * work.open_count + work.white_count // CELLS_PER_EXTRA_SWAP):
@@ -52,15 +52,15 @@ def _stalled_cell(work: Work, dice: Dice) -> int:
     """A random open cell or, one time in three, any cell in a run with it. 0 once the listed cells are all placed."""
     while work.open_count:
         i = below(dice, work.open_count)
-        cell = work.open[i]
+        cell = work.open_cells[i]
         if is_open(work.candidates[cell]):
             if below(dice, as_int(3)):
                 return cell
             run = work.run_of[2 * cell + below(dice, as_int(2))]
-            first, _, stride = span(work, run)
+            first, _, stride = cell_range(work, run)
             return first + stride * below(dice, as_int(work.length[run]))
         work.open_count -= 1
-        work.open[i] = work.open[work.open_count]
+        work.open_cells[i] = work.open_cells[work.open_count]
     return 0
 
 
@@ -79,10 +79,10 @@ def _added_doubt(work: Work) -> float:
     """By the changes on the trail, where a cell's first entry holds the candidates that it began with."""
     work.stamp += 1
     added = 0.0
-    for i in range(work.top):
+    for i in range(work.trail_size):
         entry = work.trail[uintp(i)]
         cell = uintp(entry // MASKS)
         change = DOUBT[uintp(work.candidates[cell])] - DOUBT[uintp(entry & ALL)]
-        added += change * (work.gathered[cell] != work.stamp)
-        work.gathered[cell] = work.stamp
+        added += change * (work.cell_stamp[cell] != work.stamp)
+        work.cell_stamp[cell] = work.stamp
     return added

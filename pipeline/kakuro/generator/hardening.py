@@ -4,12 +4,13 @@ from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.compiled.rng import below
+from pipeline.compiled.statuses import SOLVED
 from pipeline.kakuro.generator.chance import Dice
 from pipeline.kakuro.generator.fillings import Filling, choose_swap, deduce_nearby, reload, swap
 from pipeline.kakuro.grids import Grids
-from pipeline.kakuro.solving.deductions import EXPERT, HARD, MEDIUM
-from pipeline.kakuro.solving.ladder import climb
-from pipeline.kakuro.solving.search import SOLVED, search
+from pipeline.kakuro.solving.deduction import deduce
+from pipeline.kakuro.solving.propagation import EXPERT, HARD, MEDIUM
+from pipeline.kakuro.solving.search import search
 from pipeline.kakuro.solving.workspace import Work
 
 OPEN_PERCENT = 20
@@ -50,12 +51,12 @@ def harden(work: Work, filling: Filling, dice: Dice, grids: Grids, level: int) -
 @helper
 def _left_open(work: Work, level: int, fewest: int) -> int:
     """The cells that the rung below `level` leaves open, if they are `fewest` or more and `level` places them all."""
-    climb(work, level - 1)
+    deduce(work, level - 1)
     count = work.open_count
     return count if count >= fewest and _solves(work, level) else FAILED
 
 
 @helper
 def _solves(work: Work, level: int) -> bool:
-    climb(work, min(level, HARD))
+    deduce(work, min(level, HARD))
     return work.open_count == 0 or (level == EXPERT and search(work, as_int(SEARCH_STEPS)) == SOLVED)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.compiled.statuses import SOLVED
 from pipeline.kakuro.formats.grid import Grid, Place
 from pipeline.kakuro.grids import Grids, one_grid
 from pipeline.kakuro.hints import lessons
@@ -17,10 +18,9 @@ from pipeline.kakuro.hints.chains import Wave, shortest_chain, waves
 from pipeline.kakuro.hints.lessons import TECHNIQUES, Step
 from pipeline.kakuro.hints.sheet import Marks, Sheet
 from pipeline.kakuro.options import DEFAULT_BUDGET
-from pipeline.kakuro.solving.deductions import EXPERT, HARD, MEDIUM
 from pipeline.kakuro.solving.masks import COUNT, mask_of
-from pipeline.kakuro.solving.search import SOLVED
-from pipeline.kakuro.solving.solver import ZERO, solve_grids
+from pipeline.kakuro.solving.propagation import EXPERT, HARD, MEDIUM
+from pipeline.kakuro.solving.solver import solve_grids
 
 
 class Hint(NamedTuple):
@@ -127,8 +127,7 @@ def _by_search(sheet: Sheet, budget: int) -> list[Step]:
     solved = solve_grids(grids, budget)
     if solved.outcomes["status"][0] != SOLVED:
         return []
-    [(_, text), _] = solved.solutions
-    digit = int(text[np.count_nonzero(grids.white[:cell])]) - ZERO
+    digit = int(solved.first[cell])
     # Solving has used the workspace.
     sheet = Sheet(grids)
     sheet.marks[cell] = np.bitwise_and(*sheet.left_by_clues()[cell])

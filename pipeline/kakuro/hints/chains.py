@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.kakuro.hints.sheet import LONGEST_CONTRADICTION, Consequence, Marks, Sheet
-from pipeline.kakuro.solving.deductions import EXPERT, HARD, MEDIUM
 from pipeline.kakuro.solving.masks import COUNT, digits_of, mask_of
+from pipeline.kakuro.solving.propagation import EXPERT, HARD, MEDIUM
 
 CONTRADICTION_LIMITS = 6, 20, 60, LONGEST_CONTRADICTION
 LINKS_COMPARED = 12

@@ -9,8 +9,8 @@ from pipeline.kakuro.formats.grid import Place
 from pipeline.kakuro.hints.sheet import Consequence, Sheet
 from pipeline.kakuro.messages import listed
 from pipeline.kakuro.schemas import LEVELS
-from pipeline.kakuro.solving.deductions import EASY, EXPERT, HARD, MEDIUM
 from pipeline.kakuro.solving.masks import digits_of
+from pipeline.kakuro.solving.propagation import EASY, EXPERT, HARD, MEDIUM
 
 TECHNIQUES = {
     "last cell": EASY,

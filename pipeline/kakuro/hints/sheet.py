@@ -10,8 +10,8 @@ from pipeline.kakuro.formats.grid import Place
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.hints.trials import begin, try_digits, try_regions, try_runs
 from pipeline.kakuro.messages import run_name
-from pipeline.kakuro.solving.deductions import EASY
 from pipeline.kakuro.solving.masks import ALL
+from pipeline.kakuro.solving.propagation import EASY
 from pipeline.kakuro.solving.workspace import NONE, workspace
 
 LONGEST_CONTRADICTION = 250
@@ -32,7 +32,7 @@ class Sheet:
         work, size = self._space[0], len(grids.white)
         self.marks: Marks = work["candidates"][:size]
         """Each cell's candidates. Deductions are tried on whatever is written here."""
-        self.empty: NDArray[np.int64] = work["open"][: work["open_count"]].astype(np.int64)
+        self.empty: NDArray[np.int64] = work["open_cells"][: work["open_count"]].astype(np.int64)
         self.runs: NDArray[np.int32] = work["runs"][: work["run_count"]]
         self.runs_of: NDArray[np.int32] = work["run_of"][: 2 * size].reshape(size, 2)
         self._lengths = work["length"]

@@ -1,1 +1,1 @@
-"""The solver's kernels: deductions, rung by rung, and then search. `solver.py` is the way in."""
+"""The solver's kernels: deductions, level by level, and then search. `solver.py` is the way in."""

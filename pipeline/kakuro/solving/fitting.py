@@ -6,22 +6,22 @@ This finds every subset, naked or hidden, within each combination.
 from numpy import uintp
 
 from pipeline.compiled.jit import helper
-from pipeline.kakuro.solving.deductions import is_open, restrict
 from pipeline.kakuro.solving.masks import COUNT, SHARE
-from pipeline.kakuro.solving.workspace import Work, span
+from pipeline.kakuro.solving.propagation import is_open, restrict
+from pipeline.kakuro.solving.workspace import Work, cell_range
 
 UNSEEN, REACHED, COMPLETES = range(3)
 
 
 @helper
-def fit(work: Work, run: int) -> None:
+def fit_exactly(work: Work, run: int) -> None:
     """Restrict the cells of a run that `propagate` has passed.
 
     A state is the set of digits that the placed cells and the first few open ones use. The states are listed
     forwards, and then marked backwards from those that fill the run.
     """
-    members, offered, states, reached = work.members, work.offered, work.states, work.reached
-    cell, end, stride = span(work, run)
+    members, offered, states, reached = work.run_cells, work.offered_later, work.states, work.state_marks
+    cell, end, stride = cell_range(work, run)
     placed = count = 0
     while cell != end:
         digits = work.candidates[uintp(cell)]
@@ -45,7 +45,7 @@ def fit(work: Work, run: int) -> None:
         else:
             allowed = work.fits[uintp(target - SHARE[uintp(used)]), uintp(offered[i] & ~used)]
             moves = work.candidates[uintp(members[i])] & allowed & ~used
-        work.moves[uintp(done)] = moves
+        work.state_digits[uintp(done)] = moves
         done += 1
         while moves:
             following = uintp(used | moves & -moves)
@@ -55,7 +55,7 @@ def fit(work: Work, run: int) -> None:
             reached[following] = REACHED
 
     for done in range(listed - 1, -1, -1):
-        used, moves, good = states[uintp(done)], work.moves[uintp(done)], 0
+        used, moves, good = states[uintp(done)], work.state_digits[uintp(done)], 0
         while moves:
             move = moves & -moves
             moves ^= move

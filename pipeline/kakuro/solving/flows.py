@@ -8,7 +8,7 @@ of crossing runs. Taking a guess back only loosens bounds, so the flows need no 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.solving.masks import HIGHEST, LOWEST, MASKS, PER_SUM
 from pipeline.kakuro.solving.regions import has_clue
-from pipeline.kakuro.solving.workspace import NONE, Work, crossing, span
+from pipeline.kakuro.solving.workspace import NONE, Work, cell_range, crossing
 
 MIDDLE_DIGIT = 5
 
@@ -16,9 +16,9 @@ MIDDLE_DIGIT = 5
 @helper
 def start_flows(work: Work) -> None:
     for i in range(work.run_count):
-        run = work.uneven[i] = work.runs[i]
-        work.excess[run], work.listed[run] = -(work.target[run] // PER_SUM), 1
-    work.uneven_count = work.run_count
+        run = work.unbalanced[i] = work.runs[i]
+        work.excess[run], work.is_unbalanced[run] = -(work.target[run] // PER_SUM), 1
+    work.unbalanced_count = work.run_count
     for i in range(work.white_count):
         cell = work.whites[i]
         work.flow[cell] = MIDDLE_DIGIT
@@ -37,36 +37,39 @@ def clamp(work: Work, cell: int) -> None:
         for side in range(2):
             run = work.run_of[2 * cell + side]
             work.excess[run] += change
-            work.uneven[work.uneven_count] = run
-            work.uneven_count += 1 - work.listed[run]
-            work.listed[run] = 1
+            work.unbalanced[work.unbalanced_count] = run
+            work.unbalanced_count += 1 - work.is_unbalanced[run]
+            work.is_unbalanced[run] = 1
 
 
 @helper
 def mend_flows(work: Work, since: int) -> bool:
     """Bring the flows within the changes on the trail from `since`. False if no flows can meet the clues."""
-    for i in range(since, work.top):
+    for i in range(since, work.trail_size):
         clamp(work, work.trail[i] // MASKS)
-    while work.uneven_count:
-        source = work.uneven[work.uneven_count - 1]
+    while work.unbalanced_count:
+        source = work.unbalanced[work.unbalanced_count - 1]
         if not work.excess[source] or not has_clue(work, source):
-            work.listed[source] = 0
-            work.uneven_count -= 1
+            work.is_unbalanced[source] = 0
+            work.unbalanced_count -= 1
             continue
         # Cells of runs that lie like the source move by `shift`, and cells of the runs between them the other way.
         shift = -1 if work.excess[source] > 0 else 1
         work.stamp += 1
-        work.seen[source], work.walk[0] = work.stamp, source
+        work.run_stamp[source], work.visited[0] = work.stamp, source
         done, found, sink = 0, 1, NONE
         while sink == NONE and done < found:
-            run = work.walk[done]
+            run = work.visited[done]
             done += 1
             change = -shift if (run ^ source) & 1 else shift
-            cell, end, stride = span(work, run)
+            cell, end, stride = cell_range(work, run)
             while cell != end:
                 digits, other = work.candidates[cell], crossing(work, cell, run)
-                if work.seen[other] != work.stamp and LOWEST[digits] <= work.flow[cell] + change <= HIGHEST[digits]:
-                    work.seen[other], work.via[other], work.walk[found] = work.stamp, cell, other
+                if (
+                    work.run_stamp[other] != work.stamp
+                    and LOWEST[digits] <= work.flow[cell] + change <= HIGHEST[digits]
+                ):
+                    work.run_stamp[other], work.parent_cell[other], work.visited[found] = work.stamp, cell, other
                     found += 1
                     if work.excess[other] * change < 0 or not has_clue(work, other):
                         sink = other
@@ -74,10 +77,10 @@ def mend_flows(work: Work, since: int) -> bool:
                 cell += stride
         work.steps += done
         if sink == NONE:
-            work.fault = source
+            work.conflict = source
             return False
         while sink != source:
-            cell = work.via[sink]
+            cell = work.parent_cell[sink]
             change = shift if (sink ^ source) & 1 else -shift
             work.flow[cell] += change
             work.excess[sink] += change

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNDECIDED
 from pipeline.core.messages import counted
 from pipeline.kakuro.combinations import LONGEST_RUN, combinations
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.messages import listed, run_name, why_not_made
-from pipeline.kakuro.solving.search import AMBIGUOUS, SOLVED, UNDECIDED
 from pipeline.kakuro.solving.solver import Solved
 
 CELLS_NAMED = 4
@@ -23,8 +23,7 @@ def reasons(grids: Grids, solved: Solved, budget: int) -> Iterator[Reason]:
         start, end, cols = int(grids.starts[index]), int(grids.starts[index + 1]), int(grids.cols[index])
         outcome = solved.outcomes[index]
         if outcome["status"] == AMBIGUOUS:
-            first, second = (text[offsets[index] : offsets[index + 1]] for offsets, text in solved.solutions)
-            yield _difference(np.flatnonzero(grids.white[start:end]), cols, first, second)
+            yield _difference(cols, solved.first[start:end], solved.second[start:end])
             continue
         cell, down = divmod(int(outcome["fault"]), 2)
         r, c = divmod(cell, cols)
@@ -37,12 +36,12 @@ def reasons(grids: Grids, solved: Solved, budget: int) -> Iterator[Reason]:
             yield r, c, _contradiction(outcome, run, clue, givens)
 
 
-def _difference(whites: NDArray[np.intp], cols: int, first: NDArray[np.uint8], second: NDArray[np.uint8]) -> Reason:
+def _difference(cols: int, first: NDArray[np.int8], second: NDArray[np.int8]) -> Reason:
     differing = np.flatnonzero(first != second)
     named = differing[:CELLS_NAMED]
-    places = [divmod(cell, cols) for cell in whites[named].tolist()]
+    places = [divmod(cell, cols) for cell in named.tolist()]
     choices = zip(places, first[named].tolist(), second[named].tolist(), strict=True)
-    items = [f"{place} is {one:c} or {other:c}" for place, one, other in choices]
+    items = [f"{place} is {one} or {other}" for place, one, other in choices]
     if len(differing) > len(named):
         items.append(f"{len(differing) - len(named):,} more")
     r, c = places[0]

@@ -5,9 +5,9 @@ Where one cell alone ties a region to the rest, that cell holds the difference.
 
 from pipeline.compiled.jit import helper
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
-from pipeline.kakuro.solving.deductions import is_open, restrict
 from pipeline.kakuro.solving.masks import LOWEST, PER_SUM
-from pipeline.kakuro.solving.workspace import NONE, Work, crossing, span
+from pipeline.kakuro.solving.propagation import is_open, restrict
+from pipeline.kakuro.solving.workspace import NONE, Work, cell_range, crossing
 
 
 @helper
@@ -26,21 +26,21 @@ def region_sums(work: Work) -> bool:
     walked = 0
     for clued in range(2):
         for i in range(2 * work.open_count):
-            root = work.run_of[2 * work.open[i >> 1] + (i & 1)]
-            if work.seen[root] > before or has_clue(work, root) != clued:
+            root = work.run_of[2 * work.open_cells[i >> 1] + (i & 1)]
+            if work.run_stamp[root] > before or has_clue(work, root) != clued:
                 continue
             work.stack[0], work.stack[1], waiting = root, NONE, 2
             while waiting:
                 waiting -= 2
                 run, via = work.stack[waiting], work.stack[waiting + 1]
-                if work.seen[run] > before:
+                if work.run_stamp[run] > before:
                     continue
                 work.stamp += 1
-                work.seen[run] = reach = work.stamp
-                work.walk[walked], work.via[run] = run, via
+                work.run_stamp[run] = reach = work.stamp
+                work.visited[walked], work.parent_cell[run] = run, via
                 walked += 1
                 rest = work.target[run] // PER_SUM
-                cell, end, stride = span(work, run)
+                cell, end, stride = cell_range(work, run)
                 while cell != end:
                     digits, other = work.candidates[cell], crossing(work, cell, run)
                     if not is_open(digits):
@@ -49,18 +49,18 @@ def region_sums(work: Work) -> bool:
                         pass
                     elif not has_clue(work, other):
                         reach = before
-                    elif work.seen[other] > before:
-                        reach = min(reach, work.seen[other])
+                    elif work.run_stamp[other] > before:
+                        reach = min(reach, work.run_stamp[other])
                     else:
                         work.stack[waiting], work.stack[waiting + 1] = other, cell
                         waiting += 2
                     cell += stride
-                work.reach[run], work.excess[run] = reach, rest
+                work.low_link[run], work.excess[run] = reach, rest
 
     for i in range(walked - 1, -1, -1):
-        run = work.walk[i]
-        cell, difference = work.via[run], work.excess[run]
-        work.fault = run
+        run = work.visited[i]
+        cell, difference = work.parent_cell[run], work.excess[run]
+        work.conflict = run
         if cell == NONE:
             if difference and has_clue(work, run):
                 work.imbalance = abs(difference)
@@ -68,7 +68,7 @@ def region_sums(work: Work) -> bool:
             continue
         parent = crossing(work, cell, run)
         work.excess[parent] -= difference
-        work.reach[parent] = min(work.reach[parent], work.reach[run])
-        if work.reach[run] == work.seen[run]:
+        work.low_link[parent] = min(work.low_link[parent], work.low_link[run])
+        if work.low_link[run] == work.run_stamp[run]:
             restrict(work, cell, 1 << (difference - 1) if 1 <= difference <= LONGEST_RUN else 0)
     return True

@@ -6,13 +6,12 @@ prove anything. So the work on a large grid stays near each difficulty, and sepa
 """
 
 from pipeline.compiled.jit import as_int, helper
-from pipeline.kakuro.solving.deductions import MEDIUM, NO_LIMIT, is_open, propagate, restrict, undo, wake_both
+from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.kakuro.solving.flows import clamp, mend_flows, start_flows
 from pipeline.kakuro.solving.masks import COUNT, MASKS
-from pipeline.kakuro.solving.workspace import CELLS, NONE, Work, span
+from pipeline.kakuro.solving.propagation import MEDIUM, NO_LIMIT, enqueue_both, is_open, propagate, restrict, undo
+from pipeline.kakuro.solving.workspace import CELLS, NONE, Work, cell_range
 
-# In the order of `pipeline.core.schema.STATUSES`.
-SOLVED, AMBIGUOUS, UNSOLVABLE, UNDECIDED = range(4)
 FOUND, EXHAUSTED, GAVE_UP = range(3)
 
 FIRST_WINDOW = 100
@@ -30,14 +29,14 @@ PROVEN = 1 << 30
 
 @helper
 def search(work: Work, budget: int) -> int:
-    """The status of a grid that `climb` left open. The solutions end up in `work.first` and `work.candidates`."""
+    """The status of a grid that `deduce` left open. The solutions end up in `work.solution` and `work.candidates`."""
     work.steps = 0
     for i in range(work.white_count):
         cell = work.whites[i]
         digits = work.deduced[cell] = work.candidates[cell]
-        work.first[cell], work.examined[cell] = 0 if is_open(digits) else digits, 0
+        work.solution[cell], work.checked_round[cell] = 0 if is_open(digits) else digits, 0
     for i in range(work.run_count):
-        work.blame[work.runs[i]] = BLAME
+        work.weight[work.runs[i]] = BLAME
     start_flows(work)
 
     # Round 0 finds a solution. Later rounds look for another, in ever larger windows, until each region is proven.
@@ -45,11 +44,11 @@ def search(work: Work, budget: int) -> int:
     while unproven:
         unproven, again = round_ == 0, False
         for i in range(work.open_count):
-            cell = work.open[i]
+            cell = work.open_cells[i]
             size = FIRST_WINDOW << min(max(round_ - 1, 0), 16)
             # Patience follows Luby's sequence 1, 1, 2, 1, 1, 2, 4, ..., which is never far from the best.
             period = scale = 1
-            while work.examined[cell] < round_ if round_ else not work.first[cell]:
+            while work.checked_round[cell] < round_ if round_ else not work.solution[cell]:
                 if work.steps >= budget:
                     return UNDECIDED
                 closed = _gather(work, as_int(cell), size)
@@ -60,7 +59,7 @@ def search(work: Work, budget: int) -> int:
                     proven = closed and outcome == EXHAUSTED
                     unproven |= not proven
                     for k in range(work.window_size):
-                        work.examined[work.window[k]] = PROVEN if proven else round_
+                        work.checked_round[work.window[k]] = PROVEN if proven else round_
                 elif outcome == EXHAUSTED and closed:
                     return UNSOLVABLE
                 elif outcome == GAVE_UP and size > widest and not closed:
@@ -78,26 +77,26 @@ def search(work: Work, budget: int) -> int:
 def _gather(work: Work, centre: int, size: int) -> bool:
     """Make a window of about `size` cells, free them, and tell whether it is closed."""
     work.stamp += 1
-    work.window[0], work.gathered[centre] = centre, work.stamp
+    work.window[0], work.cell_stamp[centre] = centre, work.stamp
     done, found = 0, 1
     while done < 2 * found and found < size:
         run = work.run_of[2 * work.window[done >> 1] + (done & 1)]
         done += 1
-        if work.seen[run] == work.stamp:
+        if work.run_stamp[run] == work.stamp:
             continue
-        work.seen[run] = work.stamp
+        work.run_stamp[run] = work.stamp
         # Old blame fades, so that the search turns to where it fails now.
-        work.blame[run] -= (work.blame[run] - BLAME) // 4
-        cell, end, stride = span(work, run)
+        work.weight[run] -= (work.weight[run] - BLAME) // 4
+        cell, end, stride = cell_range(work, run)
         while cell != end:
-            if work.gathered[cell] != work.stamp and is_open(work.deduced[cell]):
-                work.window[found], work.gathered[cell] = cell, work.stamp
+            if work.cell_stamp[cell] != work.stamp and is_open(work.deduced[cell]):
+                work.window[found], work.cell_stamp[cell] = cell, work.stamp
                 found += 1
             cell += stride
     for i in range(found):
         cell = work.window[i]
         work.candidates[cell] = work.deduced[cell]
-        wake_both(work, cell, found > 0)
+        enqueue_both(work, cell, found > 0)
     work.window_size = found
     return done == 2 * found
 
@@ -106,13 +105,13 @@ def _gather(work: Work, centre: int, size: int) -> bool:
 def _forget(work: Work) -> None:
     for i in range(work.window_size):
         cell = work.window[i]
-        work.first[cell], work.candidates[cell] = 0, work.deduced[cell]
+        work.solution[cell], work.candidates[cell] = 0, work.deduced[cell]
 
 
 @helper
 def _fill(work: Work, another: bool, patience: int, budget: int) -> int:
     """Fill the window by trial and error: for the first solution, or with `another` for one that differs from it."""
-    work.top = depth = since = 0
+    work.trail_size = depth = since = 0
     troubled, outcome = NONE, GAVE_UP
     while patience and work.steps < budget:
         if propagate(work, as_int(MEDIUM), as_int(NO_LIMIT)) and mend_flows(work, since):
@@ -121,9 +120,9 @@ def _fill(work: Work, another: bool, patience: int, budget: int) -> int:
             for i in range(work.window_size):
                 cell = work.window[i]
                 digits = work.candidates[cell]
-                differs |= digits != work.first[cell]
+                differs |= digits != work.solution[cell]
                 if is_open(digits):
-                    blame = work.blame[work.run_of[2 * cell]] + work.blame[work.run_of[2 * cell + 1]]
+                    blame = work.weight[work.run_of[2 * cell]] + work.weight[work.run_of[2 * cell + 1]]
                     if cell == troubled:
                         blame = MOST_BLAME * MOST_BLAME
                     if blame * best_count > best_blame * COUNT[digits]:
@@ -131,12 +130,12 @@ def _fill(work: Work, another: bool, patience: int, budget: int) -> int:
             work.steps += work.window_size // CELLS_PER_STEP
             troubled = troubled if best == troubled else NONE
             if best != NONE:
-                guess = work.candidates[best] & work.first[best] if another else 0
+                guess = work.candidates[best] & work.solution[best] if another else 0
                 below = above = 1 << (work.flow[best] - 1)
                 while not guess:
                     guess = work.candidates[best] & below or work.candidates[best] & above
                     below, above = below >> 1, above << 1
-                since = work.top
+                since = work.trail_size
                 work.guesses[depth, 0], work.guesses[depth, 1] = since, guess
                 depth += 1
                 restrict(work, best, guess)
@@ -145,7 +144,7 @@ def _fill(work: Work, another: bool, patience: int, budget: int) -> int:
                 outcome = FOUND
                 break
         else:
-            work.blame[work.fault] = min(work.blame[work.fault] + BLAME, MOST_BLAME)
+            work.weight[work.conflict] = min(work.weight[work.conflict] + BLAME, MOST_BLAME)
         if not depth:
             outcome = EXHAUSTED
             break
@@ -160,10 +159,10 @@ def _fill(work: Work, another: bool, patience: int, budget: int) -> int:
     if outcome == FOUND and another:
         return outcome
     for i in range(work.window_size if outcome == FOUND else 0):
-        work.first[work.window[i]] = work.candidates[work.window[i]]
+        work.solution[work.window[i]] = work.candidates[work.window[i]]
     undo(work, as_int(0))
     for i in range(work.window_size):
         cell = work.window[i]
-        work.candidates[cell] = work.first[cell] or work.deduced[cell]
+        work.candidates[cell] = work.solution[cell] or work.deduced[cell]
         clamp(work, as_int(cell))
     return outcome

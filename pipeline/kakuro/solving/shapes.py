@@ -5,6 +5,7 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import kernel
+from pipeline.compiled.records import record
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.solving.workspace import Work, find_runs, workspace
 
@@ -28,7 +29,7 @@ def _list_runs(
     lengths: NDArray[np.int16],
     clues: NDArray[np.int16],
 ) -> int:
-    work: Work = space[0]
+    work: Work = record(space)
     count = 0
     for index in range(len(grids.cols)):
         find_runs(work, grids, index)
@@ -54,8 +55,8 @@ def flaws(grids: Grids) -> NDArray[np.int8]:
 
 @kernel
 def _flaws(space: NDArray[np.void], grids: Grids, found: NDArray[np.int8]) -> None:
-    work: Work = space[0]
-    unvisited, walk = work.unvisited, work.walk
+    work: Work = record(space)
+    unvisited, walk = work.unvisited, work.visited
     for index in range(len(grids.cols)):
         start, cols = grids.starts[index], grids.cols[index]
         size = grids.starts[index + 1] - start

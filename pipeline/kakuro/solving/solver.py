@@ -7,15 +7,16 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, helper, kernel
+from pipeline.compiled.records import record
+from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNSOLVABLE
 from pipeline.kakuro.grids import Grids
-from pipeline.kakuro.solving.deductions import HARD
-from pipeline.kakuro.solving.ladder import climb
+from pipeline.kakuro.solving.deduction import deduce
 from pipeline.kakuro.solving.masks import ALL, LOWEST, PER_SUM
+from pipeline.kakuro.solving.propagation import HARD
 from pipeline.kakuro.solving.regions import has_clue
-from pipeline.kakuro.solving.search import AMBIGUOUS, SOLVED, UNSOLVABLE, search
+from pipeline.kakuro.solving.search import search
 from pipeline.kakuro.solving.workspace import NONE, Work, load, workspace
 
-ZERO = ord("0")
 OUTCOME = np.dtype(
     [
         ("status", "i1"),
@@ -36,16 +37,16 @@ OUTCOME = np.dtype(
 class Solved(NamedTuple):
     outcomes: NDArray[np.void]
     """An `OUTCOME` for each grid."""
-    solutions: list[tuple[NDArray[np.int64], NDArray[np.uint8]]]
-    """(offsets, text) for the first and the second: grid i has the digits text[offsets[i] : offsets[i + 1]]."""
+    first: NDArray[np.int8]
+    """For each cell, its digit in the first solution. 0 if the cell is black or there is no such solution."""
+    second: NDArray[np.int8]
 
 
 def solve_grids(grids: Grids, budget: int) -> Solved:
-    outcomes = np.zeros(len(grids.cols), OUTCOME)
-    first, second = np.empty((2, np.count_nonzero(grids.white)), np.uint8)
-    _solve_grids(workspace(), grids, budget, outcomes, first, second)
-    written = (outcomes["status"] <= AMBIGUOUS, first), (outcomes["status"] == AMBIGUOUS, second)
-    return Solved(outcomes, [(np.append(0, np.cumsum(outcomes["whites"] * has)), text) for has, text in written])
+    first, second = np.zeros((2, len(grids.white)), np.int8)
+    solved = Solved(np.zeros(len(grids.cols), OUTCOME), first, second)
+    _solve_grids(workspace(), grids, budget, *solved)
+    return solved
 
 
 @kernel
@@ -54,36 +55,35 @@ def _solve_grids(
     grids: Grids,
     budget: int,
     outcomes: NDArray[np.void],
-    first: NDArray[np.uint8],
-    second: NDArray[np.uint8],
+    first: NDArray[np.int8],
+    second: NDArray[np.int8],
 ) -> None:
-    work: Work = space[0]
-    firsts = seconds = 0
+    work: Work = record(space)
     for index in range(len(outcomes)):
         load(work, grids, index)
         outcome = outcomes[index]
-        status = SOLVED if climb(work, as_int(HARD)) else UNSOLVABLE
+        status = SOLVED if deduce(work, as_int(HARD)) else UNSOLVABLE
         if status == SOLVED and work.open_count:
             status = search(work, budget)
             outcome["searched"], outcome["steps"] = True, work.steps
         outcome["status"], outcome["level"], outcome["whites"] = status, work.level, work.white_count
         if status == AMBIGUOUS:
-            firsts = _write(work, work.first, first, firsts)
-            seconds = _write(work, work.candidates, second, seconds)
+            _write(work, work.solution, first, grids.starts[index])
+            _write(work, work.candidates, second, grids.starts[index])
         elif status == SOLVED:
-            firsts = _write(work, work.candidates, first, firsts)
+            _write(work, work.candidates, first, grids.starts[index])
         else:
             _diagnose(work, outcome)
 
 
 @helper
 def _diagnose(work: Work, outcome: Any) -> None:
-    fault, impossible, all_clued = work.fault, NONE, True
+    fault, impossible, all_clued = work.conflict, NONE, True
     for i in range(work.run_count - 1, -1, -1):
         run = work.runs[i]
         if not work.fits[work.target[run], ALL]:
             impossible = run
-        if outcome["searched"] and work.blame[run] >= work.blame[fault]:
+        if outcome["searched"] and work.weight[run] >= work.weight[fault]:
             fault = run
         all_clued &= has_clue(work, run)
         outcome["totals"][run & 1] += work.target[run] // PER_SUM
@@ -94,7 +94,7 @@ def _diagnose(work: Work, outcome: Any) -> None:
 
 
 @helper
-def _write(work: Work, masks: NDArray[np.int16], text: NDArray[np.uint8], at: int) -> int:
+def _write(work: Work, masks: NDArray[np.int16], digits: NDArray[np.int8], start: int) -> None:
     for i in range(work.white_count):
-        text[uintp(at + i)] = ZERO + LOWEST[uintp(masks[uintp(work.whites[uintp(i)])])]
-    return at + work.white_count
+        cell = work.whites[uintp(i)]
+        digits[uintp(start + cell)] = LOWEST[uintp(masks[uintp(cell)])]

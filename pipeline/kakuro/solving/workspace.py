@@ -5,88 +5,94 @@ A cell is its place in reading order. A run is twice the black cell before it, p
 
 import mmap
 import threading
-from typing import Any, TypeAlias
+from typing import Annotated, Protocol
 
 import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import helper
+from pipeline.compiled.records import Int8s, Int16s, Int32s, Int64s, record_dtype
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.solving.masks import ALL, ANY_SUM, FITS, IMPOSSIBLE, MASKS, PER_SUM
 
-Work: TypeAlias = Any
-"""A record of `WORKSPACE`. It passes between kernels as one pointer, where as many arrays would be slow to compile."""
-
 CELLS = MAX_SIDE * (MAX_SIDE + 1) + 2
 RUNS = 2 * CELLS
-RING = 1 << RUNS.bit_length()
+QUEUE_SIZE = 1 << RUNS.bit_length()
 NONE = -1
 
-WORKSPACE = np.dtype(
-    [
-        # The grid
-        ("cols", "i8"),
-        ("size", "i8"),
-        ("run_count", "i8"),
-        ("white_count", "i8"),
-        # Deductions
-        ("open_count", "i8"),
-        ("head", "i8"),
-        ("tail", "i8"),
-        ("top", "i8"),
-        ("steps", "i8"),
-        ("fault", "i8"),  # the run at which the last contradiction showed
-        ("level", "i8"),
-        # Region sums and search
-        ("stamp", "i8"),  # marks the cells or runs that one walk has seen, so that nothing needs clearing
-        ("imbalance", "i8"),  # by how much the sums of a region were found to differ
-        ("window_size", "i8"),
-        ("uneven_count", "i8"),
-        ("fits", "i2", FITS.shape),
-        # By run
-        ("length", "i2", RUNS),
-        ("target", "i2", RUNS),
-        ("queued", "i1", RUNS),
-        ("unfitted", "i1", RUNS),  # its open cells, or 0 if nothing has changed since it was fitted exactly
-        ("seen", "i8", RUNS),
-        ("via", "i4", RUNS),  # the cell through which a walk came to it
-        ("reach", "i8", RUNS),
-        ("excess", "i4", RUNS),
-        ("listed", "i1", RUNS),
-        ("blame", "i4", RUNS),
-        # By cell
-        ("run_of", "i4", RUNS),  # at twice the cell its run across, and next to that its run down
-        ("candidates", "i2", CELLS),
-        ("deduced", "i2", CELLS),  # its candidates before any guess
-        ("first", "i2", CELLS),  # its digit in the first solution, as a mask
-        ("unvisited", "i1", CELLS),
-        ("flow", "i1", CELLS),
-        ("gathered", "i8", CELLS),
-        ("examined", "i4", CELLS),
-        # Lists
-        ("runs", "i4", RUNS),
-        ("whites", "i4", CELLS),
-        ("open", "i4", CELLS),
-        ("queue", "i4", RING),
-        ("trail", "i4", CELLS * (LONGEST_RUN + 1)),  # cell * MASKS + the candidates that it had
-        ("walk", "i4", RUNS),
-        ("stack", "i4", 2 * RUNS),
-        ("uneven", "i4", RUNS),
-        ("window", "i4", CELLS),
-        ("guesses", "i4", (CELLS, 2)),
-        ("members", "i4", MAX_SIDE),  # the open cells of the run in hand
-        # The exact fit of one run
-        ("offered", "i2", LONGEST_RUN + 1),
-        ("supported", "i2", LONGEST_RUN + 1),
-        ("states", "i2", MASKS + 1),
-        ("moves", "i2", MASKS),
-        ("reached", "i1", MASKS),
-    ],
-    align=True,
-)
+
+class Work(Protocol):
+    """A record passes between kernels as one pointer, where as many arrays would be slow to compile."""
+
+    # The grid
+    cols: int
+    cell_count: int
+    run_count: int
+    white_count: int
+    runs: Annotated[Int32s, RUNS]
+    whites: Annotated[Int32s, CELLS]
+    length: Annotated[Int16s, RUNS]
+    target: Annotated[Int16s, RUNS]  # see `masks`
+    run_of: Annotated[Int32s, RUNS]  # at twice the cell its run across, and next to that its run down
+    candidates: Annotated[Int16s, CELLS]
+    fits: Annotated[Int16s, FITS.shape]
+
+    # Propagation
+    queue: Annotated[Int32s, QUEUE_SIZE]  # a ring buffer of runs
+    queue_head: int
+    queue_tail: int
+    queued: Annotated[Int8s, RUNS]
+    trail: Annotated[Int32s, CELLS * (LONGEST_RUN + 1)]  # for each change, cell * MASKS + its earlier candidates
+    trail_size: int
+    run_cells: Annotated[Int32s, MAX_SIDE]  # the open cells of the run in hand
+    steps: int
+    conflict: int  # the run at which the last contradiction showed
+
+    # Deduction
+    level: int
+    open_cells: Annotated[Int32s, CELLS]
+    open_count: int
+    unfitted: Annotated[Int8s, RUNS]  # a run's open cells, or 0 if nothing has changed since it was fitted exactly
+
+    # The exact fit of one run
+    offered_later: Annotated[Int16s, LONGEST_RUN + 1]  # by open cell, the candidates of those after it
+    supported: Annotated[Int16s, LONGEST_RUN + 1]  # by open cell, the digits that some filling puts there
+    states: Annotated[Int16s, MASKS + 1]
+    state_digits: Annotated[Int16s, MASKS]  # the digits that lead on from each of `states`
+    state_marks: Annotated[Int8s, MASKS]
+
+    # Graph traversals, with runs as nodes and cells as edges
+    stamp: int  # rises with each traversal, so that the marks need no clearing
+    run_stamp: Annotated[Int64s, RUNS]
+    cell_stamp: Annotated[Int64s, CELLS]
+    unvisited: Annotated[Int8s, CELLS]
+    visited: Annotated[Int32s, RUNS]  # the nodes in the order of their visits
+    stack: Annotated[Int32s, 2 * RUNS]
+    parent_cell: Annotated[Int32s, RUNS]  # the edge by which a run was reached
+    low_link: Annotated[Int64s, RUNS]
+
+    # Region sums and flows
+    imbalance: int  # by how much the sums of a region were found to differ
+    excess: Annotated[Int32s, RUNS]
+    flow: Annotated[Int8s, CELLS]
+    unbalanced: Annotated[Int32s, RUNS]  # the runs whose flows may miss their clues
+    unbalanced_count: int
+    is_unbalanced: Annotated[Int8s, RUNS]
+
+    # Search
+    deduced: Annotated[Int16s, CELLS]  # the candidates before any guess
+    solution: Annotated[Int16s, CELLS]  # the first one found, as masks
+    weight: Annotated[Int32s, RUNS]  # rises with each conflict at the run
+    window: Annotated[Int32s, CELLS]
+    window_size: int
+    checked_round: Annotated[Int32s, CELLS]  # the last round that sought a second solution around the cell
+    guesses: Annotated[Int32s, (CELLS, 2)]  # by depth, the size of the trail and the digit tried
+
+
+WORKSPACE = record_dtype(Work)
 
 _threads = threading.local()
 
@@ -100,7 +106,7 @@ def workspace() -> NDArray[np.void]:
 
 
 @helper
-def span(work: Work, run: int) -> tuple[int, int, int]:
+def cell_range(work: Work, run: int) -> tuple[int, int, int]:
     """The arguments of the `range` of a run's cells."""
     stride = work.cols if run & 1 else 1
     first = (run >> 1) + stride
@@ -134,7 +140,7 @@ def find_runs(work: Work, grids: Grids, index: int) -> None:
         count += is_black & (length[uintp(2 * cell)] > 0) & (cell >= cols)
         runs[uintp(count)] = 2 * cell + 1
         count += is_black & (length[uintp(2 * cell + 1)] > 0)
-    work.cols, work.size, work.run_count = cols, size, count
+    work.cols, work.cell_count, work.run_count = cols, size, count
 
 
 @helper
@@ -151,7 +157,7 @@ def load(work: Work, grids: Grids, index: int) -> None:
         possible = (length <= LONGEST_RUN) & (clue >= 0) & (clue <= LARGEST_SUM)
         target[uintp(run)] = (clue if clue else ANY_SUM) * PER_SUM + length if possible else IMPOSSIBLE
     count = 0
-    for cell in range(cols, work.size):
+    for cell in range(cols, work.cell_count):
         work.whites[uintp(count)] = cell
         count += grids.white[uintp(start + cell)]
     for i in range(count):
@@ -165,4 +171,4 @@ def load(work: Work, grids: Grids, index: int) -> None:
         given = 1 << ((digit - 1) & 15) if digit else ALL
         allowed = work.fits[uintp(target[uintp(across)]), ALL] & work.fits[uintp(target[uintp(down)]), ALL]
         work.candidates[uintp(cell)] = allowed & given
-    work.white_count, work.top, work.steps = count, 0, 0
+    work.white_count, work.trail_size, work.steps = count, 0, 0

@@ -4,7 +4,7 @@ from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.solving.masks import ALL, MASKS, PER_SUM, SHARE
-from pipeline.kakuro.solving.workspace import RING, Work, crossing, span
+from pipeline.kakuro.solving.workspace import QUEUE_SIZE, Work, cell_range, crossing
 
 EASY, MEDIUM, HARD, EXPERT = range(4)
 NO_LIMIT = 1 << 62
@@ -16,63 +16,63 @@ def is_open(candidates: int) -> bool:
 
 
 @helper
-def wake(work: Work, run: int, wanted: bool) -> None:
+def enqueue(work: Work, run: int, wanted: bool) -> None:
     """Queue a run if `wanted`. This and its like do without branches, which would mostly be mispredicted."""
     queued = work.queued[uintp(run)]
-    work.queue[work.tail & (RING - 1)] = run
-    work.tail += wanted & ~queued
+    work.queue[work.queue_tail & (QUEUE_SIZE - 1)] = run
+    work.queue_tail += wanted & ~queued
     work.queued[uintp(run)] = queued | wanted
 
 
 @helper
-def wake_both(work: Work, cell: int, wanted: bool) -> None:
-    wake(work, work.run_of[uintp(2 * cell)], wanted)
-    wake(work, work.run_of[uintp(2 * cell + 1)], wanted)
+def enqueue_both(work: Work, cell: int, wanted: bool) -> None:
+    enqueue(work, work.run_of[uintp(2 * cell)], wanted)
+    enqueue(work, work.run_of[uintp(2 * cell + 1)], wanted)
 
 
 @helper
-def store(work: Work, cell: int, before: int, after: int) -> bool:
+def set_candidates(work: Work, cell: int, before: int, after: int) -> bool:
     """Set a cell's candidates so that `undo` can restore them, and tell whether they changed."""
     work.candidates[uintp(cell)] = after
-    work.trail[uintp(work.top)] = cell * MASKS + before
-    work.top += after != before
+    work.trail[uintp(work.trail_size)] = cell * MASKS + before
+    work.trail_size += after != before
     return after != before
 
 
 @helper
 def restrict(work: Work, cell: int, allowed: int) -> None:
     before = work.candidates[uintp(cell)]
-    wake_both(work, cell, store(work, cell, before, before & allowed))
+    enqueue_both(work, cell, set_candidates(work, cell, before, before & allowed))
 
 
 @helper
 def undo(work: Work, top: int) -> None:
     """Take back every change since the trail was `top` long, and empty the queue."""
-    for i in range(work.top - 1, top - 1, -1):
+    for i in range(work.trail_size - 1, top - 1, -1):
         entry = work.trail[uintp(i)]
         work.candidates[uintp(entry // MASKS)] = entry & ALL
-    for i in range(work.head, work.tail):
-        work.queued[uintp(work.queue[i & (RING - 1)])] = 0
-    work.top, work.head, work.tail = top, 0, 0
+    for i in range(work.queue_head, work.queue_tail):
+        work.queued[uintp(work.queue[i & (QUEUE_SIZE - 1)])] = 0
+    work.trail_size, work.queue_head, work.queue_tail = top, 0, 0
 
 
 @helper
-def propagate(work: Work, rung: int, limit: int) -> bool:
-    """Narrow queued runs until none is left or `limit` are done. False means a contradiction, at `work.fault`.
+def propagate(work: Work, level: int, limit: int) -> bool:
+    """Narrow queued runs until none is left or `limit` are done. False means a contradiction, at `work.conflict`.
 
-    An open cell keeps a digit if the run's other open cells offer the rest of a combination. On the easy rung they
+    An open cell keeps a digit if the run's other open cells offer the rest of a combination. On the easy level they
     are taken to offer every digit that is not placed, so that only placed digits count.
     """
-    candidates, members = work.candidates, work.members
-    easy = rung == EASY
+    candidates, members = work.candidates, work.run_cells
+    easy = level == EASY
     assumed = ALL if easy else 0
-    head, sound = work.head, True
+    head, consistent = work.queue_head, True
     last = head + limit
-    while sound and head != work.tail and head != last:
-        run = work.queue[head & (RING - 1)]
+    while consistent and head != work.queue_tail and head != last:
+        run = work.queue[head & (QUEUE_SIZE - 1)]
         head += 1
         work.queued[uintp(run)] = 0
-        first, end, stride = span(work, run)
+        first, end, stride = cell_range(work, run)
 
         placed = open_cells = 0
         once = twice = assumed
@@ -88,14 +88,14 @@ def propagate(work: Work, rung: int, limit: int) -> bool:
             cell += stride
         once, twice = once & ~placed, twice & ~placed
         target = work.target[uintp(run)] - SHARE[uintp(placed)]
-        work.fault = run
+        work.conflict = run
         # A repeated digit, or a cell with no candidate, takes too few cells off the target.
         if (
             target < 0
             or as_int(uintp(target) % uintp(PER_SUM)) != open_cells
             or not work.fits[uintp(target), uintp(once)]
         ):
-            sound = False
+            consistent = False
             break
 
         again = False
@@ -103,15 +103,15 @@ def propagate(work: Work, rung: int, limit: int) -> bool:
             cell = as_int(members[uintp(i)])
             before = candidates[uintp(cell)]
             after = before & work.fits[uintp(target), uintp(once & ~before | twice)] & ~placed
-            sound &= after != 0
-            news = store(work, cell, before, after) & (not (easy & is_open(after)))
-            wake(work, crossing(work, cell, run), news)
+            consistent &= after != 0
+            news = set_candidates(work, cell, before, after) & (not (easy & is_open(after)))
+            enqueue(work, crossing(work, cell, run), news)
             again |= news
         work.unfitted[uintp(run)] = open_cells
-        # One pass says all there is to say about a last cell, and on the medium rung about a last two.
-        wake(work, run, again & (open_cells > 2 - easy))
-    work.steps += head - work.head
-    work.head = head
-    if not sound or head == work.tail:
-        undo(work, work.top)
-    return sound
+        # One pass says all there is to say about a last cell, and on the medium level about a last two.
+        enqueue(work, run, again & (open_cells > 2 - easy))
+    work.steps += head - work.queue_head
+    work.queue_head = head
+    if not consistent or head == work.queue_tail:
+        undo(work, work.trail_size)
+    return consistent
