@@ -8,11 +8,26 @@ from pipeline.core.messages import rejected
 from pipeline.core.schema import SOLVED, answers_table
 
 COMMON = frozenset(answers_table().names)
+LONG_VALUE = 48
+
+
+def _found(row: Mapping[str, Any], equals: str) -> list[str]:
+    """The answer's own columns, or why there is no answer."""
+    if row["status"] != SOLVED:
+        return [row["reason"] or ""]
+    return [f"{name}{equals}{value}" for name, value in row.items() if name not in COMMON and value is not None]
 
 
 def answer_line(row: Mapping[str, Any]) -> str:
-    found = "  ".join(f"{name}={value}" for name, value in row.items() if name not in COMMON and value is not None)
-    return printable(f"{row['puzzle']}  {row['status']}  {found if row['status'] == SOLVED else row['reason']}")
+    return printable("  ".join([row["puzzle"], row["status"], *_found(row, "=")]))
+
+
+def verdict_of(row: Mapping[str, Any]) -> str:
+    """What a row of `answers` or of `rejects` comes to, as a phrase."""
+    if "status" not in row:
+        return f"line {row['line']}: {row['message']}"
+    # A long value goes last, where it is the one to be cut short.
+    return ", ".join(sorted(_found(row, " "), key=lambda text: len(text) > LONG_VALUE))
 
 
 def reject_line(row: Mapping[str, Any]) -> str:

@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 from pipeline.core.escaping import printable
 
 GUTTER = "  "
+WIDEST = 120
+"""A longer text overflows its column, so that one such cell does not pad every row."""
 
 
 def mended(texts: pa.Array, mend: Callable[[str], str] = printable) -> pa.Array:
@@ -30,8 +32,8 @@ def aligned(
             texts = column.cast(pa.string()).fill_null("")
             texts = mended(texts if index else pa.concat_arrays([pa.array([names[at]]), texts]))
             lengths = _lengths(texts)
-            widths[at] = max(widths[at], pc.max(lengths).as_py() or 0)
-            padding = pc.binary_repeat(" ", pc.subtract(widths[at], lengths))
+            widths[at] = min(max(widths[at], pc.max(lengths).as_py() or 0), WIDEST)
+            padding = pc.binary_repeat(" ", pc.max_element_wise(pc.subtract(widths[at], lengths), 0))
             padded.append(pc.binary_join_element_wise(*((padding, texts) if numeric[at] else (texts, padding)), ""))
         lines = pc.ascii_rtrim(pc.binary_join_element_wise(*padded, GUTTER), " ").to_pylist()
         yield lines if index else [lines[0], GUTTER.join("-" * width for width in widths), *lines[1:]]

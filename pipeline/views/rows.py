@@ -1,7 +1,6 @@
 """The result of a query on standard output, a batch at a time: as a table, as CSV or as JSON Lines."""
 
 import logging
-import re
 import sys
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -11,9 +10,9 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from duckdb import DuckDBPyRelation
 
-from pipeline.core.escaping import UNPRINTABLE
 from pipeline.core.parallel import in_parallel
 from pipeline.views.columns import aligned, mended
+from pipeline.views.json_lines import json_lines
 
 log = logging.getLogger("puzzlemill")
 
@@ -21,9 +20,7 @@ FEWEST_AT_ONCE, ROWS_AT_ONCE = 1 << 10, 1 << 16
 TERMINAL_ROWS = 40
 WHOLE_NUMBERS = {f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")}
 NUMBERS = WHOLE_NUMBERS | {"hugeint", "uhugeint", "float", "double", "decimal"}
-ROW = "_puzzlemill_row"
 FORMULA = r"^(\s*[=+\-@]|\t)"
-STRING_OR_NOT_FINITE = re.compile(r'("(?:[^"\\]|\\.)*")|-?(?:nan|inf(?:inity)?)', re.IGNORECASE)
 
 
 def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
@@ -100,17 +97,12 @@ def _inert(texts: pa.Array) -> pa.Array:
 
 
 def _write_json(rows: DuckDBPyRelation) -> None:
-    # pandas would write a sum of integers as text, and round fractions to ten places.
-    for batch in _batches(rows.set_alias(ROW).project(f"to_json({ROW})::VARCHAR")):
-        text = "".join(f"{line}\n" for line in mended(batch[0], _escaped).to_pylist())
-        # DuckDB writes NaN and Infinity, which JSON lacks.
-        if pc.match_substring_regex(batch[0], r"(?i)[:,\[]-?(nan|inf)").true_count:
-            text = STRING_OR_NOT_FINITE.sub(lambda match: match[1] or "null", text)
-        sys.stdout.write(text)
-
-
-def _escaped(line: str) -> str:
-    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
+    # Not all of DuckDB's own types survive the way through Arrow, so it encodes those itself.
+    encoded = {at for at, type in enumerate(rows.types) if type.id not in (*WHOLE_NUMBERS, "varchar")}
+    columns = (f"to_json(#{at + 1})::VARCHAR" if at in encoded else f"#{at + 1}" for at in range(len(rows.types)))
+    names = rows.project("*").columns  # a repeated name gets a number
+    for batch in _batches(rows.project(", ".join(f"{column} AS c{at}" for at, column in enumerate(columns)))):
+        sys.stdout.buffer.write(json_lines(batch.rename_columns(names), encoded))
 
 
 WRITERS: dict[str, Callable[[DuckDBPyRelation], object]] = {

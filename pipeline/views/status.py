@@ -20,7 +20,8 @@ MOMENT = "%Y-%m-%d %H:%M:%S UTC"
 RUN_FIELDS = "run", "started", "seconds", "exit_status", "error"
 
 
-def standing(config: Config, collection: Collection) -> dict[str, Any]:
+def standing(config: Config, collection: Collection, last_run: dict[str, Any] | None = None) -> dict[str, Any]:
+    """`last_run` is the collection's newest row in the log."""
     store = open_store(config.processed)
     try:
         plan = plan_of(config, collection, store)
@@ -34,7 +35,7 @@ def standing(config: Config, collection: Collection) -> dict[str, Any]:
         **counts(manifest),
         "up_to_date": up_to_date,
         "reasons": reasons,
-        "last_run": _last_run(store, collection.name),
+        "last_run": last_run and {name: last_run[name] for name in RUN_FIELDS},
     }
 
 
@@ -49,9 +50,14 @@ def counts(manifest: Manifest | None) -> dict[str, int]:
     }
 
 
-def _last_run(store: Store, collection: str) -> dict[str, Any] | None:
-    run = next((run for run in latest_runs(store) if run["collection"] == collection), None)
-    return run and {name: run[name] for name in RUN_FIELDS}
+def last_runs(store: Store, collections: Sequence[str]) -> dict[str, dict[str, Any]]:
+    """The newest row of each collection that has one. The log is read once, and no further back than needed."""
+    found: dict[str, dict[str, Any]] = {}
+    sought = set(collections)
+    for run in latest_runs(store):
+        if run["collection"] in sought and found.setdefault(run["collection"], run) and len(found) == len(sought):
+            break
+    return found
 
 
 def run_words(run: dict[str, Any] | None) -> str:
@@ -66,7 +72,9 @@ def state_words(figures: dict[str, Any]) -> str:
 
 
 def print_status(config: Config, names: Sequence[str], as_json: bool) -> None:
-    standings = [standing(config, collection) for collection in config.choose(names)]
+    collections = config.choose(names)
+    runs = last_runs(open_store(config.processed), [collection.name for collection in collections])
+    standings = [standing(config, collection, runs.get(collection.name)) for collection in collections]
     if as_json:
         print(json.dumps({"collections": standings}, default=lambda moment: moment.isoformat(timespec="milliseconds")))
         return

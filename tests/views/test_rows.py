@@ -191,3 +191,16 @@ def test_rows_from_several_parts_are_aligned_as_one(look, long):
         "long.txt#1      ADA",
         "long.txt#25000  DEED",
     ]
+
+
+def test_one_wide_cell_does_not_widen_the_other_rows():
+    lines = table_lines(pa.table({"text": ["a", "b" * 100_000, "c"], "n": [1, 2, 3]}))
+    assert [len(line) for line in lines] == [123, 123, 123, 100_003, 123]
+
+
+def test_json_keeps_columns_of_the_same_name_apart(look, mixed):
+    query = "select 1 a, 2 a, date '2020-01-02' b, 2::hugeint << 70 c"
+    assert (
+        look("sql", query, "--format", "json", cwd=mixed).stdout
+        == f'{{"a":1,"a_1":2,"b":"2020-01-02","c":{2 << 70}}}\n'
+    )
