@@ -41,7 +41,8 @@ def record(records: NDArray[np.void]) -> Any:
     return view
 
 
-@overload(record, inline="always", strict=False)  # type: ignore[untyped-decorator]
+# Not inlined: numba then drops writes through the record as dead code.
+@overload(record, strict=False)  # type: ignore[untyped-decorator]
 def _compiled_record(records: Any) -> Callable[[Any], Any]:
     return lambda records: records[0]
 
