@@ -35,7 +35,9 @@ def run(
     ).record
 
 
-def solve(paths: AnyPath | Iterable[AnyPath], kind: str | None = None, **options: Any) -> dict[str, pd.DataFrame]:
+def solve(
+    paths: AnyPath | Iterable[AnyPath], kind: str | None = None, *, stages: AnyPath | None = None, **options: Any
+) -> dict[str, pd.DataFrame]:
     """Every table for the puzzles in `paths`, in memory. Without `kind`, each file's content tells its kind."""
     import pyarrow as pa
 
@@ -44,7 +46,7 @@ def solve(paths: AnyPath | Iterable[AnyPath], kind: str | None = None, **options
 
     options = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in options.items()}
     parts: dict[str, list[pa.Table]] = {}
-    for _, tables in solved([paths] if isinstance(paths, str | PathLike) else paths, kind, options):
+    for _, tables in solved([paths] if isinstance(paths, str | PathLike) else paths, kind, options, stages=stages):
         for name, table in tables.items():
             parts.setdefault(name, []).append(table)
     return {name: to_frame(pa.concat_tables(tables, promote_options="permissive")) for name, tables in parts.items()}

@@ -28,7 +28,9 @@ class Collection:
     kind: Kind
     globs: tuple[str, ...]
     tables: tuple[str, ...]
+    """Those that the config names, with `rejects`; empty for the default."""
     options: Any
+    stages: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class _CollectionKeys:
     kind: str
     files: list[str]
     tables: list[str] = field(default_factory=list)
+    stages: str | None = None
 
 
 def load_config(path: str | PathLike[str]) -> Config:
@@ -85,7 +88,7 @@ def load_config(path: str | PathLike[str]) -> Config:
         with within("collections", str(name)):
             if not isinstance(name, str):
                 raise UsageError("YAML reads this name as a number, a date or a truth value; put it in quotes")
-            collections[name] = _collection(name, _mapping(keys))
+            collections[name] = _collection(path, name, _mapping(keys))
     return Config(path, raw, processed, collections)
 
 
@@ -139,7 +142,7 @@ def _location(config: Path, key: str, value: str) -> str:
     return value.rstrip("/")
 
 
-def _collection(name: str, keys: dict[Any, Any]) -> Collection:
+def _collection(config: Path, name: str, keys: dict[Any, Any]) -> Collection:
     if not COLLECTION_NAME.fullmatch(name):
         raise UsageError("a collection's name is made of letters, digits, _ and -, and starts with a letter or digit")
     common = [key.name for key in fields(_CollectionKeys)]
@@ -158,11 +161,12 @@ def _collection(name: str, keys: dict[Any, Any]) -> Collection:
     listed = {key: [keys[key]] for key in ("files", "tables") if isinstance(keys.get(key), str)}
     given = checked_options(_CollectionKeys, {key: keys[key] for key in common if key in keys} | listed)
     for table in given.tables:
-        if table not in kind.table_names:
+        if table not in kind.table_names and not given.stages:  # a user's tables are checked when the file is read
             raise unknown("table", table, kind.table_names).at("tables")
     globs = [PurePosixPath(glob) for glob in given.files]
     if not globs or any(glob.is_absolute() or not glob.parts or "\0" in str(glob) for glob in globs):
         raise UsageError("files: expected a glob, or a list of globs, relative to raw").at("files")
-    tables = [name for name in kind.table_names if name in (*(given.tables or kind.default_tables), ALWAYS_WRITTEN)]
+    tables = sorted({*given.tables, ALWAYS_WRITTEN}) if given.tables else []
+    stages = None if given.stages is None else config.parent / os.path.expanduser(given.stages)
     options = checked_options(kind.options, {key: keys[key] for key in own if key in keys})
-    return Collection(name, kind, tuple(map(str, globs)), tuple(tables), options)
+    return Collection(name, kind, tuple(map(str, globs)), tuple(tables), options, stages)

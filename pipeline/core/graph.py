@@ -40,3 +40,9 @@ def evaluate(stages: Mapping[str, Stage], known: Mapping[str, Any], wanted: Iter
 
     for name in wanted:
         yield from made(name)
+
+
+def upstream(stages: Mapping[str, Stage], name: str) -> set[str]:
+    """All that a table is made from, at any remove."""
+    needs = stages[name].needs if name in stages else ()
+    return set(needs).union(*(upstream(stages, need) for need in needs))

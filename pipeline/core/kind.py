@@ -76,7 +76,7 @@ class Kind:
     read: Callable[[Batch], dict[str, Any]]
     """The tables that the stages start from, by name: `puzzles`, `metadata`, `rejects` and the kind's own."""
     stages: str
-    """The module whose public functions are the stages. The package that holds it counts as the kind's code."""
+    """The module whose public functions are the stages."""
     prepare: Callable[[Any, dict[str, bytes]], dict[str, Any]] | None = None
     """(options, content of each file option that is set) -> values that stages can name, beside the options."""
     pictures: Callable[[dict[str, pd.DataFrame]], Iterator[str]] | None = None
@@ -101,6 +101,14 @@ class Kind:
     @cached_property
     def graph(self) -> dict[str, Stage]:
         return stages_in(import_module(self.stages))
+
+    @property
+    def packages(self) -> list[str]:
+        """Where its code lies: a folder of this package, or whole packages from elsewhere."""
+        steps = [step for step in (self.split, self.read, self.prepare) if step]
+        modules = [self.stages, *(s.target if isinstance(s, Lazy) else getattr(s, "func", s).__module__ for s in steps)]
+        paths = [module.partition(":")[0].split(".") for module in modules]
+        return sorted({".".join(path[: 2 if path[0] == "pipeline" else 1]) for path in paths})
 
     def setup(self, options: Any, files: dict[str, bytes]) -> dict[str, Any]:
         """What is the same for every batch, by name: the options, and the tables that follow from them alone."""

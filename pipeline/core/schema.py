@@ -23,6 +23,14 @@ class Column:
     compress: bool = True
     """False where the values are too random to repay it."""
 
+    @property
+    def arrow_type(self) -> pa.DataType:
+        import pyarrow as pa
+
+        if self.type.startswith("list<"):
+            return pa.list_(replace(self, type=self.type.removeprefix("list<").removesuffix(">")).arrow_type)
+        return pa.type_for_alias(self.type)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -38,14 +46,14 @@ class Table:
 
     @property
     def per_puzzle(self) -> bool:
-        """False for a table that follows from a collection's options alone."""
+        """Whether each row belongs to one puzzle."""
         return "puzzle" in self.names
 
     @property
     def arrow(self) -> pa.Schema:
         import pyarrow as pa
 
-        return pa.schema(pa.field(c.name, pa.type_for_alias(c.type), c.nullable) for c in self.columns)
+        return pa.schema(pa.field(c.name, c.arrow_type, c.nullable) for c in self.columns)
 
 
 PUZZLE = Column("puzzle", "string", "The puzzle's id: source#position")

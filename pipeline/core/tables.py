@@ -17,7 +17,7 @@ def checked(frame: pd.DataFrame, schema: Table) -> pa.Table:
 
 
 def _array(values: "pd.Series[Any]", column: Column) -> pa.Array:
-    wanted = pa.type_for_alias(column.type)
+    wanted = column.arrow_type
     held = values.array
     if isinstance(held, pd.Categorical) and wanted == pa.string():
         # Categories stay codes all the way into the parquet file, which stores them that way too.
@@ -30,6 +30,32 @@ def _array(values: "pd.Series[Any]", column: Column) -> pa.Array:
     if array.null_count and not column.nullable:
         raise ValueError(f"column {column.name} may not hold nulls")
     return array
+
+
+def inferred_columns(frame: pd.DataFrame) -> tuple[Column, ...]:
+    """The columns of a table that declares none. Raises `ValueError` for one that cannot be stored."""
+    names = list(frame.columns)
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise ValueError(f"expected columns that are named by text, found {names}")
+    if len({name.lower() for name in names}) < len(names):
+        raise ValueError(f"expected each column's name once, found {names}")
+    schema = pa.Schema.from_pandas(frame, preserve_index=False)
+    return tuple(Column(field.name, _type_name(field.name, field.type), "", nullable=True) for field in schema)
+
+
+def _type_name(column: str, found: pa.DataType) -> str:
+    """The name of a type that comes back from parquet as it went in."""
+    if pa.types.is_dictionary(found):
+        return _type_name(column, found.value_type)
+    if pa.types.is_list(found) or pa.types.is_large_list(found):
+        return f"list<{_type_name(column, found.value_type)}>"
+    if found in (pa.null(), pa.string(), pa.large_string()):
+        return "string"
+    if pa.types.is_timestamp(found) and found.tz is None:
+        return "timestamp[us]"
+    if pa.types.is_integer(found) or found in (pa.bool_(), pa.float32(), pa.float64(), pa.date32()):
+        return str(found)
+    raise ValueError(f"column {column}: expected numbers, text, dates or lists of them, found {found}; use astype")
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:

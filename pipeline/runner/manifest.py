@@ -7,17 +7,21 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import xxhash
 
 from pipeline.core.errors import PuzzlemillError
+from pipeline.core.schema import Column, Table
 
 FORMAT = 1
+"""That of the log of runs and of leases."""
+MANIFEST_FORMAT = 2
 MANIFEST = "_puzzlemill.json"
 PART_FILE = re.compile(r"[0-9]{6,}-[0-9a-f]{16}\.parquet")
 RUN_ID = r"[0-9]{8}T[0-9]{6}-[0-9a-f]{8}"
 
+T = TypeVar("T")
 Row = dict[str, Any]
 
 
@@ -36,6 +40,8 @@ class Part:
     examples: dict[str, list[Row]] = field(default_factory=dict)
     """The first few answers and rejects, so that a summary opens no table."""
     unreadable: list[str] = field(default_factory=list)
+    schemas: dict[str, Table] = field(default_factory=dict)
+    """Those of its tables that the kind does not declare."""
 
     def draft(self, table: str) -> str:
         """The name of a file before it is published. Without the suffix, no reader's glob finds it."""
@@ -65,6 +71,10 @@ class Manifest:
     base: Part
     """The tables that follow from the options, and an empty file for each table that has no rows."""
     jobs: list[Job]
+    schemas: dict[str, Table] = field(default_factory=dict)
+    """Those of the tables that the kind does not declare."""
+    graph: dict[str, list[str]] = field(default_factory=dict)
+    """For each stage behind the tables, the tables and options that it is made from. Format 1 has none."""
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -94,33 +104,43 @@ def dumped(record: Manifest | Part) -> bytes:
     def own_fields(value: Any) -> dict[str, Any]:
         return {name: getattr(value, name) for name in value.__dataclass_fields__}
 
-    return json.dumps({"format": FORMAT, **own_fields(record)}, default=own_fields).encode()
+    return json.dumps({"format": MANIFEST_FORMAT, **own_fields(record)}, default=own_fields).encode()
 
 
-def stored(data: bytes | None, where: str) -> dict[str, Any] | None:
+def stored(data: bytes | None, where: str, latest: int = FORMAT) -> dict[str, Any] | None:
     """The fields of a stored record, or None if it is absent or torn. A later format is refused, not overwritten."""
     try:
         values = json.loads(data or b"")
         version = values["format"]
     except (ValueError, TypeError, KeyError):
         return None
-    if version != FORMAT:
-        raise PuzzlemillError(f"{where} has format {version}, and this puzzlemill reads format {FORMAT}; upgrade it")
+    if version not in range(1, latest + 1):
+        raise PuzzlemillError(f"{where} has format {version}, and this puzzlemill reads format {latest}; upgrade it")
     return values
 
 
 def loaded_part(data: bytes | None, where: str) -> Part | None:
-    values = stored(data, where)
-    return Part(**{name: values[name] for name in Part.__dataclass_fields__}) if values else None
+    values = stored(data, where, MANIFEST_FORMAT)
+    return _record(Part, values) if values else None
 
 
 def loaded_manifest(data: bytes | None, where: str) -> Manifest | None:
-    values = stored(data, where)
+    values = stored(data, where, MANIFEST_FORMAT)
     if values is None:
         return None
     try:
-        values["base"] = Part(**values["base"])
-        values["jobs"] = [Job(job["stamps"], [Part(**part) for part in job["parts"]]) for job in values["jobs"]]
-        return Manifest(**{name: values[name] for name in Manifest.__dataclass_fields__})
+        values["base"] = _record(Part, values["base"])
+        values["jobs"] = [Job(job["stamps"], [_record(Part, part) for part in job["parts"]]) for job in values["jobs"]]
+        return _record(Manifest, values)
     except (TypeError, KeyError):
         return None
+
+
+def _record(record: type[T], values: dict[str, Any]) -> T:
+    """Every field that format 2 added has a default, which is all the migration that format 1 needs."""
+    values.pop("format", None)
+    schemas = {
+        name: Table(**table | {"columns": tuple(Column(**column) for column in table["columns"])})
+        for name, table in values.get("schemas", {}).items()
+    }
+    return record(**values | {"schemas": schemas})

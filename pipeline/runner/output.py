@@ -35,7 +35,14 @@ class Output:
     def kind(self) -> Kind:
         return kind_named(self.manifest.kind)
 
+    @property
+    def graph(self) -> dict[str, list[str]]:
+        """What each table, stored or not, is made from. One that is absent comes from the reader."""
+        return self.manifest.graph
+
     def schema(self, table: str) -> Table:
+        if table in self.manifest.schemas:
+            return self.manifest.schemas[table]
         if table not in self.kind.table_names:
             raise unknown("table", table, self.manifest.tables)
         if table not in self.manifest.tables:

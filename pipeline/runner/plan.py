@@ -12,13 +12,14 @@ import xxhash
 from pipeline import __version__
 from pipeline.config import Collection, Config
 from pipeline.core.checksums import package_checksum
-from pipeline.core.errors import PuzzlemillError, UsageError
+from pipeline.core.errors import PuzzlemillError, UsageError, unknown
 from pipeline.core.kind import Kind
 from pipeline.core.options import option_files
 from pipeline.runner.folders import Disk, Folder, folder_at
 from pipeline.runner.grouping import groups
 from pipeline.runner.manifest import Job, Manifest, Part
 from pipeline.runner.sources import Source, folder_exists, matches
+from pipeline.runner.stage_file import StageFile
 from pipeline.runner.stores.base import Store
 
 LIBRARIES = ("numpy", "pandas", "pyarrow")
@@ -33,6 +34,9 @@ class Plan:
     raw: Folder
     files: dict[str, bytes]
     """The content of its file options."""
+    stage_file: StageFile | None
+    tables: tuple[str, ...]
+    """Those that each batch gives."""
     recipe: dict[str, str]
     globs: list[str]
     sources: dict[str, Source]
@@ -72,9 +76,8 @@ class Plan:
         """Why the output is out of date; empty if it is not."""
         if self.force or not self.earlier:
             return ["forced" if self.force else "there is no output yet"]
-        reasons = [
-            f"{what} changed" for what, checksum in self.recipe.items() if self.earlier.recipe.get(what) != checksum
-        ]
+        before = self.earlier.recipe
+        reasons = [f"{what} changed" for what in self.recipe | before if before.get(what) != self.recipe.get(what)]
         if self.damaged:
             reasons.append("files of the output are missing, damaged or stale")
         if self.listing == self.earlier.listing and not any(part.unreadable for part in self.earlier.parts):
@@ -116,8 +119,12 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         raise PuzzlemillError(f"the raw folder {raw.root} is missing. {UNLESS_FORCED}")
     earlier = store.manifest(collection.name)
     files = _option_files(config, collection, raw)
+    stage_file = StageFile.read(collection.stages) if collection.stages else None
+    tables = _tables(config, collection, stage_file)
     # Neither an element table nor the output is a puzzle, wherever it lies.
     not_puzzles = {_inside(raw, raw.path(getattr(collection.options, option))) for option in files}
+    if collection.stages:
+        not_puzzles.add(_inside(raw, os.path.realpath(collection.stages)))
     outputs = [store.state.root, *map(store.processed.path, config.collections)]
     not_sources = tuple(f"{_inside(raw, folder)}/" for folder in outputs)
     found = {
@@ -132,13 +139,16 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
     sources = {source.name: source for matched in found.values() for source in matched}
     recipe = {
         "the code": code_version(collection.kind),
-        "the options": _checksum([repr(collection.options).encode(), repr(collection.tables).encode()]),
+        "the options": _checksum([repr(collection.options).encode(), repr(tables).encode()]),
         **{f"the {option} file": _checksum([data]) for option, data in files.items()},
+        **({"the stages file": _checksum([stage_file.source])} if stage_file else {}),
     }
     return Plan(
         collection=collection,
         raw=raw,
         files=files,
+        stage_file=stage_file,
+        tables=tables,
         recipe=recipe,
         globs=matching,
         sources=sources,
@@ -146,6 +156,14 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         force=force,
         damaged=store.damaged(collection.name, earlier) if earlier else set(),
     )
+
+
+def _tables(config: Config, collection: Collection, stage_file: StageFile | None) -> tuple[str, ...]:
+    kind, added = collection.kind, stage_file.definitions if stage_file else {}
+    known = [*kind.table_names, *added]
+    for name in set(collection.tables) - set(known):
+        raise UsageError(f"{config.path}: collections.{collection.name}: {unknown('table', name, known)}")
+    return tuple(name for name in known if name in (collection.tables or [*kind.default_tables, *added]))
 
 
 def _option_files(config: Config, collection: Collection, raw: Folder) -> dict[str, bytes]:
@@ -161,8 +179,7 @@ def _inside(raw: Folder, path: str) -> str:
 
 def code_version(kind: Kind) -> str:
     """The checksum of the code that makes a kind's tables, the libraries' versions included."""
-    packages = [kind.stages.rpartition(".")[0] or kind.stages, *SHARED_CODE]
-    own = "".join(map(package_checksum, packages))
+    own = "".join(map(package_checksum, [*kind.packages, *SHARED_CODE]))
     settings = repr((kind.name, kind.schemas, kind.batch_bytes, kind.puzzle_bytes))
     return _checksum(text.encode() for text in (settings, __version__, own, _library_versions()))
 

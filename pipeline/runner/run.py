@@ -55,7 +55,7 @@ def run_collections(
     store = open_store(config.processed)
     with outside_failures(), store.lock(), _logged(store, collections) as record, ExitStack() as stack:
         for collection in collections:
-            store.recover(collection.name, collection.tables)
+            store.recover(collection.name, collection.tables or collection.kind.default_tables)
         # Nothing is published until all is built, so a failure leaves every collection as it was.
         plans = [plan_of(config, collection, store, force) for collection in collections]
         builder = _builder(stack, threads, scheduler) if any(plan.reasons for plan in plans) else None
@@ -152,7 +152,11 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
     standing = {part.key for job in plan.kept if job for part in job.parts}
     published = {key: part for key, part in plan.reusable.items() if key not in standing}
     drafts = store.drafts(collection.name)
-    task = Task(collection.kind.name, setup, collection.tables, plan.recipe, plan.raw, drafts, plan.force, published)
+    if plan.stage_file:
+        plan.stage_file.check(collection.kind)
+    task = Task(
+        collection.kind.name, setup, plan.tables, plan.recipe, plan.raw, drafts, plan.force, published, plan.stage_file
+    )
 
     wait(source for group in due for source in group)
     with progress(collection.name, sum(source.size for group in due for source in group)) as advance:
@@ -162,20 +166,36 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
         job or Job({source.name: source.stamp for source in group}, [built.part for built in next(fresh)])
         for group, job in zip(plan.groups, plan.kept, strict=True)
     ]
+    base = build_base(task, [part for job in jobs for part in job.parts])
     replaces = plan.earlier.run if plan.earlier else None
     manifest = Manifest(
         run=run,
         replaces=replaces,
         kind=collection.kind.name,
         recipe=plan.recipe,
-        tables=list(collection.tables),
+        tables=list(plan.tables),
         globs=plan.globs,
         listing=plan.listing,
-        base=build_base(task, [part for job in jobs for part in job.parts]),
+        base=base,
         jobs=jobs,
+        schemas=base.schemas,
+        graph=_graph(plan, setup),
     )
     new = [built for parts in results for built in parts if not built.reused]
     return _State(plan, manifest, len(new), dict(sum((Counter(built.seconds) for built in new), Counter())))
+
+
+def _graph(plan: Plan, setup: dict[str, Any]) -> dict[str, list[str]]:
+    """What each stage behind the tables needs, less a user's parameters that keep their defaults."""
+    kind, file = plan.collection.kind, plan.stage_file
+    needs = {name: list(stage.needs) for name, stage in kind.graph.items()}
+    if file:
+        known = {"puzzles", *setup, *kind.table_names, *kind.graph, *file.definitions}
+        needs |= {name: [need for need in file.needs(name) if need in known] for name in file.definitions}
+    used = list(plan.tables)
+    for name in used:
+        used += [need for need in needs.get(name, ()) if need not in used]
+    return {name: needs[name] for name in needs if name in used}
 
 
 def _contents(store: Store, state: _State) -> dict[str, str]:

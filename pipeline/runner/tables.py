@@ -1,20 +1,85 @@
-"""One batch through the reader and the stages."""
+"""One batch through the reader and the stages, a user's own among them."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 
-from pipeline.core.graph import evaluate
+from pipeline.core.errors import PuzzlemillError
+from pipeline.core.graph import evaluate, upstream
 from pipeline.core.kind import Kind
 from pipeline.core.schema import Table
-from pipeline.core.tables import checked
+from pipeline.core.tables import checked, inferred_columns, to_frame
 from pipeline.inputs.batch import Batch
+from pipeline.runner.stage_file import StageFile
 
 
-def made_tables(kind: Kind, batch: Batch, setup: dict[str, Any], wanted: Set[str]) -> Iterator[tuple[Table, pa.Table]]:
-    """Each wanted table, checked against its schema."""
-    ordered = [name for name in kind.table_names if name in wanted]
-    for name, frame in evaluate(kind.graph, setup | kind.read(batch), ordered):
+def made_tables(
+    kind: Kind,
+    batch: Batch,
+    setup: dict[str, Any],
+    wanted: Set[str],
+    stage_file: StageFile | None = None,
+    finished: Callable[[str], None] = lambda step: None,
+) -> Iterator[tuple[Table, pa.Table]]:
+    """Each wanted table, checked against its schema. `finished` is told of each stage as it ends."""
+
+    def as_stored(name: str, value: Any) -> Any:
+        """Users write their stages against `read_table`, so they get its types, in a frame of their own."""
+        if name in kind.table_names:
+            schema = kind.schema(name)
+            return to_frame(checked(value, schema).cast(schema.arrow))
+        return value.copy(deep=False) if isinstance(value, pd.DataFrame) else value
+
+    # Where only tables of the options are wanted, no reader is compiled for an empty batch.
+    known = setup | ({} if wanted <= shared_tables(kind, stage_file) else kind.read(batch))
+    finished("read")
+    added = stage_file.stages(as_stored) if stage_file else {}
+    stages = kind.graph | added
+    if (
+        batch.pieces and "puzzles" in known and known["puzzles"].empty
+    ):  # an unreadable file must not fail a stage that expects puzzles
+        added = {name: stage for name, stage in added.items() if "rejects" in upstream(stages, name)}
+    for name, frame in evaluate(stages, known, [name for name in (*kind.table_names, *added) if name in wanted]):
+        if name not in known:
+            finished(name)
         if name in wanted:
-            yield kind.schema(name), checked(frame, kind.schema(name))
+            yield _with_schema(kind, stage_file, name, frame)
+
+
+def shared_tables(kind: Kind, stage_file: StageFile | None) -> set[str]:
+    """The tables that follow from the options alone, and so are the same for every batch."""
+    shared = {schema.name for schema in kind.schemas if not schema.per_puzzle}
+    if stage_file is None:
+        return shared
+    stages = kind.graph | stage_file.stages(lambda name, value: value)
+    by_batch = {"puzzles", *kind.table_names, *kind.graph} - shared
+    return shared | {name for name in stage_file.definitions if not by_batch & upstream(stages, name)}
+
+
+def common_schema(stage_file: StageFile, found: Iterable[tuple[Table, int, str]]) -> Table:
+    """The one schema of a user's table, from its (schema, rows, first puzzle) in each batch."""
+    batches = list(found)
+    # pandas gives an empty result whatever types are at hand.
+    (first, _, first_puzzle), *others = [batch for batch in batches if batch[1]] or batches[:1]
+    for other, _, puzzle in others:
+        if other != first:
+            one, another = ([f"{column.name} {column.type}" for column in each.columns] for each in (first, other))
+            only = [", ".join(a for a in ours if a not in theirs) for ours, theirs in ((one, another), (another, one))]
+            ours, theirs = only if all(only) else map(", ".join, (one, another))
+            raise PuzzlemillError(
+                f"{stage_file.place(first.name)}: expected one schema in every batch, found ({ours}) in that of "
+                f"{first_puzzle} and ({theirs}) in that of {puzzle}; fix the columns and their types in the stage"
+            )
+    return first
+
+
+def _with_schema(kind: Kind, stage_file: StageFile | None, name: str, frame: pd.DataFrame) -> tuple[Table, pa.Table]:
+    if stage_file is None or name in kind.table_names:
+        return kind.schema(name), checked(frame, kind.schema(name))
+    try:
+        schema = Table(name, stage_file.description(name), inferred_columns(frame))
+        return schema, checked(frame, schema)
+    except (ValueError, TypeError, OverflowError, pa.ArrowException) as error:
+        raise PuzzlemillError(f"{stage_file.place(name)}: {error}") from None

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -26,7 +26,8 @@ from pipeline.inputs.text import Piece, refuse_oversize, whole_piece
 from pipeline.runner.folders import Bucket, Folder
 from pipeline.runner.manifest import Part, dumped, loaded_part
 from pipeline.runner.sources import Source, content, opened
-from pipeline.runner.tables import made_tables
+from pipeline.runner.stage_file import StageFile
+from pipeline.runner.tables import common_schema, made_tables, shared_tables
 
 EXAMPLES = 5
 EXAMPLE_CHARACTERS = 200
@@ -45,6 +46,7 @@ class Task:
     drafts: Folder
     force: bool
     published: dict[str, Part]
+    stage_file: StageFile | None
 
     @property
     def kind(self) -> Kind:
@@ -95,10 +97,12 @@ def build(task: Task, pack: list[Piece]) -> Built:
         seconds[stage] += started - earlier
 
     # The statuses are counted even where `answers` is not written.
-    for schema, table in made_tables(task.kind, Batch.of(task.kind, pack), task.setup, {*task.tables, "answers"}):
-        lap("read" if schema.name == "rejects" else schema.name)
+    wanted = {*task.tables, "answers"} - shared_tables(task.kind, task.stage_file)
+    for schema, table in made_tables(task.kind, Batch.of(task.kind, pack), task.setup, wanted, task.stage_file, lap):
         _summarise(part, schema.name, table)
-        if schema.name in task.tables and schema.per_puzzle and len(table):
+        if schema not in task.kind.schemas:
+            part.schemas[schema.name] = schema
+        if schema.name in task.tables and len(table):
             _write(task, part, schema, table)
         lap("write")
     task.drafts.put(part.draft("json"), dumped(part))  # last: it says that the part is whole
@@ -107,12 +111,21 @@ def build(task: Task, pack: list[Piece]) -> Built:
 
 def build_base(task: Task, parts: list[Part]) -> Part:
     """The tables that none of `parts` has: those that follow from the options, and an empty file for the others."""
-    base = Part(_key(task, []))
-    lacking = [task.kind.schema(name) for name in task.tables if not any(name in part.sizes for part in parts)]
-    shared = {schema.name for schema in lacking if not schema.per_puzzle}
-    made = dict(islice(made_tables(task.kind, Batch.of(task.kind, []), task.setup, shared), len(shared)))
-    for schema in lacking:
-        _write(task, base, schema, made.get(schema, schema.arrow.empty_table()))
+    kind, stage_file = task.kind, task.stage_file
+    base, shared = Part(_key(task, [])), shared_tables(kind, stage_file)
+    for name in set(task.tables) - set(kind.table_names):
+        found = [(p.schemas[name], p.rows.get(name, 0), f"{p.source}#{p.position}") for p in parts if name in p.schemas]
+        if found and stage_file:
+            base.schemas[name] = common_schema(stage_file, found)
+    schemas = {schema.name: schema for schema in kind.schemas} | base.schemas
+    lacking = [name for name in task.tables if not any(name in part.sizes for part in parts)]
+    unmade = {name for name in lacking if name in shared or name not in schemas}
+    for schema, table in made_tables(kind, Batch.of(kind, []), task.setup, unmade, stage_file) if unmade else ():
+        _write(task, base, schema, table if schema.name in shared else schema.arrow.empty_table())
+        if schema not in kind.schemas:
+            base.schemas[schema.name] = schema
+    for name in set(lacking) - unmade:
+        _write(task, base, schemas[name], schemas[name].arrow.empty_table())
     return base
 
 

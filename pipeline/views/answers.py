@@ -5,9 +5,11 @@ import sys
 import pyarrow as pa
 
 from pipeline.core.kind import Kind
+from pipeline.core.messages import counted
 from pipeline.core.schema import SOLVED
 from pipeline.core.tables import to_frame
 from pipeline.views.answer_text import answer_line, reject_line
+from pipeline.views.columns import table_lines
 
 ROWS_AT_ONCE = 20_000
 
@@ -25,6 +27,11 @@ def print_solved(kind: Kind | None, tables: dict[str, pa.Table], as_json: bool, 
                 print(answer_line(row), f"{next(pictures)}\n" if row["status"] == SOLVED else "", sep="\n")
         else:
             print("\n".join(map(answer_line, answers.to_pylist())))
+    for name in [name for name in tables if kind and name not in kind.table_names]:
+        if as_json:
+            sys.stdout.write(_json_lines(tables[name].add_column(0, "_table", pa.repeat(name, len(tables[name])))))
+        else:
+            print(f"\n{name}: {counted(len(tables[name]), 'row')}", *table_lines(tables[name]), sep="\n")
     sys.stdout.flush()
     if len(tables["rejects"]):
         print("\n".join(map(reject_line, tables["rejects"].to_pylist())), file=sys.stderr)

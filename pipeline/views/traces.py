@@ -13,6 +13,7 @@ from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.kind import Kind
 from pipeline.core.paths import source_name
+from pipeline.core.schema import Table
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.stream import file_pieces
 from pipeline.inputs.text import Piece
@@ -30,6 +31,12 @@ class Trace:
     puzzle: str
     kind: Kind
     tables: dict[str, pa.Table]
+    added: tuple[Table, ...] = ()
+    """The schemas of those tables that are not the kind's own."""
+
+    @property
+    def schemas(self) -> list[Table]:
+        return [schema for schema in (*self.kind.schemas, *self.added) if schema.name in self.tables]
 
 
 class NotTraceable(PuzzlemillError):
@@ -42,6 +49,19 @@ def position_of(puzzle: str) -> int:
 
 def stored_traces(config: Config, output: Output, puzzles: Sequence[str]) -> Iterator[Trace]:
     """The traces of puzzles that are not rejects. Neighbours from one part cost one read."""
+    added = [schema for name, schema in output.manifest.schemas.items() if name in output.graph]
+    optional = [schema.name for schema in output.kind.schemas if schema.on_request]
+    names = [name for name in (*optional, *(schema.name for schema in added)) if name in output.manifest.tables]
+    for _, neighbours in groupby(_own_traces(config, output, puzzles), lambda trace: id(output.part_of(trace.puzzle))):
+        traces = list(neighbours)
+        rows = {name: rows_of(output, name, [trace.puzzle for trace in traces]) for name in names}
+        for trace in traces:
+            tables = trace.tables | {name: among(table, [trace.puzzle]) for name, table in rows.items()}
+            yield Trace(trace.puzzle, trace.kind, tables, tuple(added))
+
+
+def _own_traces(config: Config, output: Output, puzzles: Sequence[str]) -> Iterator[Trace]:
+    """With the tables that the kind makes by default, stored or not."""
     kind = output.kind
     if lacking := [name for name in kind.default_tables if name not in output.manifest.tables]:
         yield from _solved_again(config, output, puzzles, lacking)

@@ -13,7 +13,7 @@ from pathlib import Path
 from pipeline.core.errors import UsageError
 from pipeline.core.registry import KINDS
 from pipeline.runner.folders import Disk, link
-from pipeline.runner.manifest import MANIFEST, PART_FILE, RUN_ID, Manifest, dumped
+from pipeline.runner.manifest import MANIFEST, PART_FILE, RUN_ID, Manifest, dumped, loaded_manifest
 from pipeline.runner.stores.base import Store, file_lock
 from pipeline.runner.stores.swap import exchange
 
@@ -47,8 +47,10 @@ class DiskStore(Store):
         for folder in (live, *(live / table for table in tables)):
             if folder.is_symlink() or folder.is_file():
                 raise UsageError(f"{folder} is a file or a link, where puzzlemill needs a folder of its own")
-        theirs = next((name for name in _files(live) if not _is_ours(name) and not name.name.startswith(".")), None)
-        if theirs and not (live / MANIFEST).exists() and not any(map(_is_ours, _files(live))):
+        if (live / MANIFEST).exists():
+            return
+        theirs = next((name for name in _files(live) if not name.name.startswith(".")), None)
+        if theirs and not any(_is_ours(name, TABLES) for name in _files(live)):
             raise UsageError(
                 f"{live} holds files that puzzlemill did not write, such as {theirs}; "
                 "point `processed` elsewhere or rename the collection"
@@ -59,11 +61,11 @@ class DiskStore(Store):
         stage = stages / manifest.run
         for table in manifest.tables:
             (stage / table).mkdir(parents=True)
+        (stage / MANIFEST).write_bytes(dumped(manifest))  # first: it tells whose the other files are
         for name, origin in files.items():
             link(origin, str(stage / name))
-        (stage / MANIFEST).write_bytes(dumped(manifest))
         if live.is_dir():  # what the user keeps among the tables goes along
-            ours = partial(_left_behind, live)
+            ours = partial(_left_behind, live, _tables_in(live) | set(manifest.tables))
             shutil.copytree(live, stage, symlinks=True, ignore=ours, copy_function=link, dirs_exist_ok=True)
 
     def publish(self, collection: str, manifest: Manifest) -> None:
@@ -86,18 +88,25 @@ class DiskStore(Store):
         return Path(self.processed.path(collection)), Path(self.state.path(f"stages/{collection}"))
 
 
-def _is_ours(name: Path) -> bool:
-    return str(name) == MANIFEST or (str(name.parent) in TABLES and PART_FILE.fullmatch(name.name) is not None)
+def _tables_in(state: Path) -> set[str]:
+    """The folders that hold our parts. A user's copy of a table, under another name, is not among them."""
+    manifest = loaded_manifest(Disk(str(state)).get(MANIFEST), str(state / MANIFEST))
+    return TABLES | set(manifest.tables if manifest else ())
 
 
-def _left_behind(live: Path, folder: str, names: list[str]) -> list[str]:
+def _is_ours(name: Path, tables: set[str]) -> bool:
+    return str(name) == MANIFEST or (str(name.parent) in tables and PART_FILE.fullmatch(name.name) is not None)
+
+
+def _left_behind(live: Path, tables: set[str], folder: str, names: list[str]) -> list[str]:
     """Which of `names` the next state does not take over: our files, and table folders with nothing else."""
 
     def is_plain_table(name: Path) -> bool:
-        return str(name) in TABLES and (live / name).is_dir() and all(_is_ours(name / f) for f in _files(live / name))
+        files = _files(live / name)
+        return str(name) in tables and (live / name).is_dir() and all(_is_ours(name / file, tables) for file in files)
 
     within = Path(folder).relative_to(live)
-    return [name for name in names if _is_ours(within / name) or is_plain_table(within / name)]
+    return [name for name in names if _is_ours(within / name, tables) or is_plain_table(within / name)]
 
 
 def _files(root: Path) -> Iterator[Path]:
@@ -109,8 +118,9 @@ def _files(root: Path) -> Iterator[Path]:
 
 def _retire(stage: Path, live: Path) -> None:
     """Remove a state that is not the current one. A user's file goes only if the current one has it too."""
-    for name in list(_files(stage)):
-        if _is_ours(name) or _same(stage / name, live / name):
+    tables = _tables_in(stage)
+    for name in sorted(_files(stage), key=lambda name: str(name) == MANIFEST):
+        if _is_ours(name, tables) or _same(stage / name, live / name):
             (stage / name).unlink()
         elif not os.path.lexists(live / name):
             (live / name).parent.mkdir(parents=True, exist_ok=True)
