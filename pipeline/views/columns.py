@@ -29,7 +29,7 @@ def aligned(
     for index, batch in enumerate(batches):
         padded = []
         for at, column in enumerate(batch):
-            texts = column.cast(pa.string()).fill_null("")
+            texts = _as_text(column).fill_null("")
             texts = mended(texts if index else pa.concat_arrays([pa.array([names[at]]), texts]))
             lengths = _lengths(texts)
             widths[at] = min(max(widths[at], pc.max(lengths).as_py() or 0), WIDEST)
@@ -42,6 +42,12 @@ def aligned(
 def table_lines(table: pa.Table) -> list[str]:
     numeric = [pa.types.is_integer(field.type) for field in table.schema]
     return next(aligned(table.column_names, numeric, [[column.combine_chunks() for column in table.columns]]))
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    if pa.types.is_list(column.type):
+        return pa.array([None if items is None else str(items) for items in column.to_pylist()], pa.string())
+    return column.cast(pa.string())
 
 
 def _lengths(texts: pa.Array) -> pa.Array:

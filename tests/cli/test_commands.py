@@ -60,6 +60,7 @@ def test_solve_reads_standard_input_and_prints_json_lines(mill):
     done = mill("solve", "-", "--json", input=MENDELEEV + "\n" + MENDELEEV.replace("3", "x", 1))
     assert [json.loads(line) for line in done.stdout.splitlines()] == [
         {"puzzle": "-#1", "source": "-", "position": 1, "status": "solved", "reason": None, "name": "MENDELEEV"}
+        | {"line": 1, "title": None, "fingerprint": "53b50e14c2420e650ef33b0ab8c70db5"}
     ]
     assert (done.returncode, done.stderr) == (3, "-:28: rejected: expected a digit, found 'x'\n")
 

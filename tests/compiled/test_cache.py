@@ -66,8 +66,8 @@ def test_a_damaged_cache_file_is_compiled_again(package, damage):
 @needs_permissions
 @pytest.mark.parametrize("home_is_writable", [True, False])
 def test_a_read_only_install_works(package, home_is_writable):
-    package.chmod(0o555)
+    (package / "compiled").chmod(0o555)
     (package.parent / "home").chmod(0o755 if home_is_writable else 0o555)
     results = [called(package, UNPRIVILEGED) for _ in range(2)]
-    package.chmod(0o755)
+    (package / "compiled").chmod(0o755)
     assert results == [(1, True), (1, not home_is_writable)]

@@ -35,7 +35,7 @@ def records(done):
 def test_describes_the_tables(look, mixed):
     text = look("show", "names", cwd=mixed).stdout
     assert "names.circles: 20 rows. Every circle" in text
-    assert "  digit     int8     The digit in the circle" in text
+    assert "digit int8 The digit in the circle" in " ".join(text.split())
     described = records(look("show", "names", "--format", "json", cwd=mixed))
     assert {row["table"]: row["rows"] for row in described} == {
         path.name: len(pd.read_parquet(path)) for path in (mixed / "out/names").iterdir() if path.is_dir()
@@ -74,7 +74,7 @@ def test_no_rows_still_have_a_heading(look, mixed):
     ("call", "words"),
     [
         (["show", "name"], "Choose from: names"),
-        (["show", "names", "circle"], "Choose from: rejects, symbols, circles, valid, answers"),
+        (["show", "names", "circle"], "Choose from: rejects, metadata, symbols, circles, valid, answers"),
         (["show", "names", "valid", "--columns", "r,digits"], "Choose from: puzzle, r, c, digit, symbol"),
         (["show", "names", "valid", "--puzzle", "mixed.txt#6"], "no puzzle 'mixed.txt#6' in names; mixed.txt has 5"),
         (["show", "names", "valid", "--where", "digit >"], "Parser Error"),
