@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from pipeline.core.checksums import fingerprints
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.headings import identities
 from pipeline.inputs.text import Offsets, Text
 from pipeline.jigsaw import stages
 from pipeline.jigsaw.faults import describe
 from pipeline.jigsaw.kernels.bands import SLACK, Packed
+from pipeline.jigsaw.kernels.canonical import canonical_forms
 from pipeline.jigsaw.kernels.parsing import CHECKED, GOOD, PIXEL_OR_END, Desk, find_starts, pack_tiles
 from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES
 from pipeline.jigsaw.tilesets import TileSets
@@ -40,4 +42,5 @@ def read(batch: Batch) -> dict[str, Any]:
     packed = Packed(size[:count], first[: count + 1], start[: count + 1], ids[: first[count]], bands)
     found = [describe(batch.data, int(batch.ends[i]), *faults[i].tolist()) for i in bad]
     rejects = batch.rejects(bad, [f.offset for f in found], [f.code for f in found], [f.message for f in found])
-    return identities(batch, good) | {"tiles": stages.tiles(TileSets(batch.ids(good), packed)), "rejects": rejects}
+    named = identities(batch, good, fingerprints(canonical_forms(packed)))
+    return named | {"tiles": stages.tiles(TileSets(batch.ids(good), packed)), "rejects": rejects}

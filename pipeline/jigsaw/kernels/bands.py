@@ -70,10 +70,15 @@ def row_byte(bands: Flat, tile_at: int, size: int, r: int, c: int) -> int:
 
 @inlined
 def inside_block(bands: Flat, start: int, size: int, pose: int, r: int, c: int) -> int:
-    """Up to 8 x 8 pixels of a pose's inside from (r, c) on: a byte a row, the left pixel in its lowest bit."""
-    height, width = min(8, size - 2 - r), min(8, size - 2 - c)
-    y = pick(pose & UPSIDE_DOWN, size - 1 - r - height, 1 + r)
-    x = pick(pose & MIRROR, size - 1 - c - width, 1 + c)
+    return block_at(bands, start, size, pose, 1 + r, 1 + c, size - 1)
+
+
+@inlined
+def block_at(bands: Flat, start: int, size: int, pose: int, r: int, c: int, end: int) -> int:
+    """Up to 8 x 8 pixels of a pose from (r, c) to before row and column `end`: pixel (i, j) is bit 8 * i + j."""
+    height, width = min(8, end - r), min(8, end - c)
+    y = pick(pose & UPSIDE_DOWN, size - r - height, r)
+    x = pick(pose & MIRROR, size - c - width, c)
     y, x = pick(pose & SWAP, x, y), pick(pose & SWAP, y, x)
     at, down = start + (pose >> 3) * tile_bytes(size) + (y >> 3) * size + x, y & 7
     upper = first_bits(8 - down)

@@ -128,7 +128,7 @@ def _on_words(name: str, *flags: bool) -> Any:
     return _intrinsic(lambda typing, word: (types.int64(types.int64), generate))
 
 
-count_ones, lowest_one = _on_words("ctpop"), _on_words("cttz", False)
+lowest_one = _on_words("cttz", False)
 reversed_bits, reversed_bytes = _on_words("bitreverse"), _on_words("bswap")
 
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.compiled.bits import popcount
 from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.jigsaw.kernels.bands import USUAL_SIZE, Packed, inside_block, tile_bytes, tile_set
 from pipeline.jigsaw.kernels.intrinsics import (
     WIDE,
     Flat,
-    count_ones,
     first_bits,
     inlined,
     is_zero,
@@ -85,7 +85,7 @@ def find_monsters(
             total = _scan(canvas, height, width, shapes, orientation, places, total)
         roughness = 0
         for at in range(0, plane, 8):
-            roughness += count_ones(load_word(canvas.planes, at) & ~load_word(canvas.covered, at))
+            roughness += popcount(load_word(canvas.planes, at) & ~load_word(canvas.covered, at))
         counts[0, p], counts[1, p] = total - before, roughness
 
 
