@@ -6,6 +6,7 @@ import pandas as pd
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.headings import identities
 from pipeline.inputs.text import Offsets, Text
+from pipeline.kakuro.fingerprint import fingerprints_of
 from pipeline.kakuro.formats import layout
 from pipeline.kakuro.formats.joining import titled_tops, without_cuts
 from pipeline.kakuro.formats.kanpen import read_kanpen
@@ -14,6 +15,7 @@ from pipeline.kakuro.formats.line_types import Lines, sorted_lines
 from pipeline.kakuro.formats.links import read_links, refuse_crowded, unfolded
 from pipeline.kakuro.formats.reading import Fault, Reading, quoted
 from pipeline.kakuro.formats.rows import read_grids, read_lists, read_pzpr, read_sized_grids
+from pipeline.kakuro.grids import grids_of
 
 
 def split(text: Text) -> Offsets:
@@ -43,7 +45,10 @@ def read(batch: Batch) -> dict[str, pd.DataFrame]:
         READERS[found](lines, bodies.only(layouts == found), reading)
     cells = reading.cells(batch)
     good = np.flatnonzero(np.bincount(cells["puzzle"].cat.codes))
-    return identities(batch, good) | {"cells": cells, "rejects": reading.rejects(batch)}
+    return identities(batch, good, fingerprints_of(grids_of(cells))) | {
+        "cells": cells,
+        "rejects": reading.rejects(batch),
+    }
 
 
 def _refuse_prose(lines: Lines, bodies: Bodies, reading: Reading) -> None:
