@@ -1,26 +1,67 @@
-"""Hints: the easiest way from the digits in a grid to one more, by the deductions that give a puzzle its level.
+"""Hints: the shortest argument from the digits in a grid to one more, by the deductions that give a puzzle its level.
 
-A grid here is a puzzle with the player's digits written in like givens. They are taken on trust, so look for mistakes
-first: what follows from a wrong digit is wrong too.
+A grid here is a puzzle with the player's digits written in like givens.
 """
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compiled.statuses import SOLVED
 from pipeline.kakuro.formats.grid import Grid, Place
-from pipeline.kakuro.grids import Grids, one_grid
-from pipeline.kakuro.hints import lessons
-from pipeline.kakuro.hints.chains import Wave, shortest_chain, waves
-from pipeline.kakuro.hints.lessons import TECHNIQUES, Step
-from pipeline.kakuro.hints.sheet import Marks, Sheet
+from pipeline.kakuro.grids import one_grid
+from pipeline.kakuro.hints.paths import solution_paths
+from pipeline.kakuro.hints.phrases import (
+    CONTRADICTION,
+    OPENING,
+    REGION_SUM,
+    RUN,
+    TECHNIQUE_NAMES,
+    TECHNIQUES,
+    C,
+    line_name,
+    unpacked,
+    worded,
+)
+from pipeline.kakuro.messages import listed
 from pipeline.kakuro.options import DEFAULT_BUDGET
-from pipeline.kakuro.solving.masks import COUNT, mask_of
-from pipeline.kakuro.solving.propagation import EXPERT, HARD, MEDIUM
-from pipeline.kakuro.solving.solver import solve_grids
+from pipeline.kakuro.schemas import LEVELS
+from pipeline.kakuro.solving.masks import digits_of
+
+RUNS_NAMED = 4
+
+
+class Step(NamedTuple):
+    """One deduction, which leaves `digits` as the candidates of the cell at `place`."""
+
+    technique: str
+    premise: str
+    conclusion: str
+    place: Place
+    digits: tuple[int, ...]
+    cells: tuple[Place, ...]
+    """The cells that the premise speaks of."""
+    runs: tuple[str, ...]
+    """The names of their runs."""
+
+    @property
+    def level(self) -> str:
+        return LEVELS[TECHNIQUES[self.technique]]
+
+    @property
+    def reason(self) -> str:
+        return f"{self.premise}, so {self.conclusion}"
+
+    def __str__(self) -> str:
+        return f"{self.technique.capitalize()}: {self.reason}."
+
+
+class Part(NamedTuple):
+    """What to say at one press of the hint key, and the cells to light up."""
+
+    text: str
+    cells: tuple[Place, ...]
 
 
 class Hint(NamedTuple):
@@ -28,19 +69,13 @@ class Hint(NamedTuple):
 
     place: Place
     digit: int
+    technique: str
+    """The hardest among the steps."""
     steps: tuple[Step, ...]
 
     @property
-    def hardest(self) -> Step:
-        return max(reversed(self.steps), key=lambda step: TECHNIQUES[step.technique])
-
-    @property
-    def technique(self) -> str:
-        return self.hardest.technique
-
-    @property
     def level(self) -> str:
-        return self.hardest.level
+        return LEVELS[TECHNIQUES[self.technique]]
 
     @property
     def cells(self) -> tuple[Place, ...]:
@@ -51,84 +86,62 @@ class Hint(NamedTuple):
     def lines(self) -> list[str]:
         return list(map(str, self.steps))
 
+    @property
+    def parts(self) -> tuple[Part, Part, Part]:
+        """Where to look, why, and the digit. Only the last draws the conclusion."""
+        *earlier, last = self.steps
+        runs = list(dict.fromkeys(run for step in self.steps for run in step.runs))
+        if len(runs) > RUNS_NAMED:
+            runs[RUNS_NAMED - 1 :] = ["the runs near them"]
+        why = [*map(str, earlier), f"{last.technique.capitalize()}: {last.premise}."]
+        return (
+            Part(f"Look at {self.place}{f', by way of {listed(runs)}' if runs else ''}.", self.cells),
+            Part("\n".join(why), self.cells),
+            Part(f"So {last.conclusion}.", (self.place,)),
+        )
+
 
 def next_hint(grid: Grid, budget: int = DEFAULT_BUDGET) -> Hint | None:
     """The easiest next digit. None if the grid is full, contradicts itself, or goes on in more than one way."""
-    return next(hint_path(grid, budget), None)
+    return next(_hints(grid, budget, 1), None)
 
 
 def hint_path(grid: Grid, budget: int = DEFAULT_BUDGET) -> Iterator[Hint]:
     """The hints that one would get by following each in turn, until there is none."""
-    white, digit, down, across = np.array([[tuple(cell) for cell in row] for row in grid], np.int16).transpose(2, 0, 1)
-    while hint := _hint(one_grid(white, digit, down, across), budget):
-        yield hint
-        digit[hint.place] = hint.digit
+    return _hints(grid, budget, len(grid) * len(grid[0]))
 
 
-def _hint(grids: Grids, budget: int) -> Hint | None:
-    steps = _steps(Sheet(grids), budget)
-    return Hint(steps[-1].place, steps[-1].digits[0], tuple(steps)) if steps else None
+def _hints(grid: Grid, budget: int, most: int) -> Iterator[Hint]:
+    fields = np.array([[tuple(cell) for cell in row] for row in grid], np.int16).transpose(2, 0, 1)
+    paths = solution_paths(one_grid(*fields), budget, most)
+    white = {(r, c): not cell.digit for r, row in enumerate(grid) for c, cell in enumerate(row) if cell.white}
+    for technique, (first, end) in zip(paths.technique.tolist(), pairwise(paths.offsets.tolist()), strict=True):
+        phrases = paths.phrases[first:end].tolist()
+        openings = [i for i, phrase in enumerate(phrases) if phrase % C == OPENING]
+        steps = tuple(_step(phrases[i:k], white, len(grid[0])) for i, k in pairwise([*openings, len(phrases)]))
+        white[steps[-1].place] = False
+        yield Hint(steps[-1].place, steps[-1].digits[0], TECHNIQUE_NAMES[technique], steps)
 
 
-def _steps(sheet: Sheet, budget: int) -> list[Step]:
-    empty, left = sheet.empty, sheet.left_by_clues()
-    sheet.marks[:] = left[:, 0] & left[:, 1]
-    if not len(empty) or not sheet.marks[sheet.grids.white].all():
-        return []
-    if len(placed := empty[COUNT[sheet.marks[empty]] == 1]):
-        # The fewer digits its runs allow, the sooner a cell is seen; a run's last cell comes first.
-        counts = COUNT[left[placed]]
-        cell = int(placed[np.lexsort((counts.sum(axis=1), counts.min(axis=1) > 1))[0]])
-        return [lessons.by_clues(sheet, cell, left[cell].tolist())]
-
-    history: list[Wave] = []
-    for rung in MEDIUM, HARD, EXPERT:
-        if waves(sheet, rung, history):
-            return _told(sheet, history) if sheet.marks[empty].all() else []
-        if rung == MEDIUM and ((left := sheet.left_by_regions()) != sheet.marks).any():
-            return [_smallest_region(sheet, left)] if left[empty].all() else []
-    return _by_search(sheet, budget)
-
-
-def _told(sheet: Sheet, history: list[Wave]) -> list[Step]:
-    """Replay the shortest chain, so that each step is worded from the marks that the steps before it leave."""
-    steps = []
-    for rung, cell, cause, consequences in shortest_chain(sheet, history):
-        before = int(sheet.marks[cell])
-        left = before & ~cause if rung == EXPERT else sheet.left_in(cell, rung, cause)
-        if left == before:
-            continue
-        if not left:
-            return []
-        if rung == EXPERT:
-            steps.append(lessons.by_contradiction(sheet, cell, cause, consequences))
-        else:
-            steps.append(lessons.by_run(sheet, cell, left, rung, cause))
-        sheet.marks[cell] = left
-        if COUNT[left] == 1:
-            break
-    return steps
-
-
-def _smallest_region(sheet: Sheet, left: Marks) -> Step:
-    found, most = [], len(sheet.runs)
-    for cell in np.flatnonzero(left != sheet.marks).tolist():
-        for run in sheet.runs_of[cell].tolist():
-            runs = list(islice(sheet.region_behind(cell, run), most + 1))
-            if len(runs) <= most and all(map(sheet.clue, runs)):
-                found.append((cell, runs))
-                most = len(runs) - 1
-    cell, runs = found[-1]
-    return lessons.by_region(sheet, cell, int(left[cell]), runs)
-
-
-def _by_search(sheet: Sheet, budget: int) -> list[Step]:
-    grids, cell = sheet.grids, int(sheet.empty[COUNT[sheet.marks[sheet.empty]].argmin()])
-    solved = solve_grids(grids, budget)
-    if solved.outcomes["status"][0] != SOLVED:
-        return []
-    digit = int(solved.first[cell])
-    # Solving has used the workspace.
-    sheet = Sheet(grids)
-    sheet.marks[cell] = np.bitwise_and(*sheet.left_by_clues()[cell])
-    return [lessons.by_search(sheet, cell, mask_of([digit]))]
+def _step(phrases: list[int], is_empty: dict[Place, bool], cols: int) -> Step:
+    """`is_empty` has an entry for each white cell."""
+    opening, *premise, so, outcome = phrases
+    technique, place, left = unpacked(opening)[1], unpacked(so)[1:3], unpacked(outcome)[1]
+    cells, runs = [], []
+    for phrase in premise:
+        if phrase >= RUN:
+            head, down = divmod(phrase // RUN - 1, 2)
+            r, c = divmod(head, cols)
+            runs.append(line_name(c if down else r, down))
+            while (at := (r := r + down, c := c + 1 - down)) in is_empty:
+                if is_empty[at] or technique not in (REGION_SUM, CONTRADICTION):
+                    cells.append(at)
+    return Step(
+        TECHNIQUE_NAMES[technique],
+        "".join([worded(phrase % RUN) for phrase in premise]),
+        f"{place}{worded(outcome).removesuffix('.')}",
+        place,
+        digits_of(left),
+        tuple(dict.fromkeys(cells)) or (place,),
+        tuple(runs),
+    )

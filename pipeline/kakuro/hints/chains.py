@@ -1,130 +1,210 @@
-"""The shortest way up the ladder to one more digit.
+"""The shortest chain of eliminations that leads to a digit.
 
-Deductions are made in *waves*: all that the lowest fruitful rung yields from the same marks. Once a wave places a
-digit, the eliminations that it rests on are traced back, and the rest are dropped.
+Deductions are made breadth first, in *rounds*: all that each run yields from the same candidates. For each cell that a
+round leaves one candidate, the eliminations behind it are traced back. Each keeps a minimal set of premises, found by
+putting earlier eliminations back one by one (a deletion filter).
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from numpy import uintp
 
-import numpy as np
+from pipeline.compiled.jit import as_int, helper
+from pipeline.kakuro.hints.explaining import explain_contradiction, explain_run, start_draft
+from pipeline.kakuro.hints.revising import find_refutation, probe, refutes, revise, rules_out
+from pipeline.kakuro.hints.state import LONGEST_CONTRADICTION, State, remaining, reset_candidates
+from pipeline.kakuro.solving.masks import COUNT, MASKS, PER_SUM
+from pipeline.kakuro.solving.propagation import HARD, is_open, undo
+from pipeline.kakuro.solving.workspace import NONE, Work, cell_range
 
-from pipeline.kakuro.hints.sheet import LONGEST_CONTRADICTION, Consequence, Marks, Sheet
-from pipeline.kakuro.solving.masks import COUNT, digits_of, mask_of
-from pipeline.kakuro.solving.propagation import EXPERT, HARD, MEDIUM
-
-CONTRADICTION_LIMITS = 6, 20, 60, LONGEST_CONTRADICTION
-LINKS_COMPARED = 12
-"""Other digits of the last wave are traced, in search of a shorter chain, until this many links have been."""
-
-
-class Wave(NamedTuple):
-    rung: int
-    limit: int
-    before: Marks
-    left: Marks
-    """By cell and direction. A contradiction has no direction, and fills both alike."""
+SHORTEST_STEP = 20
+"""In words. A chain that takes n rounds has n steps or more, which tells when deeper rounds cannot do better."""
+GOALS_COMPARED = 32
+"""In one round, so that a huge grid costs no more for its many goals."""
+FIRST_PROBE_LIMIT = 4
 
 
-class Link(NamedTuple):
-    """One deduction in a chain. `cause` is the run that rules digits out of the cell, or a refuted digit's mask."""
+@helper
+def search_chains(work: Work, state: State, level: int) -> None:
+    """Draft a hint from each chain that may be shorter than the best so far.
 
-    rung: int
-    cell: int
-    cause: int
-    consequences: list[Consequence]
-    """For a contradiction, what follows from the digit."""
-
-
-def waves(sheet: Sheet, rung: int, history: list[Wave]) -> bool:
-    """Add waves up to `rung` until one leaves a cell with at most one candidate. False if they dry up first."""
-    empty = sheet.empty
-    while wave := next((each for each in _attempts(sheet, rung, history) if _bears_fruit(sheet, each)), None):
-        history.append(wave)
-        sheet.marks[empty] &= wave.left[empty, 0] & wave.left[empty, 1]
-        if COUNT[sheet.marks[empty]].min() <= 1:
-            return True
-    return False
-
-
-def _attempts(sheet: Sheet, highest: int, history: list[Wave]) -> Iterator[Wave]:
-    before = sheet.marks.copy()
-    for rung in range(MEDIUM, min(highest, HARD) + 1):
-        # A run has nothing new to say unless one of its cells has changed since this rung last looked at it.
-        last = next((wave.before for wave in reversed(history) if wave.rung >= rung), None)
-        runs = sheet.runs if last is None else np.unique(sheet.runs_of[last != before])
-        yield Wave(rung, 0, before, sheet.left_by(rung, runs))
-    for limit in CONTRADICTION_LIMITS if highest == EXPERT else ():
-        yield Wave(EXPERT, limit, before, np.column_stack([sheet.left_by_contradictions(limit)] * 2))
-
-
-def _bears_fruit(sheet: Sheet, wave: Wave) -> bool:
-    return bool((wave.before[:, None] & ~wave.left)[sheet.empty].any())
+    Where the hard level runs dry with no hint found, digits are probed for contradictions, the short ones first.
+    """
+    state.round += 1
+    state.elimination_count = 0
+    for i in range(work.open_count):
+        cell = uintp(work.open_cells[uintp(i)])
+        state.narrowed[cell], state.latest[cell] = state.pencil_marks[cell], NONE
+    depth, sound = 1, True
+    while sound and depth * SHORTEST_STEP < state.best_length:
+        first, limit = state.elimination_count, as_int(FIRST_PROBE_LIMIT)
+        state.round += 1
+        sound = _revise_runs(work, state, level, depth == 1)
+        while level == HARD and not state.best_size and state.elimination_count == first:
+            _probe_digits(work, state, limit)
+            if limit == LONGEST_CONTRADICTION:
+                break
+            limit = min(3 * limit, LONGEST_CONTRADICTION)
+        sound = sound and state.elimination_count > first and _apply(work, state, first)
+        if sound and state.goal_count:
+            reset_candidates(work, state.pencil_marks)
+            for i in range(min(state.goal_count, GOALS_COMPARED)):
+                _draft_chain(work, state, as_int(state.goals[i]), level)
+            reset_candidates(work, state.narrowed)
+        depth += 1
+    reset_candidates(work, state.pencil_marks)
 
 
-def shortest_chain(sheet: Sheet, history: list[Wave]) -> list[Link]:
-    """The links, in order, to one of the digits that the last wave placed. The marks go back to their start."""
-    placed = sheet.empty[COUNT[sheet.marks[sheet.empty]] == 1]
-    goals = list(zip(placed.tolist(), sheet.marks[placed].tolist(), strict=True))
-    sheet.marks[:] = history[0].before
-    chains: list[list[Link]] = []
-    for cell, digit in sorted(goals, key=lambda goal: COUNT[sheet.marks[goal[0]]]):
-        chains.append(_chain(sheet, history, cell, int(sheet.marks[cell]) & ~digit))
-        if len(chains[-1]) == 1 or sum(map(len, chains)) >= LINKS_COMPARED:
+@helper
+def _revise_runs(work: Work, state: State, level: int, every: bool) -> bool:
+    for i in range(work.run_count):
+        run = as_int(work.runs[uintp(i)])
+        if remaining(work, state, run) % PER_SUM if every else state.changed_in[uintp(run)] == state.round - 1:
+            sound = revise(work, run, level)
+            for k in range(work.trail_size):
+                cell = work.trail[uintp(k)] // MASKS
+                _record(state, cell, state.narrowed[uintp(cell)] & ~work.candidates[uintp(cell)], run)
+            undo(work, as_int(0))
+            if not sound:
+                return False
+    return True
+
+
+@helper
+def _probe_digits(work: Work, state: State, limit: int) -> None:
+    for i in range(work.open_count):
+        cell = as_int(work.open_cells[i])
+        untried = work.candidates[cell] * is_open(work.candidates[cell])
+        while untried:
+            digit = untried & -untried
+            untried ^= digit
+            if probe(work, state, cell, digit, limit):
+                _record(state, cell, digit, as_int(NONE))
+
+
+@helper
+def _record(state: State, cell: int, removed: int, cause: int) -> None:
+    at = uintp(state.elimination_count)
+    state.cell[at], state.removed[at], state.cause[at], state.made_in[at] = cell, removed, cause, state.round
+    state.previous[at], state.latest[uintp(cell)] = state.latest[uintp(cell)], at
+    state.elimination_count += 1
+
+
+@helper
+def _apply(work: Work, state: State, first: int) -> bool:
+    """Make the eliminations from `first` on, and list the goals. False if they leave a cell no candidate."""
+    state.goal_count = 0
+    for at in range(first, state.elimination_count):
+        cell = state.cell[uintp(at)]
+        before = state.narrowed[uintp(cell)]
+        after = state.narrowed[uintp(cell)] = work.candidates[uintp(cell)] = before & ~state.removed[uintp(at)]
+        if not after:
+            return False
+        for side in range(2):
+            state.changed_in[uintp(work.run_of[uintp(2 * cell + side)])] = state.round
+        state.goals[uintp(state.goal_count)] = cell
+        state.goal_count += is_open(before) & (not is_open(after))
+    return True
+
+
+@helper
+def _draft_chain(work: Work, state: State, goal: int, level: int) -> None:
+    chain, state.chain_length, traced = state.chain, 0, 0
+    _require(state, goal, state.pencil_marks[goal] & ~state.narrowed[goal])
+    # The latest elimination comes first, so that all that is needed of it is known by then.
+    while traced < state.chain_length and state.chain_length * SHORTEST_STEP < state.best_length:
+        for i in range(traced + 1, state.chain_length):
+            if chain[i] > chain[traced]:
+                chain[i], chain[traced] = chain[traced], chain[i]
+        if state.made_in[chain[traced]] > state.made_in[0]:
+            _require_premises(work, state, as_int(chain[traced]), level)
+        traced += 1
+
+    start_draft(state)
+    last_run = NONE
+    for i in range(traced - 1 if traced == state.chain_length else -1, -1, -1):
+        cell, run = as_int(state.cell[chain[i]]), as_int(state.cause[chain[i]])
+        removed = as_int(state.needed[chain[i]] & work.candidates[cell])
+        if not removed:
+            continue
+        if run != NONE:
+            explain_run(work, state, run, cell, removed, run == last_run)
+        elif find_refutation(work, state, cell, removed):
+            explain_contradiction(work, state, cell, removed)
+        else:
             break
-    return min(chains, key=len)
+        work.candidates[cell] &= ~removed
+        last_run = run
+        if not is_open(work.candidates[cell]) or state.draft_length >= state.best_length:
+            break
+    for i in range(state.chain_length):
+        cell = state.cell[chain[i]]
+        state.needed[chain[i]], work.candidates[cell] = 0, state.pencil_marks[cell]
 
 
-def _chain(sheet: Sheet, history: list[Wave], goal: int, unwanted: int) -> list[Link]:
-    needed, links = {goal: unwanted}, []
-    for index, wave in reversed(list(enumerate(history))):
-        for cell, digits in list(needed.items()):
-            for cause, removed in _causes(sheet, wave, cell, digits & int(wave.before[cell])):
-                links.append(Link(wave.rung, cell, cause, []))
-                for other, gone in _premises(sheet, history[: index + 1], links[-1], removed).items():
-                    needed[other] = needed.get(other, 0) | gone
-    return links[::-1]
+@helper
+def _require(state: State, cell: int, digits: int) -> None:
+    """Add to the chain few eliminations that between them take `digits` from a cell (greedy set cover)."""
+    while digits:
+        best, best_score, at = NONE, 0, state.latest[cell]
+        while at != NONE:
+            covered = COUNT[state.removed[at] & digits]
+            score = covered + PER_SUM * (covered > 0 and state.needed[at] > 0)
+            if score >= best_score:
+                best, best_score = at, score
+            at = state.previous[at]
+        state.chain[state.chain_length] = best
+        state.chain_length += not state.needed[best]
+        state.needed[best] |= state.removed[best] & digits
+        digits &= ~state.removed[best]
 
 
-def _causes(sheet: Sheet, wave: Wave, cell: int, digits: int) -> Iterator[tuple[int, int]]:
-    """(cause, digits) for those of `digits` that the wave took from a cell."""
-    across, down = (digits & ~left for left in wave.left[cell].tolist())
-    if wave.rung == EXPERT:
-        yield from ((mask_of([digit]),) * 2 for digit in digits_of(across))
-    elif across or down:
-        across = across if across & ~down else 0
-        causes = zip(sheet.runs_of[cell].tolist(), (across, down & ~across), strict=True)
-        yield from ((run, removed) for run, removed in causes if removed)
+@helper
+def _restore_round(work: Work, state: State, cell: int, round_: int) -> None:
+    """Give a cell the candidates that a round began with."""
+    at = state.latest[cell]
+    while at != NONE:
+        work.candidates[cell] &= ~(state.removed[at] * (state.made_in[at] < round_))
+        at = state.previous[at]
 
 
-def _premises(sheet: Sheet, history: list[Wave], link: Link, removed: int) -> dict[int, int]:
-    """By cell, earlier eliminations that a link of the last wave cannot do without. It gets its consequences."""
-    marks, start, wave = sheet.marks, history[0].before, history[-1]
-    if link.rung == EXPERT:
-        marks[:] = wave.before
-        cells = sheet.empty_in(*(run for run, _ in sheet.consequences(link.cell, link.cause, wave.limit)))
-        marks[:] = start
-    else:
-        cells = [cell for cell in sheet.empty_in(link.cause) if cell != link.cell]
+@helper
+def _require_premises(work: Work, state: State, elimination: int, level: int) -> None:
+    cell, run, round_ = as_int(state.cell[elimination]), as_int(state.cause[elimination]), state.made_in[elimination]
+    digits = as_int(state.needed[elimination])
+    state.used_runs[0], state.used_count = run, 1
+    if run == NONE:
+        for i in range(work.open_count):
+            _restore_round(work, state, as_int(work.open_cells[i]), round_)
+        find_refutation(work, state, cell, digits)
+        reset_candidates(work, state.pencil_marks)
+    count = 0
+    for i in range(state.used_count):
+        other, end, stride = cell_range(work, as_int(state.used_runs[i]))
+        while other != end:
+            if not state.filled[other] and other != cell and work.candidates[other] == state.pencil_marks[other]:
+                _restore_round(work, state, other, round_)
+                state.used_cells[count] = other
+                count += work.candidates[other] != state.pencil_marks[other]
+            other += stride
 
-    marks[cells] = wave.before[cells]
-    premises: dict[int, int] = {}
     # The latest eliminations have the longest chains behind them, so they are the first to be tried without.
-    stages = np.array([each.before[cells] for each in history])
-    taken = stages[:-1] & ~stages[1:]
-    for index, i in np.argwhere(taken)[::-1].tolist():
-        cell, digits = cells[i], int(taken[index, i])
-        marks[cell] |= digits
-        if not _holds(sheet, link, removed, wave.limit):
-            marks[cell] &= ~digits
-            premises[cell] = premises.get(cell, 0) | digits
-    if link.rung == EXPERT:
-        link.consequences.extend(sheet.consequences(link.cell, link.cause, wave.limit))
-    marks[cells] = start[cells]
-    return premises
-
-
-def _holds(sheet: Sheet, link: Link, removed: int, limit: int) -> bool:
-    if link.rung == EXPERT:
-        return bool(sheet.refutes(link.cell, link.cause, limit))
-    return not sheet.left_in(link.cell, link.rung, link.cause) & removed
+    for earlier in range(round_ - 1, state.made_in[0] - 1, -1):
+        for i in range(count):
+            other, untried, free = state.used_cells[i], 0, 0
+            at = state.latest[other]
+            while at != NONE:
+                untried |= state.removed[at] * (state.made_in[at] == earlier)
+                free |= state.needed[at]
+                at = state.previous[at]
+            untried &= ~free
+            while untried:
+                digit = untried & -untried
+                untried ^= digit
+                work.candidates[other] |= digit
+                if not (
+                    refutes(work, state, cell, digits) if run == NONE else rules_out(work, run, level, cell, digits)
+                ):
+                    work.candidates[other] ^= digit
+    for i in range(count):
+        other = as_int(state.used_cells[i])
+        _require(state, other, state.pencil_marks[other] & ~work.candidates[other])
+        work.candidates[other] = state.pencil_marks[other]

@@ -9,7 +9,7 @@ import pipeline
 from benchmarks.peers import kakuro_cpsat
 from pipeline.kakuro.formats.grid import Cell, filled, grids
 from pipeline.kakuro.hints import hint_path, next_hint
-from pipeline.kakuro.hints.lessons import TECHNIQUES
+from pipeline.kakuro.hints.phrases import TECHNIQUES
 from pipeline.kakuro.schemas import LEVELS
 from tests.kakuro import boards
 from tests.kakuro.boards import SAMPLES, parse, solved
@@ -49,10 +49,16 @@ def test_a_crossing_in_words(tmp_path):
     hint = next_hint(grid_of(tmp_path, "# 17\\ 8\\ \n \\16 . . \n \\9 . ."))
     assert (hint.place, hint.digit, hint.technique, hint.level) == ((1, 1), 9, "unique combinations", "easy")
     assert set(hint.cells) == {(1, 1), (1, 2), (2, 1)}
-    assert hint.lines == [
-        "Unique combinations: row 1 across, clue 16, needs 16 in two, which is 7+9; column 1 down, clue 17, needs 17 "
-        "in two, which is 8+9; they have only 9 in common, so (1, 1) holds 9."
-    ]
+    premise = (
+        "Unique combinations: row 1 across needs 16 in two, which is 7+9; column 1 down needs 17 in two, which is 8+9; "
+        "they have only one digit in common"
+    )
+    assert hint.lines == [f"{premise}, so (1, 1) holds 9."]
+    assert hint.parts == (
+        ("Look at (1, 1), by way of row 1 across and column 1 down.", hint.cells),
+        (f"{premise}.", hint.cells),
+        ("So (1, 1) holds 9.", ((1, 1),)),
+    )
 
 
 def test_a_last_cell_comes_before_a_crossing(tmp_path):
@@ -136,7 +142,7 @@ def test_published_and_hard_puzzles_use_every_technique(shared):
     assert set(used) == set(TECHNIQUES)
 
 
-@pytest.mark.skipif(not os.environ.get("EVERY_HINT"), reason="takes over a minute; set EVERY_HINT=1")
+@pytest.mark.skipif(not os.environ.get("EVERY_HINT"), reason="takes half a minute; set EVERY_HINT=1")
 @pytest.mark.parametrize("name", ["janko", "grandgames"])
 def test_every_hint_of_every_published_puzzle(shared, name):
     for grid, answer in puzzles(pipeline.solve(shared / f"kakuro/{name}.txt")):
