@@ -3,11 +3,16 @@
 Shapes are measured in pixels, from the top left. A drawing names inks, and whatever shows it picks the colours.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from itertools import groupby
-from typing import NamedTuple, TypeAlias
+from itertools import chain, groupby
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Ink(Enum):
@@ -88,19 +93,77 @@ class Label(NamedTuple):
 Shape: TypeAlias = Box | Disc | Stroke | Label
 
 
+@dataclass(frozen=True, eq=False)
+class Sprite:
+    """Shapes that recur. The report stores each sprite once, so make it once and use it again."""
+
+    shapes: Sequence[Shape]
+
+
+class TileMap(NamedTuple):
+    """Sprites on a square grid, in reading order, each drawn from the top left of its cell."""
+
+    sprites: Sequence[Sprite | None]
+    cols: int = 1
+    pitch: float = 0
+
+    @property
+    def shapes(self) -> list[Shape]:
+        """Those of one style together."""
+        by_style: dict[Pen | Font, list[Shape]] = {}
+        for index, sprite in enumerate(self.sprites):
+            r, c = divmod(index, self.cols)
+            for shape in sprite.shapes if sprite else ():
+                by_style.setdefault(shape.style, []).append(moved(shape, self.pitch * c, self.pitch * r))
+        return list(chain.from_iterable(by_style.values()))
+
+
+def moved(shape: Shape, right: float, down: float) -> Shape:
+    if isinstance(shape, Stroke):
+        return Stroke(shape.style, shape.x + right, shape.y + down, shape.to_x + right, shape.to_y + down)
+    return shape._replace(x=shape.x + right, y=shape.y + down)
+
+
 @dataclass(frozen=True)
 class Panel:
     caption: str
     width: float
     height: float
-    shapes: list[Shape]
+    layers: Sequence[Shape | TileMap]
     """From back to front."""
+
+    @property
+    def shapes(self) -> list[Shape]:
+        return [shape for layer in self.layers for shape in (layer.shapes if isinstance(layer, TileMap) else [layer])]
 
 
 @dataclass(frozen=True)
 class Drawing:
-    sketches: dict[str, list[Line]]
-    """For a terminal: what stands beside a table, by the table's name. It must read without colour."""
+    sketches: Mapping[str, Iterable[Line]]
+    """For a terminal: what stands beside a table, by the table's name. It must read without colour.
+
+    Each is read once at most, so a generator costs nothing where it is not shown.
+    """
     panels: list[Panel]
+    """The puzzle with its answer."""
     legend: list[tuple[Pen, str]]
     """What the marks in the panels mean."""
+    stages: Mapping[str, list[Panel]] = field(default_factory=dict)
+    """For the report: what stands beside a table in place of its sketch."""
+
+
+def one_at_a_time(draw: Callable[[dict[str, pd.DataFrame]], Drawing]) -> Callable[..., Iterator[Drawing]]:
+    """`Kind.drawings`, from a function that draws the rows of one puzzle."""
+
+    def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
+        groups = {name: table.groupby("puzzle").indices for name, table in tables.items() if "puzzle" in table}
+        for puzzle in tables["answers"]["puzzle"]:
+            yield draw(tables | {name: tables[name].take(rows.get(puzzle, [])) for name, rows in groups.items()})
+
+    return drawings
+
+
+def rows_by_puzzle(table: pd.DataFrame, *columns: str) -> Callable[[str], list[tuple[Any, ...]]]:
+    """The function from a puzzle to its rows in these columns, as plain values. It is far quicker than `.loc`."""
+    groups, arrays = table.groupby("puzzle", sort=False).indices, [table[name].to_numpy() for name in columns]
+    return lambda puzzle: list(zip(*(array[groups.get(puzzle, [])].tolist() for array in arrays), strict=True))

@@ -5,7 +5,7 @@ A record is cheap to import: whatever needs pandas or numba is named by `Lazy` a
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -59,6 +59,17 @@ class Generator:
 
 
 @dataclass(frozen=True)
+class Chart:
+    """A bar chart in the report: how many puzzles have each value of some columns. Many numbers are put in bins."""
+
+    title: str
+    columns: tuple[str, ...]
+    table: str = "answers"
+    labels: Mapping[Any, str] = field(default_factory=dict)
+    """For one column: its values in order, each with the words for it."""
+
+
+@dataclass(frozen=True)
 class Kind:
     name: str
     schemas: tuple[Table, ...]
@@ -84,8 +95,9 @@ class Kind:
     generator: Generator | None = None
     samples: tuple[str, ...] = ()
     """The files in `data/raw` that `init` hands out."""
-    drawing: Callable[[dict[str, pd.DataFrame]], Drawing] | None = None
-    """The rows of one puzzle, of any status, in every table -> its drawing, for `explain` and `report`."""
+    drawing: Callable[[dict[str, pd.DataFrame]], Iterator[Drawing]] | None = None
+    """Every table -> the drawing of each row of `answers`, of any status, for `explain` and `report`."""
+    charts: tuple[Chart, ...] = ()
 
     def schema(self, table: str) -> Table:
         return next(schema for schema in self.schemas if schema.name == table)

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from pipeline.core.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of
+from pipeline.core.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of, one_at_a_time
 from pipeline.jigsaw.limits import MAX_PATTERN
 from pipeline.jigsaw.pictures import MARKS, MONSTER, WAVE, Pixels, picture_pixels, tile_pixels
 
@@ -21,6 +21,7 @@ INKS = Ink.FAINT, Ink.PLAIN, Ink.GOOD
 CORNER, BLAMED, LIT = Pen(Ink.DOUBT_WASH, Ink.DOUBT), Pen(Ink.BAD_WASH, Ink.BAD, 2), Pen(Ink.GOOD)
 
 
+@one_at_a_time
 def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
     tiles, placements = tables["tiles"], tables["placements"]
     reason = tables["answers"]["reason"].fillna("").item()

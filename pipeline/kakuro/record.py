@@ -1,6 +1,7 @@
 """Kakuro as the pipeline sees it."""
 
 from pipeline.core.kind import Generator, Kind, Lazy
+from pipeline.kakuro.charts import CHARTS
 from pipeline.kakuro.options import GeneratorOptions, Options
 from pipeline.kakuro.schemas import SCHEMAS
 
@@ -16,6 +17,7 @@ KIND = Kind(
     stages="pipeline.kakuro.stages",
     pictures=Lazy("pipeline.kakuro.pictures:pictures"),
     drawing=Lazy("pipeline.kakuro.drawing:drawing"),
+    charts=CHARTS,
     generator=Generator(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk),
     samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),
 )

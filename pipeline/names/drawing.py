@@ -1,13 +1,31 @@
-"""One hidden name, drawn: the lettered grid with its ignored and kept circles, and the name built up."""
+"""A hidden name, drawn: the lettered grid with its ignored and kept circles, and the name built up."""
 
 import textwrap
+from collections.abc import Iterator
+from functools import cache, lru_cache
 from itertools import pairwise
 from string import ascii_uppercase
 from typing import NamedTuple
 
 import pandas as pd
 
-from pipeline.core.drawing import Box, Disc, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of
+from pipeline.core.drawing import (
+    Box,
+    Disc,
+    Drawing,
+    Font,
+    Ink,
+    Label,
+    Line,
+    Panel,
+    Pen,
+    Shape,
+    Sprite,
+    Stroke,
+    TileMap,
+    line_of,
+    rows_by_puzzle,
+)
 from pipeline.names.alphabet import SIDE
 
 CELL = 22
@@ -34,37 +52,47 @@ class Step(NamedTuple):
     def letters(self) -> str:
         return self.symbols[0] if len(self.symbols) == 1 else "?"
 
+    @property
+    def caption(self) -> str:
+        return f"{len(self.symbols)} ways" if self.symbols[2:] else "/".join(self.symbols) or "?"
 
-def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
-    symbols, kept = tables["symbols"], _circles(tables["valid"])
-    ignored = {place: digit for place, digit in _circles(tables["circles"]).items() if place not in kept}
-    steps = _steps(tables["valid"])
-    listed = textwrap.wrap(" ".join(sorted(symbols["symbol"])), 2 * SIDE + 2)
-    sketches = {
-        "symbols": [[(text, Ink.BAD)] for text in listed],
-        "circles": _grid_lines(ignored, kept),
-        "valid": _name_lines(steps),
-    }
+
+def drawing(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
+    symbols = tables["symbols"]
+    listed = [[(text, Ink.BAD)] for text in textwrap.wrap(" ".join(sorted(symbols["symbol"])), 2 * SIDE + 2)]
     elements = [Box(ELEMENT, CELL * (c + 1), CELL * (r + 1), CELL, CELL) for r, c in symbols[["r", "c"]].to_numpy(int)]
-    shapes = [*elements, *_lettered_grid(), *_trail(steps), *_discs(ignored, kept), *_cards(steps)]
-    panel = Panel("", EDGE, EDGE + (2 * CARD_GAP + CARD_HEIGHT if steps else 0), shapes)
-    return Drawing(sketches, [panel], [(IGNORED, "ignored: on an element symbol"), (KEPT, "kept")])
+    grid = TileMap([Sprite([*elements, *_lettered_grid()])])
+    circles_of = rows_by_puzzle(tables["circles"], "r", "c", "digit")
+    valid_of = rows_by_puzzle(tables["valid"], "r", "c", "digit", "symbol")
+    for puzzle in tables["answers"]["puzzle"]:
+        valid = valid_of(puzzle)
+        kept = {(r, c): digit for r, c, digit, _ in valid}
+        ignored = {(r, c): digit for r, c, digit in circles_of(puzzle) if (r, c) not in kept}
+        steps = _steps(valid)
+        trail, cards, discs = _trail(steps), _cards(steps), _discs(ignored, kept)
+        height = EDGE + (2 * CARD_GAP + CARD_HEIGHT if steps else 0)
+        yield Drawing(
+            sketches={"symbols": listed, "circles": _grid_lines(ignored, kept), "valid": _name_lines(steps)},
+            panels=[Panel("", EDGE, height, [grid, *trail, discs, *cards])],
+            legend=[(IGNORED, "ignored: on an element symbol"), (KEPT, "kept")],
+            stages={
+                "symbols": [Panel("", EDGE, EDGE, [grid])],
+                "circles": [Panel("", EDGE, EDGE, [grid, discs])],
+                "valid": [Panel("", EDGE, height, [grid, *trail, _discs({}, kept), *cards])],
+            },
+        )
 
 
-def _circles(table: pd.DataFrame) -> Circles:
-    return {(r, c): digit for r, c, digit in table[["r", "c", "digit"]].to_numpy().tolist()}
-
-
-def _steps(valid: pd.DataFrame) -> list[Step]:
-    steps = [Step(digit, [], []) for digit in range(1, max(valid["digit"], default=0) + 1)]
-    for digit, symbol, r, c in zip(valid["digit"], valid["symbol"], valid["r"], valid["c"], strict=True):
+def _steps(valid: list[tuple[int, int, int, str]]) -> list[Step]:
+    steps = [Step(digit, [], []) for digit in range(1, max((digit for _, _, digit, _ in valid), default=0) + 1)]
+    for r, c, digit, symbol in sorted(valid):
         steps[digit - 1].symbols.append(symbol)
         steps[digit - 1].places.append((r, c))
     return steps
 
 
-def _grid_lines(ignored: Circles, kept: Circles) -> list[Line]:
-    lines = [[(f"  {' '.join(ascii_uppercase)}", Ink.PLAIN)]]
+def _grid_lines(ignored: Circles, kept: Circles) -> Iterator[Line]:
+    yield [(f"  {' '.join(ascii_uppercase)}", Ink.PLAIN)]
     for r, letter in enumerate(ascii_uppercase):
         characters, inks = [letter, *" ." * SIDE, " "], [Ink.PLAIN, *[Ink.FAINT] * (2 * SIDE + 1)]
         for c in range(SIDE):
@@ -74,26 +102,22 @@ def _grid_lines(ignored: Circles, kept: Circles) -> list[Line]:
             elif (r, c) in kept:
                 characters[at - 1 : at + 2] = f"{'|' if (r, c - 1) in kept else '['}{kept[r, c]}]"
                 inks[at - 1 : at + 2] = [Ink.GOOD] * 3
-        lines.append(line_of(characters, inks))
-    legend = [
+        yield line_of(characters, inks)
+    yield [
         ("  [1]", Ink.GOOD),
         (" kept   ", Ink.PLAIN),
         ("1", Ink.BAD),
         (" ignored: on one of the symbols", Ink.PLAIN),
     ]
-    return [*lines, legend]
 
 
-def _name_lines(steps: list[Step]) -> list[Line]:
-    lines, name = [], ""
+def _name_lines(steps: list[Step]) -> Iterator[Line]:
+    name = ""
     for step in steps:
         found = " or ".join(step.symbols[:SYMBOLS_A_STEP]) + (" or ..." if step.symbols[SYMBOLS_A_STEP:] else "")
         remark = "" if len(step.symbols) == 1 else f"  <- {found or 'no circle holds this digit'}"
-        lines.append(
-            [(f"[{step.digit}] {step.letters:<2}  ", step.ink), (name, Ink.PLAIN), (step.letters + remark, step.ink)]
-        )
+        yield [(f"[{step.digit}] {step.letters:<2}  ", step.ink), (name, Ink.PLAIN), (step.letters + remark, step.ink)]
         name += step.letters
-    return lines
 
 
 def _centre(r: int, c: int) -> tuple[float, float]:
@@ -120,30 +144,31 @@ def _trail(steps: list[Step]) -> list[Shape]:
     ]
 
 
-def _discs(ignored: Circles, kept: Circles) -> list[Shape]:
-    shapes: list[Shape] = []
-    for circles, pen, radius, font in (
-        (ignored, IGNORED, 8.5, Font(11, Ink.BAD)),
-        (kept, KEPT, 11, Font(14, Ink.PAPER, bold=True)),
-    ):
-        shapes += [Disc(pen, *_centre(*place), radius) for place in circles]
-        shapes += [Label(font, *_centre(*place), str(digit)) for place, digit in circles.items()]
-    return shapes
+def _discs(ignored: Circles, kept: Circles) -> TileMap:
+    sprites: list[Sprite | None] = [None] * SIDE**2
+    for circles, is_kept in (ignored, False), (kept, True):
+        for (r, c), digit in circles.items():
+            sprites[r * SIDE + c] = _disc(digit, is_kept)
+    return TileMap(sprites, SIDE, CELL)
 
 
-def _cards(steps: list[Step]) -> list[Shape]:
+@cache
+def _disc(digit: int, kept: bool) -> Sprite:
+    pen, radius, font = (KEPT, 11, Font(14, Ink.PAPER, bold=True)) if kept else (IGNORED, 8.5, Font(11, Ink.BAD))
+    return Sprite([Disc(pen, *_centre(0, 0), radius), Label(font, *_centre(0, 0), str(digit))])
+
+
+def _cards(steps: list[Step]) -> list[TileMap]:
     """The name, a card for each digit."""
-    washes = {Ink.GOOD: Ink.GOOD_WASH, Ink.BAD: Ink.BAD_WASH, Ink.DOUBT: Ink.DOUBT_WASH}
-    pitch, top = CARD_WIDTH + CARD_GAP, EDGE + 2 * CARD_GAP
-    left = (CELL + EDGE + CARD_GAP - pitch * len(steps)) / 2
-    shapes: list[Shape] = []
-    for index, step in enumerate(steps):
-        x = left + pitch * index
-        rivals = len(step.symbols)
-        text = "/".join(step.symbols) if rivals == 2 else f"{rivals} ways" if rivals > 2 else step.letters
-        shapes += [
-            Box(Pen(washes[step.ink], step.ink), x, top, CARD_WIDTH, CARD_HEIGHT),
-            Label(Font(13, step.ink, bold=True), x + CARD_WIDTH / 2, top + 14, str(step.digit)),
-            Label(Font(26 if rivals < 2 else 13, bold=True), x + CARD_WIDTH / 2, top + 40, text),
-        ]
-    return shapes
+    cards = [_card(step.digit, step.ink, step.caption, len(steps)) for step in steps]
+    return [TileMap(cards, len(cards), CARD_WIDTH + CARD_GAP)] if cards else []
+
+
+@lru_cache(4096)
+def _card(digit: int, ink: Ink, text: str, cards: int) -> Sprite:
+    """In the place of the first of a centred row of `cards`."""
+    wash = {Ink.GOOD: Ink.GOOD_WASH, Ink.BAD: Ink.BAD_WASH, Ink.DOUBT: Ink.DOUBT_WASH}[ink]
+    x, top = (CELL + EDGE + CARD_GAP - (CARD_WIDTH + CARD_GAP) * cards) / 2, EDGE + 2 * CARD_GAP
+    number = Label(Font(13, ink, bold=True), x + CARD_WIDTH / 2, top + 14, str(digit))
+    letters = Label(Font(13 if ink == Ink.DOUBT else 26, bold=True), x + CARD_WIDTH / 2, top + 40, text)
+    return Sprite([Box(Pen(wash, ink), x, top, CARD_WIDTH, CARD_HEIGHT), number, letters])

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
 from typing import Any
@@ -16,9 +17,9 @@ from pipeline.core.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, P
 from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.output_file import create
-from pipeline.core.schema import SOLVED, UNSOLVABLE, Table
+from pipeline.core.schema import METADATA, REJECTS, SOLVED, UNSOLVABLE, Table
 from pipeline.core.tables import to_frame
-from pipeline.views.answer_text import COMMON
+from pipeline.views.answer_text import COMMON, verdict_of
 from pipeline.views.columns import table_lines
 from pipeline.views.svg import sheet_svg
 from pipeline.views.traces import Trace
@@ -29,7 +30,6 @@ FEWEST_ROWS = 12
 """A table shows as many rows as fit beside its sketch, and at least these."""
 GUTTER = 4
 PLAIN_WIDTH = 120
-LONG_VALUE = 48
 EXCERPT_CHARACTERS = 36  # on each side of a fault
 
 
@@ -58,11 +58,13 @@ class Explanation:
         if self.status == REJECTED:
             return _fault_drawing(self._row)
         draw = self._trace.kind.drawing
-        return draw(self.tables) if draw else Drawing({}, [], [])
+        drawing = next(draw(self.tables)) if draw else Drawing({}, [], [])
+        return replace(drawing, sketches={name: list(lines) for name, lines in drawing.sketches.items()})
 
     @property
     def svg(self) -> str:
-        return sheet_svg(self.puzzle, f"{self.status}: {self.verdict}", self.drawing)
+        title = f"{self.puzzle}: {self._row['title']}" if self._row.get("title") else self.puzzle
+        return sheet_svg(title, f"{self.status}: {self.verdict}", self.drawing)
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the drawing as SVG. An existing file is replaced only with `force`."""
@@ -91,17 +93,25 @@ class Explanation:
     def _lines(self, width: int) -> Iterator[Line]:
         ink = {SOLVED: Ink.GOOD, UNSOLVABLE: Ink.BAD, REJECTED: Ink.BAD}.get(self.status, Ink.DOUBT)
         yield [(printable(f"{self.puzzle}  "), Ink.SOLID), (self.status, ink)]
+        for key, value in self._facts():
+            yield [(printable(f"{key}: "), Ink.FAINT), (printable(value), Ink.PLAIN)]
         yield from ([(printable(note), Ink.FAINT)] for note in self._notes)
         if self.status == REJECTED:
             yield from ([], [(printable(f"{self._row['source']}, {self.verdict} [{self._row['code']}]"), Ink.PLAIN)])
-            yield from self.drawing.sketches.get("rejects", [])
+            yield from fault_sketch(self._row)
             return
-        for schema in self._trace.kind.schemas:
-            if schema.name != "rejects" and schema.name in self._trace.tables:
+        for schema in self._trace.schemas:
+            if schema.name not in (REJECTS.name, METADATA.name):
                 yield from self._stage(schema, width)
 
+    def _facts(self) -> list[tuple[str, str]]:
+        """The title and the metadata."""
+        metadata = self._trace.tables.get(METADATA.name)
+        facts = [(row["key"], row["value"]) for row in (metadata.to_pylist() if metadata else [])]
+        return [("title", self._row["title"]), *facts] if self._row.get("title") else facts
+
     def _stage(self, schema: Table, width: int) -> Iterator[Line]:
-        table, sketch = self._trace.tables[schema.name], self.drawing.sketches.get(schema.name, [])
+        table, sketch = self._trace.tables[schema.name], list(self.drawing.sketches.get(schema.name, []))
         yield []
         if schema.name == "answers":
             fields = {
@@ -120,18 +130,7 @@ class Explanation:
         yield from _side_by_side(sketch, rows, width)
 
 
-def verdict_of(row: Mapping[str, Any]) -> str:
-    """What a row of `answers` or of `rejects` comes to."""
-    if "status" not in row:
-        return f"line {row['line']}: {row['message']}"
-    found = (f"{name} {value}" for name, value in row.items() if name not in COMMON and value is not None)
-    # A long value goes last, where it is the one to be cut short.
-    return (
-        ", ".join(sorted(found, key=lambda text: len(text) > LONG_VALUE)) if row["status"] == SOLVED else row["reason"]
-    )
-
-
-def around_fault(reject: Mapping[str, Any]) -> tuple[str, str, str]:
+def _around_fault(reject: Mapping[str, Any]) -> tuple[str, str, str]:
     """The printable text before the faulty character, that character, and the text after it."""
     excerpt, at = reject["excerpt"], reject["marker"] - 1
     before, after = excerpt[:at], excerpt[at + 1 :]
@@ -141,20 +140,27 @@ def around_fault(reject: Mapping[str, Any]) -> tuple[str, str, str]:
     return before, fault or " ", after
 
 
-def _fault_drawing(reject: Mapping[str, Any]) -> Drawing:
+def fault_sketch(reject: Mapping[str, Any]) -> list[Line]:
+    """The source line, with a mark under the fault."""
     if reject["excerpt"] is None:
-        return Drawing({}, [], [])
-    before, fault, after = around_fault(reject)
+        return []
+    before, fault, after = _around_fault(reject)
     number = f"{reject['line']} | "
     marker = " " * cell_len(before) + "^" * max(1, cell_len(fault))
-    sketch = [
+    return [
         [(number, Ink.FAINT), (before, Ink.PLAIN), (fault, Ink.BAD), (after, Ink.PLAIN)],
         [("| ".rjust(len(number)), Ink.FAINT), (marker, Ink.BAD)],
     ]
+
+
+def _fault_drawing(reject: Mapping[str, Any]) -> Drawing:
+    if reject["excerpt"] is None:
+        return Drawing({}, [], [])
+    before, fault, after = _around_fault(reject)
     pitch, height, text, pen = 11, 28, before + fault + after, Pen(Ink.BAD_WASH, Ink.BAD)
     shapes: list[Shape] = [Box(pen, pitch * len(before), 0, pitch * len(fault), height)]
     shapes += [Label(Font(15), pitch * (at + 0.5), height / 2, character) for at, character in enumerate(text)]
-    return Drawing({"rejects": sketch}, [Panel("", pitch * len(text), height, shapes)], [(pen, "the fault")])
+    return Drawing({}, [Panel("", pitch * len(text), height, shapes)], [(pen, "the fault")])
 
 
 def _side_by_side(sketch: list[Line], rows: list[str], width: int) -> Iterator[Line]:

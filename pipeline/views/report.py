@@ -1,40 +1,52 @@
 """The report: one HTML file that needs nothing else."""
 
-import base64
-import hashlib
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
-
 from pipeline import __version__
-from pipeline.config import Collection, Config
+from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.escaping import printable
-from pipeline.core.messages import counted
 from pipeline.core.output_file import create
+from pipeline.core.page import assets, templates
+from pipeline.core.schema import STATUSES
 from pipeline.runner.log import latest_runs
-from pipeline.runner.output import read_output
+from pipeline.runner.output import Output, read_output
 from pipeline.runner.stores import open_store
-from pipeline.views.report_data import digest
+from pipeline.views.report_data import digest, status_counts
+from pipeline.views.report_figures import bars, stage_graph
 from pipeline.views.status import MOMENT, run_words, standing, state_words
 
 PAGE = Path(__file__).with_name("page")
-CONTENT_BYTES = 8 * 10**6
+CONTENT_BYTES = 9_800_000
 """Shared by the collections. With the page around it, a report stays under 10 MB."""
+FIGURE_BYTES = 40_000
+"""Kept back for what the page says of each collection."""
+PAST_RUNS = 40
 OPENING = b'<!doctype html>\n<html lang="en" data-puzzlemill-report="1">\n'
 
 
 def write_report(config: Config, names: Sequence[str], out: Path, force: bool) -> None:
     collections = config.choose(names)
     with create(out, force or _is_report(out)) as stream:
-        sections = [_section(config, each, CONTENT_BYTES // len(collections)) for each in collections]
-        if not any(section["digest"] for section in sections):
+        runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        for run in latest_runs(open_store(config.processed)):
+            runs[run["collection"]].append(run)
+        sections = [standing(config, each, next(iter(runs[each.name]), None)) for each in collections]
+        # The smallest first, so that what they leave of their share goes to the others.
+        waiting = sorted((each for each in sections if each["has_output"]), key=_puzzles, reverse=True)
+        if not waiting:
             raise PuzzlemillError("there is no output yet; run: puzzlemill run")
+        left = max(CONTENT_BYTES - FIGURE_BYTES * len(sections), CONTENT_BYTES // 4)
+        while waiting:
+            share, section = left // len(waiting), waiting.pop()
+            name = section["collection"]
+            section |= read_output(config, name, partial(_contents, config, runs[name], share))
+            left -= section["digest"].size
         stream.write(OPENING + _page(config, sections).encode())
     if str(out) != "-":
         print(printable(f"wrote {out}"))
@@ -47,38 +59,32 @@ def _is_report(path: Path) -> bool:
         return stream.read(len(OPENING)) == OPENING
 
 
-def _section(config: Config, collection: Collection, size: int) -> dict[str, Any]:
-    figures = standing(config, collection)
-    runs = latest_runs(open_store(config.processed))
-    return figures | {
-        "digest": figures["has_output"] and read_output(config, collection.name, partial(digest, config, size)),
-        "state": printable(state_words(figures)),
-        "last_run": printable(run_words(figures["last_run"])),
-        "timed": next((run for run in runs if run["collection"] == collection.name and run["stage_seconds"]), None),
+def _puzzles(figures: dict[str, Any]) -> int:
+    return sum(figures[status] for status in (*STATUSES, "rejects"))
+
+
+def _contents(config: Config, runs: list[dict[str, Any]], size: int, output: Output) -> dict[str, Any]:
+    timed = next((run for run in runs if run["stage_seconds"]), None)
+    charts = {chart.title: bars(output, chart) for chart in output.kind.charts}
+    return {
+        "counts": status_counts(output),
+        "digest": digest(config, output, size),
+        "charts": {title: made for title, made in charts.items() if made},
+        "graph": stage_graph(output, timed["stage_seconds"] if timed else {}),
+        "timed": timed,
+        "runs": runs[:PAST_RUNS][::-1],
     }
 
 
 def _page(config: Config, sections: list[dict[str, Any]]) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(PAGE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    environment = templates(PAGE)
+    environment.filters["duration"] = _duration
+    environment.globals |= {"moment": MOMENT, "run_words": run_words, "state_words": state_words}
+    project = printable(config.path.resolve().parent.name)
+    page = environment.get_template("report.html")
+    return page.render(
+        assets(PAGE / "report"), project=project, sections=sections, made=datetime.now(UTC), version=__version__
     )
-    environment.filters |= {"counted": counted, "number": "{:,}".format, "printable": printable, "duration": _duration}
-    style, script = ((PAGE / name).read_text("utf-8") for name in ("report.css", "report.js"))
-    return environment.get_template("report.html").render(
-        project=printable(config.path.resolve().parent.name),
-        sections=sections,
-        made=datetime.now(UTC),
-        moment=MOMENT,
-        version=__version__,
-        style=Markup(style),
-        script=Markup(script),
-        policy=f"default-src 'none'; style-src {_hash_source(style)}; script-src {_hash_source(script)}",
-    )
-
-
-def _hash_source(code: str) -> str:
-    """How a content security policy names the one inline style or script that it allows."""
-    return f"'sha256-{base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()}'"
 
 
 def _duration(seconds: float) -> str:

@@ -1,146 +1,204 @@
 """As much of one collection as fits its share of the report, problems first."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice
-from typing import Any, NamedTuple
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby, islice
+from typing import Any
 
+import pyarrow as pa
 import pyarrow.compute as pc
-from jinja2.utils import htmlsafe_json_dumps
-from markupsafe import Markup, escape
 
 from pipeline.config import Config
+from pipeline.core.drawing import Drawing
 from pipeline.core.escaping import printable
-from pipeline.core.schema import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
+from pipeline.core.page import packed
+from pipeline.core.schema import AMBIGUOUS, DESCRIPTION, IDENTITY, SOLVED, UNDECIDED, UNSOLVABLE
+from pipeline.core.tables import to_frame
 from pipeline.runner.output import Output
-from pipeline.views.explanation import REJECTED, Explanation, around_fault, verdict_of
-from pipeline.views.stored import read_part
-from pipeline.views.svg import panel_svg, swatch_svg
-from pipeline.views.traces import NotTraceable, position_of, stored_traces
+from pipeline.views.explanation import REJECTED, fault_sketch
+from pipeline.views.report_figures import table_order
+from pipeline.views.report_puzzles import Chunk, Sprites, chunks, columns_of, plain
+from pipeline.views.stored import among, files_of, read_part
+from pipeline.views.traces import NotTraceable, position_of, stored_tables
 
 PROBLEMS_FIRST = REJECTED, UNSOLVABLE, AMBIGUOUS, UNDECIDED, SOLVED
-LISTED, DRAWN, QUOTED = 10_000, 12, 12
-"""The most puzzles of one status in the list, in drawings, and with their faulty line."""
-VERDICT_CHARACTERS = 240
-MARKUP_BYTES = 600
-"""What the page adds to a card or to a quoted reject."""
-
-
-class Entry(NamedTuple):
-    """A row of the list."""
-
-    puzzle: str
-    status: str
-    verdict: str
-
-
-class Card(NamedTuple):
-    entry: Entry
-    panels: list[tuple[str, Markup]]
-    legend: list[tuple[Markup, str]]
-
-
-class Quote(NamedTuple):
-    place: str
-    code: str
-    message: str
-    around: tuple[str, str, str] | None
+LISTED = 10_000
+"""The most puzzles of one status in the list. In a collection of no more than this, all are opened if they fit."""
+OPENED = 500
+"""The most puzzles of one status that open in a larger collection."""
+PARTS = 12
+"""The most batches that are read to open the problems, and the solved puzzles."""
+SHARED_ROWS, FEWEST_ROWS, MOST_ROWS = 80_000, 12, 1_000
+"""The puzzles share the first number of rows in each table, within the other two."""
+PREVIEW_ROWS = 25
+METADATA_COLUMNS = 3
+UNLISTED = {column.name for column in (*IDENTITY, *DESCRIPTION)} - {"puzzle", "title"}
+"""Shown only when a puzzle is opened."""
 
 
 @dataclass
 class Digest:
-    counts: dict[str, int]
-    quotes: list[Quote] = field(default_factory=list)
-    cards: list[Card] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
-    gap: str = ""
-    """Why there are no drawings."""
+    data: str
+    """The list, and what the chunks share."""
+    chunks: list[str]
+    listed: Counter[str]
+    """By status."""
+    opened: int
+    gap: str
+    """Why puzzles do not open, other than for lack of room."""
+
+    @property
+    def size(self) -> int:
+        return len(self.data) + sum(map(len, self.chunks))
 
 
-class _Room:
-    def __init__(self, size: int) -> None:
-        self.left = size
-
-    def takes(self, size: int) -> bool:
-        fits = size <= self.left
-        self.left -= size * fits
-        return fits
-
-
-def digest(config: Config, size: int, output: Output) -> Digest:
+def status_counts(output: Output) -> dict[str, int]:
     statuses = output.manifest.statuses()
     statuses[REJECTED] = output.manifest.rows("rejects")
-    result = Digest({status: statuses[status] for status in PROBLEMS_FIRST})
-    present = [status for status, count in result.counts.items() if count]
+    return {status: statuses[status] for status in PROBLEMS_FIRST}
+
+
+def digest(config: Config, output: Output, size: int) -> Digest:
+    counts, gap = status_counts(output), ""
     if "answers" not in output.manifest.tables:
-        result.gap = f"{output.collection} was written without answers; add it to `tables` in the config"
-        present = [status for status in present if status == REJECTED]
+        gap = f"{output.collection} was written without answers; add it to `tables` in the config"
+        counts = {REJECTED: counts[REJECTED]}
+    rows = {status: _first_rows(output, status, size) for status, count in counts.items() if count}
+    shared = {"tables": [_preview(output, name) for name in table_order(output)]}
+    while (used := len(packed(shared | (listing := _listing(output, rows))))) > size * 2 // 3 and rows:
+        # Only the longest give way, so that a common problem does not crowd out a rare one.
+        most = max(map(len, rows.values())) * 2 // 3
+        rows = {status: table[:most] for status, table in rows.items() if most}
 
-    room = _Room(size // 20)
-    result.quotes = [
-        quote for quote in map(_quote, islice(_rows(output, REJECTED), QUOTED)) if room.takes(_size(quote))
-    ]
-    room.left += size * 9 // 20
-    drawn = [row["puzzle"] for status in present if status != REJECTED for row in islice(_rows(output, status), DRAWN)]
+    sprites, made = Sprites(), []
     try:
-        result.cards = [card for card in _cards(config, output, drawn) if room.takes(_size(card))]
+        for chunk in _chunks(config, output, rows, sum(counts.values()), sprites):
+            if (used := used + len(chunk.text)) > size:
+                break
+            made.append(chunk)
     except NotTraceable as refusal:
-        result.gap = str(refusal)
-    left = size // 2 + room.left
-    for index, status in enumerate(present):
-        # An equal share of what is left, so that one common problem does not crowd out a rare one.
-        entries, used = _entries(islice(_rows(output, status), LISTED), left // (len(present) - index))
-        result.entries += entries
-        left -= used
-    return result
+        gap = str(refusal)
+
+    listed = Counter({status: len(table) for status, table in rows.items()})
+    numbers = {puzzle: at for at, puzzle in enumerate(chain(*(table["puzzle"].to_pylist() for table in rows.values())))}
+    while True:
+        opened = [[numbers[puzzle] for puzzle in chunk.puzzles] for chunk in made]
+        data = packed(shared | listing | {"opened": opened, "sprites": sprites.markup() if made else []})
+        result = Digest(data, [chunk.text for chunk in made], listed, sum(map(len, opened)), gap)
+        if not made or (excess := result.size - size) <= 0:
+            return result
+        while made and excess > 0:
+            excess -= len(made.pop().text)
 
 
-def _rows(output: Output, status: str) -> Iterator[dict[str, Any]]:
-    """The answers or rejects of one status. A part is read when it is reached, and only if it has some."""
+def _first_rows(output: Output, status: str, size: int) -> pa.Table:
+    """The first answers or rejects of one status. A part is read when it is reached, and only if it has some."""
     verdicts = "rejects" if status == REJECTED else "answers"
+    found: list[pa.Table] = []
     for name, part in output.manifest.files(verdicts).items():
         if status == REJECTED or part.statuses.get(status):
             table = read_part(output, verdicts, name)
-            table = table if status == REJECTED else table.filter(pc.equal(table["status"], status))
-            for batch in table.to_batches(max_chunksize=256):
-                yield from batch.to_pylist()
+            found.append(table if status == REJECTED else table.filter(pc.field("status") == status))
+            if sum(map(len, found)) >= LISTED or sum(table.nbytes for table in found) > 4 * size:
+                break
+    return pa.concat_tables(found)[:LISTED]
 
 
-def _entry(row: dict[str, Any]) -> Entry:
-    verdict = verdict_of(row)
-    short = verdict if len(verdict) <= VERDICT_CHARACTERS else f"{verdict[:VERDICT_CHARACTERS]}..."
-    return Entry(printable(row["puzzle"]), row.get("status", REJECTED), printable(short))
+def _preview(output: Output, table: str) -> dict[str, Any]:
+    schema, first = output.schema(table), next(iter(output.manifest.files(table)))
+    return {
+        "name": table,
+        "description": printable(schema.description),
+        "count": output.manifest.rows(table),
+        "schema": [[printable(text) for text in (c.name, c.type, c.description)] for c in schema.columns],
+        "columns": columns_of(read_part(output, table, first, coded=["puzzle"])[:PREVIEW_ROWS]),
+    }
 
 
-def _entries(rows: Iterable[dict[str, Any]], size: int) -> tuple[list[Entry], int]:
-    """The first entries that fit in `size` bytes of the page's JSON, and the bytes that they take."""
-    entries = list(map(_entry, rows))
-    while (used := len(htmlsafe_json_dumps(entries))) > size and entries:
-        del entries[len(entries) * size // used * 19 // 20 :]
-    return entries, used
+def _listing(output: Output, rows: dict[str, pa.Table]) -> dict[str, Any]:
+    """The list, by column. A reject stands in it as an answer would."""
+    tables = [_as_answers(table) if status == REJECTED else table for status, table in rows.items()]
+    if not tables:
+        return {"columns": [], "commands": {}}
+    table = pa.concat_tables(tables, promote_options="permissive")
+    puzzles = table["puzzle"].to_pylist()
+    values = {name: plain(table[name]) for name in table.column_names if table[name].null_count < len(table)}
+    leading = {name: values.pop(name) for name in ("puzzle", "status", "title") if name in values}
+    facts = {key: column for key, column in _metadata(output, puzzles).items() if key not in table.column_names}
+    orders = {chart.columns[0]: list(chart.labels) for chart in output.kind.charts} | {"status": list(PROBLEMS_FIRST)}
+
+    def width(name: str) -> int:
+        return 2 if name == "reason" else max(len(str(value)) for value in values[name][:: len(table) // 50 + 1]) > 30
+
+    columns = leading | facts | {name: values[name] for name in sorted(values, key=width)}
+    return {
+        "columns": [
+            {"name": name, "values": column, "listed": name not in UNLISTED, "order": orders.get(name, [])}
+            for name, column in columns.items()
+        ],
+        # The script quotes an ordinary id itself.
+        "commands": {printable(puzzle): _quoted(puzzle) for puzzle in puzzles if not puzzle.isprintable()},
+    }
 
 
-def _quote(reject: dict[str, Any]) -> Quote:
-    around = None if reject["excerpt"] is None else around_fault(reject)
-    return Quote(
-        printable(f"{reject['source']}:{reject['line']}"), reject["code"], printable(reject["message"]), around
+def _as_answers(rejects: pa.Table) -> pa.Table:
+    reason = pc.binary_join_element_wise("line ", rejects["line"].cast(pa.string()), ": ", rejects["message"], "")
+    known = rejects.select([column.name for column in IDENTITY])
+    return known.append_column("status", pa.repeat(REJECTED, len(rejects))).append_column("reason", reason)
+
+
+def _metadata(output: Output, puzzles: list[str]) -> dict[str, list[str | None]]:
+    """The commonest keys, as columns."""
+    if "metadata" not in output.manifest.tables or not output.manifest.rows("metadata"):
+        return {}
+    files = dict.fromkeys(
+        name for group in _by_part(output, puzzles) for name in files_of(output, "metadata", group[0])
+    )
+    by_key: dict[str, dict[str, str]] = {}
+    for name in files:
+        facts = among(read_part(output, "metadata", name), puzzles)
+        for puzzle, key, value in zip(
+            facts["puzzle"].to_pylist(), *columns_of(facts.select(["key", "value"])).values(), strict=True
+        ):
+            by_key.setdefault(key, {})[puzzle] = value
+    commonest = sorted(by_key, key=lambda key: -len(by_key[key]))[:METADATA_COLUMNS]
+    return {key: list(map(by_key[key].get, puzzles)) for key in commonest}
+
+
+def _quoted(puzzle: str) -> str:
+    """For a shell, with the characters that a page cannot show written as escapes."""
+    return "".join(
+        shlex.quote(part) if part.isprintable() else f"$'{ascii(part)[1:-1]}'"
+        for part in ("".join(run) for _, run in groupby(puzzle, str.isprintable))
     )
 
 
-def _cards(config: Config, output: Output, puzzles: list[str]) -> Iterator[Card]:
-    as_stored = sorted(puzzles, key=lambda puzzle: (puzzle.rpartition("#")[0], position_of(puzzle)))
-    traces = {trace.puzzle: trace for trace in stored_traces(config, output, as_stored)}
+def _by_part(output: Output, puzzles: Sequence[str]) -> list[list[str]]:
+    """The puzzles of each part in their stored order. The parts come in the order of their first mention."""
+    parts: dict[int, list[str]] = {}
     for puzzle in puzzles:
-        drawing = Explanation(traces[puzzle]).drawing
-        yield Card(
-            _entry(traces[puzzle].tables["answers"].to_pylist()[0]),
-            [(panel.caption, Markup(panel_svg(panel, panel.caption or "The puzzle"))) for panel in drawing.panels],
-            [(Markup(swatch_svg(pen)), meaning) for pen, meaning in drawing.legend],
-        )
+        parts.setdefault(id(output.part_of(puzzle)), []).append(puzzle)
+    return [sorted(ids, key=lambda puzzle: (puzzle.rpartition("#")[0], position_of(puzzle))) for ids in parts.values()]
 
 
-def _size(item: Card | Quote) -> int:
-    def text_bytes(value: Any) -> int:
-        return sum(map(text_bytes, value)) if isinstance(value, tuple | list) else len(escape(value).encode())
-
-    return MARKUP_BYTES + text_bytes(item)
+def _chunks(config: Config, output: Output, rows: dict[str, pa.Table], total: int, sprites: Sprites) -> Iterator[Chunk]:
+    chosen = {status: table if total <= LISTED else table[:OPENED] for status, table in rows.items()}
+    most_rows = min(max(SHARED_ROWS // max(sum(map(len, chosen.values())), 1), FEWEST_ROWS), MOST_ROWS)
+    if REJECTED in chosen:
+        rejects = chosen.pop(REJECTED)
+        faults = ((row["puzzle"], Drawing({"rejects": fault_sketch(row)}, [], [])) for row in rejects.to_pylist())
+        yield from chunks({"rejects": rejects.select(["puzzle", "line", "code"])}, faults, most_rows, sprites)
+    solved = [chosen.pop(SOLVED)] if SOLVED in chosen else []
+    for group in sorted(chosen.values(), key=len), solved:
+        for ids in islice(
+            _by_part(output, [puzzle for table in group for puzzle in table["puzzle"].to_pylist()]), PARTS
+        ):
+            for tables in stored_tables(config, output, ids):
+                puzzles, draw = tables["answers"]["puzzle"].to_pylist(), output.kind.drawing
+                drawings = draw({name: to_frame(table) for name, table in tables.items()}) if draw else None
+                drawn = zip(puzzles, drawings or [Drawing({}, [], [])] * len(puzzles), strict=True)
+                own = {name: table for name, table in tables.items() if "puzzle" in table.column_names}
+                del own["answers"], own["rejects"]
+                yield from chunks(own, drawn, most_rows, sprites)

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
+from functools import cache
 from html import escape
 from itertools import groupby
 
@@ -33,12 +34,13 @@ TEXT_LINES = 6
 
 
 def panel_svg(panel: Panel, description: str) -> str:
-    """One panel, for a page that sets the words around it."""
+    """One panel alone."""
     return _document(panel.width + 4, panel.height + 4, description, _placed(panel, 2, 2))
 
 
+@cache
 def swatch_svg(pen: Pen) -> str:
-    return _document(14, 14, "", _shapes([Box(pen, 1, 1, 12, 12)]))
+    return _document(14, 14, "", shapes_svg([Box(pen, 1, 1, 12, 12)]))
 
 
 def sheet_svg(title: str, verdict: str, drawing: Drawing) -> str:
@@ -60,7 +62,7 @@ def sheet_svg(title: str, verdict: str, drawing: Drawing) -> str:
         taken = GAP + len(meaning) * TEXT.size * CHARACTER_WIDTH
         if x > MARGIN and x + taken > MARGIN + width:
             x, y = MARGIN, y + LINE_HEIGHT
-        parts += [_shapes([Box(pen, x, y + 2, 12, 12)]), _words(meaning, x + 18, y, TEXT)]
+        parts += [shapes_svg([Box(pen, x, y + 2, 12, 12)]), _words(meaning, x + 18, y, TEXT)]
         x += taken
     width, height = width + 2 * MARGIN, y + LINE_HEIGHT * 0.7 * bool(drawing.legend) + MARGIN
     paper = (
@@ -76,14 +78,15 @@ def _document(width: float, height: float, description: str, content: str) -> st
 
 
 def _placed(panel: Panel, x: float, y: float) -> str:
-    return f'<g transform="translate({_n(x)} {_n(y)})">{_shapes(panel.shapes)}</g>'
+    return f'<g transform="translate({_n(x)} {_n(y)})">{shapes_svg(panel.shapes)}</g>'
 
 
 def _words(text: str, x: float, top: float, font: Font) -> str:
     return f'<text x="{_n(x)}" y="{_n(top + font.size)}" {_style(font)}>{_text(text)}</text>' if text else ""
 
 
-def _shapes(shapes: Iterable[Shape]) -> str:
+def shapes_svg(shapes: Iterable[Shape]) -> str:
+    """The markup of shapes, for the inside of an `svg` element."""
     # Neighbours of one style share an element, which makes a drawing a third of the size.
     return "".join(_alike(style, alike) for style, alike in groupby(shapes, lambda shape: shape.style))
 

@@ -23,7 +23,7 @@ from pipeline.runner.plan import plan_of
 from pipeline.runner.sources import Source, SourceChanged, matches, opened
 from pipeline.runner.stores import open_store
 from pipeline.runner.tables import made_tables
-from pipeline.views.stored import among, rows_of
+from pipeline.views.stored import VERDICTS, among, rows_of
 
 
 @dataclass(frozen=True)
@@ -48,36 +48,43 @@ def position_of(puzzle: str) -> int:
 
 
 def stored_traces(config: Config, output: Output, puzzles: Sequence[str]) -> Iterator[Trace]:
-    """The traces of puzzles that are not rejects. Neighbours from one part cost one read."""
-    added = [schema for name, schema in output.manifest.schemas.items() if name in output.graph]
-    optional = [schema.name for schema in output.kind.schemas if schema.on_request]
-    names = [name for name in (*optional, *(schema.name for schema in added)) if name in output.manifest.tables]
-    for _, neighbours in groupby(_own_traces(config, output, puzzles), lambda trace: id(output.part_of(trace.puzzle))):
-        traces = list(neighbours)
-        rows = {name: rows_of(output, name, [trace.puzzle for trace in traces]) for name in names}
-        for trace in traces:
-            tables = trace.tables | {name: among(table, [trace.puzzle]) for name, table in rows.items()}
-            yield Trace(trace.puzzle, trace.kind, tables, tuple(added))
+    """The traces of puzzles that are not rejects."""
+    for tables in stored_tables(config, output, puzzles):
+        yield from _apart(output.kind, tables, tuple(output.manifest.schemas.values()))
 
 
-def _own_traces(config: Config, output: Output, puzzles: Sequence[str]) -> Iterator[Trace]:
-    """With the tables that the kind makes by default, stored or not."""
-    kind = output.kind
-    if lacking := [name for name in kind.default_tables if name not in output.manifest.tables]:
-        yield from _solved_again(config, output, puzzles, lacking)
+def stored_tables(config: Config, output: Output, puzzles: Sequence[str]) -> Iterator[dict[str, pa.Table]]:
+    """The rows of `puzzles` in the kind's default tables, stored or not, and in all other stages that are stored.
+
+    Neighbours from one part cost one read, and come together.
+    """
+    kind, stored = output.kind, output.manifest.tables
+    names = [name for name in stored if name in kind.table_names or name in output.graph]
+    if lacking := [name for name in kind.default_tables if name not in stored]:
+        for tables in _solved_again(config, output, puzzles, lacking):
+            if ids := tables["answers"]["puzzle"].to_pylist():
+                yield tables | {name: rows_of(output, name, ids) for name in names if name not in tables}
         return
     for _, neighbours in groupby(puzzles, lambda puzzle: id(output.part_of(puzzle))):
         ids = list(neighbours)
-        yield from _apart(kind, {name: rows_of(output, name, ids) for name in kind.default_tables}, ids)
+        yield {name: rows_of(output, name, ids) for name in names}
 
 
 def solved_traces(kind: Kind, setup: Any, pieces: Iterable[Piece], puzzles: Sequence[str]) -> Iterator[Trace]:
-    """The traces of those `puzzles` of one file that `pieces` hold. Each piece is solved whole, as a run would."""
+    """The traces of those `puzzles` of one file that `pieces` hold."""
+    for tables in _solved_tables(kind, setup, pieces, puzzles):
+        yield from _apart(kind, tables)
+
+
+def _solved_tables(
+    kind: Kind, setup: Any, pieces: Iterable[Piece], puzzles: Sequence[str]
+) -> Iterator[dict[str, pa.Table]]:
+    """Each piece is solved whole, as a run would."""
     for piece in pieces:
         end = piece.position + len(piece.starts) if piece.starts is not None else float("inf")
         if ids := [puzzle for puzzle in puzzles if piece.position <= position_of(puzzle) < end]:
             made = made_tables(kind, Batch.of(kind, [piece]), setup, set(kind.default_tables))
-            yield from _apart(kind, {schema.name: among(table, ids).cast(schema.arrow) for schema, table in made}, ids)
+            yield {schema.name: among(table, ids).cast(schema.arrow) for schema, table in made}
 
 
 def unchanged_source(config: Config, output: Output, puzzle: str) -> Source | None:
@@ -89,14 +96,14 @@ def unchanged_source(config: Config, output: Output, puzzle: str) -> Source | No
     return next((source for source in found if (source.name, source.stamp) == (name, stamp)), None)
 
 
-def _apart(kind: Kind, tables: dict[str, pa.Table], puzzles: Sequence[str]) -> Iterator[Trace]:
-    for puzzle in puzzles:
-        own = {name: among(table, [puzzle]) for name, table in tables.items()}
-        if len(own["answers"]) or len(own["rejects"]):
-            yield Trace(puzzle, kind, own)
+def _apart(kind: Kind, tables: dict[str, pa.Table], added: tuple[Table, ...] = ()) -> Iterator[Trace]:
+    for puzzle in (puzzle for name in VERDICTS for puzzle in tables[name]["puzzle"].to_pylist()):
+        yield Trace(puzzle, kind, {name: among(table, [puzzle]) for name, table in tables.items()}, added)
 
 
-def _solved_again(config: Config, output: Output, puzzles: Sequence[str], lacking: list[str]) -> Iterator[Trace]:
+def _solved_again(
+    config: Config, output: Output, puzzles: Sequence[str], lacking: list[str]
+) -> Iterator[dict[str, pa.Table]]:
     def refusal(cause: str) -> NotTraceable:
         return NotTraceable(
             f"{output.collection} was written without {', '.join(lacking)}, and {cause}; "
@@ -119,9 +126,9 @@ def _solved_again(config: Config, output: Output, puzzles: Sequence[str], lackin
                 raise SourceChanged(name)
             last = max(map(position_of, ids))
             pieces = file_pieces(kind, source.name, partial(opened, plan.raw, source))
-            traces = list(solved_traces(kind, setup, takewhile(lambda piece: piece.position <= last, pieces), ids))  # noqa: B023
+            found = list(_solved_tables(kind, setup, takewhile(lambda piece: piece.position <= last, pieces), ids))  # noqa: B023
             if unchanged_source(config, output, ids[0]) is None:
                 raise SourceChanged(name)
         except SourceChanged:
             raise refusal(f"{name} changed since") from None
-        yield from traces
+        yield from found

@@ -1,44 +1,61 @@
-// The searchable lists. Users' text is only ever set as text.
-const FIRST_ROWS = 15;
-const MORE_ROWS = 200;
+// The address after # says what is shown, so every view has a link and Back works.
+import { element, fill, unpacked } from "../../core/page/dom.js";
+import { link, PuzzleList } from "./list.js";
+import { puzzleView, tableView } from "./views.js";
 
-function element(tag, text, className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+const [home, opened, trail] = ["home", "opened", "trail"].map((id) => document.getElementById(id));
+const sections = new Map([...document.querySelectorAll(".collection")].map((each) => [each.dataset.name, each]));
+const [loaded, scrolled] = [new Map(), new Map()];
+const reportTitle = document.title;
+
+async function load(name) {
+  const section = sections.get(name);
+  const [first, ...chunks] = [...section.querySelectorAll("script")].map((script) => script.textContent);
+  if (!first) return null;
+  const data = await unpacked(first);
+  return { ...data, name, chunks, list: new PuzzleList(name, data, section.querySelector(".list")) };
 }
 
-function tableRow([puzzle, status, verdict], card) {
-  const row = document.createElement("tr");
-  const id = element(card ? "a" : "span", puzzle, "id");
-  if (card) id.href = `#${card}`;
-  row.insertCell().append(id);
-  row.insertCell().append(element("span", status, `badge ${status}`));
-  row.insertCell().append(verdict);
-  return row;
+async function route() {
+  const { hash } = location;
+  const asked = new URLSearchParams(hash.slice(1));
+  const name = sections.size === 1 ? [...sections.keys()][0] : asked.get("collection");
+  if (sections.has(name) && !loaded.has(name)) loaded.set(name, load(name));
+  const collection = await loaded.get(name);
+  const [puzzle, table] = [asked.get("puzzle"), asked.get("table")];
+  let view = null;
+  if (collection && puzzle !== null) view = await puzzleView(collection, puzzle);
+  else if (collection && table !== null) view = tableView(collection, table);
+  if (hash !== location.hash) return;
+
+  if (!view) collection?.list.restore(asked);
+  fill(opened, view);
+  home.hidden = Boolean(view) || (sections.has(name) && sections.size > 1);
+  for (const [other, section] of sections) section.hidden = Boolean(view) || other !== name;
+  const back = view ? collection.list.address() : link({ collection: name });
+  const here = view && (puzzle ?? table);
+  fill(trail, sections.has(name) && element("a", { href: back }, name), here && element("span", {}, here));
+  document.title = [here, sections.has(name) && name, reportTitle].filter(Boolean).join(" · ");
+
+  if (scrolled.has(hash) && !view) scrollTo(0, scrolled.get(hash));
+  else if (!view && collection?.list.narrowed) collection.list.root.parentElement.scrollIntoView();
+  else scrollTo(0, 0);
+  opened.querySelector("h2")?.focus({ preventScroll: true });
 }
 
-for (const list of document.querySelectorAll(".list")) {
-  const [data, search, status, body, tally, more] = ["script", "input", "select", "tbody", "output", "button"].map(
-    (tag) => list.querySelector(tag),
-  );
-  const entries = JSON.parse(data.textContent);
-  const texts = entries.map((entry) => entry.join(" ").toLowerCase());
-  const drawn = [...list.closest("section").querySelectorAll("article")];
-  const cards = new Map(drawn.map((card) => [card.querySelector(".id").textContent, card.id]));
-
-  function show(count) {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const found = entries.filter(
-      (entry, at) => (!status.value || entry[1] === status.value) && words.every((word) => texts[at].includes(word)),
-    );
-    body.replaceChildren(...found.slice(0, count).map((entry) => tableRow(entry, cards.get(entry[0]))));
-    const [shown, all] = [body.rows.length, found.length].map((number) => number.toLocaleString("en"));
-    tally.value = found.length ? `Showing ${shown} of ${all}` : "Nothing in this list matches";
-    more.hidden = found.length <= count;
-  }
-
-  search.addEventListener("input", () => show(FIRST_ROWS));
-  status.addEventListener("change", () => show(FIRST_ROWS));
-  more.addEventListener("click", () => show(body.rows.length + MORE_ROWS));
-  show(FIRST_ROWS);
-  list.hidden = false;
-}
+history.scrollRestoration = "manual";
+addEventListener("hashchange", (event) => {
+  scrolled.set(new URL(event.oldURL).hash, scrollY);
+  route();
+});
+addEventListener("click", (event) => {
+  if (event.target.closest(".figures a")) scrolled.delete(event.target.closest("a").hash);
+});
+addEventListener("keydown", (event) => {
+  const step = { ArrowLeft: "prev", ArrowRight: "next" }[event.key];
+  const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+  if (step && !modified && !event.target.closest(".scroll")) opened.querySelector(`a[rel=${step}]`)?.click();
+});
+document.getElementById("top").addEventListener("click", () => scrollTo(0, 0));
+document.getElementById("top").hidden = false;
+route();

@@ -1,0 +1,176 @@
+// One puzzle, and one table. All SVG markup comes from Python, which escapes it; this only sets it in place.
+import { element, unpacked } from "../../core/page/dom.js";
+import { badge, grouped, isNumeric, link } from "./list.js";
+
+const rowCount = (count) => `${grouped(count)} ${count === 1 ? "row" : "rows"}`;
+const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+const command = (words) => element("pre", { class: "command" }, `puzzlemill ${words}`);
+const heading = (...content) => element("h2", { tabindex: -1 }, content);
+const scrolling = (label, content, kind) =>
+  element("div", { class: `scroll ${kind}`, tabindex: 0, role: "group", "aria-label": label }, content);
+
+function fromMarkup(markup) {
+  return Object.assign(document.createElement("template"), { innerHTML: markup }).content.firstChild;
+}
+
+function layerMarkup(layer, sprites) {
+  if (typeof layer === "string") return layer;
+  const [cols, pitch, numbers] = layer;
+  const placed = (number, at) =>
+    `<g transform="translate(${pitch * (at % cols)} ${pitch * Math.floor(at / cols)})">${sprites[number]}</g>`;
+  return numbers.map((number, at) => (number ? placed(number, at) : "")).join("");
+}
+
+function figure([caption, width, height, layers], markupOf, label) {
+  const size = `width="${width + 4}" height="${height + 4}" viewBox="-2 -2 ${width + 4} ${height + 4}"`;
+  const svg = fromMarkup(`<svg ${size} role="img">${layers.map(markupOf).join("")}</svg>`);
+  svg.ariaLabel = caption || label;
+  const zoom = () => {
+    button.ariaPressed = made.classList.toggle("zoomed");
+  };
+  const button = element("button", { type: "button", onclick: zoom, "aria-pressed": "false" }, "Full size");
+  const made = element("figure", {}, element("figcaption", {}, caption, button), scrolling(label, svg, "drawing"));
+  svg.addEventListener("click", () => button.hidden || zoom());
+  new ResizeObserver(() => {
+    button.hidden = !made.classList.contains("zoomed") && svg.clientWidth >= width;
+  }).observe(svg);
+  return made;
+}
+
+function rowsTable(label, columns, from = 0, count = Infinity) {
+  const shown = Object.entries(columns).map(([name, values]) => [name, values.slice(from, from + count)]);
+  if (!shown[0]?.[1].length) return null;
+  const styles = shown.map(([, values]) => ({ class: isNumeric(values) && "number" }));
+  const cells = (row) => shown.map(([, values], at) => element("td", styles[at], String(values[row] ?? "")));
+  const head = element(
+    "thead",
+    {},
+    element(
+      "tr",
+      {},
+      shown.map(([name], at) => element("th", styles[at], name)),
+    ),
+  );
+  const body = element(
+    "tbody",
+    {},
+    shown[0][1].map((_, row) => element("tr", {}, cells(row))),
+  );
+  return scrolling(label, element("table", { class: "rows" }, head, body), "tall");
+}
+
+function fields(pairs) {
+  const field = ([name, value]) =>
+    element(
+      "div",
+      { class: String(value).length > 40 && "long" },
+      element("dt", {}, name),
+      element("dd", {}, `${value}`),
+    );
+  return element("dl", { class: "fields" }, pairs.map(field));
+}
+
+function sketch(lines, label) {
+  const spans = lines.map((line) => [line.map(([text, ink]) => element("span", { class: `ink-${ink}` }, text)), "\n"]);
+  return lines.length > 0 && scrolling(label, element("pre", {}, spans), "sketch");
+}
+
+/** A puzzle's share of a chunk's table. One that is the same for every puzzle comes from the table's own first rows. */
+function rowsOf(table, chunk, at) {
+  if (!("puzzle" in table.columns)) return { ...table, from: 0, shown: Object.values(table.columns)[0]?.length ?? 0 };
+  if (!Object.hasOwn(chunk.tables, table.name)) return null;
+  const { counts, columns } = chunk.tables[table.name];
+  const kept = counts.map((count) => Math.min(count, chunk.mostRows));
+  return { columns, count: counts[at], shown: kept[at], from: kept.slice(0, at).reduce((sum, each) => sum + each, 0) };
+}
+
+function stageViews(collection, chunk, at, id) {
+  const drawing = chunk.drawings[at];
+  const markupOf = (layer) => layerMarkup(chunk.layers[layer], collection.sprites);
+  const paper = (panels, label, legend = []) =>
+    panels.length > 0 &&
+    element(
+      "div",
+      { class: "paper" },
+      panels.map((panel) => figure(panel, markupOf, label)),
+      element(
+        "ul",
+        { class: "legend" },
+        legend.map(([swatch, text]) => element("li", {}, fromMarkup(swatch), text)),
+      ),
+    );
+  const stages = collection.tables.map((table) => {
+    const { name, description } = table;
+    const rows = rowsOf(table, chunk, at);
+    const rejected = "rejects" in chunk.tables;
+    if (!rows || (rejected && name !== "rejects") || (name === "metadata" && !rows.count)) return null;
+    const [panels, lines] = [drawing.stages, drawing.sketches].map((all) =>
+      Object.hasOwn(all, name) ? all[name] : [],
+    );
+    const only = "puzzle" in table.columns ? ` --puzzle=${id}` : "";
+    const more = rows.shown < rows.count && [
+      element("p", { class: "quiet small" }, `The first ${rows.shown}. For all of them:`),
+      command(`show ${collection.name} ${name}${only}`),
+    ];
+    return element(
+      "section",
+      { class: "sheet stage", "data-table": name },
+      element("h3", {}, element("a", { href: link({ collection: collection.name, table: name }) }, name)),
+      element("p", { class: "quiet" }, `${rowCount(rows.count)}. ${description}`),
+      element(
+        "div",
+        { class: "beside" },
+        paper(panels, `Drawing of ${name}`, name === "violations" ? drawing.legend : []),
+        sketch(lines, `Sketch of ${name}`),
+        element("div", { class: "own-rows" }, rowsTable(`Rows of ${name}`, rows.columns, rows.from, rows.shown), more),
+      ),
+    );
+  });
+  return [paper(drawing.panels, "The puzzle and its answer", drawing.legend), stages];
+}
+
+export async function puzzleView(collection, puzzle) {
+  const { list, name, opened, commands } = collection;
+  const row = list.ids.indexOf(puzzle);
+  const id = Object.hasOwn(commands, puzzle) ? commands[puzzle] : quoted(puzzle);
+  const explain = command(`explain --collection ${name} ${puzzle.startsWith("-") ? "-- " : ""}${id}`);
+  const absent = (text) => element("div", { class: "notice" }, element("p", {}, text), explain);
+  if (row < 0) return [heading(puzzle), absent("This report does not list that puzzle. In the project, run:")];
+
+  const pairs = list.columns.map((column) => [column.name, column.values[row]]).filter(([, value]) => value !== null);
+  const { status, title } = Object.fromEntries(pairs);
+  const place = list.found.indexOf(row);
+  const step = (rel, text, to) =>
+    place >= 0 && to !== undefined && element("a", { class: "button", rel, href: list.linkTo(to) }, text);
+  const steps = [step("prev", "← Previous", list.found[place - 1]), step("next", "Next →", list.found[place + 1])];
+  const number = opened.findIndex((rows) => rows.includes(row));
+  const [drawing, stages] =
+    number < 0
+      ? [null, absent("This report does not hold the stages of this puzzle. In the project, run:")]
+      : stageViews(collection, await unpacked(collection.chunks[number]), opened[number].indexOf(row), id);
+  const answer = fields(pairs.filter(([key]) => !["puzzle", "status", "title"].includes(key)));
+  return [
+    element(
+      "header",
+      {},
+      heading(title ?? puzzle, " ", badge(status)),
+      element("nav", { "aria-label": "Puzzles" }, steps),
+    ),
+    element("section", { class: "sheet answer", "aria-label": "Answer" }, answer, drawing),
+    stages,
+  ];
+}
+
+export function tableView(collection, name) {
+  const table = collection.tables.find((each) => each.name === name);
+  if (!table) return [heading(name), element("p", { class: "notice" }, `${collection.name} has no such table.`)];
+  const schema = ["column", "type", "meaning"].map((key, at) => [key, table.schema.map((column) => column[at])]);
+  const part = (title, ...content) => element("section", { class: "sheet" }, element("h3", {}, title), content);
+  return [
+    element("header", {}, heading(name)),
+    element("p", { class: "quiet" }, `${rowCount(table.count)}. ${table.description}`),
+    part("Columns", rowsTable("Columns", Object.fromEntries(schema))),
+    table.count > 0 &&
+      part("First rows", rowsTable("First rows", table.columns), command(`show ${collection.name} ${name}`)),
+  ];
+}

@@ -1,0 +1,145 @@
+"""Puzzles as the report's script opens them: each one's drawing and its first rows in every table.
+
+The script draws nothing itself. It gets SVG markup, and for a tile map the number of each cell's sprite.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline.core.drawing import Drawing, Ink, Line, Panel, Shape, Sprite, TileMap
+from pipeline.core.escaping import printable
+from pipeline.core.page import packed
+from pipeline.views.columns import mended
+from pipeline.views.svg import shapes_svg, swatch_svg
+
+CHUNK_PUZZLES, CHUNK_CELLS = 40, 100_000
+"""A chunk is compressed as one. It ends at either limit."""
+LONGEST_CELL = 200
+EXACT = 2**53
+"""JavaScript rounds larger integers."""
+INK_NAMES = {ink: ink.name.lower() for ink in Ink}
+
+
+class Chunk(NamedTuple):
+    puzzles: list[str]
+    text: str
+
+
+class Sprites(dict[Sprite | None, int]):
+    """Numbers each sprite at its first use."""
+
+    def __init__(self) -> None:
+        super().__init__({None: 0})
+
+    def __missing__(self, sprite: Sprite) -> int:
+        return self.setdefault(sprite, len(self))
+
+    def markup(self) -> list[str]:
+        return [shapes_svg(sprite.shapes) if sprite else "" for sprite in self]
+
+
+def plain(column: pa.ChunkedArray, longest: int | None = None) -> list[Any]:
+    """The values as JSON can hold them and a page can show them."""
+    if pa.types.is_floating(column.type):
+        return [x if x is None or math.isfinite(x) else str(x) for x in column.to_pylist()]
+    if pa.types.is_boolean(column.type) or (pa.types.is_integer(column.type) and _exact(column)):
+        return column.to_pylist() if column.null_count else column.to_numpy().tolist()
+    if pa.types.is_string(column.type):
+        texts = mended(column.combine_chunks()).to_pylist()
+    else:
+        texts = [None if value is None else printable(str(value)) for value in column.to_pylist()]
+    if longest is None:
+        return texts
+    return [f"{text[:longest]}..." if text and len(text) > longest else text for text in texts]
+
+
+def _exact(column: pa.ChunkedArray) -> bool:
+    return column.type.bit_width < 64 or all(abs(end or 0) < EXACT for end in pc.min_max(column).as_py().values())
+
+
+def columns_of(table: pa.Table) -> dict[str, list[Any]]:
+    return {printable(name): plain(table[name], LONGEST_CELL) for name in table.column_names}
+
+
+def chunks(
+    tables: Mapping[str, pa.Table], drawn: Iterable[tuple[str, Drawing]], most_rows: int, sprites: Sprites
+) -> Iterator[Chunk]:
+    """`tables` are those with a row for some puzzles, among them the `drawn` ones."""
+    groups = {name: _groups(table["puzzle"]) for name, table in tables.items()}
+
+    def chunk(puzzles: dict[str, Any], layers: _Layers) -> Chunk:
+        rows = {}
+        for name, table in tables.items():
+            own = [groups[name].get(puzzle, np.empty(0, np.intp)) for puzzle in puzzles]
+            first = table.drop_columns("puzzle").take(np.concatenate([each[:most_rows] for each in own]))
+            rows[name] = {"counts": list(map(len, own)), "columns": columns_of(first)}
+        content = {"drawings": list(puzzles.values()), "layers": layers.encoded, "tables": rows, "mostRows": most_rows}
+        return Chunk(list(puzzles), packed(content))
+
+    puzzles: dict[str, Any] = {}
+    layers = _Layers(sprites)
+    for puzzle, drawing in drawn:
+        puzzles[puzzle] = _encoded(drawing, layers)
+        if len(puzzles) == CHUNK_PUZZLES or layers.cells > CHUNK_CELLS:
+            yield chunk(puzzles, layers)
+            puzzles, layers = {}, _Layers(sprites)
+    if puzzles:
+        yield chunk(puzzles, layers)
+
+
+def _groups(puzzles: pa.ChunkedArray) -> dict[str, Any]:
+    """The rows of each puzzle."""
+    coded = puzzles.combine_chunks().dictionary_encode()
+    codes, names = coded.indices.to_numpy(), coded.dictionary.to_pylist()
+    ends = np.bincount(codes, minlength=len(names)).cumsum()
+    return dict(zip(names, np.split(np.argsort(codes, kind="stable"), ends), strict=False))
+
+
+class _Layers:
+    """The layers of a chunk's panels. One that several panels share is stored once."""
+
+    def __init__(self, sprites: Sprites) -> None:
+        self.encoded: list[Any] = []
+        self.cells = 0
+        self._sprites = sprites
+        self._numbers: dict[int, tuple[int, TileMap]] = {}  # holds each tile map, so that its id stays its own
+
+    def of(self, panel: Panel) -> list[Any]:
+        numbers: list[int] = []
+        for is_tile_map, layers in groupby(panel.layers, lambda layer: isinstance(layer, TileMap)):
+            same: list[Any] = list(layers)
+            numbers += map(self._tile_map, same) if is_tile_map else [self._shapes(same)]
+        return [panel.caption, panel.width, panel.height, numbers]
+
+    def _shapes(self, shapes: list[Shape]) -> int:
+        return self._add(shapes_svg(shapes), len(shapes))
+
+    def _tile_map(self, tiles: TileMap) -> int:
+        if id(tiles) not in self._numbers:
+            numbers = list(map(self._sprites.__getitem__, tiles.sprites))
+            self._numbers[id(tiles)] = self._add([tiles.cols, tiles.pitch, numbers], len(numbers)), tiles
+        return self._numbers[id(tiles)][0]
+
+    def _add(self, layer: Any, cells: int) -> int:
+        self.encoded.append(layer)
+        self.cells += cells
+        return len(self.encoded) - 1
+
+
+def _encoded(drawing: Drawing, layers: _Layers) -> dict[str, Any]:
+    return {
+        "panels": list(map(layers.of, drawing.panels)),
+        "legend": [(swatch_svg(pen), meaning) for pen, meaning in drawing.legend],
+        "stages": {name: list(map(layers.of, panels)) for name, panels in drawing.stages.items()},
+        "sketches": {name: _spans(lines) for name, lines in drawing.sketches.items() if name not in drawing.stages},
+    }
+
+
+def _spans(lines: Iterable[Line]) -> list[list[tuple[str, str]]]:
+    return [[(text, INK_NAMES[ink]) for text, ink in line] for line in lines]
