@@ -6,7 +6,20 @@ import re
 import numpy as np
 import pandas as pd
 
-from pipeline.core.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape, Stroke, line_of, one_at_a_time
+from pipeline.core.drawing import (
+    Box,
+    Drawing,
+    Font,
+    Ink,
+    Label,
+    Line,
+    Panel,
+    Pen,
+    Shape,
+    Stroke,
+    line_of,
+    one_at_a_time,
+)
 from pipeline.jigsaw.limits import MAX_PATTERN
 from pipeline.jigsaw.pictures import MARKS, MONSTER, WAVE, Pixels, picture_pixels, tile_pixels
 

@@ -39,6 +39,7 @@ def jigsaw(tmp_path):
 def labels(panel, size, *inks):
     """The texts of one size, by the cell of 40 pixels that each lies in."""
     found = [shape for shape in panel.shapes if isinstance(shape, Label) and shape.style.size == size]
+    found.sort(key=lambda label: (label.y, label.x))
     return {(label.y // 40, label.x // 40): label.text for label in found if not inks or label.style.ink in inks}
 
 
@@ -63,7 +64,7 @@ def test_a_broken_rule_is_marked_at_its_cell(explained):
     explanation = explained(ONE_WAY)
     assert "  +-----+!4---+-----+\n1 |XX\\3 |" in re.sub(r"(?<=\+) {4}.*", "", str(explanation))
     assert labels(explanation.drawing.panels[0], 10) == {(1, 1): "4"}
-    assert [meaning for _, meaning in explanation.drawing.legend] == ["breaks rule 4: (1, 1) is black"]
+    assert [meaning for _, meaning in explanation.drawing.legend] == ["rule 4: (1, 1) is not black"]
 
 
 def test_an_unsolvable_kakuro_shows_its_totals_and_no_digit(explained):
