@@ -1,23 +1,161 @@
-"""Who each puzzle is: its line, title and metadata."""
+"""The heading of a puzzle: the text above it, which gives its title and metadata.
 
-from collections.abc import Sequence
+A puzzle starts at its heading, so the two stay together wherever a file is cut. Its *body* is the puzzle itself.
+"""
 
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.core.schema import METADATA
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.text import Offsets
+from pipeline.inputs.lines import EMPTY, FIELD, KEY, Flags, lines_between, matches
+from pipeline.inputs.text import Bytes, Offsets, Text
+
+TITLE = "title"
+SPACES = " \t\n\x0b\x0c\x1a\xa0"
+PLAIN_KEY = re.compile(KEY)
+PLAIN_VALUE = re.compile(r'[^\s,;"](.*[^\s,;])?')
+FIELDS = pa.schema([("index", pa.int64()), ("key", pa.large_string()), ("value", pa.large_string())])
+"""Facts about the puzzles of a batch, by index."""
 
 
-def identities(batch: Batch, good: Offsets, fingerprints: Sequence[str] | None = None) -> dict[str, pd.DataFrame]:
-    """The tables `puzzles` and `metadata` for the puzzles `good`, which could be read."""
+def heading(title: str | None, metadata: Mapping[str, str] | Iterable[tuple[str, str]] = ()) -> str:
+    """Lines to put directly above a puzzle of any kind. They read back as exactly this title and metadata."""
+    fields = [] if title is None else [(TITLE, title)]
+    for key, value in dict(metadata).items():
+        is_plain = key.isascii() and PLAIN_KEY.fullmatch(key) and key.lower() != TITLE
+        fields.append((key if is_plain else _quoted(key).replace(":", r"\u003a"), value))
+    return "".join(
+        f"# {key}: {value if value.isprintable() and PLAIN_VALUE.fullmatch(value) else _quoted(value)}\n"
+        for key, value in fields
+    )
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def with_headings(text: Text, bodies: Offsets, body_ends: Offsets) -> Offsets:
+    """Where puzzles start, given the whole lines that their bodies span.
+
+    All the text since the body before is a heading, but for a footer: lines that touch that body and not this one.
+    """
+    fronts = text.bounds[np.searchsorted(text.bounds, bodies, "right") - 1]
+    gaps = np.maximum(fronts, np.append(0, body_ends)[:-1])
+    headed = np.flatnonzero(bodies - gaps > 1)
+    starts = bodies.copy()
+    if len(headed):
+        texts, owners, offsets = lines_between(text.array, gaps[headed], bodies[headed])
+        blank = matches(texts, EMPTY)
+        footer_ends = _first(owners[blank], offsets[blank], gaps[headed])
+        kept = ~blank & ((offsets >= footer_ends[owners]) | (gaps == fronts)[headed][owners])
+        starts[headed] = _first(owners[kept], offsets[kept], bodies[headed])
+    return starts
+
+
+def _first(owners: Offsets, values: Offsets, defaults: Offsets) -> Offsets:
+    firsts = np.diff(owners, prepend=-1) > 0
+    found = defaults.copy()
+    found[owners[firsts]] = values[firsts]
+    return found
+
+
+def identities(
+    batch: Batch,
+    good: Offsets,
+    fingerprints: Sequence[str] | None = None,
+    bodies: Offsets | None = None,
+    fields: Sequence[pa.Table] = (),
+) -> dict[str, pd.DataFrame]:
+    """The tables `puzzles` and `metadata` for the puzzles `good`, which could be read.
+
+    `bodies` has the offset at which the heading of each of them ends. `fields` are a format's own, as in `FIELDS`.
+    """
+    starts = batch.starts[good]
+    bodies = starts if bodies is None else bodies
+    headed = bodies > starts
+    titles, facts = pa.nulls(len(good), pa.large_string()), FIELDS.empty_table()
+    if headed.any() or fields:
+        named, facts = _read_headings(batch.array, good[headed], starts[headed], bodies[headed])
+        for own in fields:
+            own = own.filter(np.isin(own["index"], good))
+            is_title = pc.equal(own["key"], TITLE)
+            named = pa.concat_tables([named, own.filter(is_title)])
+            facts = pa.concat_tables([facts, own.filter(pc.invert(is_title))])
+        last = np.full(len(batch), -1)
+        np.maximum.at(last, named["index"].to_numpy(), np.arange(len(named)))
+        titles = named["value"].take(pa.array(last[good], mask=last[good] < 0))
     puzzles = batch.puzzles if len(good) == len(batch) else batch.puzzles.take(good).reset_index(drop=True)
-    unknown = pd.Series(None, puzzles.index, "str")
     return {
         "puzzles": puzzles.assign(
-            line=batch.lines(good, batch.starts[good]),
-            title=unknown,
-            fingerprint=unknown if fingerprints is None else pd.array(fingerprints, dtype="str"),
+            line=batch.lines(good, bodies),
+            title=pd.array(titles, dtype="str"),
+            fingerprint=pd.array(
+                pa.nulls(len(good), pa.large_string()) if fingerprints is None else fingerprints, "str"
+            ),
         ),
-        "metadata": pd.DataFrame(columns=METADATA.names, dtype="str"),
+        "metadata": _metadata(batch, facts),
     }
+
+
+def _metadata(batch: Batch, facts: pa.Table) -> pd.DataFrame:
+    """A key that a puzzle has twice keeps its last value."""
+    if len(facts):
+        keys = facts["key"].combine_chunks().dictionary_encode()
+        pairs = pd.Series(facts["index"].to_numpy() * len(keys.dictionary) + keys.indices.to_numpy())
+        facts = facts.filter(~pairs.duplicated(keep="last").to_numpy()).sort_by("index")
+    columns = batch.ids(facts["index"].to_numpy()), pd.array(facts["key"], "str"), pd.array(facts["value"], "str")
+    return pd.DataFrame(dict(zip(METADATA.names, columns, strict=True)))
+
+
+def _read_headings(data: Bytes, index: Offsets, starts: Offsets, ends: Offsets) -> tuple[pa.Table, pa.Table]:
+    """The candidates for each title, of which the last wins, and the other fields.
+
+    The title is a field of that name, or else the first plain line of the last paragraph that has one.
+    """
+    raw, owners, _ = lines_between(data, starts, ends)
+    blank, is_field = matches(raw, EMPTY), matches(raw, FIELD)
+    lines = pc.utf8_trim(decoded(raw), SPACES + ",;")
+    lines = _replaced(lines, matches(lines, '^"[^"]*"$'), lambda cells: pc.utf8_trim(cells, '"'))  # as a CSV has it
+    lines = pc.utf8_ltrim(lines, SPACES + "#/")
+
+    plain = pc.utf8_trim(lines, SPACES + "*=-")
+    candidates = np.flatnonzero(~blank & ~is_field & (pc.binary_length(plain).to_numpy() > 0))
+    paragraphs = (np.cumsum(blank) + owners)[candidates]
+    candidates = candidates[np.diff(paragraphs, prepend=-1) > 0]
+    titles = pa.table([index[owners[candidates]], pa.nulls(len(candidates)), plain.take(candidates)], schema=FIELDS)
+
+    halves = pc.split_pattern(lines.filter(is_field), ":", max_splits=1)
+    keys, values = (pc.utf8_trim(pc.list_element(halves, half), SPACES + ",") for half in (0, 1))
+    fields = pa.table([index[owners[is_field]], _unquoted(keys), _unquoted(values)], schema=FIELDS)
+    is_title = pc.equal(pc.ascii_lower(keys), TITLE)
+    return pa.concat_tables([titles, fields.filter(is_title)]), fields.filter(pc.invert(is_title))
+
+
+def decoded(raw: pa.Array) -> pa.Array:
+    """Binary values as text, with U+FFFD for what is not UTF-8."""
+    try:
+        return raw.cast(pa.large_string())
+    except pa.ArrowInvalid:
+        return pa.array([value.decode(errors="replace") for value in raw.to_pylist()], pa.large_string())
+
+
+def _unquoted(texts: pa.Array) -> pa.Array:
+    def value_of(text: str) -> str:
+        with suppress(ValueError):
+            return json.loads(text, strict=False).encode(errors="replace").decode()
+        return text
+
+    quoted = pc.starts_with(texts, '"').to_numpy(False)
+    return _replaced(texts, quoted, lambda some: pa.array(map(value_of, some.to_pylist()), texts.type))
+
+
+def _replaced(texts: pa.Array, which: Flags, change: Callable[[pa.Array], pa.Array]) -> pa.Array:
+    return pc.replace_with_mask(texts, which, change(texts.filter(which))) if which.any() else texts

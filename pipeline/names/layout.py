@@ -1,16 +1,18 @@
 """Which lines make up which puzzle.
 
-A *block* is rows that follow each other. One of 26 rows, or of a multiple, is whole. The others are mended where
+A *block* is rows that follow each other. One of 26 rows, or of a multiple, is whole. The others are joined where
 the lines around them explain the count: an empty line inside a grid, or a row so garbled that it looks like a title.
+Cells of any other sort make blocks of their own, which end as rejects.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.inputs.lines import BLANK, CELLS, TEXT, Flags, members, stray_labels
 from pipeline.inputs.text import Offsets
 from pipeline.names.alphabet import SIDE
-from pipeline.names.line_counts import Lines
+from pipeline.names.line_counts import LineCounts
 
 SLIP = 2  # a blank line this near the end of a grid may as well follow a grid with rows missing or extra
 
@@ -26,56 +28,77 @@ class Layout(NamedTuple):
     """For each block, its number of rows."""
 
 
-def layout(lines: Lines, bounds: Offsets) -> Layout:
-    opens_file = np.zeros(len(lines.starts) + 1, np.bool_)
-    opens_file[np.searchsorted(lines.starts, bounds)] = True
-    is_row = lines.is_row.copy()
-    rows = np.flatnonzero(is_row)
-    gaps = np.diff(rows, prepend=-len(is_row))
-    same_file = np.diff(opens_file.cumsum()[rows], prepend=-1) == 0
-    follows = (gaps == 1) & same_file
-    # In a double-spaced file every row stands alone, one blank line after the last.
-    alone = ~follows & ~np.roll(follows, -1)
-    follows |= (gaps == 2) & same_file & alone & np.roll(alone, 1) & lines.is_blank[rows - 1]
-
-    firsts = np.flatnonzero(~follows)
-    sizes = np.diff(firsts, append=len(rows))
-    tops, bottoms = rows[firsts], rows[firsts + sizes - 1]
+def layout(counts: LineCounts, bounds: Offsets, files_end: bool) -> Layout:
+    """A file begins at each of the offsets `bounds`. With `files_end`, a number at the end of one is a cut row."""
+    fronts = np.searchsorted(counts.lines.begins, bounds)
+    opens_file = np.zeros(len(counts.lines) + 1, np.bool_)
+    opens_file[fronts] = True
+    is_row = counts.classes == CELLS
+    is_row[stray_labels(counts.classes, fronts[1:] if files_end else fronts[:0])] = True
+    sort = is_row.view(np.int8) + counts.is_row
+    seams = opens_file | np.diff(sort, prepend=np.int8(0), append=np.int8(0)).astype(np.bool_)
+    tops, bottoms = np.flatnonzero(seams[:-1] & is_row), np.flatnonzero(seams[1:] & is_row)
+    sizes = bottoms - tops + 1
     if (sizes % SIDE).any():
-        _mend(lines, opens_file, is_row, tops, bottoms, sizes)
-        rows, kept = np.flatnonzero(is_row), sizes > 0
-        firsts, sizes = np.searchsorted(rows, tops[kept]), sizes[kept]
-    counts = np.maximum(1, (sizes + SIDE // 2) // SIDE)
-    block = np.arange(len(counts)).repeat(counts)
-    within = np.arange(len(block)) - (counts.cumsum() - counts)[block]
-    return Layout(rows, firsts[block] + within * SIDE, block, sizes)
+        tops, bottoms, sizes = _single_spaced(counts, opens_file, tops, bottoms, sizes)
+        _join_blocks(counts, opens_file, is_row, tops, bottoms, sizes)
+        tops, sizes = tops[sizes > 0], sizes[sizes > 0]
+    block, within = members(np.maximum(1, (sizes + SIDE // 2) // SIDE))
+    return Layout(np.flatnonzero(is_row), (np.cumsum(sizes) - sizes)[block] + within * SIDE, block, sizes)
 
 
-def _mend(
-    lines: Lines, opens_file: np.ndarray, is_row: np.ndarray, tops: Offsets, bottoms: Offsets, sizes: Offsets
+def _single_spaced(
+    counts: LineCounts, opens_file: Flags, tops: Offsets, bottoms: Offsets, sizes: Offsets
+) -> tuple[Offsets, Offsets, Offsets]:
+    """In a double-spaced file every row stands alone, one blank line after the last. Such rows are one block."""
+    alone = sizes == 1
+    follows = alone & np.roll(alone, 1) & (np.diff(tops, prepend=-3) == 2) & (counts.classes[tops - 1] == BLANK)
+    follows &= ~opens_file[tops] & ~opens_file[tops - 1] & (counts.is_row[tops] == np.roll(counts.is_row[tops], 1))
+    firsts = np.flatnonzero(~follows)
+    return tops[firsts], bottoms[np.append(firsts[1:], len(tops)) - 1], np.add.reduceat(sizes, firsts)
+
+
+def _join_blocks(
+    counts: LineCounts, opens_file: Flags, is_row: Flags, tops: Offsets, bottoms: Offsets, sizes: Offsets
 ) -> None:
     """Join and complete the blocks that are not whole, in place. A block that is joined to another gets size 0."""
+    is_blank, is_ours = counts.classes == BLANK, counts.is_row[tops]
+    # Such a line is a row if one is missing in its place, and else a title.
+    is_row_like = (counts.classes > TEXT) | (counts.digits > counts.strays) | (counts.digits + counts.strays == SIDE)
+
+    def joins(block: int, other: int, gap: slice, garbled: int) -> bool:
+        size, total = sizes[block], sizes[block] + garbled + sizes[other]
+        if opens_file[gap.start : gap.stop + 1].any() or 0 < garbled < gap.stop - gap.start:
+            return False
+        if gap.start == gap.stop:  # after a short block, even a whole one may be shifted
+            return bool(is_ours[block] or (is_ours[other] and sizes[other] % SIDE))
+        if not sizes[other] % SIDE or not (is_ours[block] or is_ours[other]):
+            return False
+        if not garbled and goes_on_garbled(other):
+            return False
+        fits = total <= SIDE or (total % SIDE == 0 and SLIP < size % SIDE < SIDE - SLIP)
+        return bool((fits and is_ours[block] == is_ours[other]) or is_row_like[gap].all())
+
+    def goes_on_garbled(block: int) -> bool:
+        """Such a block is the top of a grid, and not the rest of the one above."""
+        following = block + 1
+        if following == len(sizes) or not sizes[following] % SIDE:
+            return False
+        return not is_blank[bottoms[block] + 1 : tops[following]].any()
 
     def is_broken_row(line: int, seam: int) -> bool:
-        return not opens_file[seam] and not is_row[line] and bool(lines.is_row_like[line])
+        return not opens_file[seam] and not is_row[line] and bool(is_row_like[line])
 
     for block in np.flatnonzero(sizes % SIDE).tolist():
-        if not sizes[block]:
-            continue
         other = block + 1
-        while sizes[block] % SIDE and other < len(sizes) and sizes[other] % SIDE:
+        while sizes[block] % SIDE and other < len(sizes):
             gap = slice(bottoms[block] + 1, tops[other])
-            garbled = int((~lines.is_blank[gap]).sum())
-            if opens_file[gap.start : gap.stop + 1].any() or 0 < garbled < gap.stop - gap.start:
-                break
-            total = sizes[block] + garbled + sizes[other]
-            fits = total <= SIDE or (total % SIDE == 0 and SLIP < sizes[block] % SIDE < SIDE - SLIP)
-            if not garbled and _breaks_off(lines, bottoms, tops, sizes, other):
-                break
-            if not (fits or lines.is_row_like[gap].all()):
+            garbled = int((~is_blank[gap]).sum())
+            if not joins(block, other, gap, garbled):
                 break
             is_row[gap] = garbled > 0
-            sizes[block], sizes[other], bottoms[block] = total, 0, bottoms[other]
+            sizes[block], sizes[other], bottoms[block] = sizes[block] + garbled + sizes[other], 0, bottoms[other]
+            is_ours[block] |= is_ours[other]
             other += 1
         if sizes[block] % SIDE == SIDE - 1:
             above, below = tops[block] - 1, bottoms[block] + 1
@@ -83,11 +106,3 @@ def _mend(
                 is_row[below], sizes[block] = True, sizes[block] + 1
             elif is_broken_row(above, seam=above + 1):
                 is_row[above], sizes[block], tops[block] = True, sizes[block] + 1, above
-
-
-def _breaks_off(lines: Lines, bottoms: Offsets, tops: Offsets, sizes: Offsets, block: int) -> bool:
-    """Whether a block ends at a garbled row, and so is the top of a grid and not the rest of the one above."""
-    following = block + 1
-    if following == len(sizes) or not sizes[following] % SIDE:
-        return False
-    return not lines.is_blank[bottoms[block] + 1 : tops[following]].any()

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.inputs.lines import BLANK, CELLS, Flags, Lines, classify
 from pipeline.inputs.text import NEWLINE, Bytes, Offsets
 from pipeline.names.alphabet import CELL_SEPARATORS, SEPARATORS, SIDE, SURE_DIGITS
 
@@ -13,20 +14,16 @@ ZERO = np.uint8(ord("0"))
 
 
 @dataclass(frozen=True)
-class Lines:
+class LineCounts:
     data: bytes
 
     @cached_property
-    def array(self) -> Bytes:
-        return np.frombuffer(self.data, np.uint8)
+    def lines(self) -> Lines:
+        return Lines.of(np.frombuffer(self.data, np.uint8))
 
     @cached_property
-    def ends(self) -> Offsets:
-        return np.flatnonzero(self.array == NEWLINE)
-
-    @cached_property
-    def starts(self) -> Offsets:
-        return np.append(0, self.ends + 1)[:-1]
+    def widths(self) -> Offsets:
+        return np.diff(self.lines.begins) - 1
 
     @cached_property
     def separators(self) -> bytes:
@@ -34,68 +31,74 @@ class Lines:
         return bytes(separator for separator in SEPARATORS if separator in self.data)
 
     @cached_property
-    def is_digit(self) -> NDArray[np.bool_]:
-        return self.array - ZERO < 10
+    def is_digit(self) -> Flags:
+        return self.lines.data - ZERO < 10
+
+    @cached_property
+    def others(self) -> Offsets:
+        """The offsets of the bytes that are neither digits nor line ends."""
+        return np.flatnonzero(~self.is_digit & (self.lines.data != NEWLINE))
+
+    @cached_property
+    def is_packed(self) -> bool:
+        """Whether few bytes are anything but digits, so that it is cheaper to look those up than to count."""
+        return np.count_nonzero(self.is_digit) + len(self.lines) > 0.9 * len(self.data)
+
+    @cached_property
+    def digits(self) -> Offsets:
+        return self.widths - self._count_at(self.others) if self.is_packed else self._count(self.is_digit)
 
     @cached_property
     def strays(self) -> Offsets:
         """For each line, how many bytes are neither digits nor separators."""
-        known = self.is_digit | (self.array == NEWLINE)
+        if self.is_packed:
+            return self._count_at(self.others[~np.isin(self.lines.data[self.others], list(SEPARATORS), kind="table")])
+        known = self.is_digit | (self.lines.data == NEWLINE)
         for separator in self.separators:
-            known |= self.array == separator
-        if len(known) - np.count_nonzero(known) > len(self.ends):
-            return self._count(~known)
-        return np.bincount(np.searchsorted(self.ends, np.flatnonzero(~known)), minlength=len(self.ends))
+            known |= self.lines.data == separator
+        return np.zeros(len(self.lines), np.int64) if known.all() else self._count(~known)
 
     @cached_property
-    def digits(self) -> Offsets:
-        return self._count(self.is_digit) if self.separators else self.ends - self.starts - self.strays
+    def is_row(self) -> Flags:
+        """Whether a line is surely a row of this kind of puzzle, even if it has a typing error."""
+        return (self.digits >= SURE_DIGITS) & (self.strays <= 1)
 
     @cached_property
-    def is_blank(self) -> NDArray[np.bool_]:
-        return self.digits + self.strays == 0
+    def classes(self) -> NDArray[np.uint8]:
+        classes = self.is_row * np.uint8(CELLS - BLANK) + np.uint8(BLANK)
+        unknown = np.flatnonzero(~self.is_row & (self.widths > 0))
+        classes[unknown] = classify(self.lines.texts(unknown))
+        return classes
 
     @cached_property
-    def is_row(self) -> NDArray[np.bool_]:
-        """Whether a line is surely meant as a row: it is mostly digits and nearly long enough, or one of a kind."""
-        sure = (self.digits >= SURE_DIGITS) & (self.digits > self.strays)
-        # Titles come in ones and twos. Three lines alike are a grid of another size, or one with dots for zeros.
-        others = np.flatnonzero(~sure & ~self.is_blank)
-        width = (self.digits + self.strays)[others]
-        shape = np.where(self.strays[others] == 0, 0, np.where(width >= SURE_DIGITS, width, -1 - others))
-        alike = (np.diff(others) == 1) & (np.diff(shape) == 0)
-        middles = others[1:-1][alike[:-1] & alike[1:]]
-        sure[middles - 1] = sure[middles] = sure[middles + 1] = True
-        return sure
-
-    @cached_property
-    def is_row_like(self) -> NDArray[np.bool_]:
-        """Whether a line is a row if one is missing in its place, and else a title."""
-        return (self.digits > self.strays) | (self.digits + self.strays == SIDE)
-
-    @cached_property
-    def is_sound(self) -> NDArray[np.bool_]:
+    def is_sound(self) -> Flags:
         """Whether a line is a whole row, with no two digits in one cell of a spreadsheet."""
         sound = (self.digits == SIDE) & (self.strays == 0)
-        if any(separator in CELL_SEPARATORS for separator in self.separators):
-            touching = np.append(self.is_digit[1:] & self.is_digit[:-1], False)
-            if touching.any():
-                pairs = self._count(touching)
-                in_cells = self._count(np.isin(self.array, list(CELL_SEPARATORS), kind="table")) >= SIDE // 2
-                sound &= (pairs == 0) | (pairs == SIDE - 1) | ~in_cells
+        wide = sound & (self.widths >= SIDE + SIDE // 2)
+        if wide.any() and any(separator in CELL_SEPARATORS for separator in self.separators):
+            pairs = self._count(np.append(self.is_digit[1:] & self.is_digit[:-1], False))
+            doubtful = wide & (pairs > 0) & (pairs < SIDE - 1)
+            if doubtful.any():
+                in_cells = self._count(np.isin(self.lines.data, list(CELL_SEPARATORS), kind="table")) >= SIDE // 2
+                sound &= ~(doubtful & in_cells)
         return sound
 
     def rows(self, lines: Offsets) -> Bytes:
         """The digits of these sound lines, as characters, one row each."""
         if not len(lines):
             return np.empty((0, SIDE), np.uint8)
-        array, starts = self.array, self.starts
-        if self.separators:
+        array, begins = self.lines.data, self.lines.begins
+        if (self.widths[lines] > SIDE).any():
             array = np.frombuffer(self.data.translate(None, self.separators), np.uint8)
-            starts = np.append(0, np.cumsum(self.digits + self.strays + 1))
-        return np.lib.stride_tricks.sliding_window_view(array, SIDE)[starts[lines]]
+            begins = np.append(0, np.cumsum(self.digits + self.strays + 1))
+        # As items of 26 bytes, whole rows are copied at once.
+        windows = np.ndarray(len(array) - SIDE + 1, f"V{SIDE}", array, strides=(1,))
+        return windows[begins[lines]].view(np.uint8).reshape(-1, SIDE)
 
-    def _count(self, mask: NDArray[np.bool_]) -> Offsets:
+    def _count(self, mask: Flags) -> Offsets:
         # Narrow sums are faster.
-        narrow = np.uint8 if (self.ends - self.starts).max(initial=0) < 256 else np.int64
-        return np.add.reduceat(mask.view(np.uint8), self.starts, dtype=narrow).astype(np.int64)
+        narrow = np.uint8 if self.widths.max(initial=0) < 256 else np.int64
+        return np.add.reduceat(mask.view(np.uint8), self.lines.begins[:-1], dtype=narrow).astype(np.int64)
+
+    def _count_at(self, offsets: Offsets) -> Offsets:
+        return np.bincount(np.searchsorted(self.lines.begins, offsets, "right") - 1, minlength=len(self.lines))

@@ -8,11 +8,12 @@ import pandas as pd
 from pipeline.core.checksums import fingerprints
 from pipeline.core.errors import BadInput
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.headings import identities
+from pipeline.inputs.headings import identities, with_headings
+from pipeline.inputs.lines import BLANK
 from pipeline.inputs.text import Bytes, Offsets, Text
 from pipeline.names.alphabet import SEPARATORS, SIDE, SYMBOL_AT
 from pipeline.names.layout import layout
-from pipeline.names.line_counts import ZERO, Lines
+from pipeline.names.line_counts import ZERO, LineCounts
 
 Fault = tuple[int, str, str]  # offset, code, message
 
@@ -33,8 +34,8 @@ def split(text: Text) -> Offsets:
     if digits is not None and not (text.bounds[:-1] % digits.strides[0]).any():
         return np.arange(len(digits)) * digits.strides[0]
 
-    lines = Lines(text.data)
-    rows, firsts, block, sizes = layout(lines, text.bounds)
+    counts = LineCounts(text.data)
+    rows, firsts, block, sizes = layout(counts, text.bounds, files_end=not text.more)
     if not len(rows):
         return rows
     if sizes[0] % SIDE and (len(sizes) > 1 or not text.more) and _carries_on(text, rows):
@@ -43,7 +44,8 @@ def split(text: Text) -> Offsets:
         # The last block is unfinished and may yet join the one before. Only a block that fills the window is cut.
         last = np.searchsorted(block, max(len(sizes) - 2, 1)) if len(sizes) > 1 else max(len(block) - 2, 0)
         firsts = firsts[: last + 1]
-    return lines.starts[rows[firsts]]
+    begins = counts.lines.begins
+    return with_headings(text, begins[rows[firsts]], begins[rows[np.roll(firsts, -1) - 1] + 1])
 
 
 def read(batch: Batch) -> dict[str, pd.DataFrame]:
@@ -51,14 +53,14 @@ def read(batch: Batch) -> dict[str, pd.DataFrame]:
     digits = _regular(batch.data, whole=True)
     faults: dict[int, Fault] = {}
     if digits is not None and len(digits) == len(batch):
-        good = np.arange(len(batch))
+        good, bodies = np.arange(len(batch)), batch.starts
     else:
-        good, digits, faults = _tidied(batch)
+        good, bodies, digits, faults = _by_lines(batch)
     values = (digits - ZERO).view(np.int8).reshape(-1, SIDE**2)
     grids = pd.DataFrame(values, pd.CategoricalIndex(batch.ids(good), name="puzzle"), POSITIONS, copy=False)
     offsets, codes, messages = zip(*faults.values(), strict=True) if faults else ((), (), ())
     rejects = batch.rejects(list(faults), offsets, codes, messages)
-    return identities(batch, good, fingerprints(values)) | {"grids": grids, "rejects": rejects}
+    return identities(batch, good, fingerprints(values), bodies) | {"grids": grids, "rejects": rejects}
 
 
 def _regular(text: bytes, whole: bool) -> Bytes | None:
@@ -81,31 +83,40 @@ def _regular(text: bytes, whole: bool) -> Bytes | None:
 
 def _carries_on(text: Text, rows: Offsets) -> bool:
     """Whether the window starts inside a block, whose earlier puzzles have been read already."""
-    above = Lines(text.before or b"\n").is_row
-    return bool(above[-1] or (above[0] and rows[:2].tolist() == [0, 2]))  # the second: double-spaced
+    above = LineCounts(text.before or b"\n").is_row
+    is_double_spaced = above[0] and rows[:2].tolist() == [0, 2]
+    return bool(is_double_spaced or (above[-1] and rows[0] == 0 and LineCounts(text.data).is_row[0]))
 
 
-def _tidied(batch: Batch) -> tuple[Offsets, Bytes, dict[int, Fault]]:
-    """The indexes of the sound puzzles, their rows, and the first fault of each other one."""
-    lines = Lines(batch.data)
-    rows, firsts, block, sizes = layout(lines, batch.bounds)
-    if not np.array_equal(lines.starts[rows[firsts]], batch.starts):  # cut out of a block in a doubtful place
-        faults = {i: (start, "row_count", UNTOLD) for i, start in enumerate(batch.starts.tolist())}
-        return rows[:0], lines.rows(rows[:0]), faults
+def _by_lines(batch: Batch) -> tuple[Offsets, Offsets, Bytes, dict[int, Fault]]:
+    """The indexes of the sound puzzles, their offsets and their rows, and the first fault of each other one."""
+    counts = LineCounts(batch.data)
+    begins = counts.lines.begins
+    rows, firsts, block, sizes = layout(counts, batch.bounds, files_end=False)
+    # These are the puzzles that `split` found, but for a last row that is cut short or a block that is cut in doubt.
+    places = np.searchsorted(rows, np.searchsorted(begins, np.append(batch.starts, len(batch.data))))
+    tops, heights = places[:-1], np.diff(places)
+    block_sizes = np.append(0, sizes[block])[np.searchsorted(firsts, tops, "right")] * (heights > 0)
 
     faults = {}
-    miscounted = np.flatnonzero(sizes[block] % SIDE)
-    for i, size in zip(miscounted.tolist(), sizes[block[miscounted]].tolist(), strict=True):
-        message = f"expected {SIDE} rows, found {size} from this line on" if size < 1.5 * SIDE else UNTOLD
-        faults[i] = int(batch.starts[i]), "row_count", message
-    unsound = np.flatnonzero(~lines.is_sound[rows])
-    owners, first_of = np.unique(np.searchsorted(firsts, unsound, "right") - 1, return_index=True)
-    at_fault = rows[unsound[first_of]]
-    spans = zip(lines.starts[at_fault].tolist(), lines.ends[at_fault].tolist(), strict=True)
-    faults |= {i: _row_fault(batch.data, *span) for i, span in zip(owners.tolist(), spans, strict=True)}
+    for i in np.flatnonzero((block_sizes % SIDE > 0) | (heights != SIDE) | ~np.isin(tops, firsts)).tolist():
+        if not heights[i]:
+            first, end = np.searchsorted(begins, [batch.starts[i], batch.ends[i]])
+            line = first + np.flatnonzero(counts.classes[first:end] != BLANK)[-1]
+            faults[i] = _row_fault(batch.data, begins[line], begins[line + 1] - 1)
+        else:
+            is_alone = block_sizes[i] == heights[i] < 1.5 * SIDE
+            message = f"expected {SIDE} rows, found {heights[i]} from this line on" if is_alone else UNTOLD
+            faults[i] = begins[rows[tops[i]]], "row_count", message
+    unsound = np.flatnonzero(~counts.is_sound[rows])
+    unsound = unsound[unsound >= places[0]]
+    owners, first_of = np.unique(np.searchsorted(tops, unsound, "right") - 1, return_index=True)
+    for i, line in zip(owners.tolist(), rows[unsound[first_of]].tolist(), strict=True):
+        faults[i] = _row_fault(batch.data, begins[line], begins[line + 1] - 1)
 
     good = np.delete(np.arange(len(batch)), list(faults))
-    return good, lines.rows(rows[(firsts[good, None] + np.arange(SIDE)).ravel()]), faults
+    kept = rows[(tops[good, None] + np.arange(SIDE)).ravel()] if faults else rows[places[0] :]
+    return good, begins[rows[tops[good]]], counts.rows(kept), faults
 
 
 def _row_fault(data: bytes, start: int, end: int) -> Fault:

@@ -1,0 +1,138 @@
+"""The one rule that tells a title from part of a puzzle of any kind.
+
+A reader first claims the lines that its own grammar knows, and asks `classify` about the rest:
+
+- A line with words is TEXT, unless it has at least as many cells (and two or more), or holds a link to a puzzle.
+- A line with no word is CELLS, unless it is a divider or one short name, such as `1.` or `Q1`.
+- A bare number may be either. It is a LABEL, and its place decides.
+
+Whatever is CELLS must end in an answer or a reject. The patterns are RE2's, and match bytes.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pipeline.inputs.text import NEWLINE, Bytes, Offsets
+
+Flags: TypeAlias = NDArray[np.bool_]
+BLANK, TEXT, LABEL, CELLS = range(4)
+
+PADDING = r'(?:[\s",;|\x1a]|\xc2\xa0)*'
+DIVIDER = r"[-=_~+*]{3,}|\*(?: \*){2,}|(?:```|~~~)\w*|(?:\xe2[\x94\x95].){3,}"  # the last: box drawing
+EMPTY = rf"^{PADDING}(?:{DIVIDER})?{PADDING}$"
+NUMBER = r"\d{1,10}"
+LETTER = "A-WYZa-wyz"  # x spells a black cell
+BARE_NUMBER = rf'^[\s"]*(?:#+[\s=-]*|(?:#+\s+)?{NUMBER}{PADDING})$'
+
+KEY_WORD = r"[A-Za-z\xc3-\xef][\w\x80-\xff.-]*"
+KEY = rf"(?:[xX]*[{LETTER}\xc3-\xef][\w\x80-\xff.-]*(?: {KEY_WORD}){{0,2}})"
+FIELD = rf'^[\s"#/]*(?:{KEY}|"[^:]*") ?:(?:[\s,]+[^\s,;]|[^\s,;/\\"])'
+"""Key: value"""
+
+WORD = "|".join(
+    [
+        rf"[{LETTER}][A-Za-z]{{2,}}|[A-Za-z][a-ce-wyz]\w*|[a-wyz]\d+[a-wyz]\w*",  # not ND or XX, which spell black
+        r"(?:[\xc3-\xdf][\x80-\xbf]){2,}|(?:[\xe0\xe1\xe3-\xef][\x80-\xbf]{2})+",  # other scripts
+        r"(?:^|[\s(#])(?:(?:19|20)\d\d[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?)\b",  # a date
+        r"\d(?:x|\xc3\x97)\d",  # a size
+    ]
+)
+CELL = r"\d\\\d*|\\\d|\s[.#]\B|\b\d\d?[,/]\d\d?\s|[\s,;|](?:0|-1)\b"
+SHORT_NAME = "|".join(
+    [
+        rf'^[\s"]*(?:#+\s*)?[*(\[]*(?:[{LETTER}]{{1,2}}[-.]? ?|#|[\x80-\xff]+ ?)?{NUMBER}[a-z]?[*)\].:]*{PADDING}$',
+        rf"^[\s#]*(?:[{LETTER}]{{1,2}}|[\x80-\xff]+|{NUMBER}(?:(?:[-./:_]| x ){NUMBER})+)[.):]?\s*$",
+        r"^\s*(?:[-=*]{2,} ?\d+ ?[-=*]{2,}|- \d\d+ -|#?[1-9]\d{0,9} [^\d\\.]*\d{0,10}[^\d\\.]*)\s*$",
+    ]
+)
+OPENING = r"(?i)^\s*tile[\s#-]*(?:\d*|\w*:)[\s:]*$|^\s*pzprv3|\[\s*\[\s*-?\d"
+LINK = (
+    r"(?i)(?:puzz\.link|pzv\.jp)/p|kakuro\w*(?:/|%2F)\d+(?:/|%2F)\d+(?:/|%2F|\s*$)|\?(?:kakuro|pzprv3)|kakuro\.html\?"
+)
+COMMENT = r'^[\s"]*#'
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Line i is data[begins[i] : begins[i + 1]], with its LF."""
+
+    data: Bytes
+    begins: Offsets
+
+    @classmethod
+    def of(cls, data: Bytes) -> Lines:
+        return cls(data, np.append(0, np.flatnonzero(data == NEWLINE) + 1))
+
+    def __len__(self) -> int:
+        return len(self.begins) - 1
+
+    def text(self, line: int) -> bytes:
+        return self.data[self.begins[line] : self.begins[line + 1] - 1].tobytes()
+
+    def texts(self, lines: Offsets) -> pa.Array:
+        buffers = [None, pa.py_buffer(self.begins), pa.py_buffer(self.data)]
+        return pa.Array.from_buffers(pa.large_binary(), len(self), buffers).take(lines)
+
+
+def lines_between(data: Bytes, begins: Offsets, ends: Offsets) -> tuple[pa.Array, Offsets, Offsets]:
+    """The lines in these spans of whole lines, without a look at other bytes: each one's text, span and offset."""
+    owners, places = members(ends - begins)
+    offsets = begins[owners] + places
+    lines = Lines.of(data[offsets])
+    return lines.texts(np.arange(len(lines))), owners[lines.begins[:-1]], offsets[lines.begins[:-1]]
+
+
+def members(counts: Offsets) -> tuple[Offsets, Offsets]:
+    """For groups of these sizes: the group of each member, and its place in it."""
+    group = np.repeat(np.arange(len(counts)), counts)
+    return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
+
+
+def matches(texts: pa.Array, pattern: str) -> Flags:
+    # Compiling a pattern costs more than a small file does.
+    return pc.match_substring_regex(texts, pattern).to_numpy(False) if len(texts) else np.zeros(0, np.bool_)
+
+
+def classify(texts: pa.Array) -> NDArray[np.uint8]:
+    """BLANK, TEXT, LABEL or CELLS for each of these lines, which are binary."""
+    classes = np.full(len(texts), CELLS, np.uint8)
+    waiting = np.arange(len(texts))
+
+    def decide(outcome: int, found: Flags) -> None:
+        nonlocal texts, waiting
+        if found.any():
+            classes[waiting[found]] = outcome
+            texts, waiting = texts.filter(~found), waiting[~found]
+
+    decide(BLANK, matches(texts, EMPTY))
+    decide(LABEL, matches(texts, BARE_NUMBER))
+    signs = matches(texts, f"{OPENING}|{LINK}")
+    signs[signs] = ~matches(texts.filter(signs), COMMENT)
+    decide(CELLS, signs)
+    decide(TEXT, matches(texts, f"{FIELD}|{SHORT_NAME}"))
+    decide(CELLS, ~matches(texts, WORD))
+    decide(TEXT, ~matches(texts, CELL))
+    if len(texts):
+        words, cells = (pc.count_substring_regex(texts, pattern).to_numpy() for pattern in (WORD, CELL))
+        decide(TEXT, cells < np.maximum(words, 2))
+    return classes
+
+
+def stray_labels(classes: NDArray[np.uint8], file_ends: Offsets) -> Offsets:
+    """The lines that are a LABEL of nothing, and so part of a puzzle: three in a row, or the last text of a file.
+
+    Each file ends before one of the lines `file_ends`.
+    """
+    labels = np.flatnonzero(classes == LABEL)
+    tops = labels[:-2][labels[2:] - labels[:-2] == 2]
+    if len(labels):
+        filled = np.flatnonzero(classes != BLANK)
+        labels = np.intersect1d(labels, filled[np.searchsorted(filled, file_ends) - 1])
+    return np.concatenate([labels, tops, tops + 1, tops + 2])
