@@ -4,13 +4,12 @@ import re
 from statistics import mode
 from typing import NamedTuple
 
+from pipeline.jigsaw.grammar import header, is_header_like
 from pipeline.jigsaw.kernels.parsing import DUPLICATE_ID, TOO_MANY_TILES
 from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
 from pipeline.jigsaw.options import SEPARATOR_HINT
 
-HEADER = re.compile(rb"tile[ \t]*(?:#[ \t]*)?([0-9]{1,%d})[ \t:]*\n" % MAX_ID_DIGITS, re.IGNORECASE)
 LINE = re.compile(rb"[^ \t\n](?:[^\n]*[^ \t\n])?")
-PAST_TILE = re.compile(rb"tile|-{3,}\Z", re.IGNORECASE)
 STRAY = re.compile(rb"[^#.]")
 SHOWN_BYTES = 40
 
@@ -23,20 +22,22 @@ class Fault(NamedTuple):
 
 def describe(data: bytes, end: int, fault: int, at: int, first_at: int) -> Fault:
     """The fault at or just after the header at `at`, in a puzzle whose first header is at `first_at`."""
-    header = HEADER.match(data, at, end)
-    if header is None:
+    number, top = header(data, at)
+    if number < 0:
         return _bad_header(data, at)
-    tile = f"tile {int(header[1])}"
+    tile = f"tile {number}"
     if fault == DUPLICATE_ID:
-        return Fault(header.start(1), "duplicate_id", f"{tile}: an earlier tile has this id ({SEPARATOR_HINT})")
+        return Fault(
+            data.index(b"%d" % number, at), "duplicate_id", f"{tile}: an earlier tile has this id ({SEPARATOR_HINT})"
+        )
     if fault == TOO_MANY_TILES:
         return Fault(at, "too_large", f"{tile}: expected at most {MAX_TILES:,} tiles in a puzzle, found more")
     rows: list[range] = []
     after = end
-    for line in LINE.finditer(data, header.end(), end):
+    for line in LINE.finditer(data, top, end):
         stray = STRAY.search(data, *line.span())
         is_whole = bool(rows) and len(rows) == len(rows[0])
-        if PAST_TILE.match(data, *line.span()) or (stray and is_whole) or len(rows) > MAX_SIZE:
+        if is_header_like(data, line.start()) or (stray and is_whole) or len(rows) > MAX_SIZE:
             after = line.start()
             break
         if stray:
@@ -45,11 +46,11 @@ def describe(data: bytes, end: int, fault: int, at: int, first_at: int) -> Fault
         rows.append(range(*line.span()))
     if misshapen := _misshapen(tile, at, rows):
         return misshapen
-    first = HEADER.match(data, first_at, end)
-    if first and (row := LINE.search(data, first.end(), end)) and len(row[0]) != len(rows):
-        expected = f"{len(row[0])} x {len(row[0])} pixels like tile {int(first[1])}"
+    first, first_top = header(data, first_at)
+    if (row := LINE.search(data, first_top, end)) and len(row[0]) != len(rows):
+        expected = f"{len(row[0])} x {len(row[0])} pixels like tile {first}"
         return Fault(at, "mixed_sizes", f"{tile}: expected {expected}, found {len(rows)} x {len(rows)}")
-    return _bad_header(data, after)
+    return _bad_header(data, after, f" ({SEPARATOR_HINT})")
 
 
 def _misshapen(tile: str, at: int, rows: list[range]) -> Fault | None:
@@ -72,7 +73,12 @@ def _misshapen(tile: str, at: int, rows: list[range]) -> Fault | None:
     return None
 
 
-def _bad_header(data: bytes, at: int) -> Fault:
+def _bad_header(data: bytes, at: int, advice: str = "") -> Fault:
     found = data[at : at + SHOWN_BYTES].partition(b"\n")[0].decode(errors="replace")
     expected = f"a line such as 'Tile 12:', with an id of at most {MAX_ID_DIGITS} digits"
-    return Fault(at, "bad_header", f"expected {expected}, found {found!r}")
+    return Fault(at, "bad_header", f"expected {expected}, found {found!r}{advice}")
+
+
+def no_tiles(data: bytes, at: int) -> Fault:
+    """Text at `at` that looks like part of some puzzle, but holds no tile."""
+    return _bad_header(data, at, "; is it another kind of puzzle, or cut short?")

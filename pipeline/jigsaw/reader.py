@@ -1,32 +1,87 @@
 """From text to tile sets and rejects."""
 
+import re
 from typing import Any
 
 import numpy as np
 
 from pipeline.core.checksums import fingerprints
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.headings import identities
-from pipeline.inputs.text import Offsets, Text
+from pipeline.inputs.headings import identities, with_headings
+from pipeline.inputs.lines import CELLS, TEXT, classify, lines_between, stray_labels
+from pipeline.inputs.text import Bytes, Offsets, Text
 from pipeline.jigsaw import stages
-from pipeline.jigsaw.faults import describe
+from pipeline.jigsaw.faults import describe, no_tiles
 from pipeline.jigsaw.kernels.bands import SLACK, Packed
 from pipeline.jigsaw.kernels.canonical import canonical_forms
-from pipeline.jigsaw.kernels.parsing import CHECKED, GOOD, PIXEL_OR_END, Desk, find_starts, pack_tiles
+from pipeline.jigsaw.kernels.parsing import CHECKED, GOOD, PIXEL_OR_END, Desk, find_bodies, pack_tiles
 from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES
 from pipeline.jigsaw.tilesets import TileSets
 
 SMALLEST_TILE = len("tile1\n...\n...\n...\n")
-SMALLEST_PUZZLE = len("#\n---\n")
+SEPARATOR = re.compile(rb"[ \t]*(-{3,}|```\w*)[ \t]*\n")
 
 
 def split(text: Text) -> Offsets:
-    starts = np.empty(len(text.data) // SMALLEST_PUZZLE + len(text.bounds), np.int64)
-    return starts[: find_starts(text.array, text.bounds, starts)].copy()
+    """A jigsaw is the tiles between two separators. Other cells around it are a bad puzzle of their own."""
+    separators = _separators(text.data)
+    begins, limits = (
+        np.sort(np.append(text.bounds[:-1], separators[:, 1])),
+        np.sort(np.append(text.bounds[1:], separators[:, 0])),
+    )
+    firsts, ends = _bodies(text.array, begins, limits)
+    held = firsts < ends
+    others, other_ends = _other_cells(text, firsts[held], ends[held])
+    if text.more and held[-1]:  # they may yet turn out to lie between its tiles
+        others, other_ends = others[others < firsts[-1]], other_ends[others < firsts[-1]]
+    # All the text below a jigsaw, down to the separator, is its footer.
+    bodies, body_ends = np.append(firsts[held], others), np.append(limits[held], other_ends)
+    order = np.argsort(bodies)
+    return with_headings(text, bodies[order], body_ends[order])
+
+
+def _separators(data: bytes) -> Offsets:
+    """The span of each line of dashes and of each code fence."""
+    spans = []
+    for mark in b"-`":
+        end = 0
+        while (at := data.find(mark, end)) >= 0:
+            begin, end = data.rfind(b"\n", 0, at) + 1, data.index(b"\n", at) + 1
+            if SEPARATOR.match(data, begin):
+                spans += [begin, end]
+    return np.array(spans, np.int64).reshape(-1, 2)
+
+
+def _bodies(data: Bytes, begins: Offsets, ends: Offsets) -> tuple[Offsets, Offsets]:
+    begins, ends = begins.astype(np.int64), ends.astype(np.int64)
+    find_bodies(data, begins, ends)
+    return begins, ends
+
+
+def _other_cells(text: Text, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Offsets]:
+    """The span of each block of cells that lies outside these bodies."""
+    texts, _, offsets = lines_between(text.array, np.append(0, ends), np.append(firsts, len(text.data)))
+    places = np.searchsorted(offsets, firsts)
+    classes, offsets = np.insert(classify(texts), places, TEXT), np.insert(offsets, places, firsts)
+    fronts = np.searchsorted(offsets, text.bounds)
+    is_cells = np.append(classes == CELLS, False)
+    is_cells[stray_labels(classes, fronts[:0] if text.more else fronts[1:])] = True
+    seams = np.diff(is_cells, prepend=False)
+    seams[fronts] = True
+    offsets = np.append(offsets, len(text.data))
+    return offsets[seams & is_cells], offsets[seams & np.roll(is_cells, 1)]
+
+
+def _first_cells(batch: Batch, puzzles: Offsets) -> Offsets:
+    """The offset of the first line of each that is no title, or else of its first number."""
+    texts, owners, offsets = lines_between(batch.array, batch.starts[puzzles], batch.ends[puzzles])
+    order = np.lexsort((-classify(texts).astype(np.int8), owners))
+    return offsets[order[np.searchsorted(owners, np.arange(len(puzzles)))]]
 
 
 def read(batch: Batch) -> dict[str, Any]:
     """The kind's own table is `tiles`."""
+    firsts, ends = _bodies(batch.array, batch.starts, batch.ends)
     # These are upper bounds. Memory that is never written costs nothing.
     length, longest = len(batch.data), int((batch.ends - batch.starts).max(initial=0))
     most = min(longest // SMALLEST_TILE, MAX_TILES) + 1
@@ -35,12 +90,15 @@ def read(batch: Batch) -> dict[str, Any]:
     tidy = np.empty(min(longest, MAX_SIZE * (MAX_SIZE + 1)) + SLACK, np.uint8)
     desk = Desk(np.empty(most, np.int64), np.empty(16 * most, np.int32), tidy, PIXEL_OR_END, CHECKED)
     faults = np.zeros((len(batch), 3), np.int64)
-    pack_tiles(batch.array, batch.starts, batch.ends, Packed(size, first, start, ids, bands), desk, faults)
+    pack_tiles(batch.array, firsts, ends, Packed(size, first, start, ids, bands), desk, faults)
 
     good, bad = np.flatnonzero(faults[:, 0] == GOOD), np.flatnonzero(faults[:, 0] != GOOD)
     count = len(good)
     packed = Packed(size[:count], first[: count + 1], start[: count + 1], ids[: first[count]], bands)
-    found = [describe(batch.data, int(batch.ends[i]), *faults[i].tolist()) for i in bad]
+    tileless, bad = bad[firsts[bad] == ends[bad]], bad[firsts[bad] < ends[bad]]
+    found = [describe(batch.data, int(ends[i]), *faults[i].tolist()) for i in bad]
+    found += [no_tiles(batch.data, at) for at in _first_cells(batch, tileless).tolist()]
+    bad = np.append(bad, tileless)
     rejects = batch.rejects(bad, [f.offset for f in found], [f.code for f in found], [f.message for f in found])
-    named = identities(batch, good, fingerprints(canonical_forms(packed)))
+    named = identities(batch, good, fingerprints(canonical_forms(packed)), firsts[good])
     return named | {"tiles": stages.tiles(TileSets(batch.ids(good), packed)), "rejects": rejects}

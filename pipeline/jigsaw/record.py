@@ -1,18 +1,10 @@
 """Jigsaws as the pipeline sees them."""
 
-import re
-
 from pipeline.core.kind import Generator, Kind, Lazy
+from pipeline.jigsaw.grammar import recognise
 from pipeline.jigsaw.limits import PUZZLE_BYTES
 from pipeline.jigsaw.options import GeneratorOptions, Options
 from pipeline.jigsaw.schemas import SCHEMAS
-
-TILE = re.compile(rb"^[ \t]*tile[ \t]*(?:#[ \t]*)?[0-9]+[ \t:]*\n\s*[#.]", re.MULTILINE | re.IGNORECASE)
-
-
-def recognise(head: bytes) -> bool:
-    return TILE.search(head) is not None
-
 
 KIND = Kind(
     name="jigsaw",

@@ -30,8 +30,9 @@ SPELLINGS = {
     "number signs": lambda text: text.replace("Tile ", "Tile #"),
     "spaced number signs": lambda text: text.replace("Tile ", "Tile # "),
     "code fences": lambda text: "```text\n" + text.replace("---\n", "```\n---\n```\n") + "```\n",
+    "code fences alone": lambda text: "```\n" + text.replace("---\n", "```\n\nNext\n```text\n") + "```\n",
     "closing words": lambda text: text + "The end...\n\n## Notes\nTiles: 14, and no more",
-    "words between separators": lambda text: "---\nby: me\n---\n" + text.replace("---", "---\nx\n---") + "---\n```",
+    "words between separators": lambda text: "---\nby: me\n---\n" + text.replace("---", "---\nQ1\n---") + "---\n```",
     "more separators": lambda text: "---\n" + text.replace("---\n", "-----\n\n---\n") + "---",
 }
 
@@ -68,7 +69,7 @@ def test_ordinary_spellings_read_as_the_clean_one(spelling):
         (GOOD + GOOD.replace("1", "9" * 19), 5, "bad_header", "at most 18 digits"),
         (GOOD.replace("1", "x"), 1, "bad_header", "found 'Tile x:'"),
         ("...\n...\n...\n" + GOOD, 1, "bad_header", "found '...'"),
-        ("Tile one\n010\n", 1, "bad_header", "found 'Tile one'"),
+        ("Tile one:\n010\n", 1, "bad_header", "found 'Tile one:'"),
     ],
 )
 def test_a_bad_puzzle_is_rejected_at_its_line_and_costs_no_other(text, line, code, words):
@@ -112,7 +113,9 @@ def mangled(random):
 def test_mangled_puzzles_end_in_an_answer_or_a_reject_however_the_file_is_cut(monkeypatch):
     texts = mangled(Random(1))
     whole = solved(b"---\n".join(texts))
-    assert sorted([*whole["answers"]["position"], *whole["rejects"]["position"]]) == list(range(1, len(texts) + 1))
+    positions = sorted([*whole["answers"]["position"], *whole["rejects"]["position"]])
+    assert positions == list(range(1, len(positions) + 1))
+    assert len(positions) >= len(texts)
     assert min(len(whole["answers"]), len(whole["rejects"])) > 100
     monkeypatch.setitem(KINDS, "jigsaw", replace(KIND, batch_bytes=9000))
     for name, table in solved(b"---\n".join(texts)).items():
