@@ -2,12 +2,13 @@
 
 python3 mill.py run       (or any other puzzlemill command)
 python3 mill.py test      (further arguments go to pytest)
-python3 mill.py lint
+python3 mill.py lint      (also needs Node.js, for the scripts of the pages)
 python3 mill.py bench     (further arguments name the benchmarks)
 """
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -21,6 +22,7 @@ JOBS = {  # the extra that each needs, and the modules that it runs
     "lint": ("test,lint", [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]]),
     "bench": ("test", [["benchmarks"]]),
 }
+BIOME = "@biomejs/biome@2.6.12"
 
 
 def install(extra: str) -> None:
@@ -46,7 +48,11 @@ def main(arguments: list) -> None:
     install(extra)
     if not tools:
         os.execv(PYTHON, [PYTHON, VENV / "bin" / "puzzlemill", *arguments])
-    sys.exit(max(abs(subprocess.call([PYTHON, "-m", *tool, *arguments[1:]], cwd=ROOT)) for tool in tools))
+    commands = [[PYTHON, "-m", *tool, *arguments[1:]] for tool in tools]
+    if arguments[0] == "lint":
+        npx = shutil.which("npx") or sys.exit("Linting the scripts of the pages needs Node.js; npx is not on PATH.")
+        commands.append([npx, "--yes", BIOME, "ci", "--error-on-warnings"])
+    sys.exit(max(abs(subprocess.call(command, cwd=ROOT)) for command in commands))
 
 
 if __name__ == "__main__":

@@ -33,7 +33,7 @@ class Node(NamedTuple):
 
 
 def bars(output: Output, chart: Chart) -> list[Bar]:
-    """None where the output lacks the chart's columns."""
+    """Empty where the output lacks the chart's columns."""
     if chart.table not in output.manifest.tables or not {*chart.columns} <= {*output.schema(chart.table).names}:
         return []
     counts: Counter[tuple[Any, ...]] = Counter()
@@ -49,8 +49,8 @@ def bars(output: Output, chart: Chart) -> list[Bar]:
         made = [_bar(chart, (value,), counts[value,], label) for value, label in chart.labels.items() if counts[value,]]
     elif len(counts) <= MOST_BARS:
         made = [_bar(chart, values, counts[values]) for values in sorted(counts)]
-    elif len(chart.columns) == 1 and all(isinstance(value, int | float) for (value,) in counts):
-        made = _histogram(chart.columns[0], {value: count for (value,), count in counts.items()})
+    elif all(isinstance(values[-1], int | float) for values in counts):
+        made = _histogram(chart, counts)
     else:
         made = [_bar(chart, *common) for common in counts.most_common(MOST_BARS - 1)]
         made.append(Bar(f"{len(counts) - len(made):,} others", counts.total() - sum(bar.puzzles for bar in made), {}))
@@ -62,16 +62,22 @@ def _bar(chart: Chart, values: tuple[Any, ...], puzzles: int, label: str = "") -
     return Bar(label or " \N{MULTIPLICATION SIGN} ".join(map(str, values)), puzzles, filters)
 
 
-def _histogram(column: str, counts: Mapping[float, int]) -> list[Bar]:
-    """Bins of a round width, each with its lower end and without its upper one."""
-    least = (max(counts) - min(counts)) / MOST_BARS
+def _histogram(chart: Chart, counts: Mapping[tuple[Any, ...], int]) -> list[Bar]:
+    """The last column in bins of a round width, each with its lower end and without its upper one."""
+    numbers = [values[-1] for values in counts]
+    whole = all(isinstance(number, int) for number in numbers)
+    least = max((max(numbers) - min(numbers)) / MOST_BARS, whole) or 1
     decade = 10 ** math.floor(math.log10(least))
     width = next(step * decade for step in (1, 2, 5, 10) if step * decade >= least)
     bins: Counter[int] = Counter()
-    for value, count in counts.items():
-        bins[math.floor(round(value / width, 9))] += count
-    ends = {index: [f"{end * width:.12g}" for end in (index, index + 1)] for index in range(min(bins), max(bins) + 1)}
-    return [Bar(f"{low} to {high}", bins[index], {column: f">={low} <{high}"}) for index, (low, high) in ends.items()]
+    for number, count in zip(numbers, counts.values(), strict=True):
+        bins[math.floor(round(number / width, 9))] += count
+    column, made = chart.columns[-1], []
+    for index in range(min(bins), max(bins) + 1):
+        low, high, last = (f"{end:.12g}" for end in (index * width, (index + 1) * width, (index + 1) * width - whole))
+        label = (low if low == last else f"{low} to {last}") + f" {column}" * (len(chart.columns) > 1)
+        made.append(Bar(label, bins[index], {column: f">={low} <{high}"}))
+    return made
 
 
 def _needs(output: Output) -> dict[str, list[str]]:

@@ -1,7 +1,7 @@
 """A drawing as SVG. It lies on paper of its own, so it reads on a light page and on a dark one."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from html import escape
 from itertools import groupby
@@ -25,7 +25,7 @@ COLOURS = {
     Ink.DOUBT_WASH: "#ffe9b8",
 }
 FONTS = "Helvetica, Arial, sans-serif"
-MARGIN, GAP, LINE_HEIGHT = 20, 28, 20
+MARGIN, GAP, LINE_HEIGHT, BORDER = 20, 28, 20, 2
 NARROWEST = 360
 CHARACTER_WIDTH = 0.58
 """A generous average, as a share of the font's size."""
@@ -33,9 +33,16 @@ TITLE, TEXT = Font(16, bold=True), Font(13, Ink.FAINT)
 TEXT_LINES = 6
 
 
-def panel_svg(panel: Panel, description: str) -> str:
-    """One panel alone."""
-    return _document(panel.width + 4, panel.height + 4, description, _placed(panel, 2, 2))
+def panels_svg(panels: Sequence[Panel], description: str) -> str:
+    """The panels alone, one under another, each under its caption."""
+    parts, y = [], float(BORDER)
+    for panel in panels:
+        top = y + 1.3 * LINE_HEIGHT * bool(panel.caption)
+        parts += [_words(panel.caption, BORDER, y, TITLE), _placed(panel, BORDER, top)]
+        y = top + panel.height + GAP
+    width = max(max(panel.width, len(panel.caption) * TITLE.size * CHARACTER_WIDTH) for panel in panels) + 2 * BORDER
+    paper = shapes_svg([Box(Pen(Ink.PAPER), 0, 0, width, y - GAP + BORDER)])
+    return _document(width, y - GAP + BORDER, description, paper + "".join(parts)) + "\n"
 
 
 @cache

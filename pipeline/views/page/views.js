@@ -120,7 +120,7 @@ function stageViews(collection, chunk, at, id) {
       element(
         "div",
         { class: "beside" },
-        paper(panels, `Drawing of ${name}`, name === "violations" ? drawing.legend : []),
+        paper(panels, `Drawing of ${name}`),
         sketch(lines, `Sketch of ${name}`),
         element("div", { class: "own-rows" }, rowsTable(`Rows of ${name}`, rows.columns, rows.from, rows.shown), more),
       ),
