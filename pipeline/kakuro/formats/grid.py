@@ -6,6 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
+from pipeline.core.errors import UsageError
+from pipeline.core.messages import counted
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -67,5 +70,8 @@ def cells_of(grid: Grid | FrozenGrid, puzzle: str = "puzzle") -> pd.DataFrame:
 
 def filled(grid: Grid | FrozenGrid, digits: Iterable[int | str]) -> Grid:
     """`grid` with `digits`, such as a solution, in its white cells in reading order."""
-    remaining = iter(digits)
-    return [[Cell(True, int(next(remaining))) if cell.white else cell for cell in row] for row in grid]
+    values, whites = list(digits), sum(cell.white for row in grid for cell in row)
+    if len(values) != whites:
+        raise UsageError(f"expected {counted(whites, 'digit')}, one for each white cell; found {len(values):,}")
+    remaining = map(int, values)
+    return [[Cell(True, next(remaining)) if cell.white else cell for cell in row] for row in grid]

@@ -2,12 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from pipeline.core.messages import counted
 from pipeline.core.schema import SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.kakuro.formats.grid import Cell, Place
 from pipeline.kakuro.interactive.game import Game
-from pipeline.kakuro.interactive.runs import Run, digits_in, open_combinations, runs_of
+from pipeline.kakuro.interactive.runs import Run, digits_in, fitting, open_combinations, runs_of
 from pipeline.kakuro.interactive.verdict import solutions_of
 from pipeline.kakuro.messages import listed
 
@@ -23,25 +24,51 @@ class Check(NamedTuple):
     status: str
     summary: str
     mistakes: list[Remark]
+    marks: list[Remark]
+    """Pencil marks that cannot be right. They are only notes, so they do not make a game wrong."""
 
     @property
     def lines(self) -> list[str]:
-        return [*(mistake.text for mistake in self.mistakes), f"{self.status}: {self.summary}"]
+        return [*(remark.text for remark in (*self.mistakes, *self.marks)), f"{self.status}: {self.summary}"]
+
+    def as_json(self) -> dict[str, Any]:
+        remarks = {"mistakes": self.mistakes, "marks": self.marks}
+        lists = {key: [{"text": text, "cells": cells} for text, cells in each] for key, each in remarks.items()}
+        return {"status": self.status, "summary": self.summary, **lists}
 
 
 def check(game: Game) -> Check:
     mistakes = broken_runs(game)
     if not mistakes and is_full(game):
-        return Check(DONE, "every run adds up, and no digit is repeated", [])
+        return Check(DONE, "every run adds up, and no digit is repeated", [], [])
     status = solutions_of(game.grid).status
     outlook = "; the puzzle itself has no solution" if status == UNSOLVABLE else ""
+    marks = []
     # Of several solutions the player may be after any, so a broken run is then all that can be said.
     if status == SOLVED or not (mistakes or outlook):
-        strays, sure = _strays(game)
-        mistakes += strays
+        dead_ends, sure = _dead_ends(game)
+        mistakes += dead_ends
+        # A wrong digit makes sound marks look impossible, so marks are judged only without one.
         if not mistakes:
-            outlook = "; no mistake so far" if sure else "; no run is broken, but the search gave up on the rest"
-    return Check(WRONG if mistakes else UNFINISHED, game.progress() + outlook, mistakes)
+            marks = list(_impossible_marks(game))
+            outlook = f"; no {'wrong digit' if marks else 'mistake'} so far"
+            outlook = outlook if sure else "; no run is broken, but the search gave up on the rest"
+            outlook += f"; impossible marks in {counted(len(marks), 'cell')}" if marks else ""
+    return Check(WRONG if mistakes else UNFINISHED, game.progress() + outlook, mistakes, marks)
+
+
+def _impossible_marks(game: Game) -> Iterator[Remark]:
+    """Marks that the cell's runs rule out, or else marks that leave out the digit of the one solution."""
+    status, solutions = solutions_of(game.grid)
+    through = runs_of(game.grid).through
+    for r, c in game.places():
+        digit, marks = game.entries[r, c]
+        if digit or not marks:
+            continue
+        if barred := sorted(set(marks) - set(fitting(game, through[r, c]))):
+            yield Remark(f"{r, c} is marked {listed(barred)}, which its runs rule out", ((r, c),))
+        elif status == SOLVED and str(solutions[0][r][c].digit) not in marks:
+            yield Remark(f"{r, c} is marked {listed(marks)}, but holds another digit in the solution", ((r, c),))
 
 
 def is_full(game: Game) -> bool:
@@ -71,7 +98,7 @@ def _faults(game: Game, run: Run) -> Iterator[Remark]:
         yield Remark(f"{run.name}: cannot be completed, as {why if run.clue else 'it is longer than nine'}", written)
 
 
-def _strays(game: Game) -> tuple[list[Remark], bool]:
+def _dead_ends(game: Game) -> tuple[list[Remark], bool]:
     """The digits that lead to no solution, and whether the search could tell."""
     status, solutions = solutions_of(game.grid)
     written = list(filter(game.digit, game.places()))

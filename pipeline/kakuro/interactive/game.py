@@ -13,6 +13,7 @@ Entry = tuple[int, str]
 """A digit or 0, and the pencil marks in ascending order."""
 EMPTY: Entry = (0, "")
 LONGEST_HISTORY = 10_000  # steps; every move stores them all again
+MOST_CHECKPOINTS = 50
 
 
 @dataclass
@@ -57,6 +58,8 @@ class Game:
     cells: Layer[Cell]
     entries: Layer[Entry]
     """An entry stays where an edit blackens its cell, unseen, so that undoing the edit brings it back."""
+    checkpoints: list[dict[Place, Entry]] = field(default_factory=list)
+    """The entries to return to after a guess, the latest last. Empty ones are left out."""
 
     @classmethod
     def of(cls, grid: Grid) -> "Game":
@@ -69,7 +72,7 @@ class Game:
         return cls(Layer(blank), Layer([[(cell.digit, "") for cell in row] for row in grid]))
 
     def frozen(self) -> "Game":
-        """A copy of the present state that later moves leave alone."""
+        """A copy of the present state, without history or checkpoints, that later moves leave alone."""
         return Game(Layer(list(map(list, self.cells.rows))), Layer(list(map(list, self.entries.rows))))
 
     @property
@@ -113,8 +116,11 @@ class Game:
         return cell
 
     def put(self, place: Place, digits: Sequence[int]) -> None:
-        """Write digits from `place` to the right, all or none; 0 clears. Pencil marks stay under a digit."""
-        entries = {}
+        """Write digits from `place` to the right, all or none; 0 clears.
+
+        A digit leaves the pencil marks of the other cells in its runs. The cell's own marks stay under it.
+        """
+        entries: dict[Place, Entry] = {}
         for c, digit in enumerate(digits, place[1]):
             at = place[0], c
             given = self.white(at).digit
@@ -123,9 +129,20 @@ class Game:
             if given and digit != given:
                 raise UsageError(f"{at} holds the given digit {given}")
             if not given:
-                written, marks = self.entries[at]
+                written, marks = entries.get(at, self.entries[at])
                 entries[at] = digit, marks if digit or written else ""
+                for peer in self._peers(at):
+                    written, marks = entries.get(peer, self.entries[peer])
+                    entries[peer] = written, marks.replace(str(digit), "")
         self.entries.change(entries)
+
+    def _peers(self, place: Place) -> Iterator[Place]:
+        """The other cells of a white cell's two runs."""
+        rows, cols = self.size
+        for dr, dc in (0, 1), (0, -1), (1, 0), (-1, 0):
+            r, c = place
+            while (r := r + dr) < rows and (c := c + dc) < cols and self.cells[r, c].white:
+                yield r, c
 
     def mark(self, place: Place, digits: Sequence[int]) -> None:
         """Turn pencil marks on or off; 0 removes them all."""
@@ -137,3 +154,39 @@ class Game:
 
     def restart(self) -> None:
         self.entries.change(dict.fromkeys(self.places(), EMPTY))
+
+    def set_checkpoint(self) -> int:
+        """Remember the entries as they are, and tell the checkpoint's number."""
+        if self.checkpoints[-1:] != [written := self._written()]:
+            if len(self.checkpoints) == MOST_CHECKPOINTS:
+                raise UsageError(f"a game keeps at most {MOST_CHECKPOINTS} checkpoints; forget one first")
+            self.checkpoints.append(written)
+        return len(self.checkpoints)
+
+    def go_back(self) -> int:
+        """Return to the latest checkpoint, as one move. From there, drop it for the one before. Tell its number."""
+        written = self._written()
+        if self._latest_checkpoint() == written:
+            if len(self.checkpoints) == 1:
+                raise UsageError("this is the first checkpoint, and nothing has changed since")
+            self.checkpoints.pop()
+        self.entries.change(dict.fromkeys(written, EMPTY) | self.checkpoints[-1])
+        return len(self.checkpoints)
+
+    def forget_checkpoint(self) -> int:
+        """Drop the latest checkpoint and keep the entries. Tell the number that it had."""
+        self._latest_checkpoint()
+        self.checkpoints.pop()
+        return len(self.checkpoints) + 1
+
+    def is_guess(self, place: Place) -> bool:
+        """Whether a cell's digit has changed since the latest checkpoint."""
+        return bool(self.checkpoints) and self.checkpoints[-1].get(place, EMPTY)[0] != self.entries[place][0]
+
+    def _latest_checkpoint(self) -> dict[Place, Entry]:
+        if not self.checkpoints:
+            raise UsageError("there is no checkpoint; set one before a guess")
+        return self.checkpoints[-1]
+
+    def _written(self) -> dict[Place, Entry]:
+        return {place: self.entries[place] for place in self.places() if self.entries[place] != EMPTY}

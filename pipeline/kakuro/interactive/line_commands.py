@@ -12,12 +12,12 @@ from typing import ClassVar
 from pipeline.core.errors import BadInput, PuzzlemillError, UsageError, unknown
 from pipeline.core.escaping import printable_lines
 from pipeline.core.messages import counted
-from pipeline.kakuro.formats.grid import BLACK, Cell, Place
+from pipeline.kakuro.formats.grid import BLACK, Cell, Grid, Place
 from pipeline.kakuro.formats.writers import board
 from pipeline.kakuro.interactive import draft
 from pipeline.kakuro.interactive.check import broken_runs, check, is_full
 from pipeline.kakuro.interactive.export import export
-from pipeline.kakuro.interactive.hint import hint
+from pipeline.kakuro.interactive.hint import PARTS, hint
 from pipeline.kakuro.interactive.runs import combination_lines, fitting, runs_of
 from pipeline.kakuro.interactive.saves import Save
 from pipeline.kakuro.interactive.verdict import verdict_of
@@ -94,7 +94,10 @@ class Commands:
         return "\n".join("{0:<26}{2}".format(*text.partition(":")) for text in helps)
 
 
+@dataclass
 class Playing(Commands):
+    hinted: tuple[Grid, int] | None = None
+    """The grid as it stood at the last hint, and the parts of that hint given so far."""
     OPENING = "Type a row, a column and digits"
 
     def do_put(self, row: str, column: str, digit: str, *more: str) -> str | None:
@@ -129,9 +132,33 @@ class Playing(Commands):
         """check: tell whether the game is done, unfinished or wrong, and where"""
         return "\n".join(check(self.save.refreshed()).lines)
 
-    def do_hint(self) -> str:
-        """hint: give the easiest next step and its reason"""
-        return "\n".join(hint(self.save.refreshed()).lines)
+    def do_hint(self, extent: str = "next") -> str:
+        """hint [all]: say where to look; again, why; again, the digit. With all, say everything at once"""
+        if extent.lower() not in ("next", "all"):
+            raise UsageError(f"expected hint or hint all, found hint {extent}")
+        game = self.save.refreshed()
+        advice, state = hint(game), game.state()
+        if extent.lower() == "all":
+            return "\n".join(advice.lines)
+        given = self.hinted[1] % len(advice.parts) if self.hinted and self.hinted[0] == state else 0
+        self.hinted = state, given + 1
+        more = f" Type hint again for {PARTS[given + 1]}." if given + 1 < len(advice.parts) else ""
+        return advice.parts[given].text + more
+
+    def do_checkpoint(self) -> str:
+        """checkpoint: remember the board, before a guess"""
+        with self.save.changing() as game:
+            return f"Checkpoint {game.set_checkpoint()} is set."
+
+    def do_back(self) -> str:
+        """back: return to the latest checkpoint; from there, to the one before"""
+        with self.save.changing() as game:
+            return f"Back at checkpoint {game.go_back()}, with {game.progress()}."
+
+    def do_forget(self) -> str:
+        """forget: drop the latest checkpoint, and keep the board as it is"""
+        with self.save.changing() as game:
+            return f"Checkpoint {game.forget_checkpoint()} is forgotten."
 
     def do_print(self) -> str:
         """print: show the board"""

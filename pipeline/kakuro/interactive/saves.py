@@ -7,17 +7,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from shelve import Shelf
 from typing import Any, TypeVar
 
 from pipeline.core.errors import PuzzlemillError, UsageError, unknown
 from pipeline.kakuro.formats.grid import MAX_CLUE, MAX_SIDE, Cell
+from pipeline.kakuro.interactive.database import Records, transaction
 from pipeline.kakuro.interactive.game import Entry, Game, Layer
-from pipeline.kakuro.interactive.shelf import open_shelf
 
 T = TypeVar("T")
 log = logging.getLogger("puzzlemill")
-VERSION = 1
+VERSION = 2
 LONGEST_NAME = 255
 
 
@@ -31,59 +30,59 @@ class Save:
 
     def refreshed(self) -> Game:
         """The game with what other terminals have done to it."""
-        with open_shelf() as shelf:
-            self._refresh(shelf)
+        with transaction() as records:
+            self._refresh(records)
         return self.game
 
     @contextmanager
     def changing(self) -> Iterator[Game]:
         """The game as it is stored now, to be changed and stored again. If it was deleted, it comes back."""
-        with open_shelf(write=True) as shelf:
-            self._refresh(shelf)
+        with transaction(write=True) as records:
+            self._refresh(records)
             yield self.game
             self.changed = time.time()
-            shelf[self.name] = _record(self)
+            records[self.name] = _record(self)
 
-    def _refresh(self, shelf: Shelf[Any]) -> None:
-        if self.name in shelf:
-            stored = _loaded(shelf, self.name)
+    def _refresh(self, records: Records) -> None:
+        if self.name in records:
+            stored = _loaded(records, self.name)
             if stored.token != self.token:
                 raise PuzzlemillError(f"another puzzle has taken the name {self.name!r}; open it again")
             self.game = stored.game
 
 
 def names() -> list[str]:
-    with open_shelf() as shelf:
-        return list(shelf)
+    with transaction() as records:
+        return list(records)
 
 
 def load(name: str) -> Save:
-    with open_shelf() as shelf:
-        _require(shelf, name)
-        return _loaded(shelf, name)
+    with transaction() as records:
+        _require(records, name)
+        return _loaded(records, name)
 
 
 def create(name: str, game: Game, overwrite: bool = False, resume: bool = False) -> Save:
     """Store a new game. With `resume`, a game of the same puzzle under that name is opened in its place."""
     if not name.strip() or not name.isprintable() or len(name) > LONGEST_NAME or name == "-":
         raise UsageError(f"expected a name of 1 to {LONGEST_NAME} printable characters, found {name!r}")
-    with open_shelf(write=True) as shelf:
-        if name in shelf and not overwrite:
-            if resume and (stored := _loaded(shelf, name)).game.grid == game.grid:
+    with transaction(write=True) as records:
+        if name in records and not overwrite:
+            if resume and (stored := _loaded(records, name)).game.grid == game.grid:
                 return stored
             other = "choose another with --name" if resume else "choose another"
             raise UsageError(f"the name {name!r} is in use; open that game by its name alone, {other}, or pass --force")
         save = Save(name, game, os.urandom(8).hex(), time.time())
-        shelf[name] = _record(save)
+        records[name] = _record(save)
     return save
 
 
 def delete(doomed: list[str]) -> None:
     """All of these, or none if one is unknown."""
-    with open_shelf(write=True) as shelf:
+    with transaction(write=True) as records:
         for name in dict.fromkeys(doomed):
-            _require(shelf, name)
-            del shelf[name]
+            _require(records, name)
+            del records[name]
 
 
 def listing() -> Iterator[str]:
@@ -102,9 +101,9 @@ def listing() -> Iterator[str]:
             yield f"{name:<{width}}  {size:>7}  {when}  {save.game.progress()}"
 
 
-def _require(shelf: Shelf[Any], name: str) -> None:
-    if name not in list(shelf):
-        raise unknown("saved game", name, shelf)
+def _require(records: Records, name: str) -> None:
+    if name not in records:
+        raise unknown("saved game", name, records)
 
 
 def _record(save: Save) -> dict[str, Any]:
@@ -114,16 +113,20 @@ def _record(save: Save) -> dict[str, Any]:
         "changed": save.changed,
         "cells": _converted(vars(save.game.cells), cache(tuple)),
         "entries": vars(save.game.entries),
+        "checkpoints": save.game.checkpoints,
     }
 
 
-def _loaded(shelf: Shelf[Any], name: str) -> Save:
+def _loaded(records: Records, name: str) -> Save:
     try:
-        record = shelf[name]
+        record = records[name]
+        if record["version"] == 1:
+            record |= {"version": 2, "checkpoints": []}
         if record["version"] != VERSION:
             raise ValueError("it was saved by a later release of puzzlemill")
         cells, entries = _converted(record["cells"], _cell), _converted(record["entries"], _entry)
-        game = Game(Layer(**cells), Layer(**entries))
+        checkpoints = [{(r, c): _entry(entry) for (r, c), entry in each.items()} for each in record["checkpoints"]]
+        game = Game(Layer(**cells), Layer(**entries), checkpoints)
         _check_shape(game)
         time.localtime(record["changed"])
         return Save(name, game, record["token"], float(record["changed"]))
@@ -162,5 +165,6 @@ def _check_shape(game: Game) -> None:
         whole &= [len(row) for row in layer.rows] == [cols] * rows
         steps = layer.done + layer.undone
         whole &= all(steps) and all(0 <= r < rows and 0 <= c < cols for step in steps for r, c, _ in step)
+    whole &= all(0 <= r < rows and 0 <= c < cols for checkpoint in game.checkpoints for r, c in checkpoint)
     if not whole:
         raise ValueError("its grid is damaged")

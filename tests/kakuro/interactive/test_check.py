@@ -3,6 +3,7 @@ from random import Random
 
 import pytest
 
+from pipeline import UsageError
 from pipeline.kakuro.formats.grid import filled
 from pipeline.kakuro.interactive.check import check
 from pipeline.kakuro.interactive.game import Game
@@ -11,7 +12,7 @@ from tests.kakuro.spellings import EXAMPLE, only
 
 
 def checked(text, digits):
-    return check(Game.written_in(filled(only(text), digits.ljust(99, "0"))))
+    return check(Game.written_in(filled(only(text), digits.ljust(text.count("."), "0"))))
 
 
 def example_solutions():
@@ -71,3 +72,23 @@ def test_a_puzzle_with_no_solution_is_not_the_players_fault():
 def test_runs_of_one_name_are_told_apart():
     lines = checked("# # # # # #\n\\3 . . \\3 . .\n", "0013").lines
     assert lines[0] == "row 1 across, clue 3, at (1, 3): the digits add up to 4"
+
+
+def test_impossible_marks_are_flagged_and_make_no_game_wrong():
+    game = Game.of(only(WELL_MADE))
+    game.mark((3, 1), [1, 3, 8, 9])
+    game.mark((1, 2), [8, 9])
+    game.mark((5, 3), [7])
+    assert check(game).lines == [
+        "(1, 2) is marked 8 and 9, but holds another digit in the solution",
+        "(3, 1) is marked 8 and 9, which its runs rule out",
+        "unfinished: 0 of 16 filled; no wrong digit so far; impossible marks in 2 cells",
+    ]
+    game.put((5, 4), [1])
+    assert (check(game).status, check(game).marks) == ("wrong", [])
+
+
+@pytest.mark.parametrize("digits", ["", SOLUTION[:-1], SOLUTION + "1"])
+def test_a_solution_of_the_wrong_length_is_refused(digits):
+    with pytest.raises(UsageError, match=f"expected 16 digits, one for each white cell; found {len(digits)}$"):
+        filled(only(WELL_MADE), digits)

@@ -13,7 +13,7 @@ def test_following_the_hints_solves_the_puzzle():
     whole = path(game)
     for count in range(1, len(SOLUTION) + 1):
         told = hint(game)
-        r, c = told.places[0]
+        r, c = told.place
         assert f"{count}. {told.lines[0]}" in whole
         assert re.search(rf"{re.escape(str((r, c)))}.* {solution[r][c].digit}\b", told.lines[-1])
         game.put((r, c), [solution[r][c].digit])
@@ -25,7 +25,7 @@ def test_a_mistake_comes_before_any_deduction():
     game = Game.of(only(WELL_MADE))
     game.put((1, 2), [8])
     assert hint(game).lines[0] == path(game)[0] == "(1, 2) holds 8, which is not in the solution"
-    assert hint(game).places == ()
+    assert hint(game).place is None
 
 
 def test_where_nothing_follows_the_hint_says_why():

@@ -51,6 +51,44 @@ def test_playing_to_the_end():
     assert obeyed(playing, "restart\ncheck").startswith("unfinished: 0 of 16")
 
 
+def test_a_hint_comes_in_three_parts_and_a_move_starts_the_next():
+    playing = Playing(saved(WELL_MADE))
+    where, why, digit, again = (playing.obey("hint") for _ in range(4))
+    assert where == again == "Look at (5, 3), by way of row 5 across and column 3 down. Type hint again for the reason."
+    assert "column 3 down needs 16 in two, which is 7+9" in why
+    assert digit == "So (5, 3) holds 7."
+    assert playing.obey("hint all").endswith(", so (5, 3) holds 7.")
+    assert obeyed(playing, "5 3 7\nhint").startswith("Look at (4, 3)")
+
+
+def test_a_digit_leaves_the_marks_of_its_runs_and_undo_brings_them_back():
+    playing = Playing(saved(WELL_MADE))
+    places = list(playing.save.game.places())
+    obeyed(playing, "\n".join(f"mark {r} {c} 1 3" for r, c in places) + "\n3 2 3")
+    entries = playing.save.game.entries
+    assert {place for place in places if entries[place][1] == "1"} == {(3, 1), (1, 2), (2, 2), (4, 2)}
+    playing.obey("undo")
+    assert {playing.save.game.entries[place] for place in places} == {(0, "13")}
+
+
+def test_checkpoints_nest_and_outlast_the_session():
+    playing, boards = Playing(saved(WELL_MADE)), []
+    for script in "1 2 7\nmark 2 1 3 4\ncheckpoint", "2 1 3\n1 2 0\ncheckpoint\ncheckpoint", "2 2 9":
+        obeyed(playing, script)
+        boards.append(saves.load("p").game.frozen())
+    playing = Playing(saves.load("p"))
+    for line, reply, board in [
+        ("back", "Back at checkpoint 2, with 1 of 16 filled.", boards[1]),
+        ("undo", None, boards[2]),
+        ("back", "Back at checkpoint 2, with 1 of 16 filled.", boards[1]),
+        ("back", "Back at checkpoint 1, with 1 of 16 filled.", boards[0]),
+        ("forget", "Checkpoint 1 is forgotten.", boards[0]),
+    ]:
+        assert (playing.obey(line), saves.load("p").game.frozen()) == (reply, board)
+    with pytest.raises(PuzzlemillError, match="no checkpoint"):
+        playing.obey("back")
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [

@@ -1,10 +1,12 @@
 import os
 import pickle
+import shutil
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -21,7 +23,7 @@ def plant(home, name, data):
         database.execute("REPLACE INTO shelf VALUES (?, ?)", (name.encode(), data))
 
 
-def test_undo_and_redo_walk_through_every_state_across_sittings():
+def test_undo_and_redo_walk_through_every_state_across_sessions():
     random, states = Random(1), [saved(WELL_MADE).game.frozen().entries.rows]
     for _ in range(40):
         with saves.load("p").changing() as game:
@@ -38,15 +40,16 @@ def test_undo_and_redo_walk_through_every_state_across_sittings():
             getattr(game.entries, step)()
 
 
-def test_a_save_of_version_1_opens(home):
-    saved(SMALL)
-    black, white = (False, 0, 0, 0), (True, 0, 0, 0)
-    cells = {"rows": [[black, (False, 0, 3, 0)], [black, white]], "done": [[(0, 1, black)]], "undone": []}
-    entries = {"rows": [[(0, "")] * 2, [(0, ""), (3, "34")]], "done": [[(1, 1, (0, "34"))]], "undone": []}
-    plant(home, "old", pickle.dumps({"version": 1, "token": "a", "changed": 0.0, "cells": cells, "entries": entries}))
-    game = saves.load("old").game
-    assert game.state() == only("# 3\\\n# 3\n")
-    assert (game.entries.undo(), game.entries[1, 1]) == ((1, 1), (0, "34"))
+def test_a_save_of_format_1_opens_whole_and_takes_checkpoints(home):
+    shutil.copytree(Path(__file__).parent / "stored/format_1", home)
+    for _ in range(2):
+        with saves.load("monday").changing() as game:
+            assert game.state() == only("# # 16\\ 17\\\n# 4\\17 . .\n\\20 4 . .\n")
+            assert (game.entries[1, 2], game.entries[2, 1]) == ((0, "89"), (4, "34"))
+            histories = game.cells.done, game.cells.undone, game.entries.done, game.entries.undone
+            assert list(map(len, histories)) == [2, 1, 3, 1]
+            assert game.set_checkpoint() == 1
+    assert (game.entries.redo(), game.digit((2, 2))) == ((2, 2), 7)
 
 
 class Trap:
@@ -58,7 +61,7 @@ class Trap:
     ("data", "cause"),
     [
         (pickle.dumps(Trap()), "only plain data"),
-        (pickle.dumps({"version": 2}), "later release"),
+        (pickle.dumps({"version": 3}), "later release"),
         (pickle.dumps([1]), "cannot be read"),
         (b"\x80\x04junk", "cannot be read"),
     ],

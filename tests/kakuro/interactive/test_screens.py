@@ -2,6 +2,8 @@ import asyncio
 import threading
 from pathlib import Path
 
+import pytest
+
 from pipeline.kakuro.formats.grid import BLACK, filled
 from pipeline.kakuro.interactive import draft, saves
 from pipeline.kakuro.interactive.game import Game
@@ -20,6 +22,8 @@ def seen(app, *steps, settle=True):
             for step in steps:
                 if isinstance(step, str):
                     await pilot.press(step)
+                    while settle and app.busy:
+                        await pilot.pause(0.01)
                 else:
                     await pilot.click(app.board, (app.board.margin + 5 * step[1] + 2, 1 + 2 * step[0]))
             while settle and app.busy:
@@ -94,6 +98,31 @@ def test_a_hint_points_out_a_mistake_first():
     _, panel = seen(app, "8", "down", "h")
     assert "(1, 2) holds 8" in panel
     assert app.cursor == (1, 2)
+
+
+def test_each_press_of_h_tells_more():
+    panels = [seen(Player(saved(WELL_MADE, f"p{presses}")), *"h" * presses)[1] for presses in (1, 2, 3)]
+    assert [panel.split()[0] for panel in panels] == ["Look", "Crossing:", "So"]
+    assert ["holds" in panel for panel in panels] == [False, False, True]
+
+
+def test_a_guess_stands_out_until_the_player_goes_back():
+    board, _ = seen(Player(saved(WELL_MADE)), "7", "k", "tab", "5")
+    assert ("7?" in board, "5?" in board) == (False, True)
+    _, panel = seen(Player(saves.load("p")), "b")
+    assert "Back at checkpoint 1, with 1 of 16 filled" in panel
+
+
+@pytest.mark.parametrize("screen", [Player, Editor])
+@pytest.mark.parametrize(("rows", "cols"), [(10, 12), (12, 10), (11, 13), (13, 11), (15, 15)])
+def test_a_board_of_a_usual_size_shows_whole_in_80_by_24(screen, rows, cols):
+    game = draft.blank(f"{rows}x{cols}")
+    draft.give(game, (rows - 1, cols - 1), 7)
+    app = screen(saves.create("p", game))
+    lines = [line.split() for line in seen(app)[0].splitlines()]
+    assert lines[0] == [str(c) for c in range(1, cols)]
+    assert [line[0] for line in lines[1:] if line] == [str(r) for r in range(1, rows)]
+    assert [str(rows - 1), "7"] in lines
 
 
 def test_a_large_board_scrolls_with_the_cursor():

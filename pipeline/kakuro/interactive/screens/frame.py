@@ -1,4 +1,4 @@
-"""What the editor and the player share: the board, the panel beside it, the keys below, and slow work set aside."""
+"""What the editor and the player share: the board, the panel beside it, the keys below, and slow work in a thread."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -11,6 +11,7 @@ from textual import events
 from textual.app import App, ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal, VerticalScroll
+from textual.geometry import Size
 from textual.widgets import Static
 
 from pipeline.core.errors import PuzzlemillError
@@ -18,17 +19,19 @@ from pipeline.core.escaping import printable_lines
 from pipeline.kakuro.formats.grid import Place
 from pipeline.kakuro.interactive.game import Game
 from pipeline.kakuro.interactive.saves import Save
-from pipeline.kakuro.interactive.screens.board import Board, Look
+from pipeline.kakuro.interactive.screens.board import FLAT, TALL, Board, Look
 
 T = TypeVar("T")
 MOMENT_SECONDS = 0.015  # work done within this is drawn in the same frame as its key
+BARS = 3  # lines above and below the board
+NARROWEST_PANEL, USUAL_PANEL, WIDEST_PANEL, LOWEST_PANEL = 18, 26, 50, 4
 ARROWS = {"up": (-1, 0), "down": (1, 0), "left": (0, -1), "right": (0, 1)}
 
 
 class Frame(App[None], inherit_bindings=False):
     CSS = """
     #top { height: 1; background: $panel; padding: 0 1; }
-    #side { width: 26; padding: 0 0 0 1; scrollbar-size: 1 1; }
+    #side { padding: 0 0 0 1; scrollbar-size: 1 1; }
     #side Static { min-height: 100%; }
     #keys { height: 2; background: $panel; }
     """
@@ -45,6 +48,9 @@ class Frame(App[None], inherit_bindings=False):
         self.board = Board(save.game.size, self.look)
         self.top, self.panel, self.keys = Static(id="top"), Static(), Static(id="keys")
         self.side = VerticalScroll(self.panel, id="side", can_focus=False)
+        self.middle = Horizontal(self.board, self.side)
+        self.chosen_height: int | None = None
+        """Of a cell, once the user has zoomed."""
         self.busy = False
         self._waiting: Thread | None = None
 
@@ -72,11 +78,33 @@ class Frame(App[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self.top
-        yield Horizontal(self.board, self.side)
+        yield self.middle
         yield self.keys
 
     def on_mount(self) -> None:
         self.redraw()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._arrange(event.size)
+
+    def _arrange(self, screen: Size) -> None:
+        """Show the whole board if it fits, with tall cells for choice, and the panel beside it or else below it."""
+        width, height = screen.width, screen.height - BARS
+
+        def room(lines: int) -> tuple[int, int]:
+            """The columns for a panel beside the whole board, and the lines for one below it; 0 if too few."""
+            right, below = width - self.board.size_at(lines).width, height - self.board.size_at(lines).height
+            fits = min(right, below) >= 0
+            return right * (fits and right >= NARROWEST_PANEL), below * (fits and below >= LOWEST_PANEL)
+
+        lines = self.chosen_height or next((lines for lines in (TALL, FLAT) if any(room(lines))), TALL)
+        right, below = room(lines)
+        beside = not below or right >= USUAL_PANEL or right * height >= below * width
+        self.board.set_cell_height(lines)
+        self.middle.styles.layout = "horizontal" if beside else "vertical"
+        self.side.styles.width = min(right or USUAL_PANEL, WIDEST_PANEL) if beside else "100%"
+        self.side.styles.height = "100%" if beside else below
+        self.call_after_refresh(self.redraw)
 
     def on_key(self, event: events.Key) -> None:
         key = (event.character or "").lower() if event.is_printable else event.key
@@ -85,6 +113,9 @@ class Frame(App[None], inherit_bindings=False):
         event.prevent_default()
         if key in ("pageup", "pagedown"):
             self.side.scroll_relative(y=self.side.size.height * (-1 if key == "pageup" else 1), animate=False)
+        elif key == "z":
+            self.chosen_height = TALL + FLAT - self.board.cell_height
+            self._arrange(self.size)
         elif key in ("q", "ctrl+c", "ctrl+q"):
             self.attempt(partial(self.pressed, "escape"))
             self.exit()
@@ -105,11 +136,12 @@ class Frame(App[None], inherit_bindings=False):
     def redraw(self) -> None:
         top, paragraphs, keys = self.texts()
         self.board.show(self.cursor)
-        _update(self.top, Text.assemble((self.save.name, "bold"), "   ", top))
         panel, room = Text("\n\n").join(text for text in (self.note, *paragraphs) if text), self.side.size
         # A new layout costs two more frames, and is needed only where the panel scrolls, or did.
         lines = len(panel.wrap(self.console, max(room.width - 1, 1)))
         _update(self.panel, panel, layout=max(lines, self.panel.size.height) > room.height)
+        more = "   pgdn: more text" * (lines > room.height > 0)
+        _update(self.top, Text.assemble((self.save.name, "bold"), "   ", top, (more, "#ffd700")))
         _update(self.keys, Text("\n").join(Text(" ").join(_keys(line)) for line in keys.split("\n")))
 
     def aside(self, work: Callable[[], T], then: Callable[[T], None]) -> None:

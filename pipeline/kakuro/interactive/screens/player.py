@@ -6,9 +6,10 @@ from functools import partial
 from rich.text import Text
 
 from pipeline.kakuro.formats.grid import Place
-from pipeline.kakuro.interactive.check import WRONG, Check, check, is_full
+from pipeline.kakuro.interactive.check import WRONG, Check, Remark, check, is_full
 from pipeline.kakuro.interactive.game import Game, Layer
-from pipeline.kakuro.interactive.hint import Hint, hint
+from pipeline.kakuro.interactive.hint import PARTS, Advice, hint
+from pipeline.kakuro.interactive.line_commands import Playing
 from pipeline.kakuro.interactive.runs import combination_lines, fitting, runs_of
 from pipeline.kakuro.interactive.saves import Save
 from pipeline.kakuro.interactive.screens.board import Board, Look
@@ -16,7 +17,7 @@ from pipeline.kakuro.interactive.screens.frame import ARROWS, Frame
 
 KEYS = (
     "arrows move, tab next empty, 1-9 {digits}, 0 clear, p pencil {pencil}, a auto marks {auto}\n"
-    "c check, h hint, u undo, r redo, pgdn more text, q quit (all is saved)"
+    "c check, h hint, k checkpoint, b back, u undo, r redo, z zoom, q quit"
 )
 MOST_LINES = 40
 
@@ -30,6 +31,8 @@ class Player(Frame):
         self.advice: list[Text] = []
         """The last check or hint. It stays until the next move."""
         self.tones: dict[Place, str] = {}
+        self.hint: Advice | None = None
+        self.parts_shown = 0
         self.moves = 0
 
     def on_mount(self) -> None:
@@ -47,14 +50,20 @@ class Player(Frame):
         if self.automatic and not digit and not cell.digit:
             fit = fitting(self.game, runs)
             marks = "".join(mark for mark in marks or fit if mark in fit)
-        return Look(cell, tone, digit, marks)
+        return Look(cell, tone, digit, marks, guess=self.game.is_guess(place))
 
     def texts(self) -> tuple[str, list[Text], str]:
         lines = (combination_lines(self.game, run) for run in self.runs.through.get(self.cursor, []))
         combinations = [Text.assemble((name, "bold"), "\n", digits) for name, digits in lines]
         pencil, auto = ("on" if setting else "off" for setting in (self.pencil, self.automatic))
         keys = KEYS.format(digits="mark" if self.pencil else "digit", pencil=pencil, auto=auto)
-        return f"{self.cursor}   {self.game.progress()}", [*self.advice, *combinations], keys
+        look, checkpoints = self.look(self.cursor), len(self.game.checkpoints)
+        facts = [
+            f"{self.cursor}{f' marked {look.marks}' if look.marks and not look.digit else ''}",
+            self.game.progress(),
+            *[f"checkpoint {checkpoints}"] * bool(checkpoints),
+        ]
+        return "   ".join(facts), [*self.advice, *combinations], keys
 
     def pressed(self, key: str) -> None:
         match key:
@@ -78,10 +87,19 @@ class Player(Frame):
                 self.automatic = not self.automatic
             case "c":
                 self._ask(check)
+            case "h" | "?" if self.hint:
+                self._show_part(self.hint, self.parts_shown % len(self.hint.parts))
             case "h" | "?":
                 self._ask(hint)
+            case "k":
+                self.note = Text(f"{Playing(self.save).do_checkpoint()} b goes back to it, and x forgets it.")
+            case "b":
+                self.note = Text(Playing(self.save).do_back())
+                self._moved()
+            case "x":
+                self.note = Text(Playing(self.save).do_forget())
             case "escape":
-                self.advice, self.tones = [], {}
+                self.advice, self.tones, self.hint = [], {}, None
 
     def clicked(self, click: Board.Clicked) -> None:
         if self.game.cells[click.place].white:
@@ -110,29 +128,45 @@ class Player(Frame):
     def _move(self, move: Callable[[Game], None]) -> None:
         with self.save.changing() as game:
             move(game)
-        self.runs = runs_of(game.grid)
-        self.advice, self.tones = [], {}
+        self._moved()
+
+    def _moved(self) -> None:
+        self.runs = runs_of(self.game.grid)
+        self.advice, self.tones, self.hint = [], {}, None
         self.moves += 1
-        if is_full(game):
+        if is_full(self.game):
             self._ask(check)
 
-    def _ask(self, question: Callable[[Game], Check | Hint]) -> None:
+    def _ask(self, question: Callable[[Game], Check | Advice]) -> None:
         game = self.save.refreshed().frozen()
         self.runs = runs_of(game.grid)
-        self.advice = [Text("Thinking…", "dim")]
+        self.advice, self.hint = [Text("Thinking…", "dim")], None
         self.aside(partial(question, game), partial(self._answered, self.moves))
 
-    def _answered(self, moves: int, answer: Check | Hint) -> None:
+    def _answered(self, moves: int, answer: Check | Advice) -> None:
         if moves != self.moves:
             return
-        wrong = {place: "wrong" for mistake in answer.mistakes for place in mistake.places}
         if isinstance(answer, Check):
             *details, headline = answer.lines
             style = "bold #ff8787" if answer.status == WRONG else "bold #87d787"
-            self.advice, self.tones = [Text(headline, style), *map(Text, details[:MOST_LINES])], wrong
+            self.advice = [Text(headline, style), *map(Text, details[:MOST_LINES])]
+            self.tones = _tones([*answer.mistakes, *answer.marks], "wrong")
+            self.side.scroll_home(animate=False)
         else:
-            self.advice = [Text(line, "#ff8787" if wrong else "#87d787") for line in answer.lines[:MOST_LINES]]
-            self.tones = dict.fromkeys(answer.places, "hint") | wrong
-            # The last mistake is the most exact: it names a cell, where the others name runs.
-            self.cursor = next(iter(answer.mistakes[-1].places if wrong else answer.places), self.cursor)
+            self.hint = answer
+            self._show_part(answer, 0)
+
+    def _show_part(self, advice: Advice, index: int) -> None:
+        part, self.parts_shown = advice.parts[index], index + 1
+        style = "#ff8787" if advice.mistakes else "#87d787"
+        self.advice = [Text(line, style) for line in part.text.splitlines()[:MOST_LINES]]
+        if self.parts_shown < len(advice.parts):
+            self.advice.append(Text(f"h again: {PARTS[self.parts_shown]}", "dim"))
+        self.tones = _tones([part], "hint") | _tones(advice.mistakes, "wrong")
+        # The last mistake is the most exact: it names a cell, where the others name runs.
+        self.cursor = advice.mistakes[-1].places[0] if advice.mistakes else advice.place or self.cursor
         self.side.scroll_home(animate=False)
+
+
+def _tones(remarks: list[Remark], tone: str) -> dict[Place, str]:
+    return {place: tone for remark in remarks for place in remark.places}

@@ -1,4 +1,4 @@
-"""A `shelve.Shelf` of plain data only, on SQLite, which is atomic and the same in every Python."""
+"""Records of plain data by name, in SQLite, which is atomic and the same in every Python."""
 
 import io
 import os
@@ -7,7 +7,6 @@ import sqlite3
 from collections.abc import Iterator, MutableMapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from shelve import Shelf
 from typing import Any, NoReturn
 
 from pipeline.core.errors import PuzzlemillError
@@ -16,34 +15,42 @@ PICKLE_PROTOCOL = 4
 WAIT_SECONDS = 30
 
 
-def shelf_path() -> Path:
+def database_path() -> Path:
     from platformdirs import user_data_path
 
     home = os.environ.get("PUZZLEMILL_HOME")
     return (Path(home).expanduser() if home else user_data_path("puzzlemill")) / "kakuro.sqlite"
 
 
-class _Rows(MutableMapping[bytes, bytes]):
+class Records(MutableMapping[str, Any]):
     def __init__(self, database: sqlite3.Connection) -> None:
-        self.run = database.execute
+        self._execute = database.execute
 
-    def __getitem__(self, key: bytes) -> bytes:
-        for (value,) in self.run("SELECT CAST(value AS BLOB) FROM shelf WHERE key = ?", (key,)).fetchall():
-            return value
-        raise KeyError(key)
+    def __getitem__(self, name: str) -> Any:
+        for (value,) in self._execute("SELECT CAST(value AS BLOB) FROM shelf WHERE key = ?", _key(name)).fetchall():
+            return _PlainUnpickler(io.BytesIO(value)).load()
+        raise KeyError(name)
 
-    def __setitem__(self, key: bytes, value: bytes) -> None:
-        self.run("REPLACE INTO shelf VALUES (?, ?)", (key, value))
+    def __contains__(self, name: object) -> bool:
+        """Without loading the record, which may be damaged."""
+        return bool(self._execute("SELECT 1 FROM shelf WHERE key = ?", _key(str(name))).fetchall())
 
-    def __delitem__(self, key: bytes) -> None:
-        if not self.run("DELETE FROM shelf WHERE key = ?", (key,)).rowcount:
-            raise KeyError(key)
+    def __setitem__(self, name: str, record: Any) -> None:
+        self._execute("REPLACE INTO shelf VALUES (?, ?)", (*_key(name), pickle.dumps(record, PICKLE_PROTOCOL)))
 
-    def __iter__(self) -> Iterator[bytes]:
-        return (key for (key,) in self.run("SELECT key FROM shelf ORDER BY key").fetchall())
+    def __delitem__(self, name: str) -> None:
+        if not self._execute("DELETE FROM shelf WHERE key = ?", _key(name)).rowcount:
+            raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (key.decode() for (key,) in self._execute("SELECT key FROM shelf ORDER BY key").fetchall())
 
     def __len__(self) -> int:
-        return self.run("SELECT count(*) FROM shelf").fetchone()[0]
+        return self._execute("SELECT count(*) FROM shelf").fetchone()[0]
+
+
+def _key(name: str) -> tuple[bytes]:
+    return (name.encode(errors="surrogateescape"),)
 
 
 class _PlainUnpickler(pickle.Unpickler):
@@ -51,17 +58,10 @@ class _PlainUnpickler(pickle.Unpickler):
         raise pickle.UnpicklingError(f"it names {module}.{name}, and a save may hold only plain data")
 
 
-class _PlainShelf(Shelf[Any]):
-    dict: _Rows
-
-    def __getitem__(self, key: str) -> Any:
-        return _PlainUnpickler(io.BytesIO(self.dict[key.encode()])).load()
-
-
 @contextmanager
-def open_shelf(write: bool = False) -> Iterator[Shelf[Any]]:
-    """The shelf for one transaction: all of it is stored or none, and writers take turns."""
-    path = shelf_path()
+def transaction(write: bool = False) -> Iterator[Records]:
+    """All changes to the records are stored or none, and writers take turns."""
+    path = database_path()
     if path.parent.exists() and not path.parent.is_dir():
         raise PuzzlemillError(f"{path.parent} is a file; set PUZZLEMILL_HOME to a folder for the saved games")
     try:
@@ -74,8 +74,7 @@ def open_shelf(write: bool = False) -> Iterator[Shelf[Any]]:
         with closing(sqlite3.connect(place, timeout=WAIT_SECONDS, isolation_level=None)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS shelf (key BLOB PRIMARY KEY, value BLOB NOT NULL)")
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            with _PlainShelf(_Rows(database), PICKLE_PROTOCOL) as shelf:
-                yield shelf
+            yield Records(database)
             database.execute("COMMIT")
     except sqlite3.Error as error:
         raise PuzzlemillError(f"cannot use the saved games in {path}: {error}") from None
