@@ -58,7 +58,7 @@ def test_a_hint_comes_in_three_parts_and_a_move_starts_the_next():
     assert "column 3 down needs 16 in two, which is 7+9" in why
     assert digit == "So (5, 3) holds 7."
     assert playing.obey("hint all").endswith(", so (5, 3) holds 7.")
-    assert obeyed(playing, "5 3 7\nhint").startswith("Look at (4, 3)")
+    assert obeyed(playing, "5 3 7\nhint").startswith("Look at (5, 4)")
 
 
 def test_a_digit_leaves_the_marks_of_its_runs_and_undo_brings_them_back():
