@@ -1,111 +1,280 @@
+import base64
+import gzip
+import json
+import re
+import shlex
 import shutil
+import subprocess
 
 import pytest
+from playwright.sync_api import expect
 
 import pipeline
-from tests.views.grids import ADA, GAP, HOSTILE_SHOWN, MIXED, TWICE, make_project, with_line
+from pipeline.views import report
+from tests.browser import PHONE
+from tests.views.grids import ADA, GAP, HOSTILE, HOSTILE_SHOWN, MIXED, TWICE, make_project, with_line
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+TWO_WAYS = "# # 11\\ 10\\ #\n# 3\\4 . . 7\\\n\\12 . . . .\n\\10 . . . .\n# \\5 . . #\n"
+ONE_WAY = "# 3\\ 4\\\n\\3 . .\n\\4 . .\n"
+WIDE = "# 4\\ 3\\ # 4\\ 3\\\n\\3 . . \\3 . .\n\\4 . . \\4 . .\n"
+MARKUP = "<img src=x onerror=alert(1)> & co"
+STAGES = """
+def totals(runs):
+    sums = runs.groupby("puzzle", as_index=False)["clue"].sum()
+    return sums.assign(share=float("inf"), large=2**62 + 1, note="<b>bold</b>")
+"""
+CONFIG = """
+raw: raw
+processed: out
+collections:
+  grids: {kind: kakuro, files: grids.txt, stages: mine.py}
+  tiles: {kind: jigsaw, files: tiles.txt}
+"""
 
 
 @pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is absent")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET)
+def kinds(tmp_path_factory):
+    """Twelve Kakuro, of which the first is ambiguous and the second wide and titled, and one jigsaw."""
+    root = tmp_path_factory.mktemp("kinds")
+    titled = f"Title: {MARKUP}\nAuthor: {MARKUP}\n{WIDE}"
+    make_project(root, {"grids.txt": "\n".join([TWO_WAYS, titled, *[ONE_WAY] * 10])})
+    pipeline.generate("jigsaw", root / "raw/tiles.txt", seed=3, size="3x4", monsters=2)
+    (root / "mine.py").write_text(STAGES)
+    (root / "config.yaml").write_text(CONFIG)
+    pipeline.run(root / "config.yaml")
+    return root
 
 
 @pytest.fixture
-def opened(browser, look, tmp_path):
-    """Open the report of a project. A test fails if the page logs an error, opens a dialog or asks for a file."""
-    page, events, path = browser.new_page(offline=True), [], tmp_path / "report.html"
-    for event in "console", "pageerror":
-        page.on(event, lambda what: events.append(str(what)))
-    page.on("dialog", lambda dialog: events.append(dialog.message) or dialog.dismiss())
-    page.on("request", lambda request: request.url == path.as_uri() or events.append(request.url))
-
-    def open_report(project):
-        assert look("report", "--out", path, cwd=project).returncode == 0
-        page.goto(path.as_uri())
+def opened(visit, look, tmp_path):
+    def open_report(project, address="", **device):
+        done = look("report", "--out", tmp_path / "report.html", cwd=project)
+        assert done.returncode == 0, done.stderr
+        page = visit(tmp_path / "report.html", address, **device)
+        page.wait_for_selector("main[aria-busy=false]")
         return page
 
-    yield open_report
-    page.close()
-    assert events == []
+    return open_report
 
 
-def listed(page, column):
-    return page.locator(f".list tbody td:nth-child({column})").all_inner_texts()
+def listed(page, name):
+    """A column of the list."""
+    at = page.locator(".list:visible thead th").all_inner_texts().index(name) + 1
+    return page.locator(f".list:visible tbody tr > :nth-child({at})").all_inner_texts()
 
 
-def test_counts_times_and_problems_first(opened, mixed):
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+    page.wait_for_selector("#opened h2")
+
+
+def rows(page, table):
+    return [row.split("\t") for row in page.locator(f".stage[data-table={table}] tr").all_inner_texts()]
+
+
+def bars(page, title):
+    found = page.get_by_role("table", name=title).locator("tr").all_inner_texts()
+    return {row.split("\t")[0]: int(row.split()[-1]) for row in found}
+
+
+def digits_drawn(svg):
+    """The large digits, read off the screen from left to right and from the top down."""
+    texts = svg.locator('[font-size="24"] text').all()
+    placed = [(round(box["y"] / 10), box["x"], text.text_content()) for text in texts for box in [text.bounding_box()]]
+    return "".join(digit for *_, digit in sorted(placed))
+
+
+def test_counts_and_problems_first(opened, mixed):
     page = opened(mixed)
-    counts = dict(row.split() for row in page.locator(".counts tr").all_inner_texts())
-    assert counts == {"solved": "3", "ambiguous": "1", "unsolvable": "1", "undecided": "0", "rejected": "2"}
-    assert {"read", "circles", "write"} <= set(page.locator(".stages th").all_inner_texts())
-    assert listed(page, 2) == ["rejected"] * 2 + ["unsolvable", "ambiguous"] + ["solved"] * 3
-    assert page.locator("article .badge").all_inner_texts() == ["unsolvable", "ambiguous"] + ["solved"] * 3
-    assert page.locator(".rejects mark").all_inner_texts() == ["<", "x"]
+    assert bars(page, "Statuses") == {"solved": 3, "ambiguous": 1, "unsolvable": 1, "undecided": 0, "rejected": 2}
+    assert listed(page, "status") == ["rejected"] * 2 + ["unsolvable", "ambiguous"] + ["solved"] * 3
     assert page.locator(".left-out").count() == 0
 
 
-def test_search_leads_to_the_drawing(opened, mixed):
+def test_every_row_opens_with_its_own_rows(opened, mixed):
     page = opened(mixed)
-    page.select_option("select", "solved")
-    assert len(listed(page, 1)) == 3
-    page.fill("input", "deed MIXED")
-    assert listed(page, 1) == ["mixed.txt#5"]
-    page.click(".list a")
-    assert {"DE", "ED"} <= set(page.locator("article:target svg text").all_text_contents())
-    page.fill("input", "nowhere")
-    assert (listed(page, 1), page.inner_text("output")) == ([], "Nothing in this list matches")
+    ids, seen = listed(page, "puzzle"), {}
+    page.locator(".list tbody td").first.click()
+    for puzzle in ids:
+        expect(page.locator("#trail span")).to_have_text(puzzle)
+        seen[puzzle] = sorted(row[-1] for row in rows(page, "valid")[1:]) or page.inner_text(".sketch .ink-bad")
+        page.keyboard.press("ArrowRight")
+    assert seen == {
+        **dict.fromkeys([f"{HOSTILE_SHOWN}#1", "mixed.txt#1", "mixed.txt#2", "mixed.txt#3"], ["A", "DA"]),  # noqa: RUF024
+        f"{HOSTILE_SHOWN}#2": "<",
+        "mixed.txt#4": "x",
+        "mixed.txt#5": ["DE", "ED"],
+    }
 
 
-def test_hostile_text_stays_text(opened, mixed):
+def test_a_link_opens_a_puzzle_with_each_stage_drawn(opened, kinds):
+    page = opened(kinds, "#collection=grids&puzzle=grids.txt%231")
+    for place in ".answer", ".stage[data-table=solutions]":
+        drawn = map(digits_drawn, page.locator(f"{place} figure svg").all())
+        assert sorted(drawn) == ["132514124332", "311524214323"]
+    assert digits_drawn(page.locator(".stage[data-table=cells] figure svg")) == ""
+    assert len(rows(page, "cells")) == 1 + 25
+    assert rows(page, "totals")[1] == ["62", "inf", str(2**62 + 1), "<b>bold</b>"]
+
+
+def test_a_jigsaw_opens(opened, kinds):
+    page = opened(kinds, "#collection=tiles")
+    follow(page, "tiles.txt#1")
+    ids = re.findall(r"Tile (\d+)", (kinds / "raw/tiles.txt").read_text())
+    assert sorted(page.locator(".stage[data-table=placements] svg text").all_text_contents()) == sorted(ids)
+    assert (len(rows(page, "monsters")), len(rows(page, "pattern"))) == (1 + 2, 1 + 8 * 15)
+
+
+@pytest.mark.parametrize(
+    ("typed", "found"),
+    [
+        ("grids.txt#1", [1]),
+        ("cols 6", [2]),
+        ("COLS > 3  level easy", [2]),
+        ("author:img", [2]),
+        ("two solutions", [1]),
+        ("#12", [12]),
+        ("cols 3 (", []),
+    ],
+)
+def test_search(opened, kinds, typed, found):
+    page = opened(kinds, "#collection=grids")
+    page.get_by_role("searchbox").fill(typed)
+    assert listed(page, "puzzle") == [f"grids.txt#{position}" for position in found]
+
+
+def test_filters_and_order_survive_back_and_reload(opened, kinds):
+    page = opened(kinds, "#collection=grids")
+    page.get_by_role("searchbox").fill("easy")
+    page.get_by_role("textbox", name="Filter by cols").fill(">=3 <6")
+    for _ in range(2):
+        page.get_by_role("button", name="puzzle", exact=True).click()
+    wanted = [f"grids.txt#{position}" for position in range(12, 2, -1)]
+    follow(page, wanted[0])
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator("#trail span")).to_have_text(wanted[1])
+    page.go_back()
+    for again in page.go_back, page.reload:
+        again()
+        expect(page.locator(".list:visible tbody th")).to_have_text(wanted)
+        expect(page.get_by_role("searchbox")).to_have_value("easy")
+
+
+def test_charts_count_puzzles_and_lead_to_them(opened, kinds):
+    page = opened(kinds, "#collection=grids")
+    assert bars(page, "Levels") == {"easy": 11}
+    assert bars(page, "Broken rules") == {
+        "rule 3: cut off from the rest": 1,
+        "rule 4: (1, 1) is not black": 11,
+        "rule 9: not exactly one solution": 1,
+    }
+    page.get_by_role("link", name="3 \N{MULTIPLICATION SIGN} 6").click()
+    expect(page.locator(".list:visible tbody th")).to_have_text(["grids.txt#2"])
+
+
+def test_the_graph_has_a_users_stage_which_opens(opened, kinds):
+    page = opened(kinds, "#collection=grids")
+    expect(page.locator(".graph [data-table=totals]")).to_have_text(re.compile(r"totalsfrom runs12 rows[\d.]+ m?s"))
+    follow(page, "totals")
+    columns, first = page.locator("#opened tbody").all()
+    assert columns.locator("td:first-child").all_inner_texts() == ["puzzle", "clue", "share", "large", "note"]
+    assert first.locator("tr").count() == 12
+
+
+def test_text_stays_text(opened, mixed, kinds):
     page = opened(mixed)
-    assert f"{HOSTILE_SHOWN}#1" in listed(page, 1)
-    assert f"{HOSTILE_SHOWN}#1" in page.locator("article .id").all_text_contents()
-    assert page.locator("pre").first.inner_text().endswith("0000</script><img src=x>\\x1b[2J")
-    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+    follow(page, f"{HOSTILE_SHOWN}#2")
+    assert "0000</script><img src=x>\\x1b[2J" in page.inner_text(".sketch")
+    assert page.locator("img").count() == 0
+    page = opened(kinds, "#collection=grids")
+    assert listed(page, "title")[1] == MARKUP
+    follow(page, "grids.txt#2")
+    assert page.inner_text("#opened h2") == f"{MARKUP} solved"
+    assert MARKUP in page.inner_text(".fields")
+    assert page.locator("img, b").count() == 0
 
 
-def test_nothing_sticks_out_on_a_phone(opened, mixed):
-    page = opened(mixed)
-    page.set_viewport_size({"width": 320, "height": 640})
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+def test_on_a_phone_nothing_sticks_out_and_the_top_is_a_tap_away(opened, kinds):
+    page = opened(kinds, **PHONE)
+    for link, shown in ("grids 12 puzzles", ".list:visible"), ("grids.txt#1", "#opened h2"):
+        page.get_by_role("link", name=link).first.tap()
+        page.wait_for_selector(shown)
+        assert page.evaluate("scrollTo(0, 1e6), [document.documentElement.scrollWidth, scrollY > 0]") == [390, True]
+        page.get_by_role("button", name="Top").tap()
+        assert page.evaluate("scrollY") == 0
 
 
-def test_finds_the_last_problem_and_says_what_it_left_out(opened, long):
+def test_finds_the_last_problem_and_says_what_it_left_out(opened, long, look):
     page = opened(long)
-    assert listed(page, 1)[:2] == ["long.txt#30000", "long.txt#1"]
-    drawings, entries = page.locator(".left-out").all_inner_texts()
-    assert f"drawings of {30_000 - page.locator('article').count():,} puzzles" in drawings
-    assert "19,999 solved" in entries
-    page.click(".list button")
-    assert page.inner_text("output") == "Showing 215 of 10,001"
-    page.get_by_role("link", name="long.txt#12", exact=True).click()
-    assert page.locator("article:target").is_visible()
+    assert listed(page, "puzzle")[:2] == ["long.txt#30000", "long.txt#1"]
+    unlisted, unopened = page.locator(".left-out").all_inner_texts()
+    assert "19,999 solved" in unlisted
+    assert "stages of 501" in unopened
+    follow(page, "long.txt#30000")
+    assert rows(page, "valid")[1:] == [["0", "0", "2", "A"]]
+    page.go_back()
+    page.get_by_role("searchbox").fill("long.txt#9000")
+    follow(page, "long.txt#9000")
+    assert "ADA" in page.inner_text(".fields")
+    assert "long.txt#9000  solved" in look(*shlex.split(page.inner_text(".command"))[1:], cwd=long).stdout
 
 
-def test_an_answers_only_collection_is_drawn_while_its_source_stands(opened, tmp_path):
-    pipeline.run(make_project(tmp_path, {"a.txt": MIXED}, ", tables: [answers]") / "config.yaml")
-    assert opened(tmp_path).locator("article").count() == 4
-    (tmp_path / "raw/a.txt").write_text(ADA)
+def test_an_answers_only_collection_opens_while_its_source_stands(opened, tmp_path):
+    pipeline.run(make_project(tmp_path, {"a.txt": MIXED, HOSTILE: ADA}, ", tables: [answers]") / "config.yaml")
+    page = opened(tmp_path, "#puzzle=a.txt%235")
+    assert sorted(row[-1] for row in rows(page, "valid")[1:]) == ["DE", "ED"]
+    (tmp_path / "raw" / HOSTILE).unlink()
     page = opened(tmp_path)
-    assert (page.locator("article").count(), len(listed(page, 1))) == (0, 5)
-    stale, gap = page.locator(".notice").all_inner_texts()
-    assert stale.startswith("Out of date: changed: a.txt")
-    assert gap.startswith("No drawings")
+    stale, gap = page.locator(".notice:visible").all_inner_texts()
+    assert (stale.startswith("Out of date"), "are not shown" in gap) == (True, True)
+    follow(page, f"{HOSTILE_SHOWN}#1")
+    words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {page.inner_text('.command')}"], text=True)
+    assert words.split("\n")[-2] == f"{HOSTILE}#1"
 
 
-def test_stays_small_with_many_problems_under_a_long_name(look, tmp_path):
-    text = "\n".join([GAP, TWICE, with_line(ADA, 2, "x" * 26), ADA] * 4_000)
+def test_a_card_says_first_that_its_counts_are_stale(opened, look, kinds, tmp_path):
+    root = shutil.copytree(kinds, tmp_path / "copy")
+    pipeline.run(root / "config.yaml")
+
+    def card():
+        return opened(root).locator(".cards a").last.inner_text().splitlines()[1:3]
+
+    assert card()[0] == "1 puzzle, no problems"
+    pipeline.generate("jigsaw", root / "raw/tiles.txt", seed=4, force=True)
+    assert card() == ["Out of date: changed: tiles.txt", "Earlier output: 1 puzzle"]
+    shutil.rmtree(root / "raw")
+    assert card()[0].startswith("Cannot run: ")
+    assert look("run", cwd=root).returncode == 1
+    assert card()[0].startswith("The last run failed: ")
+    past = opened(root, "#collection=tiles").locator(".history:visible title").all_text_contents()
+    assert [run.rpartition(": ")[2] for run in past] == ["1 solved", "1 solved", "failed"]
+
+
+def contents(path):
+    """The listed statuses of a report of one collection, and those of the puzzles that open."""
+    data = json.loads(gzip.decompress(base64.b64decode(re.search(r'gzip">([^<]*)', path.read_text())[1])))
+    statuses = next(column["values"] for column in data["columns"] if column["name"] == "status")
+    return statuses, [statuses[row] for chunk in data["opened"] for row in chunk]
+
+
+def test_with_little_room_every_status_is_listed_and_problems_open_first(look, tmp_path, monkeypatch):
+    text = "\n".join([GAP, TWICE, with_line(ADA, 2, "x" * 26), ADA] * 2_000)
     pipeline.run(make_project(tmp_path, {"<" * 240: text}) / "config.yaml")
+    monkeypatch.setattr(report, "CONTENT_BYTES", 200_000)
     assert look("report").returncode == 0
-    html = (tmp_path / "report.html").read_text()
-    assert len(html.encode()) < 10**7
-    assert all(f'"{status}", ' in html for status in ("rejected", "unsolvable", "ambiguous", "solved"))
+    assert (tmp_path / "report.html").stat().st_size < 250_000
+    statuses, opening = contents(tmp_path / "report.html")
+    assert set(statuses) == {"rejected", "unsolvable", "ambiguous", "solved"}
+    assert set(opening) == {"rejected", "unsolvable", "ambiguous"}
+
+
+def test_every_published_kakuro_opens(look, shared, tmp_path):
+    sources = "{kind: kakuro, files: [janko.txt, grandgames.txt]}"
+    (tmp_path / "config.yaml").write_text(f"raw: {shared}/kakuro\nprocessed: out\ncollections:\n  all: {sources}\n")
+    pipeline.run(tmp_path / "config.yaml")
+    assert look("report").returncode == 0
+    assert (tmp_path / "report.html").stat().st_size < 10**7
+    assert len(contents(tmp_path / "report.html")[1]) == 7_258
 
 
 def test_replaces_only_its_own_file(look, mixed, tmp_path):
