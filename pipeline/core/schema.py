@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 STATUSES = SOLVED, AMBIGUOUS, UNSOLVABLE, UNDECIDED = "solved", "ambiguous", "unsolvable", "undecided"
+REJECTED = "rejected"
+"""Stands for a status where rejects are listed among the answers."""
+CHANGES = "added", "removed", "changed"
 
 
 @dataclass(frozen=True)
@@ -78,6 +81,16 @@ METADATA = Table(
     "metadata",
     "One row for each fact that came with a puzzle, such as its author",
     (PUZZLE, Column("key", "string", "The fact's name"), Column("value", "string", "Its value, as text")),
+)
+MISMATCHES = Table(
+    "mismatches",
+    "One row for each expected value that differs from the answer, and for each expected puzzle that is missing",
+    (
+        replace(PUZZLE, description="The puzzle's id, or for a missing one what the file calls it"),
+        Column("column", "string", "The column that differs, or for a missing puzzle the key that names it"),
+        Column("expected", "string", "The value in the file", nullable=True),
+        Column("found", "string", "The value in answers", nullable=True),
+    ),
 )
 DESCRIPTION = (
     Column("line", "int64", "The line of the file on which the puzzle starts, or its row in a table", nullable=True),

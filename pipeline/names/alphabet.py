@@ -4,6 +4,7 @@ from string import ascii_uppercase
 
 SIDE = len(ascii_uppercase)
 DIGITS = 9
+ONE_OR_TWO_LETTERS = "[A-Za-z]{1,2}"
 SYMBOL_AT = [row if row == column else row + column for row in ascii_uppercase for column in ascii_uppercase]
 """The symbol of each position, in reading order."""
 

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from pipeline.core.errors import UsageError
+from pipeline.names.alphabet import ONE_OR_TWO_LETTERS
 from pipeline.names.options import Options
-from pipeline.names.stages import ONE_OR_TWO_LETTERS
 
 log = logging.getLogger("puzzlemill")
 

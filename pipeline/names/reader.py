@@ -11,16 +11,16 @@ from pipeline.inputs.batch import Batch
 from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.lines import BLANK
 from pipeline.inputs.text import Bytes, Offsets, Text
-from pipeline.names.alphabet import SEPARATORS, SIDE, SYMBOL_AT
+from pipeline.names.alphabet import SEPARATORS, SIDE
 from pipeline.names.layout import layout
 from pipeline.names.line_counts import ZERO, LineCounts
+from pipeline.names.positions import grid_table
 
 Fault = tuple[int, str, str]  # offset, code, message
 
 GAP = rb"[%s]{0,4}" % re.escape(SEPARATORS)
 REGULAR_ROW = re.compile(rb"(?P<before>%b)[0-9](?P<between>%b)(?:[0-9](?P=between)){24}[0-9]%b\n" % (GAP, GAP, GAP))
 EMPTY_ROWS = re.compile(rb"(?:[%s]{0,200}\n){1,4}" % re.escape(SEPARATORS))
-POSITIONS = pd.Index(SYMBOL_AT, name="symbol")
 STRAY = re.compile(rb"[^0-9%s]" % re.escape(SEPARATORS))
 UNTOLD = (
     "expected a multiple of 26 rows in these puzzles, which have no blank lines between them; a row is missing or "
@@ -49,7 +49,7 @@ def split(text: Text) -> Offsets:
 
 
 def read(batch: Batch) -> dict[str, pd.DataFrame]:
-    """The kind's own table is `grids`, with a row for each puzzle and a column for each symbol."""
+    """The kind's own table is `grids`, with a row for each line of each puzzle."""
     digits = _regular(batch.data, whole=True)
     faults: dict[int, Fault] = {}
     if digits is not None and len(digits) == len(batch):
@@ -57,7 +57,7 @@ def read(batch: Batch) -> dict[str, pd.DataFrame]:
     else:
         good, bodies, digits, faults = _by_lines(batch)
     values = (digits - ZERO).view(np.int8).reshape(-1, SIDE**2)
-    grids = pd.DataFrame(values, pd.CategoricalIndex(batch.ids(good), name="puzzle"), POSITIONS, copy=False)
+    grids = grid_table(batch.ids(good), values)
     offsets, codes, messages = zip(*faults.values(), strict=True) if faults else ((), (), ())
     rejects = batch.rejects(list(faults), offsets, codes, messages)
     return identities(batch, good, fingerprints(values), bodies) | {"grids": grids, "rejects": rejects}
