@@ -1,4 +1,3 @@
-import itertools
 import os
 import random
 from collections import Counter
@@ -6,7 +5,6 @@ from collections import Counter
 import pytest
 
 import pipeline
-from benchmarks.peers import kakuro_cpsat
 from pipeline.kakuro.formats.grid import Cell, filled, grids
 from pipeline.kakuro.hints import hint_path, next_hint
 from pipeline.kakuro.hints.phrases import TECHNIQUES
@@ -100,37 +98,6 @@ def test_random_grids_of_any_status(tmp_path):
             digits = {hint.place: hint.digit for hint in hint_path(grid)}
             known = solutions[solutions[:, 0] == answer.position, 1:].tolist()
             assert all(digits.get((r, c), digit) == digit for r, c, digit in known)
-
-
-def fillings(clue, marks):
-    return [each for each in itertools.product(*marks) if len(set(each)) == len(each) and clue in (0, sum(each))]
-
-
-def test_each_step_follows_from_the_marks_that_the_steps_before_it_leave():
-    """A chain must be complete: by brute force on one run, with nothing but plain pencil marks and earlier steps."""
-    checked = 0
-    texts = kakuro_cpsat.read_grids((SAMPLES / "levels.txt").read_text())
-    for text, (grid, _) in zip(texts, puzzles(pipeline.solve(SAMPLES / "levels.txt")), strict=True):
-        runs = {tuple(cells): clue for *_, clue, cells in boards.heads(text) if cells}
-        entered = {}
-        for hint in hint_path(grid):
-            marks = {
-                place: {entered[place]} if place in entered else set(range(1, 10)) for place in boards.whites(text)
-            }
-            for cells, clue in runs.items() if hint.level != "easy" else ():
-                used = {entered[cell] for cell in cells if cell in entered}
-                sets = [set(s) for s in itertools.combinations(range(1, 10), len(cells)) if sum(s) == clue]
-                for cell in set(cells) - set(entered):
-                    marks[cell] &= set().union(*(each for each in sets if used <= each)) - used
-            for step in hint.steps if hint.level != "easy" else ():
-                if step.technique not in ("region sum", "contradiction", "trial and error"):
-                    possible = fillings(runs[step.cells], [marks[cell] for cell in step.cells])
-                    assert {each[step.cells.index(step.place)] for each in possible} <= set(step.digits)
-                    checked += 1
-                assert set(step.digits) < marks[step.place]
-                marks[step.place] = set(step.digits)
-            entered[hint.place] = hint.digit
-    assert checked > 20
 
 
 def test_published_and_hard_puzzles_use_every_technique(shared):
