@@ -2,9 +2,13 @@
 
 import math
 import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pipeline.core.drawing import (
     Box,
@@ -16,7 +20,9 @@ from pipeline.core.drawing import (
     Panel,
     Pen,
     Shape,
+    Sprite,
     Stroke,
+    TileMap,
     line_of,
     one_at_a_time,
 )
@@ -27,6 +33,8 @@ from pipeline.jigsaw.pictures import MARKS, MONSTER, WAVE, Pixels, picture_pixel
 MOST_TILES, MOST_PIXELS, MOST_TILE_PIXELS = 20, 192, 48
 LOOSE_PIXELS = 15_000
 PANEL_SIDE = 480
+BLOCK = 3
+"""The side, in pixels, of a picture's sprites."""
 TILE_COLUMNS = 48
 """Of a terminal, for the first tiles side by side."""
 NAMED_TILES = re.compile(r"\btiles? ((?:\d+, )*\d+(?: and \d+(?![\d,]* more))?)")
@@ -40,7 +48,7 @@ def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
     reason = tables["answers"]["reason"].fillna("").item()
     blamed = {int(tile) for listed in NAMED_TILES.findall(reason) for tile in re.findall(r"\d+", listed)}
     tiles = tiles.sort_values("tile", key=lambda ids: ~ids.isin(blamed), kind="stable")
-    sketches = {
+    sketches: dict[str, Iterable[Line]] = {
         "pattern": _pixel_lines(_pattern(tables["pattern"])),
         "tiles": _tile_lines(tiles, blamed),
         "edges": _lone_lines(tables["edges"]),
@@ -58,9 +66,10 @@ def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
         _caption("Picture", pixels.shape, (rows * inside, cols * inside), "pixels"),
     )
     sketches["placements"] = [*_layout_lines(layout, corners), [(f"{captions[0]}; corners in brackets", Ink.FAINT)]]
-    sketches["monsters"] = [*_pixel_lines(pixels), [(f"{captions[1]}; O marks a monster", Ink.FAINT)]]
+    sketches["monsters"] = chain(_pixel_lines(pixels), [[(f"{captions[1]}; O marks a monster", Ink.FAINT)]])
     panels = [_layout_panel(captions[0], layout, corners), _picture_panel(captions[1], pixels, inside)]
-    return Drawing(sketches, panels, [(CORNER, "corner tile"), (LIT, "monster")])
+    legend = [(CORNER, "corner tile"), (LIT, "monster")]
+    return Drawing(sketches, panels, legend, stages={"placements": panels[:1], "monsters": panels[1:]})
 
 
 def _caption(what: str, shown: tuple[int, ...], whole: tuple[int, int], unit: str) -> str:
@@ -95,8 +104,8 @@ def _shown_size(tiles: pd.DataFrame) -> int:
     return min(int(tiles["size"].iloc[0]), MOST_TILE_PIXELS)
 
 
-def _pixel_lines(pixels: Pixels) -> list[Line]:
-    return [line_of(MARKS[row].tobytes().decode(), [INKS[pixel] for pixel in row]) for row in pixels]
+def _pixel_lines(pixels: Pixels) -> Iterator[Line]:
+    return (line_of(MARKS[row].tobytes().decode(), [INKS[pixel] for pixel in row.tolist()]) for row in pixels)
 
 
 def _tile_lines(tiles: pd.DataFrame, blamed: set[int]) -> list[Line]:
@@ -140,6 +149,20 @@ def _stretches(pen: Pen, mask: Pixels, x: float, y: float, scale: float) -> list
     ]
 
 
+def _bitmap(pen: Pen, mask: Pixels, scale: float) -> TileMap:
+    padded = np.pad(mask, [(0, -side % BLOCK) for side in mask.shape])
+    blocks = padded.reshape(len(padded) // BLOCK, BLOCK, -1, BLOCK).swapaxes(1, 2)
+    codes = blocks.reshape(-1, BLOCK**2) @ (1 << np.arange(BLOCK**2))
+    return TileMap(_blocks(pen, scale)[codes].tolist(), blocks.shape[1], BLOCK * scale)
+
+
+@cache
+def _blocks(pen: Pen, scale: float) -> NDArray[np.object_]:
+    """The sprite of every block of pixels, by the number that its bits spell."""
+    masks = (np.arange(1, 2**BLOCK**2)[:, None] >> np.arange(BLOCK**2) & 1).reshape(-1, BLOCK, BLOCK)
+    return np.array([None, *(Sprite(_stretches(pen, mask, 0, 0, scale)) for mask in masks)])
+
+
 def _id_font(tile: int, width: float, ink: Ink = Ink.PLAIN) -> Font:
     return Font(min(18, round(1.45 * width / len(str(tile)))), ink, bold=ink != Ink.PLAIN)
 
@@ -163,11 +186,11 @@ def _picture_panel(caption: str, pixels: Pixels, inside: int) -> Panel:
     scale = min(12, PANEL_SIDE // max(pixels.shape))
     height, width = (scale * length for length in pixels.shape)
     seam, pitch = Pen(stroke=Ink.FAINT, weight=0.3), inside * scale
-    shapes = [
-        *_stretches(Pen(Ink.MUTED), pixels == WAVE, 0, 0, scale),
+    shapes: list[Shape | TileMap] = [
+        _bitmap(Pen(Ink.MUTED), pixels == WAVE, scale),
         *(Stroke(seam, 0, y, width, y) for y in range(pitch, height, pitch)),
         *(Stroke(seam, x, 0, x, height) for x in range(pitch, width, pitch)),
-        *_stretches(LIT, pixels == MONSTER, 0, 0, scale),
+        _bitmap(LIT, pixels == MONSTER, scale),
         Box(Pen(stroke=Ink.FAINT), 0, 0, width, height),
     ]
     return Panel(caption, width, height, shapes)

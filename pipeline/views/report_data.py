@@ -14,13 +14,13 @@ from pipeline.config import Config
 from pipeline.core.drawing import Drawing
 from pipeline.core.escaping import printable
 from pipeline.core.page import packed
-from pipeline.core.schema import AMBIGUOUS, DESCRIPTION, IDENTITY, SOLVED, UNDECIDED, UNSOLVABLE
+from pipeline.core.schema import AMBIGUOUS, DESCRIPTION, IDENTITY, REJECTS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.core.tables import to_frame
 from pipeline.runner.output import Output
 from pipeline.views.explanation import REJECTED, fault_sketch
 from pipeline.views.report_figures import table_order
 from pipeline.views.report_puzzles import Chunk, Sprites, chunks, columns_of, plain
-from pipeline.views.stored import among, files_of, read_part
+from pipeline.views.stored import VERDICTS, among, files_of, read_part
 from pipeline.views.traces import NotTraceable, position_of, stored_tables
 
 PROBLEMS_FIRST = REJECTED, UNSOLVABLE, AMBIGUOUS, UNDECIDED, SOLVED
@@ -113,7 +113,7 @@ def _preview(output: Output, table: str) -> dict[str, Any]:
         "description": printable(schema.description),
         "count": output.manifest.rows(table),
         "schema": [[printable(text) for text in (c.name, c.type, c.description)] for c in schema.columns],
-        "columns": columns_of(read_part(output, table, first, coded=["puzzle"])[:PREVIEW_ROWS]),
+        "columns": columns_of(read_part(output, table, first, coded=["puzzle"] * schema.per_puzzle)[:PREVIEW_ROWS]),
     }
 
 
@@ -189,7 +189,8 @@ def _chunks(config: Config, output: Output, rows: dict[str, pa.Table], total: in
     if REJECTED in chosen:
         rejects = chosen.pop(REJECTED)
         faults = ((row["puzzle"], Drawing({"rejects": fault_sketch(row)}, [], [])) for row in rejects.to_pylist())
-        yield from chunks({"rejects": rejects.select(["puzzle", "line", "code"])}, faults, most_rows, sprites)
+        yield from chunks({REJECTS: rejects.select(["puzzle", "line", "code"])}, faults, most_rows, sprites)
+    schemas = {schema.name: schema for schema in (*output.kind.schemas, *output.manifest.schemas.values())}
     solved = [chosen.pop(SOLVED)] if SOLVED in chosen else []
     for group in sorted(chosen.values(), key=len), solved:
         for ids in islice(
@@ -199,6 +200,5 @@ def _chunks(config: Config, output: Output, rows: dict[str, pa.Table], total: in
                 puzzles, draw = tables["answers"]["puzzle"].to_pylist(), output.kind.drawing
                 drawings = draw({name: to_frame(table) for name, table in tables.items()}) if draw else None
                 drawn = zip(puzzles, drawings or [Drawing({}, [], [])] * len(puzzles), strict=True)
-                own = {name: table for name, table in tables.items() if "puzzle" in table.column_names}
-                del own["answers"], own["rejects"]
+                own = {schemas[name]: tables[name] for name in schemas if name in tables and name not in VERDICTS}
                 yield from chunks(own, drawn, most_rows, sprites)

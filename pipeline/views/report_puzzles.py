@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from pipeline.core.drawing import Drawing, Ink, Line, Panel, Shape, Sprite, TileMap
 from pipeline.core.escaping import printable
 from pipeline.core.page import packed
+from pipeline.core.schema import Table
 from pipeline.views.columns import mended
 from pipeline.views.svg import shapes_svg, swatch_svg
 
@@ -68,17 +69,23 @@ def columns_of(table: pa.Table) -> dict[str, list[Any]]:
 
 
 def chunks(
-    tables: Mapping[str, pa.Table], drawn: Iterable[tuple[str, Drawing]], most_rows: int, sprites: Sprites
+    tables: Mapping[Table, pa.Table], drawn: Iterable[tuple[str, Drawing]], most_rows: int, sprites: Sprites
 ) -> Iterator[Chunk]:
-    """`tables` are those with a row for some puzzles, among them the `drawn` ones."""
-    groups = {name: _groups(table["puzzle"]) for name, table in tables.items()}
+    """`tables` hold the rows of the `drawn` puzzles."""
+    groups = {schema.name: _groups(table["puzzle"]) for schema, table in tables.items() if schema.per_puzzle}
+
+    def stage(schema: Table, puzzles: Iterable[str]) -> dict[str, Any]:
+        """`counts` has each puzzle's rows, of which `columns` has the first. A table of no puzzle has one count."""
+        table, own = tables[schema], [np.arange(len(tables[schema]))]
+        if schema.per_puzzle:
+            table = table.drop_columns("puzzle")
+            own = [groups[schema.name].get(puzzle, np.empty(0, np.intp)) for puzzle in puzzles]
+        first = table.take(np.concatenate([each[:most_rows] for each in own]))
+        described = {"name": schema.name, "description": printable(schema.description), "shared": not schema.per_puzzle}
+        return described | {"counts": list(map(len, own)), "columns": columns_of(first)}
 
     def chunk(puzzles: dict[str, Any], layers: _Layers) -> Chunk:
-        rows = {}
-        for name, table in tables.items():
-            own = [groups[name].get(puzzle, np.empty(0, np.intp)) for puzzle in puzzles]
-            first = table.drop_columns("puzzle").take(np.concatenate([each[:most_rows] for each in own]))
-            rows[name] = {"counts": list(map(len, own)), "columns": columns_of(first)}
+        rows = [stage(schema, puzzles) for schema in tables]
         content = {"drawings": list(puzzles.values()), "layers": layers.encoded, "tables": rows, "mostRows": most_rows}
         return Chunk(list(puzzles), packed(content))
 
@@ -108,28 +115,25 @@ class _Layers:
         self.encoded: list[Any] = []
         self.cells = 0
         self._sprites = sprites
-        self._numbers: dict[int, tuple[int, TileMap]] = {}  # holds each tile map, so that its id stays its own
+        self._numbers: dict[tuple[int, ...], tuple[int, Any]] = {}  # by id, with the layer, to keep it alive
 
     def of(self, panel: Panel) -> list[Any]:
         numbers: list[int] = []
-        for is_tile_map, layers in groupby(panel.layers, lambda layer: isinstance(layer, TileMap)):
-            same: list[Any] = list(layers)
-            numbers += map(self._tile_map, same) if is_tile_map else [self._shapes(same)]
+        for is_tile_map, group in groupby(panel.layers, lambda layer: isinstance(layer, TileMap)):
+            layers: list[Any] = list(group)
+            numbers += map(self._number, layers) if is_tile_map else [self._number(layers)]
         return [panel.caption, panel.width, panel.height, numbers]
 
-    def _shapes(self, shapes: list[Shape]) -> int:
-        return self._add(shapes_svg(shapes), len(shapes))
-
-    def _tile_map(self, tiles: TileMap) -> int:
-        if id(tiles) not in self._numbers:
-            numbers = list(map(self._sprites.__getitem__, tiles.sprites))
-            self._numbers[id(tiles)] = self._add([tiles.cols, tiles.pitch, numbers], len(numbers)), tiles
-        return self._numbers[id(tiles)][0]
-
-    def _add(self, layer: Any, cells: int) -> int:
-        self.encoded.append(layer)
-        self.cells += cells
-        return len(self.encoded) - 1
+    def _number(self, layer: TileMap | list[Shape]) -> int:
+        key = (id(layer),) if isinstance(layer, TileMap) else tuple(map(id, layer))
+        if key not in self._numbers:
+            self._numbers[key] = len(self.encoded), layer
+            if isinstance(layer, TileMap):
+                self.encoded.append([layer.cols, layer.pitch, list(map(self._sprites.__getitem__, layer.sprites))])
+            else:
+                self.encoded.append(shapes_svg(layer))
+            self.cells += len(layer.sprites if isinstance(layer, TileMap) else layer)
+        return self._numbers[key][0]
 
 
 def _encoded(drawing: Drawing, layers: _Layers) -> dict[str, Any]:

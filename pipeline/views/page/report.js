@@ -6,6 +6,7 @@ import { puzzleView, tableView } from "./views.js";
 const [home, opened, trail] = ["home", "opened", "trail"].map((id) => document.getElementById(id));
 const sections = new Map([...document.querySelectorAll(".collection")].map((each) => [each.dataset.name, each]));
 const [loaded, scrolled] = [new Map(), new Map()];
+const main = document.querySelector("main");
 const reportTitle = document.title;
 
 async function load(name) {
@@ -18,6 +19,7 @@ async function load(name) {
 
 async function route() {
   const { hash } = location;
+  main.ariaBusy = true;
   const asked = new URLSearchParams(hash.slice(1));
   const name = sections.size === 1 ? [...sections.keys()][0] : asked.get("collection");
   if (sections.has(name) && !loaded.has(name)) loaded.set(name, load(name));
@@ -41,6 +43,7 @@ async function route() {
   else if (!view && collection?.list.narrowed) collection.list.root.parentElement.scrollIntoView();
   else scrollTo(0, 0);
   opened.querySelector("h2")?.focus({ preventScroll: true });
+  main.ariaBusy = false;
 }
 
 history.scrollRestoration = "manual";

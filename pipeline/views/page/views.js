@@ -75,13 +75,10 @@ function sketch(lines, label) {
   return lines.length > 0 && scrolling(label, element("pre", {}, spans), "sketch");
 }
 
-/** A puzzle's share of a chunk's table. One that is the same for every puzzle comes from the table's own first rows. */
-function rowsOf(table, chunk, at) {
-  if (!("puzzle" in table.columns)) return { ...table, from: 0, shown: Object.values(table.columns)[0]?.length ?? 0 };
-  if (!Object.hasOwn(chunk.tables, table.name)) return null;
-  const { counts, columns } = chunk.tables[table.name];
-  const kept = counts.map((count) => Math.min(count, chunk.mostRows));
-  return { columns, count: counts[at], shown: kept[at], from: kept.slice(0, at).reduce((sum, each) => sum + each, 0) };
+/** The share of a chunk's table that belongs to its puzzle number `at`. */
+function rowsOf({ counts, shared }, mostRows, at) {
+  const [kept, own] = [counts.map((count) => Math.min(count, mostRows)), shared ? 0 : at];
+  return { count: counts[own], shown: kept[own], from: kept.slice(0, own).reduce((sum, each) => sum + each, 0) };
 }
 
 function stageViews(collection, chunk, at, id) {
@@ -99,30 +96,33 @@ function stageViews(collection, chunk, at, id) {
         legend.map(([swatch, text]) => element("li", {}, fromMarkup(swatch), text)),
       ),
     );
-  const stages = collection.tables.map((table) => {
-    const { name, description } = table;
-    const rows = rowsOf(table, chunk, at);
-    const rejected = "rejects" in chunk.tables;
-    if (!rows || (rejected && name !== "rejects") || (name === "metadata" && !rows.count)) return null;
+  const stages = chunk.tables.map((table) => {
+    const { name, description, columns, shared } = table;
+    const rows = rowsOf(table, chunk.mostRows, at);
+    if (name === "metadata" && !rows.count) return null;
+    const isStored = collection.tables.some((each) => each.name === name);
     const [panels, lines] = [drawing.stages, drawing.sketches].map((all) =>
       Object.hasOwn(all, name) ? all[name] : [],
     );
-    const only = "puzzle" in table.columns ? ` --puzzle=${id}` : "";
     const more = rows.shown < rows.count && [
-      element("p", { class: "quiet small" }, `The first ${rows.shown}. For all of them:`),
-      command(`show ${collection.name} ${name}${only}`),
+      element("p", { class: "quiet small" }, `The first ${rows.shown}.`, isStored && " For all of them:"),
+      isStored && command(`show ${collection.name} ${name}${shared ? "" : ` --puzzle=${id}`}`),
     ];
     return element(
       "section",
       { class: "sheet stage", "data-table": name },
-      element("h3", {}, element("a", { href: link({ collection: collection.name, table: name }) }, name)),
+      element(
+        "h3",
+        {},
+        isStored ? element("a", { href: link({ collection: collection.name, table: name }) }, name) : name,
+      ),
       element("p", { class: "quiet" }, `${rowCount(rows.count)}. ${description}`),
       element(
         "div",
         { class: "beside" },
         paper(panels, `Drawing of ${name}`),
         sketch(lines, `Sketch of ${name}`),
-        element("div", { class: "own-rows" }, rowsTable(`Rows of ${name}`, rows.columns, rows.from, rows.shown), more),
+        element("div", { class: "own-rows" }, rowsTable(`Rows of ${name}`, columns, rows.from, rows.shown), more),
       ),
     );
   });
