@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from pipeline.core.paths import CONFIG
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pipeline.views.explanation import Explanation
 
 AnyPath: TypeAlias = str | PathLike[str]
+Puzzles: TypeAlias = "AnyPath | IO[Any] | pd.DataFrame | pd.Series[Any]"
 
 
 def run(
@@ -36,18 +37,32 @@ def run(
 
 
 def solve(
-    paths: AnyPath | Iterable[AnyPath], kind: str | None = None, *, stages: AnyPath | None = None, **options: Any
+    paths: Puzzles | Iterable[Puzzles],
+    kind: str | None = None,
+    *,
+    text_column: str | None = None,
+    tables: Sequence[str] | None = None,
+    stages: AnyPath | None = None,
+    config: AnyPath = CONFIG,
+    **options: Any,
 ) -> dict[str, pd.DataFrame]:
-    """Every table for the puzzles in `paths`, in memory. Without `kind`, each file's content tells its kind."""
+    """Every table for some puzzles, in memory. Without `kind`, each file's content tells its kind.
+
+    `paths` is a file, a folder, a glob, FILE#3, an id, a URL, an open file, a DataFrame or a Series, or a list of
+    them. `tables` names the tables to make, as in the config.
+    """
+    import pandas as pd
     import pyarrow as pa
 
     from pipeline.core.tables import to_frame
     from pipeline.runner.solve import solved
 
-    options = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in options.items()}
     parts: dict[str, list[pa.Table]] = {}
-    for _, tables in solved([paths] if isinstance(paths, str | PathLike) else paths, kind, options, stages=stages):
-        for name, table in tables.items():
+    is_one = isinstance(paths, str | bytes | PathLike | pd.DataFrame | pd.Series) or hasattr(paths, "read")
+    puzzles: Any = [paths] if is_one or not isinstance(paths, Iterable) else paths
+    wanted = None if tables is None else {*(_listed(tables) or ()), "rejects"}
+    for _, made in solved(puzzles, kind, options, wanted, stages, config=config, text_column=text_column):
+        for name, table in made.items():
             parts.setdefault(name, []).append(table)
     return {name: to_frame(pa.concat_tables(tables, promote_options="permissive")) for name, tables in parts.items()}
 

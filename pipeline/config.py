@@ -31,6 +31,7 @@ class Collection:
     """Those that the config names, with `rejects`; empty for the default."""
     options: Any
     stages: Path | None = None
+    text_column: str | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class _CollectionKeys:
     files: list[str]
     tables: list[str] = field(default_factory=list)
     stages: str | None = None
+    text_column: str | None = None
 
 
 def load_config(path: str | PathLike[str]) -> Config:
@@ -169,4 +171,4 @@ def _collection(config: Path, name: str, keys: dict[Any, Any]) -> Collection:
     tables = sorted({*given.tables, ALWAYS_WRITTEN}) if given.tables else []
     stages = None if given.stages is None else config.parent / os.path.expanduser(given.stages)
     options = checked_options(kind.options, {key: keys[key] for key in own if key in keys})
-    return Collection(name, kind, tuple(map(str, globs)), tuple(tables), options, stages)
+    return Collection(name, kind, tuple(map(str, globs)), tuple(tables), options, stages, given.text_column)

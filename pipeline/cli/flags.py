@@ -16,6 +16,11 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 DEFAULT_CONFIG = Path(CONFIG)
 ConfigFlag = Annotated[Path, typer.Option("--config", metavar="FILE", help="The project's config.")]
+WHICH_PUZZLES = "a file, a folder, a glob, FILE#3, an id from answers, a saved game, a URL, or - for standard input"
+PuzzlesArgument = Annotated[list[str], typer.Argument(metavar="PUZZLES...", help=f"Each is {WHICH_PUZZLES}.")]
+TextColumnFlag = Annotated[
+    str | None, typer.Option(metavar="NAME", help="In a table, the column of puzzles. Default: the one that has some.")
+]
 JobsFlag = Annotated[int | None, typer.Option("--jobs", min=1, max=1024, help="Threads. Default: one a core.")]
 OverwriteFlag = Annotated[bool, typer.Option("--force", help="Overwrite the file if it exists.")]
 

@@ -6,7 +6,15 @@ from typing import Annotated, Any
 
 import typer
 
-from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, OverwriteFlag, given, with_flags_of
+from pipeline.cli.flags import (
+    DEFAULT_CONFIG,
+    WHICH_PUZZLES,
+    ConfigFlag,
+    OverwriteFlag,
+    TextColumnFlag,
+    given,
+    with_flags_of,
+)
 from pipeline.core.errors import UsageError
 from pipeline.core.registry import KINDS
 
@@ -83,7 +91,7 @@ def sql(
 
 @with_flags_of((f"{kind.name}, for a file: ", kind.options) for kind in KINDS.values())
 def explain(
-    puzzle: Annotated[str, typer.Argument(metavar="PUZZLE", help="An id from answers or rejects, or FILE[#N].")],
+    puzzle: Annotated[str, typer.Argument(metavar="PUZZLE", help=f"The first puzzle of {WHICH_PUZZLES}.")],
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the drawing as SVG instead.")] = None,
     force: OverwriteFlag = False,
     collection: Annotated[str | None, typer.Option(metavar="NAME", help="Where several hold the puzzle.")] = None,
@@ -91,6 +99,7 @@ def explain(
     kind: Annotated[
         str | None, typer.Option(help=f"For a file: one of {', '.join(KINDS)}. Default: by content.")
     ] = None,
+    text_column: TextColumnFlag = None,
     **options: Any,
 ) -> None:
     """Follow one puzzle through the stages, and draw it."""
@@ -98,7 +107,7 @@ def explain(
 
     if out is not None and out.suffix.lower() not in (".svg", ""):
         raise UsageError(f"{out}: the drawing is SVG; name a file that ends in .svg")
-    explanation = explanation_of(puzzle, config, collection, kind, given(options))
+    explanation = explanation_of(puzzle, config, collection, kind, given(options), text_column)
     if out is None:
         explanation.show()
     else:

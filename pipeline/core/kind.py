@@ -5,6 +5,7 @@ A record is cheap to import: whatever needs pandas or numba is named by `Lazy` a
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -98,6 +99,13 @@ class Kind:
     drawing: Callable[[dict[str, pd.DataFrame]], Iterator[Drawing]] | None = None
     """Every table -> the drawing of each row of `answers`, of any status, for `explain` and `report`."""
     charts: tuple[Chart, ...] = ()
+    one_line: bytes | None = None
+    """A pattern for a whole puzzle in one line, such as a URL, which may stand in a cell or in place of a file."""
+    saved_games: Callable[[], dict[str, Callable[[], str]]] | None = None
+    """By name, a function that gives the puzzle of each saved game as text."""
+
+    def is_one_line_puzzle(self, text: bytes) -> bool:
+        return self.one_line is not None and re.search(self.one_line, text) is not None
 
     def schema(self, table: str) -> Table:
         return next(schema for schema in self.schemas if schema.name == table)

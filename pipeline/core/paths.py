@@ -1,10 +1,46 @@
 """What a file's name says."""
 
+from collections.abc import Iterator
+
 CONFIG = "config.yaml"
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
+COMPRESSED_TARS = {".tgz": "gzip", ".tbz2": "bzip2", ".txz": "xz", ".tzst": "zstd"}
+ARCHIVES = {".zip": "zip", ".tar": "tar"}
+TABLES = {".parquet": "parquet", ".pq": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
+_FORMATS = ARCHIVES | TABLES
+_SUFFIXES = (*COMPRESSIONS, *COMPRESSED_TARS, *_FORMATS)
+
+
+def formats_of(name: str) -> tuple[str | None, str | None]:
+    """The compression of a file, and the archive or table inside that. A CSV file may yet be a plain grid."""
+    name = name.lower()
+    if not name.endswith(_SUFFIXES):
+        return None, None
+    stem, suffix = _without_suffix(name)
+    if suffix in COMPRESSED_TARS:
+        return COMPRESSED_TARS[suffix], "tar"
+    if suffix in COMPRESSIONS:
+        return COMPRESSIONS[suffix], _FORMATS.get(_without_suffix(stem)[1])
+    return None, _FORMATS[suffix]
+
+
+def _without_suffix(name: str) -> tuple[str, str]:
+    stem, dot, suffix = name.rpartition(".")
+    return stem, dot + suffix
 
 
 def is_compressed(name: str) -> bool:
-    return name.endswith((".gz", ".GZ"))
+    return formats_of(name)[0] is not None
+
+
+def is_archive(name: str) -> bool:
+    return formats_of(name)[1] in ARCHIVES.values()
+
+
+def files_holding(source: str) -> Iterator[str]:
+    """The files that `source` may stand for: itself, or an archive on its path, as set.zip for set.zip/a.txt."""
+    yield source
+    yield from (source[:at] for at, character in enumerate(source) if character == "/" and is_archive(source[:at]))
 
 
 def source_name(path: str) -> str:

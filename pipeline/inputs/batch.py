@@ -11,12 +11,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.core.schema import REJECTS
-from pipeline.inputs.text import NEWLINE, Bytes, Offsets, Piece, Text
+from pipeline.inputs.columns import with_columns
+from pipeline.inputs.tables import Rows
+from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Piece, Text, lines_before
 
 EXCERPT_BYTES = 100  # on each side of a fault
 
@@ -30,17 +32,26 @@ class Batch:
     ends: Offsets
     pieces: Sequence[Piece]
     bounds: Offsets
-    """Piece i is data[bounds[i] : bounds[i + 1]]."""
+    """Text i is data[bounds[i] : bounds[i + 1]]. A text is a piece, or a cell where the one piece is of a table."""
+    kind: Kind
 
     @classmethod
     def of(cls, kind: Kind, pieces: Sequence[Piece]) -> Batch:
         data = b"".join([piece.data for piece in pieces])
-        bounds = np.cumsum([0, *(len(piece.data) for piece in pieces)])
-        starts = pieces[0].starts if len(pieces) == 1 else None
-        if starts is None:
-            starts = kind.split(Text(data, np.unique(bounds))) if data else np.empty(0, np.int64)
-        piece_ends = bounds[np.searchsorted(bounds, starts, "right")]
-        return cls(data, starts, np.minimum(np.append(starts[1:], len(data)), piece_ends), pieces, bounds)
+        rows = pieces[0].rows if pieces else None
+        bounds = np.cumsum([0, *(len(piece.data) for piece in pieces)]) if rows is None else rows.bounds
+        starts = _starts(kind, data, bounds, pieces)
+        if rows is not None and (counts := np.diff(np.searchsorted(starts, bounds))).max() > 1:
+            return cls.of(kind, [_without_crowded_rows(pieces[0], rows, counts)])
+        text_ends = bounds[np.searchsorted(bounds, starts, "right")]
+        return cls(data, starts, np.minimum(np.append(starts[1:], len(data)), text_ends), pieces, bounds, kind)
+
+    def read(self) -> dict[str, Any]:
+        """The tables that the stages start from, with a table's other columns in `title` and `metadata`."""
+        tables = self.kind.read(self)
+        if self._rows is None or not self._rows.columns.num_columns:
+            return tables
+        return tables | with_columns(tables["puzzles"], tables["metadata"], self._rows.columns.take(self._text_of))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -52,9 +63,10 @@ class Batch:
     @cached_property
     def puzzles(self) -> pd.DataFrame:
         """One row a puzzle: (puzzle, source, position). `puzzle` is categorical and its codes are the indexes."""
-        position = np.array([piece.position for piece in self.pieces], np.int64)[self._piece_of]
-        position += np.arange(len(self)) - np.searchsorted(self.starts, self.bounds)[self._piece_of]
-        source = pa.array([piece.source for piece in self.pieces], pa.string()).take(self._piece_of)
+        position = self._of_texts("position")[self._text_of]
+        position += np.arange(len(self)) - np.searchsorted(self.starts, self.bounds)[self._text_of]
+        source = pa.array([piece.source for piece in self.pieces], pa.string())
+        source = source.take(self._text_of if self._rows is None else np.zeros_like(self._text_of))
         ids = pc.binary_join_element_wise(source, pa.array(position).cast(pa.string()), "#")
         return pd.DataFrame(
             {
@@ -70,19 +82,23 @@ class Batch:
         return pd.Categorical.from_codes(np.asarray(index), dtype=dtype, validate=False)
 
     def lines(self, index: Offsets, offsets: Offsets) -> Offsets:
-        """The line numbers, in their files, of an offset into each of the puzzles `index`."""
-        piece = self._piece_of[index]
-        newlines = np.flatnonzero(self.array == NEWLINE)
-        lines = np.searchsorted(newlines, offsets) - np.searchsorted(newlines, self.bounds[piece])
-        return lines + np.array([piece.line for piece in self.pieces], np.int64)[piece]
+        """The line numbers, in their files, of an offset into each of the puzzles `index`. In a table, the rows."""
+        text = self._text_of[index]
+        if self._rows is not None:
+            return self._of_texts("line")[text]
+        lines, above = np.split(lines_before(self.data, np.append(offsets, self.bounds[text])), 2)
+        return lines - above + self._of_texts("line")[text]
 
     def rejects(
         self, index: ArrayLike, offsets: ArrayLike, codes: Sequence[str], messages: Sequence[str]
     ) -> pd.DataFrame:
         """The table `rejects`: the puzzles `index`, each at fault at an offset, and the files that hold no puzzle."""
         index, offsets = np.asarray(index, np.int64), np.asarray(offsets, np.int64)
-        rows = list(self._empty_files())
+        rows = self._empty_texts()
         if len(index):
+            kept = np.flatnonzero(~self._repeats_in_other_text(index))
+            index, offsets = index[kept], offsets[kept]
+            codes, messages = ([values[i] for i in kept.tolist()] for values in (codes, messages))
             who = self.puzzles.take(index)
             lines = self.lines(index, offsets)
             faults = zip(who["source"], who["position"], lines.tolist(), codes, messages, offsets.tolist(), strict=True)
@@ -90,20 +106,65 @@ class Batch:
         rows.sort(key=lambda row: row[:2])
         return pd.DataFrame([(f"{row[0]}#{row[1]}", *row) for row in rows], columns=REJECTS.names, dtype=object)
 
+    @property
+    def _rows(self) -> Rows | None:
+        return self.pieces[0].rows if self.pieces else None
+
     @cached_property
-    def _piece_of(self) -> Offsets:
+    def _text_of(self) -> Offsets:
         return np.searchsorted(self.bounds, self.starts, "right") - 1
 
-    def _empty_files(self) -> list[tuple[object, ...]]:
+    def _of_texts(self, field: str) -> Offsets:
+        """The first line or position of each text."""
+        return self._rows.numbers if self._rows else np.array([getattr(p, field) for p in self.pieces], np.int64)
+
+    def _repeats_in_other_text(self, bad: Offsets) -> NDArray[np.bool_]:
+        """Which of the puzzles `bad` follow the first of a file in which nothing looks like this kind of puzzle."""
+        texts = self._text_of[bad]
+        counts = np.bincount(self._text_of)
+        all_bad = np.flatnonzero((counts > 1) & (np.bincount(texts, minlength=len(counts)) == counts)).tolist()
+        whole = [(i, self.pieces[i].data) for i in all_bad if self.pieces[i].starts is None]
+        other = [i for i, data in whole if not self.kind.recognise(data[:RECOGNITION_BYTES])]
+        return np.isin(texts, other) & (bad > np.searchsorted(self._text_of, texts))
+
+    def _empty_texts(self) -> list[tuple[object, ...]]:
         rows: list[tuple[object, ...]] = []
-        for i in np.flatnonzero(np.bincount(self._piece_of, minlength=len(self.pieces)) == 0).tolist():
-            piece = self.pieces[i]
-            found = "only other text" if piece.data.strip() else "an empty file"
-            fault = piece.fault or BadInput(f"expected a puzzle, found {found}", "no_puzzle")
-            rows.append((piece.source, piece.position, fault.line, fault.code, str(fault), None, None))
+        for i in np.flatnonzero(np.bincount(self._text_of, minlength=len(self.bounds) - 1) == 0).tolist():
+            has_text = bool(self.data[self.bounds[i] : self.bounds[i + 1]].strip())
+            if self._rows:
+                piece, fault, empty = self.pieces[0], self._rows.faults.get(i), "cell"
+                position = line = int(self._rows.numbers[i])
+            else:
+                piece, fault, empty = self.pieces[i], self.pieces[i].fault, "file"
+                position, line = piece.position, fault.line if fault else 1
+            found = "only other text" if has_text else f"an empty {empty}"
+            code, message = (fault.code, str(fault)) if fault else ("no_puzzle", f"expected a puzzle, found {found}")
+            rows.append((piece.source, position, line, code, message, None, None))
         return rows
 
     def _excerpt(self, offset: int) -> tuple[str, int]:
         left = self.data[max(0, offset - EXCERPT_BYTES) : offset].rpartition(b"\n")[2].decode(errors="replace")
         right = self.data[offset : offset + EXCERPT_BYTES].partition(b"\n")[0].decode(errors="replace")
         return left + right, len(left) + 1
+
+
+def _starts(kind: Kind, data: bytes, bounds: Offsets, pieces: Sequence[Piece]) -> Offsets:
+    """A piece that was cut out of its file keeps the starts that it had there."""
+    known = {i: piece.starts + bounds[i] for i, piece in enumerate(pieces) if piece.starts is not None}
+    starts = kind.split(Text(data, np.unique(bounds))) if data and len(known) < len(pieces) else np.empty(0, np.int64)
+    if not known:
+        return starts
+    others = starts[~np.isin(np.searchsorted(bounds, starts, "right") - 1, list(known))]
+    return np.sort(np.concatenate([others, *known.values()]))
+
+
+def _without_crowded_rows(piece: Piece, rows: Rows, counts: Offsets) -> Piece:
+    """A row is one position, so a cell with several puzzles is at fault."""
+    crowded, lengths = counts > 1, np.diff(rows.bounds)
+    data = np.frombuffer(piece.data, np.uint8)[np.repeat(~crowded, lengths)].tobytes()
+    faults = {
+        row: BadInput(f"expected one puzzle in the cell, found {counts[row]:,}; give each a row", "several_puzzles")
+        for row in np.flatnonzero(crowded).tolist()
+    }
+    bounds = np.append(0, np.cumsum(lengths * ~crowded))
+    return piece._replace(data=data, rows=rows._replace(bounds=bounds, faults=rows.faults | faults))

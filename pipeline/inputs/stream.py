@@ -1,74 +1,171 @@
 """Open files in, batches out."""
 
-import gzip
+import io
 import os
-import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
-from typing import IO, TypeVar, cast
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import IO, TYPE_CHECKING, TypeVar
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
-from pipeline.core.paths import is_compressed, source_name
-from pipeline.inputs.text import Piece, pieces
+from pipeline.core.paths import formats_of, is_archive, source_name
+from pipeline.inputs import archives
+from pipeline.inputs.text import Piece, pieces, refuse_oversize, whole_piece
+
+if TYPE_CHECKING:
+    from pipeline.inputs.tables import Chunk
 
 R = TypeVar("R")
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-
-def unpacked(name: str, stream: IO[bytes]) -> IO[bytes]:
-    return cast(IO[bytes], gzip.GzipFile(fileobj=stream, mode="rb")) if is_compressed(name) else stream
+FILE_OVERHEAD = 64  # so that even empty files fill a batch
+CSV_HEAD_BYTES = 1 << 16
+PACKED_PARQUET_BYTES = 256 << 20
 
 
 def as_bad_input(error: Exception) -> BadInput:
     """The reject for an error met in reading a file. A failing disk is not the file's fault, and is raised."""
     if isinstance(error, BadInput):
         return error
-    if isinstance(error, gzip.BadGzipFile | EOFError | zlib.error):
-        return BadInput(f"expected a whole gzip file: {error}", "gzip")
     if isinstance(error, PermissionError | IsADirectoryError):
         return BadInput(f"cannot read the file: {error.strerror or error}", "unreadable")
     raise error
 
 
-def file_pieces(kind: Kind, name: str, opener: Opener) -> Iterator[Piece]:
-    """The pieces of one file. If it turns out to be bad as a whole, the last piece says so."""
+def file_pieces(
+    kind: Kind,
+    name: str,
+    opener: Opener,
+    text_column: str | None = None,
+    wanted: Callable[[str], bool] = lambda member: True,
+) -> Iterator[Piece]:
+    """The pieces of one file, or of the `wanted` members of an archive. A last piece may say that all was bad."""
+    source = source_name(name)
     try:
-        with opener() as stream:
-            length = None if is_compressed(name) else stream.seek(0, os.SEEK_END)
-            stream.seek(0)
-            yield from pieces(kind, source_name(name), unpacked(name, stream), length)
-    except (BadInput, OSError, EOFError, zlib.error) as error:
-        yield Piece(source_name(name), b"", fault=as_bad_input(error))
+        with opened(name, opener) as (stream, size):
+            if is_archive(name):
+                for member in members_of(source, stream, size):
+                    if wanted(member.name):
+                        yield from _member_pieces(kind, source, member, text_column)
+            else:
+                yield from _pieces(kind, source, stream, size, text_column)
+    except (BadInput, OSError) as error:
+        yield Piece(source, b"", fault=as_bad_input(error))
+
+
+@contextmanager
+def opened(name: str, opener: Opener) -> Iterator[tuple[IO[bytes], int]]:
+    """A file and its size."""
+    with opener() as stream:
+        size = stream.seek(0, os.SEEK_END)
+        refuse_oversize(size)
+        stream.seek(0)
+        yield (stream if formats_of(name) == (None, None) else archives.stored(stream)), size
+
+
+def members_of(source: str, stream: IO[bytes], size: int) -> Iterator[archives.Member]:
+    """The members of an archive, each named as a source: the archive's path and then its own."""
+    compression, format_name = formats_of(source)
+    if format_name == "zip" and compression:
+        raise BadInput(f"expected a plain zip archive, found one inside {compression} data; unpack that", "archive")
+    assert format_name
+    return archives.members(format_name, f"{source}/", archives.decompressed(compression, stream), size)
+
+
+def _member_pieces(kind: Kind, archive: str, member: archives.Member, text_column: str | None) -> Iterable[Piece]:
+    if member.size >= kind.batch_bytes or formats_of(member.name) != (None, None):
+        return (piece._replace(archive=archive) for piece in _streamed_member(kind, archive, member, text_column))
+    try:
+        return [whole_piece(member.name, member.open().read(), archive)]
+    except archives.DAMAGE as error:
+        return [Piece(member.name, b"", fault=archives.member_fault(error), archive=archive)]
+
+
+def _streamed_member(kind: Kind, archive: str, member: archives.Member, text_column: str | None) -> Iterator[Piece]:
+    try:
+        yield from _pieces(kind, member.name, member.open(), None, text_column)
+    except archives.DAMAGE as error:
+        yield Piece(member.name, b"", fault=archives.member_fault(error))
+
+
+def _pieces(kind: Kind, source: str, stream: IO[bytes], size: int | None, text_column: str | None) -> Iterator[Piece]:
+    content = content_of([kind], source, stream, size is not None, text_column)
+    if isinstance(content, Table):
+        from pipeline.inputs.tables import table_pieces
+
+        return table_pieces(kind, source, content.chunks, text_column)
+    return pieces(kind, source, content, None if formats_of(source)[0] else size)
+
+
+class Table:
+    def __init__(self, format_name: str, chunks: Iterator["Chunk"]) -> None:
+        self.chunks = self._checked(format_name, chunks)
+
+    @staticmethod
+    def _checked(format_name: str, chunks: Iterator["Chunk"]) -> Iterator["Chunk"]:
+        with archives.damaged(format_name):
+            yield from chunks
+
+
+def content_of(
+    kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bool, text_column: str | None
+) -> IO[bytes] | Table:
+    """What a file or a member holds once it is decompressed: text, or a table."""
+    compression, format_name = formats_of(source)
+    if is_archive(source):
+        raise BadInput("expected puzzles, found an archive inside an archive; unpack the outer one", "archive")
+    stream = archives.decompressed(compression, stream)
+    if format_name is None:
+        return stream
+    from pipeline.inputs import tables
+
+    row_bytes = 2 * max(kind.puzzle_bytes for kind in kinds)  # with room for escapes and other columns
+    if format_name == "jsonl":
+        return Table(format_name, tables.json_chunks(stream, row_bytes))
+    if format_name == "parquet":
+        return Table(format_name, tables.parquet_chunks(stream if seekable and not compression else _held(stream)))
+    head = stream.read(CSV_HEAD_BYTES)
+    if layout := tables.csv_layout(kinds, head, text_column):
+        return Table(format_name, tables.csv_chunks(head[layout.start :], stream, layout, row_bytes))
+    return io.BytesIO(head) if len(head) < CSV_HEAD_BYTES else archives.rejoined(head, stream)
+
+
+def _held(stream: IO[bytes]) -> IO[bytes]:
+    """Parquet is read from its end, which a packed stream cannot give without all the rest."""
+    if len(data := stream.read(PACKED_PARQUET_BYTES + 1)) > PACKED_PARQUET_BYTES:
+        raise BadInput(
+            f"expected a packed parquet file of at most {PACKED_PARQUET_BYTES >> 20} MB; unpack it", "too_large"
+        )
+    return io.BytesIO(data)
 
 
 def packed(kind: Kind, stream: Iterable[Piece]) -> Iterator[list[Piece]]:
-    """Small files together, up to a batch; each piece of a large file alone."""
+    """Small files together, up to a batch; each piece of a large file or a table alone. Archives do not mix."""
     pack: list[Piece] = []
-    size = 0
+    size, most = 0, kind.batch_bytes * 1.25
     for piece in stream:
-        alone = piece.starts is not None
-        if pack and (alone or size + len(piece.data) > kind.batch_bytes * 1.25):
+        alone = piece.fills_batch
+        if pack and (alone or size + len(piece.data) > most or piece.archive != pack[0].archive):
             yield pack
             pack, size = [], 0
         if alone:
             yield [piece]
         else:
             pack.append(piece)
-            size += len(piece.data)
+            size += len(piece.data) + FILE_OVERHEAD * bool(piece.archive)
     if pack:
         yield pack
 
 
 class Results(list[R]):
-    """What came of each batch, in order, less those of a large file that turned out to be bad as a whole."""
+    """What came of each batch, in order, less those of a large file or an archive that turned out to be bad."""
 
     def __init__(self) -> None:
-        self._sources: list[str] = []
+        self._origins: list[tuple[str, str]] = []
 
     def add(self, first: Piece, result: R) -> None:
-        while first.spoils_file and self._sources[-1:] == [first.source]:
-            self._sources.pop()
+        while first.spoils_file and self._origins and first.source in self._origins[-1]:
+            self._origins.pop()
             self.pop()
-        self._sources.append(first.source)
+        self._origins.append((first.source, first.archive))
         self.append(result)

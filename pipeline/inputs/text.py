@@ -5,23 +5,26 @@ from __future__ import annotations
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import IO, NamedTuple, TypeAlias
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
+from pipeline.inputs.file_types import refuse_other_types
+
+if TYPE_CHECKING:
+    from pipeline.inputs.tables import Rows
 
 Offsets: TypeAlias = NDArray[np.int64]
 Bytes: TypeAlias = NDArray[np.uint8]
 
 NEWLINE, RETURN = ord("\n"), ord("\r")
-HEAD_BYTES = 1024
+RECOGNITION_BYTES = 16 << 10
 SLICE = 1 << 19
 FILE_BYTES = 100 * 10**9
 FILE_PUZZLES = 2 * 10**9
-CONTROL_BYTES = bytes([*range(9), *range(14, 26), *range(28, 32)])
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,10 @@ class Piece(NamedTuple):
     """With `offset`, its place among the bytes of a large file."""
     fault: BadInput | None = None
     """Why there is no data."""
+    archive: str = ""
+    """The archive that its source is a member of."""
+    rows: Rows | None = None
+    """Set where the data is cells of a table, end to end."""
 
     @property
     def spoils_file(self) -> bool:
@@ -62,9 +69,14 @@ class Piece(NamedTuple):
         return self.fault is not None and self.position == 1
 
     @property
+    def fills_batch(self) -> bool:
+        """Whether it is a stretch of a large file or of a table, which shares a batch with no other piece."""
+        return self.rows is not None or (self.starts is not None and self.size > 0)
+
+    @property
     def outline(self) -> Piece:
         """The piece without its bulk."""
-        return self._replace(data=b"", starts=None)
+        return self._replace(data=b"", starts=None, rows=None)
 
 
 def plain(raw: bytes) -> bytes:
@@ -76,24 +88,16 @@ def plain(raw: bytes) -> bytes:
     return raw if raw.endswith(b"\n") else raw + b"\n"
 
 
-def refuse_binary(raw: bytes) -> None:
-    head = raw[:HEAD_BYTES]
-    # One stray NUL is a fault of one puzzle; many control bytes are another sort of file.
-    if b"\0" in head and len(head) - len(head.translate(None, CONTROL_BYTES)) > len(head) // 50:
-        raise BadInput("expected UTF-8 text, found binary data or UTF-16; save the file as UTF-8", "binary")
-
-
 def refuse_oversize(size: int, puzzles: int = 0) -> None:
     if size > FILE_BYTES or puzzles > FILE_PUZZLES:
         limits = f"{FILE_BYTES // 10**9} GB of text and {FILE_PUZZLES:,} puzzles"
         raise BadInput(f"expected a file of at most {limits}; split it", "too_large")
 
 
-def whole_piece(source: str, raw: bytes) -> Piece:
+def whole_piece(source: str, raw: bytes, archive: str = "") -> Piece:
     """A file that is smaller than a batch."""
-    if 0 in raw:
-        refuse_binary(raw)
-    return Piece(source, plain(raw), size=len(raw))
+    refuse_other_types(raw)
+    return Piece(source, plain(raw), size=len(raw), archive=archive)
 
 
 def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None) -> Iterator[Piece]:
@@ -102,7 +106,7 @@ def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None
     if len(block) < kind.batch_bytes:
         yield whole_piece(source, block)
         return
-    refuse_binary(block)
+    refuse_other_types(block)
     line, position, offset, before, carried, more = 1, 1, 0, b"", b"", True
     while True:
         window, carried = _whole_lines(carried, block) if more else (carried + block, b"")
@@ -154,6 +158,15 @@ def _whole_lines(carried: bytes, block: bytes) -> tuple[bytes, bytes]:
         return b"".join([carried, memoryview(block)[:end]]), block[end:]
     end = max(carried.rfind(b"\n"), carried.rfind(b"\r")) + 1
     return carried[:end], carried[end:] + block
+
+
+def lines_before(data: bytes, offsets: Offsets) -> Offsets:
+    """How many line ends lie before each of `offsets`. Whole words are counted at once, with no list of lines."""
+    bits = np.packbits(np.frombuffer(data, np.uint8) == NEWLINE, bitorder="little")
+    words = np.append(bits, np.zeros(8 - len(bits) % 8, np.uint8)).view("<u8")
+    before = np.append(0, np.cumsum(np.bitwise_count(words), dtype=np.int64))
+    word, bit = np.divmod(offsets, 64)
+    return before[word] + np.bitwise_count(words[word] & ((np.uint64(1) << bit.astype(np.uint64)) - np.uint64(1)))
 
 
 def _count_lines(data: bytes) -> int:

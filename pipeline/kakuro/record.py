@@ -19,5 +19,7 @@ KIND = Kind(
     drawing=Lazy("pipeline.kakuro.drawing:drawing"),
     charts=CHARTS,
     generator=Generator(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk),
+    one_line=rb"(?i)\?\S{0,200}kakuro\w{0,5}(/|%2F)|kakuro\.html\?|pzprv3[.\d]*(/|%2F)|\[ *\[ *0[^][]*+\] *, *\[",
+    saved_games=Lazy("pipeline.kakuro.interactive.sources:saved_games"),
     samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),
 )

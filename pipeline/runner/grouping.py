@@ -10,7 +10,7 @@ from itertools import accumulate, groupby
 
 from xxhash import xxh3_64_intdigest
 
-from pipeline.core.paths import is_compressed
+from pipeline.core.paths import is_archive, is_compressed
 from pipeline.runner.sources import Source
 
 FILE_OVERHEAD = 64  # so that even empty files fill a batch
@@ -18,8 +18,8 @@ GZIP_RATIO = 4
 
 
 def groups(sources: list[Source], batch_bytes: int) -> Iterator[list[Source]]:
-    """`sources`, sorted by name, in consecutive groups. A file of a batch or more stands alone."""
-    for large, run in groupby(sources, lambda source: source.size >= batch_bytes):
+    """`sources`, sorted by name, in consecutive groups. An archive, or a file of a batch or more, stands alone."""
+    for large, run in groupby(sources, lambda source: source.size >= batch_bytes or is_archive(source.name)):
         if large:
             yield from ([source] for source in run)
         else:

@@ -42,6 +42,8 @@ class Part:
     unreadable: list[str] = field(default_factory=list)
     schemas: dict[str, Table] = field(default_factory=dict)
     """Those of its tables that the kind does not declare."""
+    members: list[str] = field(default_factory=list)
+    """Where its sources lie in an archive: their paths in it. Unlike files, they come in no order."""
 
     def draft(self, table: str) -> str:
         """The name of a file before it is published. Without the suffix, no reader's glob finds it."""

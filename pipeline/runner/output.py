@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import glob
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError, UsageError, unknown
 from pipeline.core.kind import Kind
-from pipeline.core.paths import source_name
+from pipeline.core.paths import files_holding, source_name
 from pipeline.core.registry import kind_named
 from pipeline.core.schema import Table
 from pipeline.runner.folders import Disk, Folder
-from pipeline.runner.manifest import Manifest, Part
+from pipeline.runner.manifest import Job, Manifest, Part
+from pipeline.runner.sources import Source, matches
 from pipeline.runner.stores import open_store
 
 if TYPE_CHECKING:
@@ -55,13 +58,47 @@ class Output:
     def part_of(self, puzzle: str) -> Part | None:
         """The part that would hold the puzzle `source#position`, told from the manifest alone."""
         source, _, position = puzzle.rpartition("#")
-        jobs = self.manifest.jobs
-        job = next((job for job in jobs if source in job.stamps), None)
-        job = job or next((job for job in jobs if source in map(source_name, job.stamps)), None)
-        if job is None or not (position.isascii() and position.isdigit() and len(position) < 12):
+        if (file := self.file_of(source)) is None or not (position.isascii() and position.isdigit()):
             return None
-        index = bisect_right(job.parts, (source, int(position)), key=lambda part: (part.source, part.position))
-        return job.parts[max(index - 1, 0)]
+        parts = self._jobs[source_name(file)][1].parts
+        if source != source_name(file) or parts[0].members:
+            parts = self._parts_by_member.get(source, [])
+            source = parts[-1].source if parts else ""  # a member that has several parts is first in each
+        index = bisect_right(parts, (source, int(position[:19])), key=lambda part: (part.source, part.position))
+        return parts[max(index - 1, 0)] if parts else None
+
+    def has_source(self, source: str) -> bool:
+        """Whether this is a file of the collection, or a member of one."""
+        return source in self._jobs or source in self._parts_by_member
+
+    def file_of(self, source: str) -> str | None:
+        """The file in the raw folder that is `source`, or the archive that it would be a member of."""
+        return next((self._jobs[name][0] for name in files_holding(source) if name in self._jobs), None)
+
+    def first_member(self, file: str) -> str | None:
+        """The first source in a file of the raw folder, if that is an archive."""
+        part = self._jobs[source_name(file)][1].parts[0]
+        return part.source if part.members else None
+
+    def unchanged_source(self, raw: Folder, file: str) -> Source | None:
+        """A file in the raw folder, if it is as the run found it."""
+        stamp = self._jobs[source_name(file)][1].stamps[file]
+        return next((s for s in matches(raw, glob.escape(file)) if (s.name, s.stamp) == (file, stamp)), None)
+
+    @cached_property
+    def _jobs(self) -> dict[str, tuple[str, Job]]:
+        """Each file and its job, by the file's name as a source."""
+        return {source_name(file): (file, job) for job in self.manifest.jobs for file in job.stamps}
+
+    @cached_property
+    def _parts_by_member(self) -> dict[str, list[Part]]:
+        parts: dict[str, list[Part]] = {}
+        for job in self.manifest.jobs:
+            archive = source_name(next(iter(job.stamps)))
+            for part in job.parts:
+                for member in part.members:
+                    parts.setdefault(f"{archive}/{member}", []).append(part)
+        return parts
 
     def read_file(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
         """One of `manifest.files(table)`. The `coded` columns stay dictionaries, which is far cheaper."""

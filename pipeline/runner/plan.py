@@ -139,7 +139,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
     sources = {source.name: source for matched in found.values() for source in matched}
     recipe = {
         "the code": code_version(collection.kind),
-        "the options": _checksum([repr(collection.options).encode(), repr(tables).encode()]),
+        "the options": _checksum([repr(collection.options).encode(), repr((tables, collection.text_column)).encode()]),
         **{f"the {option} file": _checksum([data]) for option, data in files.items()},
         **({"the stages file": _checksum([stage_file.source])} if stage_file else {}),
     }

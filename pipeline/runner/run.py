@@ -155,7 +155,16 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
     if plan.stage_file:
         plan.stage_file.check(collection.kind)
     task = Task(
-        collection.kind.name, setup, plan.tables, plan.recipe, plan.raw, drafts, plan.force, published, plan.stage_file
+        collection.kind.name,
+        setup,
+        plan.tables,
+        plan.recipe,
+        plan.raw,
+        drafts,
+        plan.force,
+        published,
+        plan.stage_file,
+        collection.text_column,
     )
 
     wait(source for group in due for source in group)

@@ -1,9 +1,10 @@
-"""Solving named files in memory, with no config and no output folder."""
+"""Solving in memory, with no output folder."""
 
 from collections.abc import Iterable, Mapping, Set
-from dataclasses import fields
+from dataclasses import asdict, fields
+from itertools import groupby
 from os import PathLike, fspath
-from typing import Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
@@ -11,15 +12,20 @@ from pipeline.core.errors import BadInput, unknown
 from pipeline.core.kind import Kind
 from pipeline.core.options import checked_options, option_files
 from pipeline.core.parallel import in_parallel
-from pipeline.core.paths import source_name
+from pipeline.core.paths import CONFIG
 from pipeline.core.registry import KINDS, kind_named
 from pipeline.core.schema import REJECTS, Table, answers_table
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.files import Input, packs
 from pipeline.inputs.stream import Results
 from pipeline.inputs.text import Piece
+from pipeline.runner.folders import folder_at
+from pipeline.runner.resolve import Resolver
 from pipeline.runner.stage_file import StageFile
 from pipeline.runner.tables import common_schema, made_tables, shared_tables
+
+if TYPE_CHECKING:
+    from pipeline.config import Collection, Config
 
 Tables = dict[str, pa.Table]
 
@@ -33,61 +39,96 @@ class Made(NamedTuple):
 
 
 def solved(
-    paths: Iterable[str | PathLike[str]],
+    puzzles: Iterable[Any],
     kind: str | None,
     options: Mapping[str, Any],
     wanted: Set[str] | None = None,
     stages: str | PathLike[str] | None = None,
+    *,
+    config: str | PathLike[str] = CONFIG,
+    text_column: str | None = None,
 ) -> list[tuple[Kind | None, Tables]]:
-    """The tables of each kind found among `paths`, and under None the rejects of files of no kind.
+    """The tables of each kind found among `puzzles`, and under None the rejects of files of no kind.
 
-    Each kind takes the `options` that it knows. `wanted` limits its tables, and the file `stages` adds to them.
+    `puzzles` are whatever the resolver takes. Each kind takes the `options` that it knows, and for an id these go
+    before its collection's. `wanted` limits a kind's tables, and the file `stages` adds to them.
     """
     kinds = [kind_named(kind)] if kind else list(KINDS.values())
     known = {record.name: [field.name for field in fields(record.options)] for record in kinds}
     every_option = dict.fromkeys(name for names in known.values() for name in names)
     for name in options.keys() - every_option.keys():
         raise unknown("option", name, every_option)
-    chosen = {
-        name: checked_options(KINDS[name].options, {key: options[key] for key in keys if key in options})
-        for name, keys in known.items()
-    }
+    given = {name: {key: options[key] for key in keys if key in options} for name, keys in known.items()}
+    for record in kinds:
+        checked_options(record.options, _plain(given[record.name]))
 
     stage_file = None if stages is None else StageFile.read(stages)
+    tables = [name for record in kinds for name in record.table_names] + list(
+        stage_file.definitions if stage_file else ()
+    )
+    for name in (wanted or set()) - set(tables):
+        raise unknown("table", name, dict.fromkeys(tables))
+    resolver = Resolver(kinds, config, text_column)
     inputs: dict[str, list[Input]] = {kind: []} if kind else {}
     strays = []
-    for file in [Input(path) for path in dict.fromkeys(fspath(path) for path in paths)]:
-        try:
-            inputs.setdefault(kind or file.kind(kinds).name, []).append(file)
-        except BadInput as fault:
-            strays.append(Piece(source_name(file.name), b"", fault=fault))
+    for named in resolver.inputs(puzzles):
+        for found, each in [(kinds[0], named)] if kind else named.by_kind(kinds):
+            if isinstance(found, BadInput):
+                strays.append(Piece(each.source, b"", fault=found))
+            else:
+                inputs.setdefault(found.name, []).append(each)
 
     results: list[tuple[Kind | None, Tables]] = []
-    for name, files in inputs.items():
+    for name, own in inputs.items():
         record = KINDS[name]
-        setup = record.setup(chosen[name], option_files(chosen[name], lambda path: open(path, "rb")))  # noqa: SIM115
-        results.append((record, _tables(record, files, setup, wanted or set(record.default_tables), stage_file)))
+        jobs = []
+        for owners, neighbours in groupby(own, lambda each: each.collections) if own else [((), own)]:
+            owner = (
+                next((c for c in map(resolver.config.collection, owners) if c.kind is record), None) if owners else None
+            )
+            jobs.append((setup_of(record, given[name], resolver.config if owner else None, owner), list(neighbours)))
+        results.append((record, _tables(record, jobs, wanted or set(record.default_tables), stage_file)))
     if strays or not results:
         rejects = Batch.of(kinds[0], strays).rejects([], [], [], [])
-        tables = {"rejects": pa.Table.from_pandas(rejects, REJECTS.arrow).replace_schema_metadata()}
-        results.append((None, {"answers": answers_table().arrow.empty_table(), **tables}))
+        rejects = pa.Table.from_pandas(rejects, REJECTS.arrow).replace_schema_metadata()
+        results.append((None, {"answers": answers_table().arrow.empty_table(), "rejects": rejects}))
     return results
 
 
-def _tables(kind: Kind, files: list[Input], setup: Any, wanted: Set[str], stage_file: StageFile | None) -> Tables:
+def setup_of(
+    kind: Kind, given: Mapping[str, Any], config: "Config | None" = None, owner: "Collection | None" = None
+) -> dict[str, Any]:
+    """From the `given` options over those of `owner`. A given file is in the working folder, the owner's in raw."""
+    given = _plain(given)
+    options = checked_options(kind.options, {**(asdict(owner.options) if owner else {}), **given})
+
+    def open_file(name: str) -> IO[bytes]:
+        return open(name, "rb") if config is None or name in given.values() else folder_at(config.raw).open(name)
+
+    return kind.setup(options, option_files(options, open_file))
+
+
+def _plain(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: fspath(value) if isinstance(value, PathLike) else value for key, value in options.items()}
+
+
+def _tables(kind: Kind, jobs: list[tuple[Any, list[Input]]], wanted: Set[str], stage_file: StageFile | None) -> Tables:
+    """`jobs` are inputs, each lot with its setup."""
     names = [name for name in kind.table_names if name in wanted]
     if stage_file:
         stage_file.check(kind)
         names += stage_file.definitions
 
-    def work(pack: list[Piece]) -> tuple[Piece, dict[str, Made]]:
+    def work(job: tuple[Any, list[Piece]]) -> tuple[Piece, dict[str, Made]]:
+        setup, pack = job
         made = made_tables(kind, Batch.of(kind, pack), setup, set(names), stage_file)
         first = pack[0].outline if pack else Piece("", b"")
         puzzle = f"{first.source}#{first.position}"
         return first, {schema.name: Made(schema, table.cast(schema.arrow), puzzle) for schema, table in made}
 
     results: Results[dict[str, Made]] = Results()
-    for first, made in in_parallel(work, packs(kind, files) if files else [[]]):
+    batches = ((setup, pack) for setup, inputs in jobs for pack in (packs(kind, inputs) if inputs else [[]]))
+    for first, made in in_parallel(work, batches):
         results.add(first, made)
     tables, shared = {}, shared_tables(kind, stage_file)
     for name in names:

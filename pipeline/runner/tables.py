@@ -33,7 +33,7 @@ def made_tables(
         return value.copy(deep=False) if isinstance(value, pd.DataFrame) else value
 
     # Where only tables of the options are wanted, no reader is compiled for an empty batch.
-    known = setup | ({} if wanted <= shared_tables(kind, stage_file) else kind.read(batch))
+    known = setup | ({} if wanted <= shared_tables(kind, stage_file) else batch.read())
     finished("read")
     added = stage_file.stages(as_stored) if stage_file else {}
     stages = kind.graph | added

@@ -17,7 +17,7 @@ import xxhash
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.core.parallel import in_parallel
-from pipeline.core.paths import is_compressed, source_name
+from pipeline.core.paths import formats_of, source_name
 from pipeline.core.registry import KINDS
 from pipeline.core.schema import Table
 from pipeline.inputs.batch import Batch
@@ -47,6 +47,7 @@ class Task:
     force: bool
     published: dict[str, Part]
     stage_file: StageFile | None
+    text_column: str | None
 
     @property
     def kind(self) -> Kind:
@@ -61,12 +62,12 @@ class Built:
 
 
 def group_pieces(task: Task, group: list[Source]) -> Iterator[Piece]:
-    read = partial(_source_pieces, task.kind, task.raw)
+    read = partial(_source_pieces, task.kind, task.raw, task.text_column)
     found = in_parallel(read, group, DOWNLOADS_AT_ONCE) if isinstance(task.raw, Bucket) else map(read, group)
     return chain.from_iterable(found)
 
 
-def _source_pieces(kind: Kind, raw: Folder, source: Source) -> Iterable[Piece]:
+def _source_pieces(kind: Kind, raw: Folder, text_column: str | None, source: Source) -> Iterable[Piece]:
     """A small file is fetched at once; a large one only as its pieces are asked for."""
     name, size, _, _, oddity = source
     try:
@@ -74,9 +75,9 @@ def _source_pieces(kind: Kind, raw: Folder, source: Source) -> Iterable[Piece]:
             raise BadInput(f"expected a file, found {oddity}", "not_a_file")
         if size >= kind.batch_bytes:
             refuse_oversize(size)
-            return file_pieces(kind, name, partial(opened, raw, source))
-        if is_compressed(name):
-            return file_pieces(kind, name, partial(io.BytesIO, content(raw, source)))
+            return file_pieces(kind, name, partial(opened, raw, source), text_column)
+        if formats_of(name) != (None, None):
+            return file_pieces(kind, name, partial(io.BytesIO, content(raw, source)), text_column)
         return [whole_piece(source_name(name), content(raw, source))]
     except (BadInput, PermissionError) as error:
         return [Piece(source_name(name), b"", fault=as_bad_input(error))]
@@ -89,6 +90,7 @@ def build(task: Task, pack: list[Piece]) -> Built:
     if not task.force and (finished := task.published.get(part.key) or _left_over(task.drafts, part.key)):
         return Built(finished, reused=True)
     part.unreadable = [piece.source for piece in pack if piece.fault and piece.fault.code == "unreadable"]
+    part.members = [piece.source[len(piece.archive) + 1 :] for piece in pack if piece.archive]
     seconds: defaultdict[str, float] = defaultdict(float)
 
     def lap(stage: str) -> None:
@@ -140,6 +142,8 @@ def _key(task: Task, pack: list[Piece]) -> str:
     checksum = xxhash.xxh3_128(f"{task.recipe}{outline}".encode())
     for piece in pack:
         checksum.update(piece.data)
+        for cells in piece.rows.content() if piece.rows else ():
+            checksum.update(cells)
     return checksum.hexdigest()
 
 

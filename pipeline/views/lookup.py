@@ -1,27 +1,25 @@
-"""From what a user calls a puzzle to its explanation: an id in the output, or a file."""
+"""From what a user calls a puzzle to its explanation: read from the output for an id, and else solved now."""
 
 import logging
 import os
-import re
 from collections.abc import Mapping
-from dataclasses import asdict, fields
+from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pipeline.config import Collection, Config, load_config
+from pipeline.config import Collection, Config
 from pipeline.core.errors import BadInput, UsageError
 from pipeline.core.kind import Kind
-from pipeline.core.options import checked_options, option_files
-from pipeline.core.paths import CONFIG, source_name
+from pipeline.core.paths import CONFIG
 from pipeline.core.registry import KINDS, kind_named
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.files import Input
-from pipeline.inputs.stream import file_pieces
-from pipeline.inputs.text import Piece
-from pipeline.runner.folders import Disk, folder_at
-from pipeline.runner.output import Output, current_output, read_output
+from pipeline.runner.folders import Disk
+from pipeline.runner.output import Output, read_output
+from pipeline.runner.resolve import NotFound, Resolver
+from pipeline.runner.solve import setup_of
 from pipeline.runner.sources import matches
 from pipeline.views.explanation import Explanation
 from pipeline.views.stored import holds, no_such_puzzle, rows_of
@@ -29,41 +27,43 @@ from pipeline.views.traces import Trace, solved_traces, stored_traces, unchanged
 
 log = logging.getLogger("puzzlemill")
 
-NUMBERED = re.compile(r"(.+)#([0-9]{1,11})", re.DOTALL)
-
 
 def explanation_of(
-    puzzle: str, config_path: str | PathLike[str], collection: str | None, kind: str | None, options: Mapping[str, Any]
+    puzzle: str,
+    config_path: str | PathLike[str],
+    collection: str | None,
+    kind: str | None,
+    options: Mapping[str, Any],
+    text_column: str | None = None,
 ) -> Explanation:
-    """`puzzle` is an id, a source, a file or FILE#position. With no position, it is the file's first puzzle."""
-    numbered = None if os.path.exists(puzzle) else NUMBERED.fullmatch(puzzle)
-    name, position = (numbered[1], int(numbered[2])) if numbered else (puzzle, 1)
-    is_file = name == "-" or os.path.exists(name)
+    """`puzzle` is whatever the resolver takes. Where that is several puzzles, the first is meant."""
+    kinds = [kind_named(kind)] if kind else list(KINDS.values())
+    resolver = Resolver(list(KINDS.values()), config_path, text_column, collection)
     try:
-        config = load_config(config_path)
+        given = resolver.inputs([puzzle])[0]
+    except NotFound as error:
+        if resolver.outputs:
+            raise UsageError(f"{puzzle}: no such file, and {no_such_puzzle(puzzle, resolver.outputs)}") from None
+        if os.path.exists(config_path):
+            raise UsageError(f"{puzzle}: no such file, and there is no output yet; run: puzzlemill run") from None
+        raise error
+    if given.collections:
+        owner = _only(puzzle, [resolver.config.collection(name) for name in given.collections])
+        if kind or options:
+            raise UsageError(f"{puzzle} is explained as the run solved it; --kind and options go with a file")
+        assert owner
+        return read_output(resolver.config, owner.name, partial(_from_output, resolver.config, given))
+    try:
+        config = resolver.config
     except UsageError as error:
-        if os.fspath(config_path) != CONFIG or collection or (os.path.exists(CONFIG) and not is_file):
+        if os.fspath(config_path) != CONFIG or collection:
             raise
         if os.path.exists(CONFIG):  # it may be another program's
             log.warning("the file is solved without the config: %s", error)
-        return _from_file(name, position, None, None, kind, options)
-    collections = config.choose([collection] if collection else [])
-    if is_file:
-        owner = collections[0] if collection else _only(name, [c for c in collections if _takes(config, c, name)])
-        return _from_file(name, position, config, owner, kind, options)
-
-    outputs = [output for each in collections if (output := current_output(config, each.name))]
-    # A source's own name may end in # and a number.
-    for wanted in dict.fromkeys([f"{source_name(name)}#{position}", f"{source_name(puzzle)}#1"]):
-        if owner := _only(
-            puzzle, [config.collection(output.collection) for output in outputs if output.part_of(wanted)]
-        ):
-            if kind or options:
-                raise UsageError(f"{puzzle} is explained as the run solved it; --kind and options go with a file")
-            return read_output(config, owner.name, partial(_from_output, config, wanted))
-    if not outputs:
-        raise UsageError(f"{name}: no such file, and there is no output yet; run: puzzlemill run")
-    raise UsageError(f"{name}: no such file, and {no_such_puzzle(puzzle, outputs)}")
+        return _from_file(given, None, None, kinds, options)
+    owners = config.choose([collection] if collection else [])
+    owner = owners[0] if collection else _only(given.name, [c for c in owners if _takes(config, c, given.name)])
+    return _from_file(given, config, owner if owner and owner.kind in kinds else None, kinds, options)
 
 
 def _only(puzzle: str, owners: list[Collection]) -> Collection | None:
@@ -82,7 +82,9 @@ def _takes(config: Config, collection: Collection, path: str) -> bool:
     return any(source.resolve() == file.resolve() for source in namesakes)
 
 
-def _from_output(config: Config, puzzle: str, output: Output) -> Explanation:
+def _from_output(config: Config, given: Input, output: Output) -> Explanation:
+    source = output.first_member(given.name) if given.members is None else None
+    puzzle = f"{source or given.source}#{given.chosen[0][1] if given.chosen else 1}"
     if not holds(output, puzzle):
         raise no_such_puzzle(puzzle, [output])
     trace: Trace | None
@@ -97,47 +99,17 @@ def _from_output(config: Config, puzzle: str, output: Output) -> Explanation:
 
 
 def _from_file(
-    path: str,
-    position: int,
-    config: Config | None,
-    owner: Collection | None,
-    kind: str | None,
-    given: Mapping[str, Any],
+    given: Input, config: Config | None, owner: Collection | None, kinds: list[Kind], options: Mapping[str, Any]
 ) -> Explanation:
-    file = Input(path)
-    try:
-        record = kind_named(kind) if kind else owner.kind if owner else file.kind(KINDS.values())
-    except BadInput as fault:
-        raise BadInput(f"{path}: {fault}") from None
-    note = "Solved now, from the file."
-    if config and owner and owner.kind is record:
-        note = f"Solved now, from the file, with the options of the collection {owner.name}."
-        setup = _setup(record, asdict(owner.options), given, config.raw)
-    else:
-        setup = _setup(record, {}, given, os.curdir)
-
-    piece, count = _piece_at(record, file, position)
-    puzzle = f"{source_name(path)}#{position}"
-    if (trace := next(solved_traces(record, setup, [piece], [puzzle]), None)) is None:
-        raise UsageError(f"{path} has no puzzle {position}: {piece.fault or f'it has {count:,}'}")
-    return Explanation(trace, [note] if count <= 1 or position > 1 else [note, f"For its next puzzle, name {path}#2"])
-
-
-def _setup(kind: Kind, configured: Mapping[str, Any], given: Mapping[str, Any], raw: str) -> Any:
-    """A configured file lies in `raw`, and a given one in the working folder."""
-    files = {field.name for field in fields(kind.options) if field.metadata["file"]}
-    located = {key: os.path.abspath(value) if key in files and value else value for key, value in given.items()}
-    options = checked_options(kind.options, {**configured, **located})
-    contents = option_files(options, lambda name: folder_at("/" if os.path.isabs(name) else raw).open(name))
-    return kind.setup(options, contents)
-
-
-def _piece_at(kind: Kind, file: Input, position: int) -> tuple[Piece, int]:
-    """The piece that would hold `position`, and how many puzzles the file has."""
-    # The file is read to its end, as a late fault can make all of it one reject.
-    pieces = file_pieces(kind, file.name, file.open)
-    found = last = next(pieces)
-    for last in pieces:
-        if last.position <= position:
-            found = last
-    return found, last.position - 1 + max(len(Batch.of(kind, [last])), 1)
+    given = replace(given, text_column=given.text_column or (owner and owner.text_column) or None)
+    known = owner.kind if owner else kinds[0] if len(kinds) == 1 else None
+    found, given = (known, given) if known else next(given.by_kind(kinds))
+    if isinstance(found, BadInput):
+        raise BadInput(f"{given.source}: {found}")
+    notes = [f"Solved now, from the file{f', with the options of the collection {owner.name}' if owner else ''}."]
+    if not given.chosen:
+        first = next(given.pieces(found))
+        given = given.only([(first.source, 1)])
+        if len(Batch.of(found, [first])) > 1:
+            notes.append(f"For its next puzzle, name {first.source}#2")
+    return Explanation(next(solved_traces(found, setup_of(found, options, config, owner), given)), notes)

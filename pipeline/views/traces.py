@@ -1,10 +1,9 @@
 """A trace is one puzzle's rows in every table of its kind: read from the output, or made again from its source."""
 
-import glob
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby, takewhile
+from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
@@ -12,15 +11,12 @@ import pyarrow as pa
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.kind import Kind
-from pipeline.core.paths import source_name
 from pipeline.core.schema import Table
-from pipeline.inputs.batch import Batch
-from pipeline.inputs.stream import file_pieces
-from pipeline.inputs.text import Piece
+from pipeline.inputs.files import Input, batches
 from pipeline.runner.folders import folder_at
 from pipeline.runner.output import Output
 from pipeline.runner.plan import plan_of
-from pipeline.runner.sources import Source, SourceChanged, matches, opened
+from pipeline.runner.sources import Source, SourceChanged, opened
 from pipeline.runner.stores import open_store
 from pipeline.runner.tables import made_tables
 from pipeline.views.stored import VERDICTS, among, rows_of
@@ -62,38 +58,32 @@ def stored_tables(config: Config, output: Output, puzzles: Sequence[str]) -> Ite
     names = [name for name in stored if name in kind.table_names or name in output.graph]
     if lacking := [name for name in kind.default_tables if name not in stored]:
         for tables in _solved_again(config, output, puzzles, lacking):
-            if ids := tables["answers"]["puzzle"].to_pylist():
-                yield tables | {name: rows_of(output, name, ids) for name in names if name not in tables}
+            solved = tables["answers"]["puzzle"].to_pylist()
+            if lots := [list(ids) for _, ids in groupby(solved, lambda puzzle: id(output.part_of(puzzle)))]:
+                others = (name for name in names if name not in tables)
+                yield tables | {name: pa.concat_tables(rows_of(output, name, ids) for ids in lots) for name in others}
         return
     for _, neighbours in groupby(puzzles, lambda puzzle: id(output.part_of(puzzle))):
         ids = list(neighbours)
         yield {name: rows_of(output, name, ids) for name in names}
 
 
-def solved_traces(kind: Kind, setup: Any, pieces: Iterable[Piece], puzzles: Sequence[str]) -> Iterator[Trace]:
-    """The traces of those `puzzles` of one file that `pieces` hold."""
-    for tables in _solved_tables(kind, setup, pieces, puzzles):
+def solved_traces(kind: Kind, setup: Any, given: Input) -> Iterator[Trace]:
+    """The traces of an input's puzzles, solved now."""
+    for tables in _solved_tables(kind, setup, given):
         yield from _apart(kind, tables)
 
 
-def _solved_tables(
-    kind: Kind, setup: Any, pieces: Iterable[Piece], puzzles: Sequence[str]
-) -> Iterator[dict[str, pa.Table]]:
-    """Each piece is solved whole, as a run would."""
-    for piece in pieces:
-        end = piece.position + len(piece.starts) if piece.starts is not None else float("inf")
-        if ids := [puzzle for puzzle in puzzles if piece.position <= position_of(puzzle) < end]:
-            made = made_tables(kind, Batch.of(kind, [piece]), setup, set(kind.default_tables))
-            yield {schema.name: among(table, ids).cast(schema.arrow) for schema, table in made}
+def _solved_tables(kind: Kind, setup: Any, given: Input) -> Iterator[dict[str, pa.Table]]:
+    for batch in batches(kind, [given]):
+        made = made_tables(kind, batch, setup, set(kind.default_tables))
+        yield {schema.name: table.cast(schema.arrow) for schema, table in made}
 
 
 def unchanged_source(config: Config, output: Output, puzzle: str) -> Source | None:
     """The file of `puzzle`, if it is as the run found it."""
-    wanted = puzzle.rpartition("#")[0]
-    stamps = (pair for job in output.manifest.jobs for pair in job.stamps.items())
-    name, stamp = next((name, stamp) for name, stamp in stamps if source_name(name) == wanted)
-    found = matches(folder_at(config.raw), glob.escape(name))
-    return next((source for source in found if (source.name, source.stamp) == (name, stamp)), None)
+    file = output.file_of(puzzle.rpartition("#")[0])
+    return output.unchanged_source(folder_at(config.raw), file) if file else None
 
 
 def _apart(kind: Kind, tables: dict[str, pa.Table], added: tuple[Table, ...] = ()) -> Iterator[Trace]:
@@ -119,16 +109,13 @@ def _solved_again(
         raise refusal(f"{changes[0]} changed since")
     kind = collection.kind
     setup = kind.setup(collection.options, plan.files)
-    for name, neighbours in groupby(puzzles, lambda puzzle: puzzle.rpartition("#")[0]):
-        ids = list(neighbours)
+    for name, neighbours in groupby(puzzles, lambda puzzle: output.file_of(puzzle.rpartition("#")[0]) or ""):
+        chosen = [(puzzle.rpartition("#")[0], position_of(puzzle)) for puzzle in neighbours]
         try:
-            if (source := unchanged_source(config, output, ids[0])) is None:
+            if (source := output.unchanged_source(plan.raw, name)) is None:
                 raise SourceChanged(name)
-            last = max(map(position_of, ids))
-            pieces = file_pieces(kind, source.name, partial(opened, plan.raw, source))
-            found = list(_solved_tables(kind, setup, takewhile(lambda piece: piece.position <= last, pieces), ids))  # noqa: B023
-            if unchanged_source(config, output, ids[0]) is None:
-                raise SourceChanged(name)
+            given = Input(name, partial(opened, plan.raw, source), text_column=collection.text_column)
+            found = list(_solved_tables(kind, setup, given.only(chosen)))
         except SourceChanged:
             raise refusal(f"{name} changed since") from None
         yield from found

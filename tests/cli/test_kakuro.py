@@ -30,7 +30,7 @@ def test_print(kakuro):
     assert parsed(done.stdout)[0] == {1: SMALL_GRID, 2: only(EXAMPLE)}
     assert "three.txt:6: rejected" in done.stderr
     assert "is ambiguous" in kakuro("print", "three.txt#3", "--solved").stderr
-    assert "fewer than 4" in kakuro("print", "three.txt#4", status=2).stderr
+    assert "it has 3" in kakuro("print", "three.txt#4", status=2).stderr
     assert "no such file or saved game" in kakuro("print", "nothing", status=2).stderr
 
 

@@ -113,7 +113,7 @@ def test_an_unknown_puzzle_gets_an_example(mixed, puzzle):
 @pytest.mark.parametrize("position", [0, 30_001])
 def test_a_position_outside_a_file_gets_the_count(long, position):
     for name in "long.txt", long / "raw/long.txt":
-        with pytest.raises(pipeline.UsageError, match="has 30,000"):
+        with pytest.raises(pipeline.UsageError, match="has 30,000" if position else "start at 1"):
             pipeline.explain(f"{name}#{position}", long / "config.yaml")
 
 

@@ -4,14 +4,15 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.kakuro.flags import FORMATS, SourceArgument, show
+from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, PuzzlesArgument, TextColumnFlag
+from pipeline.cli.kakuro.flags import FORMATS, PuzzleArgument, show, source_of
 
 PlainFlag = Annotated[bool, typer.Option("--plain", help="Take line commands, as when input is not a terminal.")]
 NameFlag = Annotated[str | None, typer.Option("--name", help="Save it under this name. Default: the file's stem.")]
 
 
 def edit(
-    source: Annotated[str, typer.Argument(metavar="NAME|FILE", help="A new name, a saved game, or a file to import.")],
+    puzzle: Annotated[str, typer.Argument(metavar="PUZZLE", help="A new name, a saved game, or a puzzle to import.")],
     size: Annotated[
         str | None, typer.Option(metavar="RxC", help="Start a new grid; the top row and left column count.")
     ] = None,
@@ -21,25 +22,34 @@ def edit(
     name: NameFlag = None,
     plain: PlainFlag = False,
     force: Annotated[bool, typer.Option("--force", help="Replace a saved game or a file of that name.")] = False,
+    text_column: TextColumnFlag = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Enter a puzzle, with the nine rules checked as you go."""
     from pipeline.kakuro.interactive import session
+    from pipeline.runner.resolve import NotFound
 
+    try:
+        source = puzzle if size else source_of([puzzle], config, text_column)
+    except NotFound as error:
+        raise NotFound(f"{error} A new puzzle needs --size, such as --size 10x10.") from None
     session.edit(source, size=size, name=name, mirror=mirror, plain=plain, out=out, to=to, overwrite=force)
 
 
 def play(
-    source: SourceArgument,
+    puzzle: PuzzleArgument,
     name: NameFlag = None,
     plain: PlainFlag = False,
     force: Annotated[
         bool, typer.Option("--force", help="Start the file's puzzle afresh, replacing its saved game.")
     ] = False,
+    text_column: TextColumnFlag = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Play a puzzle, or go on with it. Every move is saved."""
     from pipeline.kakuro.interactive import session
 
-    session.play(source, name=name, plain=plain, overwrite=force)
+    session.play(source_of([puzzle], config, text_column), name=name, plain=plain, overwrite=force)
 
 
 def put(
@@ -51,20 +61,27 @@ def put(
     """Write digits into a saved game; 0 clears a cell."""
     from pipeline.kakuro.interactive import session
 
-    show(session.put(name, row, column, digits))
+    show(session.put(source_of([name]), row, column, digits))
 
 
-def check(source: SourceArgument) -> None:
+def check(
+    puzzles: PuzzlesArgument,
+    text_column: TextColumnFlag = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
+) -> None:
     """Tell whether a game is done, unfinished or wrong, and where."""
     from pipeline.kakuro.interactive import reports
 
-    show(reports.checks(source))
+    show(reports.checks(source_of(puzzles, config, text_column)))
 
 
 def hint(
-    source: SourceArgument, every: Annotated[bool, typer.Option("--all", help="Print every step to the end.")] = False
+    puzzles: PuzzlesArgument,
+    every: Annotated[bool, typer.Option("--all", help="Print every step to the end.")] = False,
+    text_column: TextColumnFlag = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Give the easiest next step and its reason."""
     from pipeline.kakuro.interactive import reports
 
-    show(reports.hints(source, every))
+    show(reports.hints(source_of(puzzles, config, text_column), every))

@@ -4,26 +4,33 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.flags import OverwriteFlag
-from pipeline.cli.kakuro.flags import FormatFlag, OutFlag, SourceArgument, show
+from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, OverwriteFlag, PuzzlesArgument, TextColumnFlag
+from pipeline.cli.kakuro.flags import FormatFlag, OutFlag, show, source_of
 
 DIGITS_HELP = "Only combinations {} these digits, such as 1 or 1,7."
 
 
 def print_boards(
-    source: SourceArgument, solved: Annotated[bool, typer.Option("--solved", help="Fill in the solution.")] = False
+    puzzles: PuzzlesArgument,
+    solved: Annotated[bool, typer.Option("--solved", help="Fill in the solution.")] = False,
+    text_column: TextColumnFlag = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Print the board."""
     from pipeline.kakuro.interactive import reports
 
-    show(reports.boards(source, solved))
+    show(reports.boards(source_of(puzzles, config, text_column), solved))
 
 
-def rules(source: SourceArgument) -> None:
+def rules(
+    puzzles: PuzzlesArgument,
+    text_column: TextColumnFlag = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
+) -> None:
     """Tell where a puzzle breaks the nine rules of a well-made Kakuro."""
     from pipeline.kakuro.interactive import reports
 
-    show(reports.rules(source))
+    show(reports.rules(source_of(puzzles, config, text_column)))
 
 
 def combos(
@@ -43,9 +50,14 @@ def combos(
 
 
 def convert(
-    source: SourceArgument, to: FormatFlag = "tokens", out: OutFlag = "-", force: OverwriteFlag = False
+    puzzles: PuzzlesArgument,
+    to: FormatFlag = "tokens",
+    out: OutFlag = "-",
+    force: OverwriteFlag = False,
+    text_column: TextColumnFlag = None,
+    config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Write puzzles in another format."""
     from pipeline.kakuro.interactive.export import convert
 
-    convert(source, to, out, force)
+    convert(source_of(puzzles, config, text_column), to, out, force)

@@ -18,8 +18,7 @@ def export(puzzles: Iterable[tuple[str, Grid]], format_name: str, path: str, ove
     _write(list(collection(puzzles, format_name)), path, overwrite)
 
 
-def convert(argument: str, format_name: str, path: str, overwrite: bool) -> None:
-    source = Source(argument)
+def convert(source: Source, format_name: str, path: str, overwrite: bool) -> None:
     texts = list(collection(source.grids(), format_name))
     # Writing over a file, perhaps the input itself, must not lose the puzzles that could not be read.
     if not texts or os.path.isfile(path):

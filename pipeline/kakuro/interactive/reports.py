@@ -22,24 +22,20 @@ Part = tuple[str, list[str]]
 """A puzzle's id and the lines about it."""
 
 
-def boards(argument: str, solved: bool) -> Iterator[str]:
-    source = Source(argument)
+def boards(source: Source, solved: bool) -> Iterator[str]:
     shown = _solved_grids(source) if solved else source.grids(with_entries=True)
     return _joined(source, ((puzzle, [board(grid).rstrip("\n")]) for puzzle, grid in shown))
 
 
-def rules(argument: str) -> Iterator[str]:
-    source = Source(argument)
+def rules(source: Source) -> Iterator[str]:
     return _joined(source, ((id_, verdict.lines) for cells in source.tables() for id_, verdict in verdicts_of(cells)))
 
 
-def checks(argument: str) -> Iterator[str]:
-    source = Source(argument)
+def checks(source: Source) -> Iterator[str]:
     return _joined(source, ((puzzle, check(game).lines) for puzzle, game in source.games()))
 
 
-def hints(argument: str, every: bool) -> Iterator[str]:
-    source = Source(argument)
+def hints(source: Source, every: bool) -> Iterator[str]:
     return _joined(source, ((puzzle, path(game) if every else hint(game).lines) for puzzle, game in source.games()))
 
 

@@ -16,7 +16,7 @@ log = logging.getLogger("puzzlemill")
 
 
 def edit(
-    argument: str,
+    source: Source | str,
     *,
     size: str | None,
     name: str | None,
@@ -26,16 +26,15 @@ def edit(
     to: str | None,
     overwrite: bool,
 ) -> None:
+    """Edit a puzzle, or where `source` is a name, a new grid of `size`."""
     # What would fail on leaving fails now, before any work is typed in.
     format_name = format_named(to or "tokens")
     if out and os.path.isfile(out) and not overwrite:
         raise UsageError(f"{out} exists; pass --force to overwrite it")
-    if size:
-        save = saves.create(name or argument, draft.blank(size), overwrite)
+    if isinstance(source, str):
+        save = saves.create(name or source, draft.blank(size or ""), overwrite)
     else:
-        # With --out, --force speaks of that file: it costs no saved game.
-        source = Source(argument, advice="A new puzzle needs --size, such as --size 10x10.")
-        save = source.opened(name, overwrite and not out)
+        save = source.opened(name, overwrite and not out)  # with --out, --force speaks of that file alone
     if _has_screen(plain):
         from pipeline.kakuro.interactive.screens.editor import Editor
 
@@ -47,8 +46,8 @@ def edit(
         export([(save.name, save.refreshed().grid)], format_name, out or "-", overwrite)
 
 
-def play(argument: str, *, name: str | None, plain: bool, overwrite: bool) -> None:
-    save = Source(argument).opened(name, overwrite)
+def play(source: Source, *, name: str | None, plain: bool, overwrite: bool) -> None:
+    save = source.opened(name, overwrite)
     if _has_screen(plain):
         from pipeline.kakuro.interactive.screens.player import Player
 
@@ -58,8 +57,8 @@ def play(argument: str, *, name: str | None, plain: bool, overwrite: bool) -> No
         Playing(save).run()
 
 
-def put(name: str, row: str, column: str, digits: list[str]) -> list[str]:
-    reply = Playing(Source(name).opened()).do_put(row, column, *digits)
+def put(source: Source, row: str, column: str, digits: list[str]) -> list[str]:
+    reply = Playing(source.opened()).do_put(row, column, *digits)
     return [reply] if reply else []
 
 

@@ -1,20 +1,25 @@
-"""From what a user names to puzzles: a saved game, a file, or one puzzle of a file (FILE#2)."""
+"""The puzzles that a command was given, as tables, grids or games."""
 
 import logging
-import os
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING
+from functools import partial
+from itertools import groupby
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, NamedTuple
+
+from xxhash import xxh32_hexdigest
 
 from pipeline.core.errors import BadInput, PuzzlemillError, UsageError
 from pipeline.core.messages import counted, rejected
 from pipeline.core.paths import is_compressed
+from pipeline.inputs.files import STDIN, Input, batches
 from pipeline.kakuro.formats.grid import Grid, cells_of, grids, rows_of
+from pipeline.kakuro.formats.writers import tokens
 from pipeline.kakuro.interactive import saves
 from pipeline.kakuro.interactive.game import Game
 from pipeline.kakuro.interactive.saves import Save
+from pipeline.kakuro.record import KIND
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,87 +27,108 @@ if TYPE_CHECKING:
 log = logging.getLogger("puzzlemill")
 
 
+class Puzzle(NamedTuple):
+    id: str
+    grid: Grid
+    title: str | None
+    metadata: dict[str, str]
+
+
+def saved_games() -> dict[str, Callable[[], str]]:
+    """For the kind's record: each saved game's puzzle, without the player's digits."""
+    return {name: partial(_saved_text, name) for name in saves.names()}
+
+
+def _saved_text(name: str) -> str:
+    return tokens(saves.load(name).game.grid)
+
+
 class Source:
-    """Where a file with no suffix and a saved game share a name, the game is meant; ./daily is the file."""
+    """Bad puzzles are told as they are met, and counted in `rejected`."""
 
-    def __init__(self, argument: str, advice: str = "") -> None:
-        self.path = argument
-        self.position = self.rejected = 0
-        self.several = False
-        self.save: Save | None = None
-        is_file = argument == "-" or os.path.exists(argument)
-        numbered = None if is_file else re.fullmatch(r"(.+)#(-?[0-9]{1,18})", argument)
-        if not (is_file and (Path(argument).suffix or argument == "-")) and argument in saves.names():
-            self.save = saves.load(argument)
-        elif numbered and (numbered[1] == "-" or os.path.exists(numbered[1])):
-            self.path, self.position = numbered[1], int(numbered[2])
-            if self.position < 1:
-                raise UsageError(f"{argument}: positions start at 1, so the first puzzle is {self.path}#1")
-        elif not is_file:
-            known = ", ".join(saves.names()) or "none"
-            raise UsageError(f"{argument}: no such file or saved game. Saved games: {known}. {advice}".rstrip())
-
-    @property
-    def stem(self) -> str:
-        """The name that a game of this file is saved under."""
-        stem = Path(self.path[:-3] if is_compressed(self.path) else self.path).stem
-        return f"{stem}-{self.position}" if self.position > 1 else stem
+    def __init__(self, inputs: Sequence[Input]) -> None:
+        self.inputs = inputs
+        self.rejected = 0
 
     def tables(self) -> Iterator["pd.DataFrame"]:
-        """The table `cells`, a batch at a time. Bad puzzles are told and counted in `rejected`."""
-        if self.save:
-            yield cells_of(self.save.game.grid, self.save.name)
-            return
-        from pipeline.inputs.files import batches
-        from pipeline.kakuro.reader import read
-        from pipeline.kakuro.record import KIND
+        """The table `cells`, a batch at a time."""
+        for part in self._parts():
+            yield cells_of(part.game.grid, part.name) if isinstance(part, Save) else part["cells"]
 
-        for batch in batches(KIND, [self.path]):
-            if self.position and len(batch) and not batch.puzzles["position"].eq(self.position).any():
-                continue
-            cells, rejects = map(read(batch).__getitem__, ("cells", "rejects"))
-            self.several |= len(batch) > 1
-            if self.position and len(batch):
-                cells, rejects = (t[t["puzzle"].str.endswith(f"#{self.position}")] for t in (cells, rejects))
-            for fault in rows_of(rejects, "source", "line", "message"):
-                log.error("%s", rejected(*fault))
-            self.rejected += len(rejects)
-            yield cells
-            if self.position:
-                return
-        if self.position:
-            raise UsageError(f"{self.path} holds fewer than {counted(self.position, 'puzzle')}")
+    def puzzles(self, with_entries: bool = False) -> Iterator[Puzzle]:
+        for part in self._parts():
+            if isinstance(part, Save):
+                yield Puzzle(part.name, part.game.state() if with_entries else part.game.grid, None, {})
+            else:
+                yield from _puzzles_in(part)
 
     def grids(self, with_entries: bool = False) -> Iterator[tuple[str, Grid]]:
         """The id and the grid of each puzzle."""
-        if self.save:
-            yield self.save.name, self.save.game.state() if with_entries else self.save.game.grid
-        else:
-            for cells in self.tables():
-                yield from grids(cells)
+        return ((puzzle.id, puzzle.grid) for puzzle in self.puzzles(with_entries))
 
     def games(self) -> Iterator[tuple[str, Game]]:
-        """The saved game, or each puzzle of a file with its digits taken for a player's."""
-        if self.save:
-            return iter([(self.save.name, self.save.game)])
+        """Saved games as they are, and other puzzles with their digits taken for a player's."""
         with suppress(PuzzlemillError):
-            if self.stem in saves.names():
-                log.info("This is the file as it stands. For your saved game, name %r.", self.stem)
-        return ((puzzle, Game.written_in(grid)) for puzzle, grid in self.grids())
+            if len(self.inputs) == 1 and not self.inputs[0].saved and (name := _stem(self.inputs[0])) in saves.names():
+                log.info("This is the file as it stands. For your saved game, name %r.", name)
+        for part in self._parts():
+            if isinstance(part, Save):
+                yield part.name, part.game
+            else:
+                yield from ((puzzle, Game.written_in(grid)) for puzzle, grid in grids(part["cells"]))
 
     def opened(self, name: str | None = None, overwrite: bool = False) -> Save:
-        """The game to work on, saved from now on."""
-        if self.save and name in (None, self.save.name):
-            return self.save
-        if self.path == "-" and not name:
+        """The first puzzle as a game to work on, saved from now on."""
+        first = self.inputs[0]
+        if first.saved and name in (None, first.name):
+            return saves.load(first.name)
+        if first.name == STDIN and not name:
             raise UsageError("a puzzle from standard input needs --name")
-        chosen, self.position = self.position, self.position or 1
-        found = [grid for _, grid in self.grids()]
-        self.finish()
-        if self.several and not chosen:
-            log.info("%s holds several puzzles; this is the first. Open another as %s#2.", self.path, self.path)
-        return saves.create(name or self.stem, Game.of(found[0]), overwrite, resume=True)
+        if not (first.chosen or first.saved):
+            batch = next(batches(KIND, [first]))
+            source = batch.pieces[0].source
+            first = first.only([(source, 1)])
+            if len(batch) > 1 or len(self.inputs) > 1:
+                another = f"{source}#2" if (batch.puzzles["source"] == source).sum() > 1 else "by its file's path"
+                log.info("Of several puzzles, this is the first, %s#1. Open another as %s.", source, another)
+        chosen = Source([first])
+        found = [grid for _, grid in chosen.grids()]
+        chosen.finish()
+        return saves.create(name or _stem(first), Game.of(found[0]), overwrite, resume=True)
 
     def finish(self) -> None:
         if self.rejected:
-            raise BadInput(f"{counted(self.rejected, 'puzzle')} in {self.path} could not be read")
+            where = f" in {self.inputs[0].source}" if len(self.inputs) == 1 else ""
+            raise BadInput(f"{counted(self.rejected, 'puzzle')}{where} could not be read")
+
+    def _parts(self) -> Iterator["Save | dict[str, pd.DataFrame]"]:
+        """Each saved game, which needs no reader, and between them the tables of each batch."""
+        for saved, inputs in groupby(self.inputs, lambda each: each.saved):
+            if saved:
+                yield from (saves.load(each.name) for each in inputs)
+                continue
+            for batch in batches(KIND, inputs):
+                tables = batch.read()
+                for fault in rows_of(tables["rejects"], "source", "line", "message"):
+                    log.error("%s", rejected(*fault))
+                self.rejected += len(tables["rejects"])
+                yield tables
+
+
+def _puzzles_in(tables: "dict[str, pd.DataFrame]") -> Iterator[Puzzle]:
+    titles = dict(rows_of(tables["puzzles"].dropna(subset="title"), "puzzle", "title"))
+    metadata: dict[str, dict[str, str]] = {}
+    for puzzle, key, value in rows_of(tables["metadata"], "puzzle", "key", "value"):
+        metadata.setdefault(puzzle, {})[key] = value
+    for puzzle, grid in grids(tables["cells"]):
+        yield Puzzle(puzzle, grid, titles.get(puzzle), metadata.get(puzzle, {}))
+
+
+def _stem(given: Input) -> str:
+    """The name that a game of this input is saved under."""
+    if KIND.is_one_line_puzzle(written := given.source.encode()):
+        return f"link-{xxh32_hexdigest(written)[:6]}"
+    path = PurePosixPath(given.source)
+    stem = PurePosixPath(path.stem).stem if is_compressed(path.name) else path.stem
+    position = given.chosen[0][1] if given.chosen else 1
+    return f"{stem}-{position}" if position > 1 else stem

@@ -1,0 +1,65 @@
+"""The kind of a file, of a table, or of each member of an archive, as its first text tells it."""
+
+from collections.abc import Iterable, Sequence
+from typing import IO, TYPE_CHECKING
+
+from pipeline.core.errors import BadInput
+from pipeline.core.kind import Kind
+from pipeline.core.paths import is_archive, source_name
+from pipeline.inputs import archives
+from pipeline.inputs.file_types import refuse_other_types
+from pipeline.inputs.files import Input
+from pipeline.inputs.stream import Table, as_bad_input, content_of, members_of, opened
+from pipeline.inputs.text import RECOGNITION_BYTES, plain
+
+if TYPE_CHECKING:
+    from pipeline.inputs.tables import Chunk
+
+
+def kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]:
+    """For each source of an input, the first of `kinds` that recognises it, or why none does."""
+    source, column = source_name(given.name), given.text_column
+    try:
+        if not callable(given.content):
+            from pipeline.inputs.tables import sliced
+
+            return {source: _of_table(kinds, sliced(given.content), column)}
+        with opened(given.name, given.content) as (stream, size):
+            if not is_archive(source):
+                return {source: _of_file(kinds, source, stream, True, column)}
+            found: dict[str, Kind | BadInput] = {}
+            for member in members_of(source, stream, size):
+                if given.members is None or member.name in given.members:
+                    try:
+                        found[member.name] = _of_file(kinds, member.name, member.open(), False, column)
+                    except archives.DAMAGE as error:
+                        found[member.name] = archives.member_fault(error)
+            return found
+    except (BadInput, OSError) as error:
+        return {source: as_bad_input(error)}
+
+
+def _of_file(kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bool, column: str | None) -> Kind:
+    content = content_of(kinds, source, stream, seekable, column)
+    if isinstance(content, Table):
+        return _of_table(kinds, content.chunks, column)
+    head = content.read(RECOGNITION_BYTES)
+    refuse_other_types(head)
+    return _of_texts(kinds, [head])
+
+
+def _of_table(kinds: Sequence[Kind], chunks: Iterable["Chunk"], text_column: str | None) -> Kind:
+    from pipeline.inputs.tables import first_cells, with_text_column
+
+    column, chunks = with_text_column(kinds, chunks, text_column)
+    return _of_texts(kinds, first_cells(next(chunks).table[column]))
+
+
+def _of_texts(kinds: Sequence[Kind], texts: list[bytes]) -> Kind:
+    for text in map(plain, texts):
+        for kind in kinds:
+            if kind.recognise(text):
+                return kind
+    has_text = any(plain(text).strip() for text in texts)
+    found = "text of no known kind; name the kind with --kind to learn more" if has_text else "an empty file"
+    raise BadInput(f"expected a puzzle, found {found}", "no_puzzle")

@@ -1,0 +1,229 @@
+"""Which puzzles a user means. Every command that takes puzzles asks here."""
+
+import glob
+import io
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import groupby
+from os import PathLike
+from typing import IO, TYPE_CHECKING, Any, TypeVar
+
+from pipeline.core.errors import BadInput, PuzzlemillError, UsageError
+from pipeline.core.kind import Kind
+from pipeline.core.paths import CONFIG, files_holding, is_archive, is_compressed, source_name
+from pipeline.inputs.files import STDIN, Input
+
+if TYPE_CHECKING:
+    from pipeline.config import Config
+    from pipeline.runner.output import Output
+
+T = TypeVar("T")
+NUMBERED = re.compile(r"(.+)#(-?[0-9]{1,18})", re.DOTALL)
+
+
+class NotFound(UsageError):
+    """A name that stands for no puzzle."""
+
+
+@dataclass
+class Resolver:
+    kinds: Sequence[Kind]
+    config_path: str | PathLike[str] = CONFIG
+    """It is read only for a name that can be nothing but an id."""
+    text_column: str | None = None
+    collection: str | None = None
+    """The only collection in which to look for ids."""
+    games_first: bool = False
+    """A saved game goes before a file of the same name that has no suffix; ./daily is then the file."""
+
+    def inputs(self, puzzles: Iterable[Any]) -> list[Input]:
+        """The inputs for names, paths, open files, DataFrames and Series. What is named twice is taken once."""
+        found: list[Input] = []
+        for given in puzzles:
+            if isinstance(given, str | PathLike):
+                found += self._named(os.fspath(given))
+            else:
+                found.append(_of_object(given, {each.name for each in found}))
+        return [replace(each, text_column=self.text_column or each.text_column) for each in _distinct(found)]
+
+    @cached_property
+    def config(self) -> "Config":
+        from pipeline.config import load_config
+
+        return load_config(self.config_path)
+
+    @cached_property
+    def outputs(self) -> list["Output"]:
+        if os.fspath(self.config_path) == CONFIG and not self.collection and not os.path.exists(CONFIG):
+            return []
+        from pipeline.runner.output import current_output
+
+        collections = self.config.choose([self.collection] if self.collection else [])
+        outputs = (current_output(self.config, each.name) for each in collections if each.kind in self.kinds)
+        return [output for output in outputs if output]
+
+    def _named(self, name: str) -> list[Input]:
+        numbered = NUMBERED.fullmatch(name)
+        # A name may itself end in # and a number, so each way is tried with the whole name first.
+        for find in self._given, self._in_output, self._matching:
+            if found := find(name):
+                return found
+            if numbered and (found := find(numbered[1])):
+                return [_at(found, numbered[1], int(numbered[2]))]
+        games = [game for kind in self.kinds if kind.saved_games for game in kind.saved_games()]
+        listed = f" Saved games: {', '.join(games[:20])}." if games else ""
+        if "://" in name:
+            raise NotFound(f"{name}: no puzzle is written in this URL, and nothing is downloaded")
+        what = "file or id" if self.outputs else "file"
+        raise NotFound(f"{name}: no such {what}{' or saved game' * (self.games_first or bool(games))}.{listed}")
+
+    def _given(self, name: str) -> list[Input]:
+        """A file, a folder, a member of an archive, a saved game, or the puzzle itself, as in a URL."""
+        exists = name == STDIN or os.path.exists(name)
+        if not exists or (self.games_first and not os.path.splitext(name)[1] and name != STDIN):
+            for kind in self.kinds:
+                if kind.saved_games and (text := kind.saved_games().get(name)):
+                    return [replace(Input.of_text(name, text(), kind), saved=True)]
+        if os.path.isdir(name) and name != STDIN:
+            if found := list(_files_in(name)):
+                return found
+            raise UsageError(f"{name} is a folder with no files in it")
+        if exists:
+            return [Input.of_file(name)]
+        for archive in filter(os.path.isfile, files_holding(name)):
+            found = [_members(Input.of_file(archive), name)]
+            return [] if found[0].members == frozenset() else found
+        written = name.encode(errors="replace")
+        if not NUMBERED.fullmatch(name):
+            return [Input.of_text(name, name, kind) for kind in self.kinds if kind.is_one_line_puzzle(written)][:1]
+        return []
+
+    def _matching(self, pattern: str) -> list[Input]:
+        if not glob.has_magic(pattern) or "://" in pattern:
+            return []
+        from pipeline.runner.folders import Disk
+        from pipeline.runner.sources import matches
+
+        names = sorted({source.name for source in matches(Disk(os.curdir), pattern.rstrip("/"))})
+        return [each for name in names for each in (_files_in(name) if os.path.isdir(name) else [_found(name)])]
+
+    def _in_output(self, source: str) -> list[Input]:
+        """A source of a collection, read from the raw folder, where it has to be as the run found it."""
+        source = source_name(source)
+        owners = [output for output in self.outputs if output.has_source(source)]
+        if not owners:
+            return []
+        file = owners[0].file_of(source)
+        assert file
+        kinds = {output.manifest.kind for output in owners}
+        found = Input(
+            file,
+            partial(self._unchanged, owners[0], file),
+            members=None if source == source_name(file) else frozenset([source]),
+            kind=owners[0].kind if len(kinds) == 1 else None,
+            text_column=self.config.collection(owners[0].collection).text_column,
+            collections=tuple(output.collection for output in owners),
+        )
+        return [found]
+
+    def _unchanged(self, output: "Output", file: str) -> Any:
+        from pipeline.runner.folders import folder_at
+        from pipeline.runner.sources import opened
+
+        raw = folder_at(self.config.raw)
+        if (source := output.unchanged_source(raw, file)) is None:
+            cure = f"run: puzzlemill run {output.collection}"
+            raise PuzzlemillError(f"{file} has changed or gone since its puzzles got their ids; {cure}")
+        return opened(raw, source)
+
+
+def _at(found: list[Input], name: str, position: int) -> Input:
+    [first, *others] = found
+    if others or (is_archive(first.name) and len(first.members or ()) != 1):
+        raise UsageError(f"{name} holds files; put #{position} after the path of one of them")
+    if position < 1:
+        raise UsageError(f"{name}#{position}: positions start at 1, so the first puzzle is {name}#1")
+    return first.only([(first.source, position)])
+
+
+def _distinct(inputs: list[Input]) -> Iterator[Input]:
+    """Each puzzle once. Neighbours that choose from one file become one input, so that it is read once."""
+    whole = {each.name for each in inputs if each.members is None}
+    members = {member for each in inputs if not each.chosen for member in each.members or ()}
+    seen: set[object] = set()
+
+    def new(keys: Iterable[T]) -> list[T]:
+        fresh = [key for key in dict.fromkeys(keys) if key not in seen]
+        seen.update(fresh)
+        return fresh
+
+    for (name, chooses), neighbours in groupby(inputs, lambda each: (each.name, bool(each.chosen))):
+        first, *others = neighbours
+        if name in whole:
+            yield from (each for each in (first, *others) if each.members is None and new([name]))
+        elif chooses:
+            if chosen := new(pair for each in (first, *others) for pair in each.chosen if pair[0] not in members):
+                yield first.only(chosen)
+        else:
+            fresh = (replace(each, members=frozenset(new(each.members or ()))) for each in (first, *others))
+            yield from (each for each in fresh if each.members)
+
+
+def _files_in(folder: str) -> Iterator[Input]:
+    from pipeline.runner.folders import Disk
+    from pipeline.runner.sources import matches
+
+    names = sorted(source.name for source in matches(Disk(folder), "**"))
+    return (_found(os.path.join("" if folder == os.curdir else folder, name)) for name in names)
+
+
+def _found(path: str) -> Input:
+    """A pipe that was not named by itself is not waited for."""
+    if os.path.isfile(path):
+        return Input(path, partial(open, path, "rb"))
+    return Input.at_fault(path, BadInput("expected a file, found a broken link, a pipe or a device", "not_a_file"))
+
+
+def _members(archive: Input, path: str) -> Input:
+    """The member that `path` names, or those in the folder that it names or that it matches as a glob."""
+    from fnmatch import fnmatchcase
+
+    from pipeline.inputs.stream import members_of, opened
+
+    path = source_name(path)
+    assert callable(archive.content)
+    try:
+        with opened(archive.name, archive.content) as (stream, size):
+            names = [member.name for member in members_of(archive.source, stream, size)]
+    except BadInput:
+        return archive
+    inside = path.rstrip("/") + "/"
+    chosen = [path] if path in names else [n for n in names if n.startswith(inside) or fnmatchcase(n, path)]
+    return replace(archive, members=frozenset(chosen))
+
+
+def _of_object(given: Any, taken: set[str]) -> Input:
+    import pandas as pd
+
+    from pipeline.inputs.tables import arrow_of
+
+    is_table = isinstance(given, pd.DataFrame | pd.Series)
+    if not (is_table or hasattr(given, "read")):
+        found = type(given).__name__
+        raise UsageError(f"expected a path, an open file, a DataFrame or a Series of puzzles, found {found}")
+    stem = "table" if is_table else _name_of(given)
+    name = next(name for n in range(1, len(taken) + 2) if (name := stem + f"~{n}" * (n > 1)) not in taken)
+    return Input(name, arrow_of(given)) if is_table else Input.of_stream(name, given)
+
+
+def _name_of(stream: IO[Any]) -> str:
+    """The name of an open file, whose suffix tells its format. `gzip.open` and the like have undone the compression."""
+    name = getattr(stream, "name", None)
+    if not isinstance(name, str | PathLike) or not name:
+        return "text"
+    name = os.fspath(name)
+    is_plain_file = isinstance(stream, io.BufferedReader | io.RawIOBase)
+    return os.path.splitext(name)[0] if is_compressed(name) and not is_plain_file else name

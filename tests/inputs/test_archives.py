@@ -1,0 +1,132 @@
+import gzip
+import io
+import lzma
+import resource
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pipeline
+from tests.inputs.samples import (
+    COMPRESS,
+    KINDS,
+    archived,
+    expected,
+    faults,
+    tabled,
+    tarred,
+    texts,
+    verdicts,
+    written,
+    zipped,
+)
+
+ARCHIVES = ["a.zip", "a.tar", "a.tar.gz", "a.tgz", "a.tar.bz2", "a.tar.xz", "a.tar.zst"]
+
+
+def files(kind="names"):
+    return {f"set/{9 - i}.txt": text for i, text in enumerate(texts(kind))}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_each_member_is_a_source_in_the_archives_order(kind, name):
+    tables = pipeline.solve(written(name, archived(name, files(kind))))
+    assert verdicts(tables) == expected(kind)
+    assert list(tables["answers"]["puzzle"]) == [f"{name}/set/{n}.txt#1" for n in (9, 8, 7, 6)]
+    assert faults(tables) == []
+    assert [path.name for path in Path().iterdir()] == [name]
+
+
+@pytest.mark.parametrize("suffix", COMPRESS)
+def test_compressed_files_that_were_joined_read_as_one(suffix, small_batches):
+    data = b"".join(COMPRESS[suffix](f"{text}\n".encode()) for text in texts("names", 12))
+    assert verdicts(pipeline.solve(written(f"a.txt.{suffix.upper()}", data))) == expected("names", 12)
+
+
+@pytest.mark.parametrize("name", ["a.zip", "a.tar.xz"])
+def test_members_may_be_large_compressed_tables_or_of_other_kinds(name, small_batches):
+    names = texts("names", 12)
+    content = {"large.txt": "\n".join(names), "one.txt.gz": gzip.compress(names[0].encode()), "k": texts("kakuro")[0]}
+    content |= {table: tabled(table, [{"grid": names[1], "n": 1}]) for table in ("t.parquet", "t.csv", "t.jsonl.gz")}
+    tables = pipeline.solve(written(name, archived(name, content | {"inner.zip": zipped(files())})))
+    assert list(tables["answers"]["status"]) == ["solved"] * 17
+    assert list(tables["answers"]["name"][:16]) == [expected("names", 12)[i]["name"] for i in [*range(12), 0, 1, 1, 1]]
+    assert faults(tables) == [(f"{name}/inner.zip#1", "archive")]
+
+
+def test_odd_members_of_a_tar():
+    text = texts("names")[0]
+    odd = ["./a", "a", "/b", "../c", "__MACOSX/._a", "d/.DS_Store", "caf\udce9"]
+    data = io.BytesIO(tarred([(name, text) for name in odd]))
+    with tarfile.open(fileobj=data, mode="a") as archive:
+        link = tarfile.TarInfo("link")
+        link.type, link.linkname = tarfile.SYMTYPE, written("outside.txt", text)
+        archive.addfile(link)
+    tables = pipeline.solve(written("t.tar", data.getvalue()))
+    assert list(tables["answers"]["source"]) == ["t.tar/a", "t.tar/a~2", "t.tar/b", "t.tar/c", "t.tar/caf\\xe9"]
+    assert faults(tables) == [("t.tar/link#1", "not_a_file")]
+
+
+@pytest.mark.parametrize("kind", ["names", None])
+def test_a_damaged_member_of_a_zip_is_one_reject(kind, small_batches):
+    large = "\n".join(texts("names", 30))
+    data = bytearray(zipped({"large": large, **files()}, zipfile.ZIP_STORED))
+    for text in large, texts("names")[1]:
+        data[data.rindex(text.encode()) + len(text) - 3] ^= 1
+    tables = pipeline.solve(written("a.zip", data), kind)
+    assert verdicts(tables) == [expected("names")[i] for i in (0, 2, 3)]
+    assert faults(tables) == [("a.zip/large#1", "member"), ("a.zip/set/8.txt#1", "member")]
+
+
+def test_a_compressed_tar_stands_or_falls_with_its_checksum(small_batches):
+    data = bytearray(archived("a.tgz", {str(i): text for i, text in enumerate(texts("names", 12))}))
+    data[-6] ^= 1
+    tables = pipeline.solve([written("good.txt", texts("names")[0]), written("a.tgz", data)], "names")
+    assert list(tables["answers"]["source"]) == ["good.txt"]
+    assert faults(tables) == [("a.tgz#1", "gzip")]
+
+
+@pytest.mark.parametrize("spoil", [lambda data: data[:3072], lambda data: data[:3072] + b"?" + data[3073:]])
+def test_a_plain_tar_keeps_what_comes_before_the_damage_and_tells_of_the_rest(spoil):
+    tables = pipeline.solve(written("a.tar", spoil(tarred(files()))))
+    assert verdicts(tables) == expected("names")[:2]
+    assert faults(tables) == [("a.tar/...#1", "tar")]
+
+
+@pytest.mark.parametrize("name", ARCHIVES)
+def test_an_archive_with_no_files_is_one_reject(name):
+    assert faults(pipeline.solve(written(name, archived(name, {})))) == [(f"{name}#1", "no_puzzle")]
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(["a.zip", "a.tar", "a.tgz", "a.tar.bz2", "a.tar.xz"]), st.data())
+def test_damage_never_gives_a_wrong_answer_or_a_silent_loss(name, draw):
+    data = bytearray(archived(name, files()))
+    at = draw.draw(st.integers(0, len(data) - 1))
+    if name == "a.tar" or draw.draw(st.booleans()):  # a plain tar has no checksum of its content
+        del data[at:]
+    else:
+        data[at] ^= draw.draw(st.integers(1, 255))
+    tables = pipeline.solve(written(name, data), draw.draw(st.sampled_from(["names", None])))
+    assert all(verdict in expected("names") for verdict in verdicts(tables))
+    assert len(tables["answers"]) == 4 or faults(tables)
+
+
+def test_small_files_that_unpack_past_the_limit_are_refused_in_little_memory(mill):
+    written("a.txt.xz", lzma.compress(f"{texts('names')[0]}\n".encode() * 20_000, preset=0) * 10_000)
+    lying = tarfile.TarInfo("a")
+    lying.size = 10**12
+    written("a.tgz", gzip.compress(lying.tobuf()))
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.writestr("a", "0")
+        archive.filelist[0].file_size = 10**12
+    cap = 3 << 30
+    done = mill(
+        "solve", "a.txt.xz", "a.tgz", "a.zip", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+    )
+    assert (done.returncode, done.stdout, done.stderr.count("unpacks to at most")) == (3, "", 3)

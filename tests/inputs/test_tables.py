@@ -1,0 +1,140 @@
+import csv
+import gzip
+import io
+import json
+from datetime import date
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pipeline
+from pipeline.inputs import stream, tables
+from tests.inputs.samples import KINDS, URL, expected, facts, faults, tabled, texts, verdicts, written
+
+TABLES = ["t.parquet", "t.jsonl", "t.csv"]
+
+
+def records(kind="names", count=4):
+    return [{"id": f"00{i}", "Title": f"No. {i}", "grid": text} for i, text in enumerate(texts(kind, count), 1)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("name", [*TABLES, "t.csv.gz", "t.jsonl.zst"])
+def test_a_row_is_a_position_and_other_columns_are_metadata(kind, name):
+    made = pipeline.solve(written(name, tabled(name, records(kind))))
+    assert verdicts(made) == expected(kind)
+    assert made["answers"][["puzzle", "line", "title"]].values.tolist() == [
+        [f"{name}#{i}", i, f"No. {i}"] for i in (1, 2, 3, 4)
+    ]
+    assert facts(made) == [(f"{name}#{i}", "id", f"00{i}") for i in (1, 2, 3, 4)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("name", TABLES)
+def test_a_bad_cell_is_one_reject_and_moves_no_other_row(kind, name):
+    good = texts(kind)
+    two = good[0] + ("---\n" if kind == "jigsaw" else "\n") + good[1]
+    cells = [None, good[0], " ", two, good[1].replace("\n", "\r\n").strip(), "hello", good[2]]
+    made = pipeline.solve(written(name, tabled(name, [{"n": n, "grid": cell} for n, cell in enumerate(cells, 1)])))
+    assert verdicts(made) == expected(kind)[:3]
+    assert list(made["answers"]["position"]) == [int(value) for _, _, value in facts(made)] == [2, 5, 7]
+    assert faults(made, "position", "line") == [(1, 1), (3, 3), (4, 4), (6, 6)]
+    assert made["rejects"]["code"][2] == "several_puzzles"
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_the_text_column_is_named_where_it_is_not_plain(name):
+    written(name, tabled(name, [{"a": texts("names")[0], "b": texts("names")[1]}]))
+    [(code, message)] = faults(pipeline.solve(name), "code", "message")
+    assert (code, "'a', 'b'" in message) == ("text_column", True)
+    assert verdicts(pipeline.solve(name, text_column="b")) == expected("names")[1:2]
+    assert "'c'" in pipeline.solve(name, text_column="c")["rejects"]["message"][0]
+
+
+@pytest.mark.parametrize("dialect", [{"delimiter": ";"}, {"delimiter": "\t"}, {"quoting": csv.QUOTE_ALL}])
+@pytest.mark.parametrize("above", [b"", b"\xef\xbb\xbf", b"My puzzles\r\n\r\n"])
+def test_csv_as_spreadsheets_save_it(dialect, above):
+    empty = dict.fromkeys(records()[0], "")
+    data = above + tabled("t.csv", [empty, *records()[:2], empty, *records()[2:], empty], **dialect)
+    made = pipeline.solve(written("t.csv", data.replace(b"No. 2", b"N\xba 2")))
+    assert (verdicts(made), faults(made)) == (expected("names"), [])
+    assert facts(made) == [(f"t.csv#{i}", "id", f"00{i}") for i in (1, 2, 3, 4)]
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+@pytest.mark.parametrize("kind", ["names", "kakuro"])
+def test_a_csv_that_is_one_grid_is_no_table(kind, quote):
+    rows = (row.split() if kind == "kakuro" else row for row in texts(kind)[0].splitlines())
+    written("g.csv", "".join(",".join(f"{quote}{cell}{quote}" for cell in row) + "\n" for row in rows))
+    assert (
+        verdicts(pipeline.solve("g.csv", text_column="grid")) == verdicts(pipeline.solve("g.csv")) == expected(kind)[:1]
+    )
+
+
+def test_puzzles_of_one_line_and_tables_with_no_header():
+    made = pipeline.solve(written("u.csv", f"author,link\nA,{URL}\nB,{URL},extra\nC,{URL}\n"))
+    assert facts(made) == [("u.csv#1", "author", "A"), ("u.csv#3", "author", "C")]
+    assert faults(made, "position", "message") == [(2, "expected 2 cells, found 3")]
+    made = pipeline.solve(written("h.csv", tabled("h.csv", records()).partition(b"\n")[2]))
+    assert verdicts(made) == expected("names")
+
+
+def test_json_lines_with_a_bad_line_and_fields_that_differ():
+    first, second = texts("names")[:2]
+    lines = [json.dumps({"id": 1, "grid": first, "tags": ["é", 2]}), "", '{"grid": "0', "[]"]
+    made = pipeline.solve(written("t.jsonl", "\ufeff" + "\r\n".join([*lines, json.dumps({"id": "b", "grid": second})])))
+    assert facts(made) == [("t.jsonl#1", "id", "1"), ("t.jsonl#1", "tags", '["é", 2]'), ("t.jsonl#4", "id", "b")]
+    assert faults(made) == [("t.jsonl#2", "json"), ("t.jsonl#3", "json")]
+
+
+def test_frames_series_and_open_files():
+    frame = pd.DataFrame({"grid": texts("names"), "day": date(2020, 1, 2), "mixed": [1, "a", None, 2.5], "png": b"\0"})
+    frame.index = pd.Index([7, 5, 3, 1], name="id")
+    made = pipeline.solve(frame.astype({"grid": "category"}))
+    assert facts(made)[:4] == [
+        ("table#1", "id", "7"),
+        ("table#1", "day", "2020-01-02"),
+        ("table#1", "mixed", "1"),
+        ("table#2", "id", "5"),
+    ]
+    text = "\n".join(texts("names"))
+    written("a.txt.gz", gzip.compress(text.encode()))
+    with gzip.open("a.txt.gz") as unpacked, open("a.txt.gz", "rb") as packed:
+        for given_ in frame, frame["grid"], io.StringIO(text), io.BytesIO(text.encode()), unpacked, packed:
+            assert verdicts(pipeline.solve(given_)) == expected("names")
+    assert list(pipeline.solve([frame[:1], frame[:1]])["answers"]["puzzle"]) == ["table#1", "table~2#1"]
+    assert faults(pipeline.solve(frame[:0])) == [("table#1", "no_puzzle")]
+    with pytest.raises(pipeline.UsageError, match="found int"):
+        pipeline.solve(7)
+
+
+NOTES = st.text(st.sampled_from('ab",;\n é\\'), max_size=8)
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(TABLES), st.lists(st.tuples(st.integers(0, 4), NOTES), max_size=25), st.integers(1, 3000))
+def test_any_table_reads_back_whatever_the_seams(small_batches, monkeypatch, name, rows, block):
+    monkeypatch.setattr(tables, "BLOCK_BYTES", block)
+    monkeypatch.setattr(tables, "PARQUET_ROWS", 3)
+    monkeypatch.setattr(stream, "CSV_HEAD_BYTES", 500 + block)
+    rows, cells = [(0, "a"), *rows], [*texts("names"), "junk"]
+    made = pipeline.solve(written(name, tabled(name, [{"note": note, "grid": cells[i]} for i, note in rows])))
+    assert verdicts(made) == [expected("names")[i] for i, _ in rows if i < 4]
+    assert list(made["rejects"]["position"]) == [n for n, (i, _) in enumerate(rows, 1) if i == 4]
+    notes = [(f"{name}#{n}", "note", note.strip()) for n, (i, note) in enumerate(rows, 1) if i < 4 and note.strip()]
+    assert facts(made) == notes
+
+
+@settings(max_examples=200)
+@given(st.sampled_from(TABLES), st.sampled_from(["names", None]), st.data())
+def test_a_damaged_table_gives_answers_and_rejects_and_never_raises(name, kind, draw):
+    data = bytearray(tabled(name, records()))
+    noise = st.sampled_from([b"", b'"', b",", b"\n", b"\r", b"\0", b"\xff", b"\\ud800", b"{"]) | st.binary(max_size=3)
+    for _ in range(draw.draw(st.integers(1, 3))):
+        at, new = draw.draw(st.integers(0, len(data))), draw.draw(noise)
+        data[at : at + draw.draw(st.sampled_from([0, len(new), 9000]))] = new
+    made = pipeline.solve(written(name, data), kind)
+    ids = [*made["answers"]["puzzle"], *made["rejects"]["puzzle"]]
+    assert len(set(ids)) == len(ids) > 0
