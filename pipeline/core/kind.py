@@ -96,7 +96,7 @@ class Kind:
     generator: Generator | None = None
     samples: tuple[str, ...] = ()
     """The files in `data/raw` that `init` hands out."""
-    drawing: Callable[[dict[str, pd.DataFrame]], Iterator[Drawing]] | None = None
+    drawings: Callable[[dict[str, pd.DataFrame]], Iterator[Drawing]] | None = None
     """Every table -> the drawing of each row of `answers`, of any status, for `explain` and `report`."""
     charts: tuple[Chart, ...] = ()
     one_line: bytes | None = None

@@ -42,8 +42,7 @@ INKS = Ink.FAINT, Ink.PLAIN, Ink.GOOD
 CORNER, BLAMED, LIT = Pen(Ink.DOUBT_WASH, Ink.DOUBT), Pen(Ink.BAD_WASH, Ink.BAD, 2), Pen(Ink.GOOD)
 
 
-@one_at_a_time
-def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
+def _drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
     tiles, placements = tables["tiles"], tables["placements"]
     reason = tables["answers"]["reason"].fillna("").item()
     blamed = {int(tile) for listed in NAMED_TILES.findall(reason) for tile in re.findall(r"\d+", listed)}
@@ -70,6 +69,9 @@ def drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
     panels = [_layout_panel(captions[0], layout, corners), _picture_panel(captions[1], pixels, inside)]
     legend = [(CORNER, "corner tile"), (LIT, "monster")]
     return Drawing(sketches, panels, legend, stages={"placements": panels[:1], "monsters": panels[1:]})
+
+
+drawings = one_at_a_time(_drawing)
 
 
 def _caption(what: str, shown: tuple[int, ...], whole: tuple[int, int], unit: str) -> str:

@@ -1,6 +1,6 @@
 """Jigsaws as the pipeline sees them."""
 
-from pipeline.core.kind import Generator, Kind, Lazy
+from pipeline.core.kind import Chart, Generator, Kind, Lazy
 from pipeline.jigsaw.grammar import recognise
 from pipeline.jigsaw.limits import PUZZLE_BYTES
 from pipeline.jigsaw.options import GeneratorOptions, Options
@@ -18,7 +18,8 @@ KIND = Kind(
     read=Lazy("pipeline.jigsaw.reader:read"),
     stages="pipeline.jigsaw.stages",
     pictures=Lazy("pipeline.jigsaw.pictures:pictures"),
-    drawing=Lazy("pipeline.jigsaw.drawing:drawing"),
+    drawings=Lazy("pipeline.jigsaw.drawing:drawings"),
+    charts=(Chart("Sizes", ("rows", "cols")), Chart("Monsters", ("monsters",)), Chart("Roughness", ("roughness",))),
     generator=Generator(GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk),
     samples=("jigsaw/example.txt",),
 )

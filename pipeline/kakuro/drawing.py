@@ -38,7 +38,7 @@ Broken = Mapping[Place, tuple[int, ...]]
 """The numbers of the rules that each cell breaks."""
 
 
-def drawing(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
+def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
     grid_of = dict(grids(tables["cells"]))
     digits_of = rows_by_puzzle(tables["solutions"], "number", "r", "c", "digit")
     runs_of = rows_by_puzzle(tables["runs"], "direction", "length", "clue")

@@ -57,7 +57,7 @@ class Step(NamedTuple):
         return f"{len(self.symbols)} ways" if self.symbols[2:] else "/".join(self.symbols) or "?"
 
 
-def drawing(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
+def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
     symbols = tables["symbols"]
     listed = [[(text, Ink.BAD)] for text in textwrap.wrap(" ".join(sorted(symbols["symbol"])), 2 * SIDE + 2)]
     elements = [Box(ELEMENT, CELL * (c + 1), CELL * (r + 1), CELL, CELL) for r, c in symbols[["r", "c"]].to_numpy(int)]

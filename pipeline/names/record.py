@@ -27,7 +27,7 @@ KIND = Kind(
     split=Lazy("pipeline.names.reader:split"),
     read=Lazy("pipeline.names.reader:read"),
     stages="pipeline.names.stages",
-    drawing=Lazy("pipeline.names.drawing:drawing"),
+    drawings=Lazy("pipeline.names.drawing:drawings"),
     generator=Generator(GeneratorOptions, Lazy("pipeline.names.generator:make"), chunk=lambda options: 4096),
     samples=("names/mendeleev.txt", "symbols.csv"),
 )

@@ -18,10 +18,10 @@ from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.output_file import create
 from pipeline.core.schema import METADATA, REJECTS, SOLVED, UNSOLVABLE, Table
+from pipeline.core.svg import sheet_svg
 from pipeline.core.tables import to_frame
 from pipeline.views.answer_text import COMMON, verdict_of
 from pipeline.views.columns import table_lines
-from pipeline.views.svg import sheet_svg
 from pipeline.views.traces import Trace
 
 REJECTED = "rejected"
@@ -57,7 +57,7 @@ class Explanation:
     def drawing(self) -> Drawing:
         if self.status == REJECTED:
             return _fault_drawing(self._row)
-        draw = self._trace.kind.drawing
+        draw = self._trace.kind.drawings
         drawing = next(draw(self.tables)) if draw else Drawing({}, [], [])
         return replace(drawing, sketches={name: list(lines) for name, lines in drawing.sketches.items()})
 

@@ -197,7 +197,7 @@ def _chunks(config: Config, output: Output, rows: dict[str, pa.Table], total: in
             _by_part(output, [puzzle for table in group for puzzle in table["puzzle"].to_pylist()]), PARTS
         ):
             for tables in stored_tables(config, output, ids):
-                puzzles, draw = tables["answers"]["puzzle"].to_pylist(), output.kind.drawing
+                puzzles, draw = tables["answers"]["puzzle"].to_pylist(), output.kind.drawings
                 drawings = draw({name: to_frame(table) for name, table in tables.items()}) if draw else None
                 drawn = zip(puzzles, drawings or [Drawing({}, [], [])] * len(puzzles), strict=True)
                 own = {schemas[name]: tables[name] for name in schemas if name in tables and name not in VERDICTS}

@@ -16,8 +16,8 @@ from pipeline.core.drawing import Drawing, Ink, Line, Panel, Shape, Sprite, Tile
 from pipeline.core.escaping import printable
 from pipeline.core.page import packed
 from pipeline.core.schema import Table
+from pipeline.core.svg import shapes_svg, swatch_svg
 from pipeline.views.columns import mended
-from pipeline.views.svg import shapes_svg, swatch_svg
 
 CHUNK_PUZZLES, CHUNK_CELLS = 40, 100_000
 """A chunk is compressed as one. It ends at either limit."""

@@ -1,13 +1,18 @@
 """The commands that only read puzzles."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, OverwriteFlag, PuzzlesArgument, TextColumnFlag
-from pipeline.cli.kakuro.flags import FormatFlag, OutFlag, show, source_of
+from pipeline.cli.kakuro.flags import FORMATS, OutFlag, show, source_of
 
 DIGITS_HELP = "Only combinations {} these digits, such as 1 or 1,7."
+CONVERT_HELP = (
+    f"{FORMATS}; html for a page to play on; svg for the blank grid. "
+    "Default: tokens, unless --out ends in .html or .svg."
+)
 
 
 def print_boards(
@@ -51,13 +56,14 @@ def combos(
 
 def convert(
     puzzles: PuzzlesArgument,
-    to: FormatFlag = "tokens",
+    to: Annotated[str | None, typer.Option(metavar="FORMAT", help=CONVERT_HELP)] = None,
     out: OutFlag = "-",
     force: OverwriteFlag = False,
     text_column: TextColumnFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Write puzzles in another format."""
-    from pipeline.kakuro.interactive.export import convert
+    from pipeline.kakuro.interactive.export import DRAWN, convert
 
-    convert(source_of(puzzles, config, text_column), to, out, force)
+    suffix = Path(out).suffix.lower().removeprefix(".")
+    convert(source_of(puzzles, config, text_column), to or (suffix if suffix in DRAWN else "tokens"), out, force)

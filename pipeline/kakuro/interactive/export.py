@@ -3,10 +3,11 @@
 import logging
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
-from pipeline.core.errors import outside_failures
+from pipeline.core.errors import outside_failures, unknown
 from pipeline.kakuro.formats.grid import Grid
-from pipeline.kakuro.formats.writers import collection
+from pipeline.kakuro.formats.writers import ALIASES, WRITERS, collection
 from pipeline.kakuro.interactive import saves
 from pipeline.kakuro.interactive.sources import Source
 
@@ -19,7 +20,12 @@ def export(puzzles: Iterable[tuple[str, Grid]], format_name: str, path: str, ove
 
 
 def convert(source: Source, format_name: str, path: str, overwrite: bool) -> None:
-    texts = list(collection(source.grids(), format_name))
+    if format_name.lower() in DRAWN:
+        texts = DRAWN[format_name.lower()](source)
+    elif format_name.lower() in (*WRITERS, *ALIASES):
+        texts = list(collection(source.grids(), format_name))
+    else:
+        raise unknown("format", format_name, [*WRITERS, *DRAWN])
     # Writing over a file, perhaps the input itself, must not lose the puzzles that could not be read.
     if not texts or os.path.isfile(path):
         source.finish()
@@ -32,6 +38,30 @@ def export_save(name: str, with_entries: bool, format_name: str, path: str, over
     export([(name, game.state() if with_entries else game.grid)], format_name, path, overwrite)
     if not with_entries and game.state() != game.grid:
         log.info("This is the puzzle alone; --entries adds your digits.")
+
+
+def _page(source: Source) -> list[str]:
+    from pipeline.kakuro.page import page_of
+
+    puzzles = list(source.puzzles())
+    return [page_of(puzzles)] if puzzles else []
+
+
+def _blank_grids(source: Source) -> list[str]:
+    from pipeline.core.svg import panels_svg
+    from pipeline.kakuro.drawing import grid_panel
+
+    puzzles = list(source.puzzles())
+    titles = [puzzle.title or f"Kakuro {number}" for number, puzzle in enumerate(puzzles, 1)]
+    panels = [grid_panel(puzzle.grid) for puzzle in puzzles]
+    if len(panels) == 1:
+        return [panels_svg(panels, puzzles[0].title or "Kakuro")]
+    captioned = [replace(panel, caption=title) for panel, title in zip(panels, titles, strict=True)]
+    return [panels_svg(captioned, f"{len(panels):,} Kakuro")] if panels else []
+
+
+DRAWN = {"html": _page, "svg": _blank_grids}
+"""The formats that are not read back."""
 
 
 def _write(texts: list[str], path: str, overwrite: bool) -> None:

@@ -1,5 +1,6 @@
 """Kakuro to play in a browser. The solution, the combinations and the hints go into the page, which deduces nothing."""
 
+import logging
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.core.drawing import rows_by_puzzle
+from pipeline.core.errors import PuzzlemillError
 from pipeline.core.escaping import printable
 from pipeline.core.page import assets, packed, templates
 from pipeline.core.schema import SOLVED
@@ -18,6 +20,8 @@ from pipeline.kakuro.fingerprint import fingerprint
 from pipeline.kakuro.formats.grid import Grid, Place, cells_of, filled, rows_of
 from pipeline.kakuro.hints import hint_path
 from pipeline.kakuro.interactive.sources import Puzzle
+
+log = logging.getLogger("puzzlemill")
 
 FOLDER = Path(__file__).parent
 BATCH = 500
@@ -33,24 +37,21 @@ class Entry(NamedTuple):
     data: str
 
 
-def page_of(puzzles: Sequence[Puzzle]) -> tuple[str | None, list[str]]:
-    """The page of the puzzles that have one solution, if any has, and why each of the others is left out."""
+def page_of(puzzles: Sequence[Puzzle]) -> str:
+    """The page of those puzzles that have one solution. Each of the others is logged with its reason."""
     entries: list[Entry] = []
-    refusals = []
     for puzzle, (status, reason, level, solution), runs in _solved(puzzles):
         if status != SOLVED:
-            refusals.append(printable(f"{puzzle.id} is {status}: {reason}"))
+            log.warning("%s", printable(f"{puzzle.id} is left out, for it is {status}: {reason}"))
             continue
         title = puzzle.title or (f"Kakuro {len(entries) + 1}" if puzzles[1:] else "Kakuro")
         size = f"{len(puzzle.grid) - 1} \N{MULTIPLICATION SIGN} {len(puzzle.grid[0]) - 1}"
         data = _data(puzzle.grid, solution, runs) | {"facts": _facts(puzzle.metadata, solution)}
         entries.append(Entry(printable(title), f"{size}, {level}", data["fingerprint"], packed(data)))
     if not entries:
-        return None, refusals
+        raise PuzzlemillError("nothing is written: a page takes only puzzles with exactly one solution")
     title = f"{len(entries):,} Kakuro" if entries[1:] else entries[0].title
-    return templates(FOLDER).get_template("play.html").render(
-        assets(FOLDER / "play"), title=title, entries=entries
-    ), refusals
+    return templates(FOLDER).get_template("play.html").render(assets(FOLDER / "play"), title=title, entries=entries)
 
 
 def _solved(puzzles: Sequence[Puzzle]) -> Iterator[tuple[Puzzle, tuple[Any, ...], list[tuple[Any, ...]]]]:
