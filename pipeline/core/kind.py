@@ -71,6 +71,17 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Writer:
+    """How a kind writes its puzzles as text that it reads back, for `export`."""
+
+    table: str
+    texts: Callable[[list[str], pd.DataFrame], list[str]]
+    """(ids, their rows of `table`) -> the text of each."""
+    ending: str = "\n"
+    """What follows each puzzle in a collection."""
+
+
+@dataclass(frozen=True)
 class Kind:
     name: str
     schemas: tuple[Table, ...]
@@ -99,6 +110,7 @@ class Kind:
     drawings: Callable[[dict[str, pd.DataFrame]], Iterator[Drawing]] | None = None
     """Every table -> the drawing of each row of `answers`, of any status, for `explain` and `report`."""
     charts: tuple[Chart, ...] = ()
+    writer: Writer | None = None
     one_line: bytes | None = None
     """A pattern for a whole puzzle in one line, such as a URL, which may stand in a cell or in place of a file."""
     saved_games: Callable[[], dict[str, Callable[[], str]]] | None = None

@@ -25,6 +25,8 @@ class Column:
     nullable: bool = False
     compress: bool = True
     """False where the values are too random to repay it."""
+    categories: tuple[str, ...] | None = None
+    """The values that it can take, in order. Users get it as an ordered categorical."""
 
     @property
     def arrow_type(self) -> pa.DataType:
@@ -102,7 +104,12 @@ DESCRIPTION = (
 def answers_table(*columns: Column) -> Table:
     """The `answers` schema of a kind that adds `columns`, which are null unless the puzzle is solved."""
     verdict = (
-        Column("status", "string", "solved (exactly one answer, proven), ambiguous, unsolvable or undecided"),
+        Column(
+            "status",
+            "string",
+            "solved (exactly one answer, proven), ambiguous, unsolvable or undecided",
+            categories=STATUSES,
+        ),
         Column("reason", "string", "Why the puzzle is not solved, and where", nullable=True),
     )
     added = (replace(column, nullable=True) for column in columns)

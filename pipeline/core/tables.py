@@ -58,11 +58,14 @@ def _type_name(column: str, found: pa.DataType) -> str:
     raise ValueError(f"column {column}: expected numbers, text, dates or lists of them, found {found}; use astype")
 
 
-def to_frame(table: pa.Table) -> pd.DataFrame:
-    """`table` as a DataFrame, with integers that may be null kept as integers."""
+def to_frame(table: pa.Table, *schemas: Table) -> pd.DataFrame:
+    """`table` as a DataFrame, with integers that may be null kept as integers, and the categories of `schemas`."""
     frame = table.to_pandas()
     for field in table.schema:
         if field.nullable and pa.types.is_integer(field.type):
             dtype = pd.api.types.pandas_dtype(str(field.type).title().replace("Ui", "UI"))
             frame[field.name] = table[field.name].to_pandas(types_mapper={field.type: dtype}.get)
+    for column in (column for schema in schemas for column in schema.columns):
+        if column.categories and column.name in frame:
+            frame[column.name] = frame[column.name].astype(pd.CategoricalDtype(column.categories, ordered=True))
     return frame

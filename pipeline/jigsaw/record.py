@@ -1,6 +1,6 @@
 """Jigsaws as the pipeline sees them."""
 
-from pipeline.core.kind import Chart, Generator, Kind, Lazy
+from pipeline.core.kind import Chart, Generator, Kind, Lazy, Writer
 from pipeline.jigsaw.grammar import recognise
 from pipeline.jigsaw.limits import PUZZLE_BYTES
 from pipeline.jigsaw.options import GeneratorOptions, Options
@@ -21,5 +21,6 @@ KIND = Kind(
     drawings=Lazy("pipeline.jigsaw.drawing:drawings"),
     charts=(Chart("Sizes", ("rows", "cols")), Chart("Monsters", ("monsters",)), Chart("Roughness", ("roughness",))),
     generator=Generator(GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk),
+    writer=Writer("tiles", Lazy("pipeline.jigsaw.writer:texts"), ending="---\n"),
     samples=("jigsaw/example.txt",),
 )

@@ -1,6 +1,6 @@
 """Kakuro as the pipeline sees it."""
 
-from pipeline.core.kind import Generator, Kind, Lazy
+from pipeline.core.kind import Generator, Kind, Lazy, Writer
 from pipeline.kakuro.charts import CHARTS
 from pipeline.kakuro.options import GeneratorOptions, Options
 from pipeline.kakuro.schemas import SCHEMAS
@@ -21,5 +21,6 @@ KIND = Kind(
     generator=Generator(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk),
     one_line=rb"(?i)\?\S{0,200}kakuro\w{0,5}(/|%2F)|kakuro\.html\?|pzprv3[.\d]*(/|%2F)|\[ *\[ *0[^][]*+\] *, *\[",
     saved_games=Lazy("pipeline.kakuro.interactive.sources:saved_games"),
+    writer=Writer("cells", Lazy("pipeline.kakuro.writer:texts")),
     samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),
 )

@@ -56,6 +56,11 @@ ANSWERS = answers_table(
     Column("rows", "int16", "The grid's height, with the black top row"),
     Column("cols", "int16", "The grid's width, with the black left column"),
     Column("solution", "string", "The digits of the white cells in reading order"),
-    Column("level", "string", "The lowest rung of deductions that solves it: easy, medium, hard or expert"),
+    Column(
+        "level",
+        "string",
+        "The lowest rung of deductions that solves it: easy, medium, hard or expert",
+        categories=LEVELS,
+    ),
 )
 SCHEMAS = REJECTS, METADATA, CELLS, RUNS, SOLUTIONS, VIOLATIONS, ANSWERS

@@ -2,7 +2,7 @@
 
 import re
 
-from pipeline.core.kind import Generator, Kind, Lazy
+from pipeline.core.kind import Generator, Kind, Lazy, Writer
 from pipeline.names.alphabet import SEPARATORS, SIDE, SURE_DIGITS
 from pipeline.names.options import GeneratorOptions, Options
 from pipeline.names.schemas import SCHEMAS
@@ -29,5 +29,6 @@ KIND = Kind(
     stages="pipeline.names.stages",
     drawings=Lazy("pipeline.names.drawing:drawings"),
     generator=Generator(GeneratorOptions, Lazy("pipeline.names.generator:make"), chunk=lambda options: 4096),
+    writer=Writer("circles", Lazy("pipeline.names.writer:texts")),
     samples=("names/mendeleev.txt", "symbols.csv"),
 )

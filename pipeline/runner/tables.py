@@ -29,7 +29,7 @@ def made_tables(
         """Users write their stages against `read_table`, so they get its types, in a frame of their own."""
         if name in kind.table_names:
             schema = kind.schema(name)
-            return to_frame(checked(value, schema).cast(schema.arrow))
+            return to_frame(checked(value, schema).cast(schema.arrow), schema)
         return value.copy(deep=False) if isinstance(value, pd.DataFrame) else value
 
     # Where only tables of the options are wanted, no reader is compiled for an empty batch.
