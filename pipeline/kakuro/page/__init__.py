@@ -45,7 +45,7 @@ def page_of(puzzles: Sequence[Puzzle]) -> str:
             log.warning("%s", printable(f"{puzzle.id} is left out, for it is {status}: {reason}"))
             continue
         title = puzzle.title or (f"Kakuro {len(entries) + 1}" if puzzles[1:] else "Kakuro")
-        size = f"{len(puzzle.grid) - 1} \N{MULTIPLICATION SIGN} {len(puzzle.grid[0]) - 1}"
+        size = f"{len(puzzle.grid)} \N{MULTIPLICATION SIGN} {len(puzzle.grid[0])}"
         data = _data(puzzle.grid, solution, runs) | {"facts": _facts(puzzle.metadata, solution)}
         entries.append(Entry(printable(title), f"{size}, {level}", data["fingerprint"], packed(data)))
     if not entries:

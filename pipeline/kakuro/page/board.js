@@ -37,14 +37,15 @@ export class Board {
     );
     table.style.setProperty("--rows", rows);
     table.style.setProperty("--cols", cols);
+    this.measure();
     this.enlarged = this.fitting < LEGIBLE;
   }
 
-  /** The side of a cell at which the whole grid shows. */
-  get fitting() {
+  /** Find `fitting`, the side of a cell at which the whole grid shows. */
+  measure() {
     const { rows, cols } = this.game.puzzle;
     const [width, height] = [this.view.offsetWidth, this.view.offsetHeight].map((side) => side - NUMBERING - 4);
-    return Math.max(4, Math.min(LARGEST, Math.floor(width / cols), Math.floor(height / rows)));
+    this.fitting = Math.max(4, Math.min(LARGEST, Math.floor(width / cols), Math.floor(height / rows)));
   }
 
   get canEnlarge() {

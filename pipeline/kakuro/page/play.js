@@ -104,7 +104,7 @@ byId("board").addEventListener("click", ({ target }) => {
   player.select(Number(cell));
   player.focus();
 });
-new ResizeObserver(() => player?.resize()).observe(byId("view"), { box: "border-box" });
+addEventListener("resize", () => player?.resize());
 addEventListener("hashchange", route);
 addEventListener("storage", ({ key }) => {
   if (!player || key === storageKey(player.puzzle.fingerprint)) route(); // another tab made a move

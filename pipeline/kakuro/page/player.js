@@ -26,7 +26,11 @@ export class Player {
     return this.puzzle.cells[cell].r * this.puzzle.cols + this.puzzle.cells[cell].c;
   }
 
+  /** The board is fitted as if there were no message, so that one does not make the cells jump. */
   resize() {
+    byId("message").hidden = true;
+    this.board.measure();
+    byId("message").hidden = false;
     this.board.resize();
     byId("zoom").hidden = !this.board.canEnlarge;
     byId("zoom").textContent = this.board.enlarged ? "Whole grid" : "Enlarge";
