@@ -1,11 +1,13 @@
 """The commands for entering and playing a puzzle."""
 
+import sys
 from typing import Annotated
 
 import typer
 
 from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, PuzzlesArgument, TextColumnFlag
 from pipeline.cli.kakuro.flags import FORMATS, PuzzleArgument, show, source_of
+from pipeline.core.errors import UsageError
 
 PlainFlag = Annotated[bool, typer.Option("--plain", help="Take line commands, as when input is not a terminal.")]
 NameFlag = Annotated[str | None, typer.Option("--name", help="Save it under this name. Default: the file's stem.")]
@@ -66,22 +68,37 @@ def put(
 
 def check(
     puzzles: PuzzlesArgument,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines, one for each puzzle.")] = False,
     text_column: TextColumnFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Tell whether a game is done, unfinished or wrong, and where."""
     from pipeline.kakuro.interactive import reports
 
-    show(reports.checks(source_of(puzzles, config, text_column)))
+    source = source_of(puzzles, config, text_column)
+    if not as_json:
+        show(reports.checks(source))
+        return
+    import pyarrow as pa
+
+    from pipeline.views.json_lines import json_lines
+
+    for record in reports.check_records(source):
+        sys.stdout.buffer.write(json_lines(pa.Table.from_pylist([record])))
 
 
 def hint(
     puzzles: PuzzlesArgument,
-    every: Annotated[bool, typer.Option("--all", help="Print every step to the end.")] = False,
+    every: Annotated[bool, typer.Option("--all", help="Print every hint to the end.")] = False,
+    step: Annotated[
+        int | None, typer.Option(min=1, max=3, help="Tell only so much: 1 where to look, 2 also why, 3 also the digit.")
+    ] = None,
     text_column: TextColumnFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
-    """Give the easiest next step and its reason."""
+    """Give the easiest next digit and its reason."""
     from pipeline.kakuro.interactive import reports
 
-    show(reports.hints(source_of(puzzles, config, text_column), every))
+    if every and step:
+        raise UsageError("--all prints whole hints, so it does not go with --step")
+    show(reports.hints(source_of(puzzles, config, text_column), every, step))

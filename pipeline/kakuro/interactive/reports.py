@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from typing import Any
 
 from pipeline.core.errors import UsageError
 from pipeline.core.escaping import printable
@@ -12,6 +13,7 @@ from pipeline.kakuro.combinations import combinations
 from pipeline.kakuro.formats.grid import Grid, filled, grids, rows_of
 from pipeline.kakuro.formats.writers import board
 from pipeline.kakuro.interactive.check import check
+from pipeline.kakuro.interactive.game import Game
 from pipeline.kakuro.interactive.hint import hint, path
 from pipeline.kakuro.interactive.sources import Source
 from pipeline.kakuro.interactive.verdict import verdicts_of
@@ -35,8 +37,20 @@ def checks(source: Source) -> Iterator[str]:
     return _joined(source, ((puzzle, check(game).lines) for puzzle, game in source.games()))
 
 
-def hints(source: Source, every: bool) -> Iterator[str]:
-    return _joined(source, ((puzzle, path(game) if every else hint(game).lines) for puzzle, game in source.games()))
+def check_records(source: Source) -> Iterator[dict[str, Any]]:
+    yield from ({"puzzle": puzzle, **check(game).as_json()} for puzzle, game in source.games())
+    source.finish()
+
+
+def hints(source: Source, every: bool, parts: int | None) -> Iterator[str]:
+    """The next hint, or only its first `parts`, or every hint to the end."""
+
+    def lines(game: Game) -> list[str]:
+        if every:
+            return path(game)
+        return [part.text for part in hint(game).parts[:parts]] if parts else hint(game).lines
+
+    return _joined(source, ((puzzle, lines(game)) for puzzle, game in source.games()))
 
 
 def combination_list(total: int, length: int, needed: list[str], barred: list[str]) -> list[str]:
