@@ -6,7 +6,18 @@ import sys
 
 from benchmarks.timing import SEED, SHARED
 
-AREAS = ["names", "kakuro", "formats", "jigsaw", "scheduled", "views", "interactive", "kakuro_generator", "commands"]
+AREAS = [
+    "names",
+    "kakuro",
+    "formats",
+    "jigsaw",
+    "scheduled",
+    "views",
+    "pages",
+    "interactive",
+    "kakuro_generator",
+    "commands",
+]
 NEED_PUBLISHED = {"kakuro", "formats"}
 
 print(f"seed {SEED}")

@@ -1,7 +1,6 @@
 """What the report counts in a collection of Kakuro."""
 
 from pipeline.core.kind import Chart
-from pipeline.kakuro.schemas import LEVELS
 
 BREACHES = {
     1: "rule 1: not symmetric",
@@ -12,12 +11,12 @@ BREACHES = {
     6: "rule 6: no across clue",
     7: "rule 7: no down clue",
     8: "rule 8: an impossible clue",
-    9: "rule 9: not exactly one solution",
+    9: "rule 9: no proven unique solution",
 }
 """What is wrong where a rule is broken."""
 
 CHARTS = (
-    Chart("Levels", ("level",), labels={level: level for level in LEVELS}),
+    Chart("Levels", ("level",)),
     Chart("Ratings", ("rating",)),
     Chart("Sizes", ("rows", "cols")),
     Chart("Broken rules", ("rule",), "violations", BREACHES),

@@ -35,7 +35,9 @@ def write_report(config: Config, names: Sequence[str], out: Path, force: bool) -
     with create(out, force or _is_report(out)) as stream:
         runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
         for run in latest_runs(open_store(config.processed)):
-            runs[run["collection"]].append(run)
+            kept = runs[run["collection"]]
+            if len(kept) < PAST_RUNS or (run["stage_seconds"] and not any(each["stage_seconds"] for each in kept)):
+                kept.append(run)
         sections = [standing(config, each, next(iter(runs[each.name]), None)) for each in collections]
         # The smallest first, so that what they leave of their share goes to the others.
         waiting = sorted((each for each in sections if each["has_output"]), key=_puzzles, reverse=True)

@@ -17,6 +17,7 @@ from pipeline.core.page import packed
 from pipeline.core.schema import AMBIGUOUS, DESCRIPTION, IDENTITY, REJECTS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.core.tables import to_frame
 from pipeline.runner.output import Output
+from pipeline.views.answer_text import LONG_VALUE
 from pipeline.views.explanation import REJECTED, fault_sketch
 from pipeline.views.report_figures import table_order
 from pipeline.views.report_puzzles import Chunk, Sprites, chunks, columns_of, plain
@@ -30,7 +31,7 @@ OPENED = 500
 """The most puzzles of one status that open in a larger collection."""
 PARTS = 12
 """The most batches that are read to open the problems, and the solved puzzles."""
-SHARED_ROWS, FEWEST_ROWS, MOST_ROWS = 80_000, 12, 1_000
+SHARED_ROWS, FEWEST_ROWS, MOST_ROWS = 120_000, 12, 1_000
 """The puzzles share the first number of rows in each table, within the other two."""
 PREVIEW_ROWS = 25
 METADATA_COLUMNS = 3
@@ -127,15 +128,17 @@ def _listing(output: Output, rows: dict[str, pa.Table]) -> dict[str, Any]:
     values = {name: plain(table[name]) for name in table.column_names if table[name].null_count < len(table)}
     leading = {name: values.pop(name) for name in ("puzzle", "status", "title") if name in values}
     facts = {key: column for key, column in _metadata(output, puzzles).items() if key not in table.column_names}
-    orders = {chart.columns[0]: list(chart.labels) for chart in output.kind.charts} | {"status": list(PROBLEMS_FIRST)}
+    orders = {column.name: column.categories for column in output.kind.schema("answers").columns}
+    orders["status"] = PROBLEMS_FIRST
 
-    def width(name: str) -> int:
-        return 2 if name == "reason" else max(len(str(value)) for value in values[name][:: len(table) // 50 + 1]) > 30
+    def lateness(name: str) -> tuple[bool, bool]:
+        """Long values go last, and the reason after them."""
+        return name == "reason", any(len(str(value)) > LONG_VALUE for value in values[name])
 
-    columns = leading | facts | {name: values[name] for name in sorted(values, key=width)}
+    columns = leading | facts | {name: values[name] for name in sorted(values, key=lateness)}
     return {
         "columns": [
-            {"name": name, "values": column, "listed": name not in UNLISTED, "order": orders.get(name, [])}
+            {"name": name, "values": column, "listed": name not in UNLISTED, "order": orders.get(name) or ()}
             for name, column in columns.items()
         ],
         # The script quotes an ordinary id itself.

@@ -45,8 +45,11 @@ def bars(output: Output, chart: Chart) -> list[Bar]:
         ):
             counts[tuple(values)] += count
 
-    if chart.labels:
-        made = [_bar(chart, (value,), counts[value,], label) for value, label in chart.labels.items() if counts[value,]]
+    categories = next(
+        column.categories for column in output.schema(chart.table).columns if column.name == chart.columns[0]
+    )
+    if labels := chart.labels or {value: value for value in categories or ()}:
+        made = [_bar(chart, (value,), counts[value,], label) for value, label in labels.items() if counts[value,]]
     elif len(counts) <= MOST_BARS:
         made = [_bar(chart, values, counts[values]) for values in sorted(counts)]
     elif all(isinstance(values[-1], int | float) for values in counts):

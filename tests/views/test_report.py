@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -166,7 +167,7 @@ def test_charts_count_puzzles_and_lead_to_them(opened, kinds):
     assert bars(page, "Broken rules") == {
         "rule 3: cut off from the rest": 1,
         "rule 4: (1, 1) is not black": 11,
-        "rule 9: not exactly one solution": 1,
+        "rule 9: no proven unique solution": 1,
     }
     page.get_by_role("link", name="3 \N{MULTIPLICATION SIGN} 6").click()
     expect(page.locator(".list:visible tbody th")).to_have_text(["grids.txt#2"])
@@ -248,6 +249,13 @@ def test_a_card_says_first_that_its_counts_are_stale(opened, look, kinds, tmp_pa
     assert card()[0].startswith("The last run failed: ")
     past = opened(root, "#collection=tiles").locator(".history:visible title").all_text_contents()
     assert [run.rpartition(": ")[2] for run in past] == ["1 solved", "1 solved", "failed"]
+
+
+def test_reads_the_log_once(look, kinds, tmp_path, monkeypatch):
+    reads, read_text = [], Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: reads.append(path.suffix) or read_text(path))
+    assert look("report", "--out", tmp_path / "report.html", cwd=kinds).returncode == 0
+    assert reads.count(".jsonl") == 1
 
 
 def contents(path):

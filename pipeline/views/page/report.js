@@ -1,15 +1,21 @@
 // The address after # says what is shown, so every view has a link and Back works.
 import { element, fill, unpacked } from "../../core/page/dom.js";
 import { link, PuzzleList } from "./list.js";
-import { puzzleView, tableView } from "./views.js";
+import { cover, puzzleView, tableView } from "./views.js";
 
 const [home, opened, trail] = ["home", "opened", "trail"].map((id) => document.getElementById(id));
 const sections = new Map([...document.querySelectorAll(".collection")].map((each) => [each.dataset.name, each]));
 const [loaded, scrolled] = [new Map(), new Map()];
 const main = document.querySelector("main");
 const reportTitle = document.title;
+const MOST_COVERS = 9;
 
-async function load(name) {
+function load(name) {
+  if (!loaded.has(name)) loaded.set(name, sections.has(name) ? read(name) : null);
+  return loaded.get(name);
+}
+
+async function read(name) {
   const section = sections.get(name);
   const [first, ...chunks] = [...section.querySelectorAll("script")].map((script) => script.textContent);
   if (!first) return null;
@@ -22,8 +28,7 @@ async function route() {
   main.ariaBusy = true;
   const asked = new URLSearchParams(hash.slice(1));
   const name = sections.size === 1 ? [...sections.keys()][0] : asked.get("collection");
-  if (sections.has(name) && !loaded.has(name)) loaded.set(name, load(name));
-  const collection = await loaded.get(name);
+  const collection = await load(name);
   const [puzzle, table] = [asked.get("puzzle"), asked.get("table")];
   let view = null;
   if (collection && puzzle !== null) view = await puzzleView(collection, puzzle);
@@ -61,4 +66,8 @@ addEventListener("keydown", (event) => {
 });
 document.getElementById("top").addEventListener("click", () => scrollTo(0, 0));
 document.getElementById("top").hidden = false;
-route();
+await route();
+for (const place of document.querySelectorAll(".cover")) {
+  const collection = sections.size <= MOST_COVERS && (await load(place.dataset.name));
+  fill(place, collection && (await cover(collection)));
+}

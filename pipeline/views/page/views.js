@@ -21,10 +21,21 @@ function layerMarkup(layer, sprites) {
   return numbers.map((number, at) => (number ? placed(number, at) : "")).join("");
 }
 
-function figure([caption, width, height, layers], markupOf, label) {
+function picture([caption, width, height, layers], markupOf, label) {
   const size = `width="${width + 4}" height="${height + 4}" viewBox="-2 -2 ${width + 4} ${height + 4}"`;
   const svg = fromMarkup(`<svg ${size} role="img">${layers.map(markupOf).join("")}</svg>`);
-  svg.ariaLabel = caption || label;
+  return Object.assign(svg, { ariaLabel: caption || label });
+}
+
+/** A drawing to stand for a collection. The last chunk is the likeliest to hold solved puzzles. */
+export async function cover({ chunks, sprites }) {
+  const chunk = chunks.length > 0 && (await unpacked(chunks.at(-1)));
+  const panel = chunk && chunk.drawings[0].panels.at(-1);
+  return panel && picture(panel, (layer) => layerMarkup(chunk.layers[layer], sprites), "One of its puzzles");
+}
+
+function figure(panel, markupOf, label) {
+  const [[caption, width], svg] = [panel, picture(panel, markupOf, label)];
   const zoom = () => {
     button.ariaPressed = made.classList.toggle("zoomed");
   };
@@ -59,7 +70,7 @@ function rowsTable(label, columns, from = 0, count = Infinity) {
   return scrolling(label, element("table", { class: "rows" }, head, body), "tall");
 }
 
-function fields(pairs) {
+function fields(pairs, kind) {
   const field = ([name, value]) =>
     element(
       "div",
@@ -67,7 +78,7 @@ function fields(pairs) {
       element("dt", {}, name),
       element("dd", {}, `${value}`),
     );
-  return element("dl", { class: "fields" }, pairs.map(field));
+  return element("dl", { class: kind }, pairs.map(field));
 }
 
 function sketch(lines, label) {
@@ -148,7 +159,15 @@ export async function puzzleView(collection, puzzle) {
     number < 0
       ? [null, absent("This report does not hold the stages of this puzzle. In the project, run:")]
       : stageViews(collection, await unpacked(collection.chunks[number]), opened[number].indexOf(row), id);
-  const answer = fields(pairs.filter(([key]) => !["puzzle", "status", "title"].includes(key)));
+  const isListed = ([key]) => list.listed.some((column) => column.name === key);
+  const others = pairs.filter(([key]) => !["puzzle", "status", "title"].includes(key));
+  const answer = [
+    fields(others.filter(isListed), "fields"),
+    fields(
+      others.filter((pair) => !isListed(pair)),
+      "origin",
+    ),
+  ];
   return [
     element(
       "header",
@@ -156,7 +175,7 @@ export async function puzzleView(collection, puzzle) {
       heading(title ?? puzzle, " ", badge(status)),
       element("nav", { "aria-label": "Puzzles" }, steps),
     ),
-    element("section", { class: "sheet answer", "aria-label": "Answer" }, answer, drawing),
+    element("section", { class: "sheet answer", "aria-label": "Answer" }, answer[0], drawing, answer[1]),
     stages,
   ];
 }
