@@ -25,14 +25,21 @@ def run(
     force: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
+    fail_on: str | Sequence[str] = (),
 ) -> RunRecord:
     """Bring `processed` up to date, and return the run's record as the log holds it."""
     from pipeline.config import load_config
+    from pipeline.core.fail_on import conditions
     from pipeline.runner.run import run_collections
 
     loaded = load_config(config)
     return run_collections(
-        loaded, loaded.choose(_listed(collections) or []), force=force, threads=jobs, scheduler=scheduler
+        loaded,
+        loaded.choose(_listed(collections) or []),
+        force=force,
+        threads=jobs,
+        scheduler=scheduler,
+        fail_on=conditions(fail_on),
     ).record
 
 

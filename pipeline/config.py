@@ -13,6 +13,7 @@ from typing import Any
 import yaml
 
 from pipeline.core.errors import UsageError, unknown
+from pipeline.core.fail_on import MISMATCH, conditions
 from pipeline.core.kind import Kind
 from pipeline.core.options import checked_options
 from pipeline.core.registry import KINDS, kind_named
@@ -20,6 +21,8 @@ from pipeline.core.registry import KINDS, kind_named
 CONFIG_BYTES = 1 << 20
 COLLECTION_NAME = re.compile(r"[^\W_][\w-]{0,99}")
 ALWAYS_WRITTEN = "rejects"
+COMPARISONS = "changes", "mismatches"
+"""The tables that come with `answers` and with `expected`, whatever `tables` says."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Collection:
     options: Any
     stages: Path | None = None
     text_column: str | None = None
+    expected: str | None = None
+    fail_on: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,8 @@ class _CollectionKeys:
     tables: list[str] = field(default_factory=list)
     stages: str | None = None
     text_column: str | None = None
+    expected: str | None = None
+    fail_on: list[str] = field(default_factory=list)
 
 
 def load_config(path: str | PathLike[str]) -> Config:
@@ -160,15 +167,25 @@ def _collection(config: Path, name: str, keys: dict[Any, Any]) -> Collection:
     for key in keys:
         if key not in common + own:
             raise unknown("key", key, common + own).at(key)
-    listed = {key: [keys[key]] for key in ("files", "tables") if isinstance(keys.get(key), str)}
+    listed = {key: [keys[key]] for key in ("files", "tables", "fail_on") if isinstance(keys.get(key), str)}
     given = checked_options(_CollectionKeys, {key: keys[key] for key in common if key in keys} | listed)
     for table in given.tables:
-        if table not in kind.table_names and not given.stages:  # a user's tables are checked when the file is read
+        # A user's tables are checked when their file is read.
+        if table not in (*kind.table_names, *COMPARISONS) and not given.stages:
             raise unknown("table", table, kind.table_names).at("tables")
     globs = [PurePosixPath(glob) for glob in given.files]
     if not globs or any(glob.is_absolute() or not glob.parts or "\0" in str(glob) for glob in globs):
         raise UsageError("files: expected a glob, or a list of globs, relative to raw").at("files")
-    tables = sorted({*given.tables, ALWAYS_WRITTEN}) if given.tables else []
+    needed = [ALWAYS_WRITTEN, *(("answers", "metadata") if given.expected else ())]
+    tables = sorted({*given.tables, *needed} - set(COMPARISONS)) if given.tables else []
+    try:
+        fail_on = conditions(given.fail_on)
+    except UsageError as error:
+        raise error.at("fail_on") from None
+    if MISMATCH in fail_on and not given.expected:
+        raise UsageError("fail_on: mismatch needs the key `expected`").at("fail_on")
     stages = None if given.stages is None else config.parent / os.path.expanduser(given.stages)
     options = checked_options(kind.options, {key: keys[key] for key in own if key in keys})
-    return Collection(name, kind, tuple(map(str, globs)), tuple(tables), options, stages, given.text_column)
+    return Collection(
+        name, kind, tuple(map(str, globs)), tuple(tables), options, stages, given.text_column, given.expected, fail_on
+    )

@@ -26,7 +26,17 @@ def _top(
     """Holds the flags that come before a command."""
 
 
-for command in (project.init, project.run, solve.solve, look.status, look.show, look.sql, look.explain, look.report):
+for command in (
+    project.init,
+    project.run,
+    solve.solve,
+    look.status,
+    look.diff,
+    look.show,
+    look.sql,
+    look.explain,
+    look.report,
+):
     app.command()(command)
 app.add_typer(generate.app, name="generate")
 app.add_typer(kakuro.app, name="kakuro")

@@ -10,6 +10,7 @@ from typing import Annotated, Any, TypeVar, get_args, get_type_hints
 import typer
 from typer.core import TyperGroup
 
+from pipeline.core.fail_on import CONDITIONS
 from pipeline.core.paths import CONFIG
 
 Command = TypeVar("Command", bound=Callable[..., None])
@@ -22,6 +23,10 @@ TextColumnFlag = Annotated[
     str | None, typer.Option(metavar="NAME", help="In a table, the column of puzzles. Default: the one that has some.")
 ]
 JobsFlag = Annotated[int | None, typer.Option("--jobs", min=1, max=1024, help="Threads. Default: one a core.")]
+FailOnFlag = Annotated[
+    list[str] | None,
+    typer.Option("--fail-on", metavar="A,B", help=f"End with status 4 on any of: {', '.join(CONDITIONS)}."),
+]
 OverwriteFlag = Annotated[bool, typer.Option("--force", help="Overwrite the file if it exists.")]
 
 

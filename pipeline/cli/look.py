@@ -45,6 +45,20 @@ def status(
     print_status(load_config(config), collections or [], as_json)
 
 
+def diff(
+    collection: Annotated[
+        str | None, typer.Argument(metavar="[COLLECTION]", help="Default: those that changed last.")
+    ] = None,
+    form: FormatFlag = Format.TABLE,
+    config: ConfigFlag = DEFAULT_CONFIG,
+) -> None:
+    """List the puzzles that were added, removed or changed by the last run that changed any."""
+    from pipeline.config import load_config
+    from pipeline.views.diff import print_diff
+
+    print_diff(load_config(config), collection, form)
+
+
 def show(
     collection: Annotated[str, typer.Argument(metavar="COLLECTION")],
     table: Annotated[str | None, typer.Argument(metavar="[TABLE]", help="Default: describe every table.")] = None,

@@ -1,6 +1,7 @@
 """`puzzlemill init` and `puzzlemill run`."""
 
 import json
+import logging
 import os
 import sys
 from pathlib import Path
@@ -8,7 +9,10 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, JobsFlag
+from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, FailOnFlag, JobsFlag
+from pipeline.core.fail_on import conditions
+
+log = logging.getLogger("puzzlemill")
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to start it.")] = Path()) -> None:
@@ -27,22 +31,30 @@ def run(
     jobs: JobsFlag = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the run's record as JSON.")] = False,
+    fail_on: FailOnFlag = None,
+    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="Print only what needs attention.")] = False,
 ) -> None:
     """Bring the tables in the processed folder up to date."""
     from pipeline.config import load_config
     from pipeline.runner.plan import plan_of
     from pipeline.runner.run import run_collections
     from pipeline.runner.stores import open_store
-    from pipeline.views.summary import print_plans, run_summary
+    from pipeline.views.summary import failure_lines, print_plans, run_summary
 
     loaded = load_config(config)
     chosen = loaded.choose(collections or [])
+    failing = conditions(fail_on or ())
+    if quiet:
+        log.setLevel(logging.WARNING)
     if dry_run:
         print_plans([plan_of(loaded, each, open_store(loaded.processed), force) for each in chosen], as_json)
         return
-    record, manifests = run_collections(loaded, chosen, force=force, threads=jobs, scheduler=scheduler)
+    record, manifests = run_collections(loaded, chosen, force=force, threads=jobs, scheduler=scheduler, fail_on=failing)
     try:
-        print(json.dumps(record) if as_json else run_summary(record, manifests, loaded.processed), flush=True)
+        if text := json.dumps(record) if as_json else run_summary(record, manifests, loaded.processed, quiet):
+            print(text, flush=True)
     except OSError:  # the output is published, whether or not anyone reads the summary
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    for line in failure_lines(record, manifests):
+        log.error("%s", line)
     raise typer.Exit(record["exit_status"])

@@ -4,8 +4,17 @@ from typing import Annotated, Any
 
 import typer
 
-from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, PuzzlesArgument, TextColumnFlag, given, with_flags_of
-from pipeline.core.errors import BadInput, UsageError
+from pipeline.cli.flags import (
+    DEFAULT_CONFIG,
+    ConfigFlag,
+    FailOnFlag,
+    PuzzlesArgument,
+    TextColumnFlag,
+    given,
+    with_flags_of,
+)
+from pipeline.core.errors import UsageError
+from pipeline.core.fail_on import MISMATCH, conditions, exit_status
 from pipeline.core.registry import KINDS
 
 
@@ -18,19 +27,22 @@ def solve(
     stages: Annotated[
         str | None, typer.Option(metavar="FILE", help="Execute your stages too; print their tables.")
     ] = None,
+    fail_on: FailOnFlag = None,
     text_column: TextColumnFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
     **options: Any,
 ) -> None:
     """Answer some puzzles, with no need of a config or an output folder."""
     from pipeline.runner.solve import solved
-    from pipeline.views.answers import print_solved
+    from pipeline.views.answers import print_failures, print_solved
 
     if as_json and picture:
         raise UsageError("--json and --picture do not go together")
+    if MISMATCH in (failing := conditions(fail_on or ())):
+        raise UsageError("failing on mismatch needs a collection with the key `expected`; use puzzlemill run")
     wanted = None if picture else {"answers", "rejects"}
     results = solved(puzzles, kind, given(options), wanted, stages, config=config, text_column=text_column)
     for record, tables in results:
         print_solved(record, tables, as_json, picture)
-    if any(len(tables["rejects"]) for _, tables in results):
-        raise typer.Exit(BadInput.exit_status)
+    failed = [print_failures(tables, failing) for _, tables in results]
+    raise typer.Exit(exit_status(any(failed), any(len(tables["rejects"]) for _, tables in results)))

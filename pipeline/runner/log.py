@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypedDict
 
-from pipeline.core.schema import STATUSES, Column, Table
+from pipeline.core.schema import CHANGES, STATUSES, Column, Table
 from pipeline.runner.folders import DRAFT_SUFFIX
 from pipeline.runner.manifest import stored
 from pipeline.runner.stores.base import Store
@@ -46,6 +46,13 @@ RUNS = Table(
         Column("sources", "int64", "Its files", nullable=True),
         *(Column(status, "int64", f"Its puzzles that are {status}", nullable=True) for status in STATUSES),
         Column("rejects", "int64", "Its rejects", nullable=True),
+        Column("mismatches", "int64", "Its rows of mismatches, if it has expected answers", nullable=True),
+        Column("failed_on", "list<string>", "The conditions of fail_on that it met", nullable=True),
+        *(
+            Column(f"puzzles_{change}", "int64", f"The puzzles that the run {change}", nullable=True)
+            for change in CHANGES
+        ),
+        Column("source_changes", "string", "JSON: the first 100 new, changed and deleted sources", nullable=True),
         Column("batches", "int64", "Its batches", nullable=True),
         Column("batches_reused", "int64", "Those of them that were not built again", nullable=True),
         Column("stage_seconds", "string", "JSON: the seconds in each stage, summed over threads", nullable=True),
@@ -61,7 +68,7 @@ def append_run(store: Store, record: RunRecord) -> None:
 
 
 def latest_runs(store: Store) -> Iterator[dict[str, Any]]:
-    """The rows of `RUNS`, newest first, with `stage_seconds` as a dict. A file is read only when it is reached."""
+    """The rows of `RUNS`, newest first, with dicts in place of JSON. A file is read only when it is reached."""
     for name in sorted(filter(DAY.fullmatch, store.state.sizes("runs")), reverse=True):
         for line in reversed((store.state.get(name) or b"").splitlines()):
             if record := stored(line, store.state.path(name)):
@@ -75,5 +82,5 @@ def runs_table(store: Store) -> pa.Table:
 
     rows = list(latest_runs(store))[::-1]
     for row in rows:
-        row["stage_seconds"] = None if row["stage_seconds"] is None else json.dumps(row["stage_seconds"])
+        row |= {column: json.dumps(value) for column, value in row.items() if isinstance(value, dict)}
     return pa.Table.from_pylist(rows, RUNS.arrow)

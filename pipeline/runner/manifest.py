@@ -38,7 +38,7 @@ class Part:
     sizes: dict[str, int] = field(default_factory=dict)
     statuses: dict[str, int] = field(default_factory=dict)
     examples: dict[str, list[Row]] = field(default_factory=dict)
-    """The first few answers and rejects, so that a summary opens no table."""
+    """The first few rows of each status and of `rejects`, so that a summary opens no table."""
     unreadable: list[str] = field(default_factory=list)
     schemas: dict[str, Table] = field(default_factory=dict)
     """Those of its tables that the kind does not declare."""
@@ -77,6 +77,12 @@ class Manifest:
     """Those of the tables that the kind does not declare."""
     graph: dict[str, list[str]] = field(default_factory=dict)
     """For each stage behind the tables, the tables and options that it is made from. Format 1 has none."""
+    comparisons: dict[str, Part] = field(default_factory=dict)
+    """The files of `changes` and `mismatches`, which belong to no batch."""
+    changes: dict[str, Any] = field(default_factory=dict)
+    """The run that `changes` tells of, and its exact totals: added, removed, changed, and unsolved among them."""
+    expected: str | None = None
+    """The name and stamp of the file behind `mismatches`."""
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -88,7 +94,7 @@ class Manifest:
         Every name holds the checksum of the whole table. pyarrow passes over a file that vanishes while it lists
         a folder, so if two states shared any name, a reader caught by the swap could get the shared files alone.
         """
-        parts = [part for part in self.parts if table in part.sizes] or [self.base]
+        parts = [part for part in self.parts if table in part.sizes] or [self.comparisons.get(table, self.base)]
         state = xxhash.xxh3_64_hexdigest(" ".join(part.key for part in parts).encode())
         return {f"{table}/{index:06d}-{state}.parquet": part for index, part in enumerate(parts)}
 
@@ -99,7 +105,7 @@ class Manifest:
         return sum((Counter(part.statuses) for part in self.parts), Counter())
 
     def examples(self, table: str) -> list[Row]:
-        return [row for part in self.parts for row in part.examples.get(table, [])]
+        return [row for part in (*self.parts, *self.comparisons.values()) for row in part.examples.get(table, [])]
 
 
 def dumped(record: Manifest | Part) -> bytes:
@@ -133,6 +139,7 @@ def loaded_manifest(data: bytes | None, where: str) -> Manifest | None:
     try:
         values["base"] = _record(Part, values["base"])
         values["jobs"] = [Job(job["stamps"], [_record(Part, part) for part in job["parts"]]) for job in values["jobs"]]
+        values["comparisons"] = {name: _record(Part, part) for name, part in values.get("comparisons", {}).items()}
         return _record(Manifest, values)
     except (TypeError, KeyError):
         return None

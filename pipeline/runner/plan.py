@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from glob import escape
 from importlib.metadata import version
 
 import xxhash
@@ -24,6 +25,7 @@ from pipeline.runner.stores.base import Store
 
 LIBRARIES = ("numpy", "pandas", "pyarrow")
 SHARED_CODE = ("pipeline.core", "pipeline.inputs", "pipeline.compiled", "pipeline.runner")
+EXPECTED_BYTES = 1 << 30
 NAMED_SOURCES = 3
 UNLESS_FORCED = "The output is left as it is; if the sources are meant to be gone, run with --force"
 
@@ -37,6 +39,7 @@ class Plan:
     stage_file: StageFile | None
     tables: tuple[str, ...]
     """Those that each batch gives."""
+    expected: Source | None
     recipe: dict[str, str]
     globs: list[str]
     sources: dict[str, Source]
@@ -71,6 +74,21 @@ class Plan:
         """For each group, its earlier job if that still stands."""
         return [self._standing(group) for group in self.groups]
 
+    @property
+    def expected_stamp(self) -> str | None:
+        return f"{self.expected.name} {self.expected.stamp}" if self.expected else None
+
+    @cached_property
+    def source_changes(self) -> dict[str, list[str]]:
+        """The sources that are new, changed and deleted since the earlier run."""
+        then = {name: stamp for job in self.earlier.jobs for name, stamp in job.stamps.items()} if self.earlier else {}
+        now = {source.name: source.stamp for group in self.groups for source in group}
+        return {
+            "new": [name for name in now if name not in then],
+            "changed": [name for name, stamp in now.items() if then.get(name, stamp) != stamp],
+            "deleted": [name for name in then if name not in now],
+        }
+
     @cached_property
     def reasons(self) -> list[str]:
         """Why the output is out of date; empty if it is not."""
@@ -78,20 +96,15 @@ class Plan:
             return ["forced" if self.force else "there is no output yet"]
         before = self.earlier.recipe
         reasons = [f"{what} changed" for what in self.recipe | before if before.get(what) != self.recipe.get(what)]
+        if self.expected_stamp != self.earlier.expected:
+            reasons.append("the expected answers changed")
         if self.damaged:
             reasons.append("files of the output are missing, damaged or stale")
         if self.listing == self.earlier.listing and not any(part.unreadable for part in self.earlier.parts):
             return reasons
         if all(self.kept) and len(self.kept) == len(self.earlier.jobs):
             return reasons
-        then = {name: stamp for job in self.earlier.jobs for name, stamp in job.stamps.items()}
-        now = {source.name: source.stamp for group in self.groups for source in group}
-        changes = {
-            "new": [name for name in now if name not in then],
-            "changed": [name for name, stamp in now.items() if then.get(name, stamp) != stamp],
-            "deleted": [name for name in then if name not in now],
-        }
-        for change, names in changes.items():
+        for change, names in self.source_changes.items():
             if names:
                 more = f" and {len(names) - NAMED_SOURCES:,} more" if len(names) > NAMED_SOURCES else ""
                 reasons.append(f"{change}: {', '.join(names[:NAMED_SOURCES])}{more}")
@@ -123,6 +136,9 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
     tables = _tables(config, collection, stage_file)
     # Neither an element table nor the output is a puzzle, wherever it lies.
     not_puzzles = {_inside(raw, raw.path(getattr(collection.options, option))) for option in files}
+    expected = _expected_file(config, collection, raw)
+    if expected:
+        not_puzzles.add(_inside(raw, raw.path(expected.name)))
     if collection.stages:
         not_puzzles.add(_inside(raw, os.path.realpath(collection.stages)))
     outputs = [store.state.root, *map(store.processed.path, config.collections)]
@@ -149,6 +165,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         files=files,
         stage_file=stage_file,
         tables=tables,
+        expected=expected,
         recipe=recipe,
         globs=matching,
         sources=sources,
@@ -164,6 +181,19 @@ def _tables(config: Config, collection: Collection, stage_file: StageFile | None
     for name in set(collection.tables) - set(known):
         raise UsageError(f"{config.path}: collections.{collection.name}: {unknown('table', name, known)}")
     return tuple(name for name in known if name in (collection.tables or [*kind.default_tables, *added]))
+
+
+def _expected_file(config: Config, collection: Collection, raw: Folder) -> Source | None:
+    if collection.expected is None:
+        return None
+    name = posixpath.normpath(collection.expected)
+    where = f"{config.path}: collections.{collection.name}: expected: "
+    found = [source for source in matches(raw, escape(name)) if source.name == name and not source.oddity]
+    if not found:
+        raise UsageError(f"{where}there is no file {name} in {raw.root}")
+    if found[0].size > EXPECTED_BYTES:
+        raise UsageError(f"{where}{name} is larger than {EXPECTED_BYTES >> 20:,} MB")
+    return found[0]
 
 
 def _option_files(config: Config, collection: Collection, raw: Folder) -> dict[str, bytes]:

@@ -15,23 +15,30 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pipeline import __version__
 from pipeline.config import Collection, Config
-from pipeline.core.errors import BadInput, PuzzlemillError, UsageError, outside_failures
+from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures
+from pipeline.core.fail_on import MISMATCH, exit_status, occurred
+from pipeline.core.paths import source_name
 from pipeline.core.progress import progress
-from pipeline.core.schema import STATUSES
+from pipeline.core.schema import CHANGES, STATUSES
 from pipeline.runner.log import RunRecord, append_run
 from pipeline.runner.manifest import FORMAT, Job, Manifest
+from pipeline.runner.output import Output
 from pipeline.runner.plan import Plan, plan_of
-from pipeline.runner.sources import Source, SourceChanged, wait
+from pipeline.runner.problems import problem_counts
+from pipeline.runner.sources import Source, SourceChanged, opened, wait
 from pipeline.runner.stores import open_store
 from pipeline.runner.stores.base import Store
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from pipeline.runner.work import Built, Task
 
     Builder = Callable[[Task, list[list[Source]], Callable[[int], None]], list[list[Built]]]
 
 log = logging.getLogger("puzzlemill")
 ATTEMPTS = 4
+LOGGED_SOURCES = 100
 
 
 class Outcome(NamedTuple):
@@ -50,8 +57,17 @@ class _State:
 
 
 def run_collections(
-    config: Config, collections: list[Collection], *, force: bool, threads: int | None, scheduler: str | None
+    config: Config,
+    collections: list[Collection],
+    *,
+    force: bool,
+    threads: int | None,
+    scheduler: str | None,
+    fail_on: tuple[str, ...] = (),
 ) -> Outcome:
+    """`fail_on` adds to the conditions of each collection."""
+    if MISMATCH in fail_on and not any(collection.expected for collection in collections):
+        raise UsageError("failing on mismatch needs a collection with the key `expected`")
     store = open_store(config.processed)
     with outside_failures(), store.lock(), _logged(store, collections) as record, ExitStack() as stack:
         for collection in collections:
@@ -67,9 +83,8 @@ def run_collections(
             store.publish(state.plan.collection.name, state.manifest)
         for collection in collections:
             store.clear_drafts(collection.name)
-        record["collections"] = [_figures(state) for state in states]
-        if any(figures["rejects"] for figures in record["collections"]):
-            record["exit_status"] = BadInput.exit_status
+        record["collections"] = figures = [_figures(state, record["run"], fail_on) for state in states]
+        record["exit_status"] = exit_status(*(any(each[key] for each in figures) for key in ("failed_on", "rejects")))
     return Outcome(record, {state.plan.collection.name: state.manifest for state in states})
 
 
@@ -138,14 +153,17 @@ def _brought_up(config: Config, store: Store, plan: Plan, builder: Builder | Non
 
 
 def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
+    from pipeline.runner.comparisons import Comparisons
     from pipeline.runner.work import Task, build_base
 
     collection, due = plan.collection, plan.due
-    log.info("%s: %s", collection.name, "; ".join(plan.reasons))
+    if plan.earlier:
+        log.info("%s: %s", collection.name, "; ".join(plan.reasons))
     for glob in set(collection.globs) - set(plan.globs):
         log.warning("%s: %s matches no file in %s", collection.name, glob, plan.raw.root)
     try:
         setup = collection.kind.setup(collection.options, plan.files)
+        expected = _expected_answers(plan)
     except UsageError as error:
         raise UsageError(f"{collection.name}: {error}") from None
     # Workers are told only of the published parts that their sources may give again.
@@ -187,11 +205,29 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
         listing=plan.listing,
         base=base,
         jobs=jobs,
-        schemas=base.schemas,
+        schemas=dict(base.schemas),
         graph=_graph(plan, setup),
+        expected=plan.expected_stamp,
     )
+    earlier = plan.earlier and Output(collection.name, plan.earlier, store.live(collection.name, plan.earlier))
+    comparisons = Comparisons(plan, task, earlier, manifest)
+    if "answers" in plan.tables:
+        comparisons.add_changes()
+    if plan.expected and expected is not None:
+        comparisons.add_mismatches(plan.expected.name, expected)
     new = [built for parts in results for built in parts if not built.reused]
     return _State(plan, manifest, len(new), dict(sum((Counter(built.seconds) for built in new), Counter())))
+
+
+def _expected_answers(plan: Plan) -> pd.DataFrame | None:
+    """Read before anything is solved, so that a fault in the file costs no time."""
+    from pipeline.runner.expected import read_expected
+
+    if plan.expected is None:
+        return None
+    wait([plan.expected])
+    with opened(plan.raw, plan.expected) as stream:
+        return read_expected(plan.expected.name, stream.read(), plan.collection.kind.schema("answers"))
 
 
 def _graph(plan: Plan, setup: dict[str, Any]) -> dict[str, list[str]]:
@@ -222,14 +258,22 @@ def _contents(store: Store, state: _State) -> dict[str, str]:
     return contents
 
 
-def _figures(state: _State) -> dict[str, Any]:
-    manifest, statuses = state.manifest, state.manifest.statuses()
+def _figures(state: _State, run: str, fail_on: tuple[str, ...]) -> dict[str, Any]:
+    manifest, statuses, problems = state.manifest, state.manifest.statuses(), problem_counts(state.manifest)
+    changes = manifest.changes if manifest.changes.get("run") == run else dict.fromkeys(CHANGES, 0)
+    sources = state.plan.source_changes if state.plan.reasons else {}
     return {
         "collection": state.plan.collection.name,
         "changed": bool(state.plan.reasons),
         "sources": sum(len(job.stamps) for job in manifest.jobs),
         **{status: statuses[status] for status in STATUSES},
         "rejects": manifest.rows("rejects"),
+        "mismatches": problems[MISMATCH] if manifest.expected else None,
+        "failed_on": occurred([*state.plan.collection.fail_on, *fail_on], problems),
+        **{f"puzzles_{change}": changes[change] if manifest.changes else None for change in CHANGES},
+        "source_changes": {
+            change: list(map(source_name, names[:LOGGED_SOURCES])) for change, names in sources.items() if names
+        },
         "batches": len(manifest.parts),
         "batches_reused": len(manifest.parts) - state.built,
         "stage_seconds": {stage: round(seconds, 4) for stage, seconds in state.seconds.items()},

@@ -24,7 +24,7 @@ from pipeline.inputs.batch import Batch
 from pipeline.inputs.stream import as_bad_input, file_pieces
 from pipeline.inputs.text import Piece, refuse_oversize, whole_piece
 from pipeline.runner.folders import Bucket, Folder
-from pipeline.runner.manifest import Part, dumped, loaded_part
+from pipeline.runner.manifest import Part, Row, dumped, loaded_part
 from pipeline.runner.sources import Source, content, opened
 from pipeline.runner.stage_file import StageFile
 from pipeline.runner.tables import common_schema, made_tables, shared_tables
@@ -101,11 +101,11 @@ def build(task: Task, pack: list[Piece]) -> Built:
     # The statuses are counted even where `answers` is not written.
     wanted = {*task.tables, "answers"} - shared_tables(task.kind, task.stage_file)
     for schema, table in made_tables(task.kind, Batch.of(task.kind, pack), task.setup, wanted, task.stage_file, lap):
-        _summarise(part, schema.name, table)
+        summarise(part, schema.name, table)
         if schema not in task.kind.schemas:
             part.schemas[schema.name] = schema
         if schema.name in task.tables and len(table):
-            _write(task, part, schema, table)
+            write_table(task, part, schema, table)
         lap("write")
     task.drafts.put(part.draft("json"), dumped(part))  # last: it says that the part is whole
     return Built(part, seconds=dict(seconds))
@@ -123,15 +123,15 @@ def build_base(task: Task, parts: list[Part]) -> Part:
     lacking = [name for name in task.tables if not any(name in part.sizes for part in parts)]
     unmade = {name for name in lacking if name in shared or name not in schemas}
     for schema, table in made_tables(kind, Batch.of(kind, []), task.setup, unmade, stage_file) if unmade else ():
-        _write(task, base, schema, table if schema.name in shared else schema.arrow.empty_table())
+        write_table(task, base, schema, table if schema.name in shared else schema.arrow.empty_table())
         if schema not in kind.schemas:
             base.schemas[schema.name] = schema
     for name in set(lacking) - unmade:
-        _write(task, base, schemas[name], schemas[name].arrow.empty_table())
+        write_table(task, base, schemas[name], schemas[name].arrow.empty_table())
     return base
 
 
-def _write(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
+def write_table(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
     data = _parquet(table, schema)
     task.drafts.put(part.draft(schema.name), memoryview(data))
     part.rows[schema.name], part.sizes[schema.name] = len(table), len(data)
@@ -153,12 +153,18 @@ def _left_over(drafts: Folder, key: str) -> Part | None:
     return part if part and all(drafts.size(part.draft(table)) == size for table, size in part.sizes.items()) else None
 
 
-def _summarise(part: Part, name: str, table: pa.Table) -> None:
+def summarise(part: Part, name: str, table: pa.Table) -> None:
     if name == "answers":
         part.statuses = {row["values"]: row["counts"] for row in pc.value_counts(table["status"]).to_pylist()}
-    if name in ("answers", "rejects") and len(table):
-        rows = table.slice(0, EXAMPLES).to_pylist()
-        part.examples[name] = [{column: _shortened(value) for column, value in row.items()} for row in rows]
+        for status in part.statuses:
+            first = pc.indices_nonzero(pc.equal(table["status"], status))[:EXAMPLES]
+            part.examples[status] = _examples(table.take(first))
+    if name in ("rejects", "mismatches") and len(table):
+        part.examples[name] = _examples(table.slice(0, EXAMPLES))
+
+
+def _examples(rows: pa.Table) -> list[Row]:
+    return [{column: _shortened(value) for column, value in row.items()} for row in rows.to_pylist()]
 
 
 def _shortened(value: object) -> object:

@@ -1,12 +1,13 @@
 """An answer and a reject, each as one line of text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pipeline.core.escaping import printable
 from pipeline.core.messages import rejected
 from pipeline.core.schema import SOLVED, answers_table
 
+NAMED_PUZZLES = 5
 COMMON = frozenset(answers_table().names)
 LONG_VALUE = 48
 
@@ -32,3 +33,17 @@ def verdict_of(row: Mapping[str, Any]) -> str:
 
 def reject_line(row: Mapping[str, Any]) -> str:
     return rejected(row["source"], row["line"], row["message"])
+
+
+def mismatch_line(row: Mapping[str, Any]) -> str:
+    if row["found"] is None and row["expected"] == row["puzzle"]:
+        return printable(f"{row['puzzle']}  mismatch  no puzzle of the collection has this {row['column']}")
+    expected, found = (row[side] or "nothing" for side in ("expected", "found"))
+    return printable(f"{row['puzzle']}  mismatch  {row['column']}: expected {expected}, found {found}")
+
+
+def failure_line(condition: str, count: int, puzzles: Sequence[str]) -> str:
+    """Why the exit status is 4, from the first of the `count` rows that meet a condition of `fail_on`."""
+    named = puzzles[:NAMED_PUZZLES]
+    more = f" and {count - len(named):,} more" if count > len(named) else ""
+    return printable(f"failed on {condition}: {', '.join(dict.fromkeys(named))}{more}")

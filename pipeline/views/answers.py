@@ -3,13 +3,15 @@
 import sys
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.core.kind import Kind
 from pipeline.core.messages import counted
-from pipeline.core.schema import SOLVED
+from pipeline.core.schema import REJECTED, SOLVED
 from pipeline.core.tables import to_frame
-from pipeline.views.answer_text import answer_line, reject_line
+from pipeline.views.answer_text import NAMED_PUZZLES, answer_line, failure_line, reject_line
 from pipeline.views.columns import table_lines
+from pipeline.views.json_lines import json_lines
 
 ROWS_AT_ONCE = 20_000
 
@@ -21,7 +23,7 @@ def print_solved(kind: Kind | None, tables: dict[str, pa.Table], as_json: bool, 
     for start in range(0, len(tables["answers"]), ROWS_AT_ONCE):
         answers = tables["answers"].slice(start, ROWS_AT_ONCE)
         if as_json:
-            sys.stdout.write(_json_lines(answers))
+            sys.stdout.buffer.write(json_lines(answers))
         elif pictures:
             for row in answers.to_pylist():
                 print(answer_line(row), f"{next(pictures)}\n" if row["status"] == SOLVED else "", sep="\n")
@@ -29,7 +31,9 @@ def print_solved(kind: Kind | None, tables: dict[str, pa.Table], as_json: bool, 
             print("\n".join(map(answer_line, answers.to_pylist())))
     for name in [name for name in tables if kind and name not in kind.table_names]:
         if as_json:
-            sys.stdout.write(_json_lines(tables[name].add_column(0, "_table", pa.repeat(name, len(tables[name])))))
+            sys.stdout.buffer.write(
+                json_lines(tables[name].add_column(0, "_table", pa.repeat(name, len(tables[name]))))
+            )
         else:
             print(f"\n{name}: {counted(len(tables[name]), 'row')}", *table_lines(tables[name]), sep="\n")
     sys.stdout.flush()
@@ -37,7 +41,12 @@ def print_solved(kind: Kind | None, tables: dict[str, pa.Table], as_json: bool, 
         print("\n".join(map(reject_line, tables["rejects"].to_pylist())), file=sys.stderr)
 
 
-def _json_lines(table: pa.Table) -> str:
-    text = to_frame(table).to_json(orient="records", lines=True) if len(table) else ""
-    # pandas escapes every slash. An escaped backslash is set aside first, in case a slash follows it.
-    return "\\\\".join(part.replace("\\/", "/") for part in text.split("\\\\"))
+def print_failures(tables: dict[str, pa.Table], fail_on: tuple[str, ...]) -> bool:
+    """Name the puzzles that meet a condition, and tell whether any does."""
+    answers, failed = tables["answers"], False
+    for condition in fail_on:
+        rows = tables["rejects"] if condition == REJECTED else answers.filter(pc.equal(answers["status"], condition))
+        if len(rows):
+            failed = True
+            print(failure_line(condition, len(rows), rows["puzzle"][:NAMED_PUZZLES].to_pylist()), file=sys.stderr)
+    return failed

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.core.escaping import printable
+from pipeline.core.fail_on import CONDITIONS, MISMATCH
 from pipeline.core.messages import counted
-from pipeline.core.schema import STATUSES
+from pipeline.core.schema import CHANGES, REJECTED, SOLVED, STATUSES
 from pipeline.runner.log import RunRecord
 from pipeline.runner.manifest import Manifest
 from pipeline.runner.plan import Plan
-from pipeline.views.answer_text import answer_line, reject_line
+from pipeline.runner.problems import TABLE_OF, problem_counts, problem_rows
+from pipeline.views.answer_text import answer_line, failure_line, mismatch_line, reject_line
 
 SHOWN = 5
 LINE_CHARACTERS = 160
@@ -45,15 +47,37 @@ def print_plans(plans: list[Plan], as_json: bool) -> None:
             print(printable(f"  {reason}"))
 
 
-def run_summary(record: RunRecord, manifests: dict[str, Manifest], processed: str) -> str:
-    lines = []
+def run_summary(record: RunRecord, manifests: dict[str, Manifest], processed: str, quiet: bool) -> str:
+    """The collections with problems come first, and within each its problems."""
+    lines: list[str] = []
+    problems = {name: problem_counts(manifest) for name, manifest in manifests.items()}
+    for figures in sorted(record["collections"], key=lambda each: not any(problems[each["collection"]].values())):
+        name = figures["collection"]
+        manifest, counts = manifests[name], problems[name]
+        if quiet:
+            # A puzzle that is not solved is news once, unless `fail_on` names its status.
+            is_news = manifest.changes.get("run") == record["run"] and manifest.changes["unsolved"]
+            shown = CONDITIONS if is_news else (MISMATCH, REJECTED, *figures["failed_on"])
+        else:
+            shown = CONDITIONS if figures["changed"] else ()
+        details = [line for each in counts if each in shown for line in _problems(name, manifest, each, counts[each])]
+        if figures["changed"] and not quiet:
+            details += _solved(figures, manifest, SHOWN - len(details))
+        if details or not quiet:
+            lines += [_headline(figures), *(f"  {line}" for line in details)]
+    if not quiet and any(figures["changed"] for figures in record["collections"]):
+        with suppress(ValueError, FileNotFoundError):
+            processed = str(Path(processed).relative_to(Path.cwd()))
+        lines.append(printable(f"Tables are in {processed}"))
+    return "\n".join(lines)
+
+
+def failure_lines(record: RunRecord, manifests: dict[str, Manifest]) -> Iterator[str]:
     for figures in record["collections"]:
-        reused = f"{figures['batches_reused']:,} of {counted(figures['batches'], 'batch')} reused"
-        lines.append(f"{figures['collection']}: {tally(figures)} ({reused if figures['changed'] else 'up to date'})")
-        lines += [f"  {line}" for line in _examples(figures, manifests[figures["collection"]])]
-    with suppress(ValueError, FileNotFoundError):
-        processed = str(Path(processed).relative_to(Path.cwd()))
-    return "\n".join([*lines, printable(f"Tables are in {processed}")])
+        manifest = manifests[figures["collection"]]
+        for condition in figures["failed_on"]:
+            puzzles = [row["puzzle"] for row in problem_rows(manifest, condition)]
+            yield f"{figures['collection']}: {failure_line(condition, problem_counts(manifest)[condition], puzzles)}"
 
 
 def tally(figures: Mapping[str, Any]) -> str:
@@ -62,11 +86,35 @@ def tally(figures: Mapping[str, Any]) -> str:
     return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count) or "no puzzles"
 
 
-def _examples(figures: Mapping[str, Any], manifest: Manifest) -> Iterator[str]:
-    for line in map(answer_line, manifest.examples("answers")[:SHOWN]):
-        yield line if len(line) <= LINE_CHARACTERS else f"{line[: LINE_CHARACTERS - 3]}..."
-    if (more := sum(figures[status] for status in STATUSES) - SHOWN) > 0:
-        yield f"... and {more:,} more in answers"
-    yield from map(reject_line, manifest.examples("rejects")[:SHOWN])
-    if figures["rejects"] > SHOWN:
-        yield f"... and {figures['rejects'] - SHOWN:,} more in rejects"
+def change_tally(totals: Mapping[str, Any]) -> str:
+    return ", ".join(f"{totals[change]:,} {change}" for change in CHANGES if totals[change])
+
+
+def _headline(figures: Mapping[str, Any]) -> str:
+    reused = f"{figures['batches_reused']:,} of {counted(figures['batches'], 'batch')} reused"
+    graded = "" if figures["mismatches"] is None else f", {counted(figures['mismatches'], 'mismatch')}"
+    return f"{figures['collection']}: {tally(figures)}{graded} ({reused if figures['changed'] else 'up to date'})"
+
+
+def _problems(collection: str, manifest: Manifest, condition: str, count: int) -> Iterator[str]:
+    rows = problem_rows(manifest, condition)[:SHOWN]
+    if condition in TABLE_OF:
+        yield from map(reject_line if condition == REJECTED else mismatch_line, rows)
+    else:
+        yield from (_cut(answer_line(row)) for row in rows)
+    if count > len(rows):
+        table = TABLE_OF.get(condition, f"answers --where \"status = '{condition}'\"")
+        yield f"... and {count - len(rows):,} more; for all, run: puzzlemill show {collection} {table}"
+
+
+def _solved(figures: Mapping[str, Any], manifest: Manifest, room: int) -> Iterator[str]:
+    rows = manifest.examples(SOLVED)[: max(room, 0)]
+    yield from (_cut(answer_line(row)) for row in rows)
+    if rows and figures[SOLVED] > len(rows):
+        yield f"... and {figures[SOLVED] - len(rows):,} more solved"
+    if manifest.replaces and (changed := change_tally({each: figures[f"puzzles_{each}"] for each in CHANGES})):
+        yield f"{changed}; for these, run: puzzlemill diff {figures['collection']}"
+
+
+def _cut(line: str) -> str:
+    return line if len(line) <= LINE_CHARACTERS else f"{line[: LINE_CHARACTERS - 3]}..."

@@ -1,0 +1,92 @@
+"""The two tables that compare a collection's answers: `changes` with the last run, `mismatches` with a file."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import xxhash
+
+from pipeline.core.schema import CHANGES, MISMATCHES, SOLVED, Table
+from pipeline.runner.changes import additions, changes, changes_schema
+from pipeline.runner.expected import mismatches
+from pipeline.runner.manifest import Manifest, Part
+from pipeline.runner.output import Output
+from pipeline.runner.plan import Plan
+from pipeline.runner.work import Task, summarise, write_table
+
+VERDICTS = "answers", "rejects"
+
+
+@dataclass
+class Comparisons:
+    """Adds the tables to `manifest`, which is built but not yet published."""
+
+    plan: Plan
+    task: Task
+    earlier: Output | None
+    manifest: Manifest
+
+    def add_changes(self) -> None:
+        answers, manifest = self.task.kind.schema("answers"), self.manifest
+        before = self.earlier.manifest if self.earlier and "answers" in self.earlier.manifest.tables else None
+        if before is None:
+            statuses, rejects = manifest.statuses(), manifest.rows("rejects")
+            count = statuses.total() + rejects
+            table = additions(answers, self._new(manifest.parts, *VERDICTS))
+            totals = dict.fromkeys(CHANGES, 0) | {"added": count, "unsolved": count - statuses[SOLVED]}
+        else:
+            table, totals = self._differences(answers, before)
+        manifest.changes = totals | {"run": manifest.run, "started": datetime.now(UTC).isoformat()}
+        schema = changes_schema(answers)
+        if before and before.changes and not len(table):  # the record stays until another run changes a puzzle
+            for kept in self._old(before.comparisons.values(), "changes"):
+                schema, table, manifest.changes = before.schemas["changes"], kept, before.changes
+        self._add(schema, table)
+
+    def add_mismatches(self, name: str, expected: pd.DataFrame) -> None:
+        def stored(table: str) -> Iterator[pa.Table]:
+            return self._new(self.manifest.parts, table)
+
+        self._add(MISMATCHES, mismatches(name, expected, self.task.kind.schema("answers"), stored))
+
+    def _differences(self, answers: Table, before: Manifest) -> tuple[pa.Table, dict[str, int]]:
+        """Only the batches that went or came are read: a batch with the same key has the same answers."""
+        old_keys, new_keys = ({part.key for part in each.parts} for each in (before, self.manifest))
+        went = [part for part in before.parts if part.key not in new_keys]
+        came = [part for part in self.manifest.parts if part.key not in old_keys]
+        if not went and not came:
+            return changes_schema(answers).arrow.empty_table(), dict.fromkeys([*CHANGES, "unsolved"], 0)
+        stored_columns = next((table.column_names for table in self._old(went, "answers")), answers.names)
+        return changes(answers, self._old(went, *VERDICTS), self._new(came, *VERDICTS), stored_columns)
+
+    def _old(self, parts: Iterable[Part], *tables: str) -> Iterator[pa.Table]:
+        for part in parts:
+            for table in tables:
+                if self.earlier and table in part.sizes and part.key not in self.plan.damaged:
+                    yield self.earlier.read_file(self._published[table, part.key])
+
+    def _new(self, parts: Iterable[Part], *tables: str) -> Iterator[pa.Table]:
+        for part in parts:
+            if part.key in self.plan.reusable:
+                yield from self._old([part], *tables)
+                continue
+            for table in filter(part.sizes.__contains__, tables):
+                with self.task.drafts.open(part.draft(table)) as draft:
+                    yield pq.ParquetFile(pa.BufferReader(draft.read())).read(use_threads=False)
+
+    @cached_property
+    def _published(self) -> dict[tuple[str, str], str]:
+        assert self.earlier
+        before = self.earlier.manifest
+        return {(table, part.key): name for table in before.tables for name, part in before.files(table).items()}
+
+    def _add(self, schema: Table, table: pa.Table) -> None:
+        part = Part(xxhash.xxh3_128_hexdigest(f"{self.manifest.run} {schema.name}".encode()))
+        summarise(part, schema.name, table)
+        write_table(self.task, part, schema, table)
+        self.manifest.tables.append(schema.name)
+        self.manifest.schemas[schema.name], self.manifest.comparisons[schema.name] = schema, part

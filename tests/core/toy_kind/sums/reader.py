@@ -1,0 +1,23 @@
+import re
+
+import numpy as np
+import pandas as pd
+
+from pipeline.core.checksums import fingerprints
+from pipeline.inputs.headings import identities
+
+SUM = re.compile(rb"\s*([0-9]{1,9}) \+ \? = ([0-9]{1,9})\s*")
+
+
+def split(text):
+    return np.array([line.start() for line in re.finditer(rb"(?m)^.*\S", text.data)], np.int64)
+
+
+def read(batch):
+    sums = [SUM.fullmatch(batch.data[start:end]) for start, end in zip(batch.starts, batch.ends, strict=True)]
+    good, bad = np.flatnonzero([bool(found) for found in sums]), np.flatnonzero([not found for found in sums])
+    numbers = [(int(sums[at][1]), int(sums[at][2])) for at in good]
+    return identities(batch, good, fingerprints(b"%d %d" % pair for pair in numbers)) | {
+        "terms": pd.DataFrame(numbers, columns=["term", "total"], dtype="int64").assign(puzzle=batch.ids(good)),
+        "rejects": batch.rejects(bad, batch.starts[bad], ["no_sum"] * len(bad), ["expected a sum"] * len(bad)),
+    }

@@ -1,0 +1,117 @@
+"""Expected answers, and the table `mismatches`."""
+
+import shutil
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pipeline
+from tests.projects import MENDELEEV, Project, grid_with
+
+PUZZLES = f"Id: 007\n{MENDELEEV}\nId: 8\n{grid_with(A=1)}\nId: 9\n{grid_with(A=2)}\n{MENDELEEV[1:]}"
+WRONG = [["a.txt#2", "name", "D", "A"]]
+
+
+def mismatches(project, content, name="key.csv"):
+    project.write("a.txt", PUZZLES)
+    project.write(name, content)
+    project.configure(expected=name)
+    project.run()
+    return project.table("mismatches").astype(object).fillna("").values.tolist()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "puzzle,name\na.txt#1,MENDELEEV\na.txt#2,D\n",
+        "puzzle,name\na.txt,MENDELEEV\na.txt#2,D\n",
+        "source,position,name,note\na.txt,1,MENDELEEV,fine\na.txt,2,D,\n",
+        "position,id,name\n1,007,MENDELEEV\n2,8,D",
+        "position,name\n1,MENDELEEV\n2,D",
+        "id,status,name\n007,solved,MENDELEEV\n8,solved,D\n9,unsolvable,\n",
+        "puzzle,status,name\na.txt#2,solved,D\na.txt#4,rejected,",
+        "\ufeffOur answers;;\r\n\r\n ID ; Name ;\r\n007; mendeleev ;\r\n;;\r\n8;D;\r\n",
+        '"id"\t"name"\n"8"\t"D"\n',
+    ],
+)
+def test_each_key_and_spelling_finds_the_one_wrong_answer(project, content):
+    assert mismatches(project, content) == WRONG
+
+
+def test_a_parquet_file_keyed_by_fingerprint(project):
+    answers = pipeline.solve(project.write("a.txt", PUZZLES))["answers"].drop(columns="puzzle")
+    assert mismatches(project, answers.replace({"name": {"A": "D"}}).to_parquet(), "key.parquet") == WRONG
+
+
+def test_missing_puzzles_blank_answers_and_several_answers_to_one_puzzle(project):
+    assert mismatches(project, "id,name\n7,MENDELEEV\n8,\n8,A\n8,E\n9,A") == [
+        ["7", "id", "7", ""],
+        ["a.txt#2", "name", "", "A"],
+        ["a.txt#2", "name", "E", "A"],
+        ["a.txt#3", "name", "A", ""],
+    ]
+
+
+def test_editing_the_file_solves_nothing_again(project):
+    mismatches(project, "id,name\n8,D")
+    assert not project.run()["changed"]
+    project.write("key.csv", "id,name\n8,A")
+    figures = project.run()
+    assert (figures["mismatches"], figures["batches_reused"], figures["sources"]) == (0, figures["batches"], 1)
+    project.configure(files="a.txt")
+    assert project.run()["mismatches"] is None
+    assert not (project.out / "names/mismatches").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("who,name\nx,A", "no column says which puzzle"),
+        ("puzzle,satus\na.txt,solved", "Did you mean 'status'"),
+        ("puzzle,name,Name\na.txt,A,A", "there twice"),
+        ("puzzle,name\na.txt,A\n,A", "row 2 below the header has no puzzle"),
+        ("puzzle,name\na.txt,A,A,A", "line 2"),
+        ("puzzle,name".encode("utf-16"), "UTF-8"),
+        ("", "not a table of answers"),
+    ],
+)
+def test_a_file_that_cannot_be_used_says_why_and_publishes_nothing(project, content, message):
+    with pytest.raises(pipeline.UsageError, match=rf"key\.csv: .*{message}"):
+        mismatches(project, content)
+    assert not project.out.exists()
+
+
+@settings(max_examples=25)
+@given(st.text('id,name;"\n\r8A\0 #', max_size=30))
+def test_any_text_is_a_table_or_a_clear_error(tmp_path_factory, text):
+    try:
+        found = mismatches(Project(tmp_path_factory.mktemp("expected")), f"id,name\n8,D\n{text}")
+    except pipeline.UsageError as error:
+        found = WRONG * ("key.csv" in str(error))
+    assert found[:1] == WRONG
+
+
+@pytest.mark.parametrize(
+    ("kind", "files", "answers"),
+    [
+        ("kakuro", "janko.txt", "janko.answers.csv"),
+        ("kakuro", "hard.txt", "hard.answers.csv"),
+        ("kakuro", "'*/*'", "formats/answers.csv"),
+        ("jigsaw", "real/*", "real.answers.csv"),
+        ("jigsaw", "hard/*", "hard.answers.csv"),
+    ],
+)
+def test_the_published_answer_files_hold(project, shared, kind, files, answers):
+    shutil.copytree((shared / kind / answers).parent, project.raw, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    table = pd.read_csv(shared / kind / answers, dtype="str").rename(columns={"file": "source"})
+    column = "solution" if kind == "kakuro" else "corner_product"
+    at = table[column].last_valid_index()
+    right, table.loc[at, column] = table.loc[at, column], f"0{table.loc[at, column]}"
+    project.write("key.csv", table.to_csv(index=False))
+    project.configure(kind=kind, files=files, expected="key.csv", tables="answers")
+    project.run()
+    assert project.table("mismatches")[["column", "expected", "found"]].values.tolist() == [
+        [column, f"0{right}", right]
+    ]
