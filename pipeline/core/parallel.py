@@ -1,16 +1,21 @@
 """Threads, with a bounded number of items in work at once."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from pipeline.core.errors import UsageError
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+SLICES_A_THREAD = 8
+_thread = threading.local()
+"""In a thread of `in_parallel`: its pool, and the pool's size."""
 
 
 def all_cores() -> int:
@@ -19,7 +24,9 @@ def all_cores() -> int:
 
 @contextmanager
 def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
-    pool = ThreadPoolExecutor(count)
+    pool: ThreadPoolExecutor = ThreadPoolExecutor(
+        count, initializer=lambda: vars(_thread).update(pool=pool, count=count)
+    )
     try:
         yield pool
     except Exception:
@@ -43,3 +50,25 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], threads: int | None 
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
+
+
+def in_slices(work: Callable[[slice], object], count: int) -> None:
+    """Call `work` on slices that together are `range(count)`, on this thread and on any idle ones of its pool.
+
+    Batches are cut by size, but a few hard puzzles can outweigh all the others. `work` writes its own results.
+    """
+    threads = getattr(_thread, "count", 1)
+    step = max(1, count // (SLICES_A_THREAD * threads) if threads > 1 else count)
+    starts = iter(range(0, count, step))
+
+    def take_slices() -> None:
+        for start in starts:
+            work(slice(start, min(start + step, count)))
+
+    helpers = []
+    with suppress(RuntimeError):  # the pool is shutting down
+        helpers += [_thread.pool.submit(take_slices) for _ in range(min(threads, count) - 1)]
+    take_slices()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()

@@ -42,10 +42,10 @@ class Member(NamedTuple):
 
 
 class _Reader(io.RawIOBase):
-    """Passes reading on to another stream."""
+    """Keeps its own position, since zipfile asks for it several times a member."""
 
     def __init__(self, stream: Any) -> None:
-        self._stream = stream
+        self._stream, self._position = stream, 0
 
     def readable(self) -> bool:
         return True
@@ -53,11 +53,8 @@ class _Reader(io.RawIOBase):
     def seekable(self) -> bool:
         return True
 
-    def seek(self, offset: int, whence: int = 0) -> int:
-        return self._stream.seek(offset, whence)
-
     def tell(self) -> int:
-        return self._stream.tell()
+        return self._position
 
 
 class _Stored(_Reader):
@@ -69,7 +66,12 @@ class _Stored(_Reader):
         except OSError as error:
             raise PuzzlemillError(str(error)) from error
         buffer[: len(data)] = data
+        self._position += len(data)
         return len(data)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._position = self._stream.seek(offset, whence)
+        return self._position
 
 
 class _Decompressed(_Reader):
@@ -77,7 +79,7 @@ class _Decompressed(_Reader):
 
     def __init__(self, method: str, packed: IO[bytes]) -> None:
         super().__init__(compression.READERS[method](packed))
-        self._method, self._packed, self._size = method, packed, 0
+        self._method, self._packed = method, packed
         self._fault: BadInput | None = None
 
     def readinto(self, buffer: Any) -> int:
@@ -86,36 +88,30 @@ class _Decompressed(_Reader):
         try:
             with damaged(self._method):
                 count = self._stream.readinto1(memoryview(buffer)[:STORE_BUFFER_BYTES])
-            self._size += count
-            refuse_expansion(self._size, self._packed.tell())
+            self._position += count
+            refuse_expansion(self._position, self._packed.tell())
         except BadInput as fault:
             self._fault = fault
             raise
         return count
 
-    def seek(self, offset: int, whence: int = 0) -> int:
-        if whence != io.SEEK_SET or offset < self._size:
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence != io.SEEK_SET or offset < self._position:
             raise io.UnsupportedOperation("a compressed file is read from start to end")
-        while offset > self._size and self.read(min(offset - self._size, STORE_BUFFER_BYTES)):
+        while offset > self._position and self.read(min(offset - self._position, STORE_BUFFER_BYTES)):
             pass
-        return self._size
-
-    def tell(self) -> int:
-        return self._size
+        return self._position
 
 
-class _Rejoined(io.RawIOBase):
+class _Rejoined(_Reader):
     def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
-
-    def readable(self) -> bool:
-        return True
+        super().__init__(rest)
+        self._head = io.BytesIO(head)
 
     def readinto(self, buffer: Any) -> int:
-        return self._head.readinto(buffer) or self._rest.readinto(buffer)  # type: ignore[attr-defined]
-
-    def tell(self) -> int:
-        return self._rest.tell() - len(self._head.getbuffer()) + self._head.tell()
+        count = self._head.readinto(buffer) or self._stream.readinto(buffer)
+        self._position += count
+        return count
 
 
 def rejoined(head: bytes, rest: IO[bytes]) -> IO[bytes]:
@@ -125,6 +121,8 @@ def rejoined(head: bytes, rest: IO[bytes]) -> IO[bytes]:
 
 def stored(stream: IO[bytes]) -> IO[bytes]:
     """A file, ready for a library to read: in few requests, and with its own failures told from damage."""
+    if isinstance(stream, io.BytesIO):
+        return stream
     return cast(IO[bytes], io.BufferedReader(_Stored(stream), STORE_BUFFER_BYTES))
 
 

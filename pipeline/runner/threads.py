@@ -12,13 +12,15 @@ from pipeline.runner.work import Built, Task, build, group_pieces
 def build_in_threads(
     task: Task, groups: list[list[Source]], advance: Callable[[int], None], threads: int | None
 ) -> list[list[Built]]:
-    """The parts of each group. This thread reads, in order, while the others run the stages and write."""
+    """The parts of each group. This thread reads while the others run the stages and write."""
 
     def work(item: tuple[int, list[Piece]]) -> tuple[int, Piece, int, Built]:
         index, pack = item
         return index, pack[0].outline, sum(piece.size for piece in pack), build(task, pack)
 
-    packs = ((i, pack) for i, group in enumerate(groups) for pack in packed(task.kind, group_pieces(task, group)))
+    # The largest first, so that the threads end together, on small batches.
+    order = sorted(range(len(groups)), key=lambda i: -sum(source.size for source in groups[i]))
+    packs = ((i, pack) for i in order for pack in packed(task.kind, group_pieces(task, groups[i])))
     results: list[Results[Built]] = [Results() for _ in groups]
     for index, first, size, built in in_parallel(work, packs, threads):
         results[index].add(first, built)
