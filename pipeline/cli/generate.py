@@ -1,7 +1,6 @@
 """`puzzlemill generate KIND`."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -16,7 +15,10 @@ app = group("Make puzzles that have exactly one answer.")
 def _command(generator: Generator) -> Callable[..., None]:
     @with_flags_of([("", generator.options)])
     def generate(
-        out: Annotated[Path, typer.Option(metavar="FILE", help="Where to write; .gz compresses.")] = Path("-"),
+        out: Annotated[
+            str,
+            typer.Option(metavar="FILE|FOLDER/", help="Where to write. .gz compresses; a folder gets a file a puzzle."),
+        ] = "-",
         count: Annotated[int, typer.Option(help="How many puzzles.")] = 1,
         seed: Annotated[int, typer.Option(help="The same seed gives the same file.")] = 0,
         force: OverwriteFlag = False,

@@ -6,7 +6,7 @@ A record is cheap to import: whatever needs pandas or numba is named by `Lazy` a
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -53,10 +53,16 @@ class Generator:
     make: Callable[[Any, int, int, int], bytes]
     """(options, seed, first, count) -> the text of puzzles first .. first + count - 1; nothing else decides it.
 
-    Such texts, end to end, are a collection.
+    Each puzzle is followed by `separator`, so such texts, end to end, are a collection.
     """
     chunk: Callable[[Any], int]
     """options -> puzzles in one call of `make`. Calls run side by side in threads."""
+    separator: bytes = b"\n"
+    """The line after each puzzle, which stands nowhere inside one. A file of one puzzle goes without it."""
+    prepare: Callable[[Any, dict[str, bytes], int], tuple[Any, int]] | None = None
+    """(options, content of each file option, count) -> what `make` gets as its options, and the count to make."""
+    identities: Callable[[bytes], Sequence[Hashable]] | None = None
+    """A text from `make` -> a value for each puzzle. With this, a puzzle whose value came before is passed over."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +124,9 @@ class Kind:
 
     def is_one_line_puzzle(self, text: bytes) -> bool:
         return self.one_line is not None and re.search(self.one_line, text) is not None
+
+    book: str | None = None
+    """The module that gives its pages to a book, as `core.book.Pages` describes."""
 
     def schema(self, table: str) -> Table:
         return next(schema for schema in self.schemas if schema.name == table)

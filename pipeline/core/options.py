@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import MISSING, fields
 from functools import cache
+from os import PathLike, fspath
 from typing import IO, Any, TypeVar, cast
 
 from pipeline.core.errors import UsageError, unknown
@@ -25,6 +26,7 @@ def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
             raise unknown("key", key, known).at(key)
         if isinstance(value, bool):  # pydantic would take it for 0 or 1
             raise UsageError(f"{key}: expected a number or text, found {value}").at(key)
+    values = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in values.items()}
     try:
         return _adapter(cast(Hashable, record)).validate_python(values)
     except ValidationError as invalid:

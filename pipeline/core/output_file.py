@@ -1,28 +1,57 @@
-"""A single file that a user asks for, written whole or not at all."""
+"""The files that a user asks for, written whole or not at all."""
 
-import gzip
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
-from typing import IO, cast
+from tempfile import TemporaryDirectory
+from typing import IO
 
+from pipeline.core.compression import WRITERS
 from pipeline.core.errors import UsageError
-from pipeline.core.paths import is_compressed
+from pipeline.core.paths import files_holding, formats_of
 
 
 @contextmanager
 def create(path: str | PathLike[str], overwrite: bool = False) -> Iterator[IO[bytes]]:
     """Write a file that appears whole or not at all, compressed if its name says so. "-" is standard output."""
     with _created(Path(path), overwrite) as file:
-        if not is_compressed(os.fspath(path)):
-            yield file
-            return
-        # No name and no time in the header, so that the same content gives the same bytes.
-        with gzip.GzipFile("", "wb", 1, file, mtime=0) as packed_file:
-            yield cast(IO[bytes], packed_file)
+        compression, _ = formats_of(os.fspath(path))
+        with WRITERS[compression](file) if compression else nullcontext(file) as stream:
+            yield stream
+
+
+def refuse_sources(path: str | PathLike[str], sources: Iterable[str]) -> None:
+    """Even --force does not replace a file with what is made from it."""
+    if os.path.isfile(path):
+        for file in {file for source in sources for file in files_holding(source)}:
+            if os.path.isfile(file) and os.path.samefile(path, file):
+                raise UsageError(f"{os.fspath(path)} is one of the puzzle files; write to another file")
+
+
+def create_in_folder(folder: Path, names: Sequence[str], contents: Iterable[bytes], overwrite: bool = False) -> None:
+    """Write a file for each name. None appears until all are made, and other files in the folder stay."""
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file; name a folder")
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def refuse_taken() -> None:
+        if not overwrite and (taken := set(os.listdir(folder)).intersection(names)):
+            raise _taken(folder / min(taken))
+
+    refuse_taken()
+    with TemporaryDirectory(".tmp", ".", folder) as drafts:
+        for name, content in zip(names, contents, strict=True):
+            Path(drafts, name).write_bytes(content)
+        refuse_taken()
+        for name in names:
+            Path(drafts, name).replace(folder / name)
+
+
+def _taken(path: Path) -> UsageError:
+    return UsageError(f"{path} exists; pass --force to overwrite it")
 
 
 @contextmanager
@@ -36,7 +65,7 @@ def _created(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
         with path.open("wb") as stream:
             yield stream
         return
-    taken = UsageError(f"{path} exists; pass --force to overwrite it")
+    taken = _taken(path)
     if not overwrite and os.path.lexists(path):
         raise taken
     path = path.resolve()

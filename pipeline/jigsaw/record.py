@@ -3,7 +3,7 @@
 from pipeline.core.kind import Chart, Generator, Kind, Lazy, Writer
 from pipeline.jigsaw.grammar import recognise
 from pipeline.jigsaw.limits import PUZZLE_BYTES
-from pipeline.jigsaw.options import GeneratorOptions, Options
+from pipeline.jigsaw.options import SEPARATOR, GeneratorOptions, Options
 from pipeline.jigsaw.schemas import SCHEMAS
 
 KIND = Kind(
@@ -20,7 +20,9 @@ KIND = Kind(
     pictures=Lazy("pipeline.jigsaw.pictures:pictures"),
     drawings=Lazy("pipeline.jigsaw.drawing:drawings"),
     charts=(Chart("Sizes", ("rows", "cols")), Chart("Monsters", ("monsters",)), Chart("Roughness", ("roughness",))),
-    generator=Generator(GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk),
+    generator=Generator(
+        GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk, SEPARATOR
+    ),
     writer=Writer("tiles", Lazy("pipeline.jigsaw.writer:texts"), ending="---\n"),
     samples=("jigsaw/example.txt",),
 )

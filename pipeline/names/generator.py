@@ -1,81 +1,123 @@
-"""Grids that hide a given name or random ones, among a decoy on every element."""
+"""Grids that hide given names or random ones, among decoys on the elements."""
 
-from functools import cache
+import logging
+from collections import Counter
+from hashlib import shake_128
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.core.errors import UsageError
-from pipeline.names import stages
+from pipeline.core.messages import counted
 from pipeline.names.alphabet import DIGITS, SIDE, SYMBOL_AT
-from pipeline.names.elements import built_in_symbols
+from pipeline.names.name_list import read_names
 from pipeline.names.options import GeneratorOptions
+from pipeline.names.record import KIND
+from pipeline.names.spelling import Spelling, Unspellable, elements_in_the_way, folded, longest_start, shortest_spelling
+
+log = logging.getLogger("puzzlemill")
 
 EMPTY = np.frombuffer((b"0" * SIDE + b"\n") * SIDE + b"\n", np.uint8)
 OFFSET_OF = {symbol: cell + cell // SIDE for cell, symbol in enumerate(SYMBOL_AT)}
+NUMERALS = np.frombuffer(b"123456789", np.uint8)
+# By random byte. A quarter of the elements stay empty, so that laying two grids over each other shows no name.
+DECOYS = np.resize(np.frombuffer(b"000123456789", np.uint8), 256)
+FEWEST_DECOYS = 20
 VOWELS = "AEIOU"
 FEWEST_SYLLABLES = 3
+SHOWN_LETTERS = 40
 
 
-def make(options: GeneratorOptions, seed: int, first: int, count: int) -> bytes:
-    """The text of `count` puzzles, each followed by a blank line."""
-    # A stream for each choice, so that a longer collection starts with the puzzles of a shorter one.
-    decoys, lengths, picks = np.random.default_rng([seed, first]).spawn(3)
-    text = np.tile(EMPTY, (count, 1))
-    elements = _offsets(sorted(_elements()))
-    text[:, elements] = decoys.integers(ord("1"), ord("9") + 1, (count, len(elements)), np.uint8)
-    digits = np.arange(ord("1"), ord("9") + 1, dtype=np.uint8)
-    if options.name is not None:
-        places = _offsets(spelling(options.name))
-        text[:, places] = digits[: len(places)]
+class Plan(NamedTuple):
+    elements: frozenset[str]
+    spellings: list[Spelling]
+    """The names to hide in turn; with none, the puzzles hide random syllables."""
+    namesakes: list[int]
+    """For each name, how often it stands higher up in the list."""
+
+
+def prepare(options: GeneratorOptions, files: dict[str, bytes], count: int) -> tuple[Plan, int]:
+    elements = frozenset(KIND.setup(options, files)["symbols"]["symbol"])
+    if len(elements) < FEWEST_DECOYS:
+        log.warning("%s has only %s, too few decoys to hide a name", options.elements, counted(len(elements), "symbol"))
+    if options.names is not None:
+        names = [(f"{options.names}:{line}: ", name) for line, name in read_names(files["names"], options.names)]
     else:
-        used = np.arange(DIGITS) < lengths.integers(FEWEST_SYLLABLES, DIGITS + 1, (count, 1))
-        np.put_along_axis(text, _random_syllables(picks, count), np.where(used, digits, np.uint8(ord("0"))), axis=1)
+        names = [] if options.name is None else [("", options.name)]
+    if not names and len(_syllables(elements)) < DIGITS:
+        raise UsageError(f"{options.elements} leaves fewer than {DIGITS} syllables for random names")
+    spellings = _spellings(names, elements)
+    uses: Counter[Spelling] = Counter()
+    namesakes = []
+    for spelling in spellings:
+        namesakes.append(uses[spelling])
+        uses[spelling] += 1
+    return Plan(elements, spellings, namesakes), count * max(len(names), 1)
+
+
+def make(plan: Plan, seed: int, first: int, count: int) -> bytes:
+    """The text of `count` puzzles, each followed by a blank line."""
+    text = np.tile(EMPTY, (count, 1))
+    decoy_offsets = _offsets(sorted(plan.elements))
+    if plan.spellings:
+        for position, grid in enumerate(text, first):
+            turn, index = divmod(position, len(plan.spellings))
+            spelling = plan.spellings[index]
+            # Keyed by the name and not by its line, so that editing a list changes no other name's puzzle.
+            key = f"{seed} {turn} {plan.namesakes[index]} {'-'.join(spelling)} ".encode() + decoy_offsets.tobytes()
+            grid[decoy_offsets] = DECOYS[np.frombuffer(shake_128(key).digest(len(decoy_offsets)), np.uint8)]
+            grid[_offsets(list(spelling))] = NUMERALS[: len(spelling)]
+        return text.tobytes()
+    # A stream for each choice, so that a longer collection starts with the puzzles of a shorter one.
+    decoys, lengths, picks = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[first])).spawn(3)
+    text[:, decoy_offsets] = DECOYS.take(decoys.integers(0, 256, (count, len(decoy_offsets)), np.uint8))
+    used = np.arange(DIGITS) < lengths.integers(FEWEST_SYLLABLES, DIGITS + 1, (count, 1))
+    syllables = _random_syllables(_syllables(plan.elements), picks, count)
+    np.put_along_axis(text, syllables, np.where(used, NUMERALS, np.uint8(ord("0"))), axis=1)
     return text.tobytes()
 
 
-@cache
-def spelling(name: str) -> list[str]:
-    """The fewest different symbols, none an element, that spell `name`."""
-    if not (name.isascii() and name.isalpha()):
-        raise UsageError(f"cannot hide {name!r}: a name is made of the letters A to Z alone")
-    name = name.upper()
-    too_long = UsageError(f"cannot hide {name}: it needs more than {DIGITS} positions, and the digits end at {DIGITS}")
-    if len(name) > 2 * DIGITS:
-        raise too_long
-    free = OFFSET_OF.keys() - _elements()
-    ways: list[list[list[str]]] = [[[]]]  # the spellings of each beginning of the name
-    for end in range(1, len(name) + 1):
-        endings = [name[start:end] for start in (end - 2, end - 1) if start >= 0 and name[start:end] in free]
-        ways.append([[*way, symbol] for symbol in endings for way in ways[end - len(symbol)]])
-    if not ways[-1]:
-        stuck = max(end for end, found in enumerate(ways) if found)
-        faults = [_why_not(symbol) for symbol in dict.fromkeys([name[stuck], name[stuck : stuck + 2]])]
-        raise UsageError(f"cannot hide {name}: no symbol can start at letter {stuck + 1}, as {' and '.join(faults)}")
-    distinct = [way for way in ways[-1] if len(set(way)) == len(way)]
-    if not distinct:
-        raise UsageError(f"cannot hide {name}: every spelling uses a position twice, as {'-'.join(ways[-1][0])} does")
-    if len(shortest := min(distinct, key=len)) > DIGITS:
-        raise too_long
-    return shortest
-
-
-def _why_not(symbol: str) -> str:
-    return f"{symbol} is an element" if symbol in OFFSET_OF else f"{symbol} is no position"
-
-
-@cache
-def _elements() -> frozenset[str]:
-    return frozenset(stages.symbols(built_in_symbols())["symbol"])
+def _spellings(names: list[tuple[str, str]], elements: frozenset[str]) -> list[Spelling]:
+    """The spelling of each (place, name), or one error for all that have none."""
+    spellings, faults = [], []
+    to_drop: set[str] = set()
+    for place, name in names:
+        letters = ""
+        try:
+            letters = folded(name)
+            if spelling := shortest_spelling(letters, elements):
+                spellings.append(spelling)
+                continue
+            to_drop |= elements_in_the_way(letters, elements - to_drop)
+            obstacles = sorted(elements_in_the_way(letters, elements))
+            why = " and ".join(f"{symbol} is an element" for symbol in obstacles)
+        except Unspellable as fault:
+            why = str(fault)
+        offer = f"; the longest start that works is {start}" if (start := longest_start(letters, elements)) else ""
+        faults.append(f"{place}cannot hide {name[:SHOWN_LETTERS]!r}: {why}{offer}")
+    if not faults:
+        return spellings
+    if len(names) > 1:
+        faults.insert(0, f"{len(faults):,} of {counted(len(names), 'name')} cannot be hidden, so nothing is written")
+    if to_drop:
+        table = f"a table without {', '.join(sorted(to_drop))}"
+        faults.append(f"No element is in the way with --elements and {table}. Solve and print with that table too.")
+    raise UsageError("\n".join(faults))
 
 
 def _offsets(symbols: list[str]) -> NDArray[np.int16]:
     return np.array([OFFSET_OF[symbol] for symbol in symbols], np.int16)
 
 
-def _random_syllables(random: np.random.Generator, count: int) -> NDArray[np.int16]:
-    """For each puzzle, the offsets of nine different symbols of a consonant and a vowel."""
-    syllables = [s for s in SYMBOL_AT if s[0] not in VOWELS and s[-1] in VOWELS and s not in _elements()]
+def _syllables(elements: frozenset[str]) -> list[str]:
+    return [
+        symbol for symbol in SYMBOL_AT if symbol[0] not in VOWELS and symbol[-1] in VOWELS and symbol not in elements
+    ]
+
+
+def _random_syllables(syllables: list[str], random: np.random.Generator, count: int) -> NDArray[np.int16]:
+    """For each puzzle, the offsets of nine different syllables."""
     deck = np.tile(_offsets(syllables), (count, 1))
     puzzles, draws = np.arange(count), random.random((count, DIGITS))
     for place in range(DIGITS):  # the first steps of a shuffle, for all puzzles at once

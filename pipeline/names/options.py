@@ -19,5 +19,11 @@ class Options:
 
 
 @dataclass(frozen=True)
-class GeneratorOptions:
+class GeneratorOptions(Options):
     name: str | None = option(None, "The name to hide in every puzzle, in place of random ones")
+    names: str | None = option(None, "A file with a name on each line; --count is then for each name", file=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.name is not None and self.names is not None:
+            raise UsageError("expected either name or names, found both")

@@ -28,7 +28,12 @@ KIND = Kind(
     read=Lazy("pipeline.names.reader:read"),
     stages="pipeline.names.stages",
     drawings=Lazy("pipeline.names.drawing:drawings"),
-    generator=Generator(GeneratorOptions, Lazy("pipeline.names.generator:make"), chunk=lambda options: 4096),
+    generator=Generator(
+        GeneratorOptions,
+        Lazy("pipeline.names.generator:make"),
+        chunk=lambda options: 4096,
+        prepare=Lazy("pipeline.names.generator:prepare"),
+    ),
     writer=Writer("circles", Lazy("pipeline.names.writer:texts")),
     samples=("names/mendeleev.txt", "symbols.csv"),
 )

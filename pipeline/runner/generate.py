@@ -1,15 +1,26 @@
-"""Writing a file of generated puzzles, the same on any number of cores."""
+"""Writing generated puzzles to a file or a folder, the same on any number of cores."""
 
+import os
+from collections.abc import Callable, Hashable, Iterator
 from numbers import Integral
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from pipeline.core.errors import UsageError, outside_failures
 from pipeline.core.kind import Generator
-from pipeline.core.output_file import create
+from pipeline.core.options import option_files
+from pipeline.core.output_file import create, create_in_folder
 from pipeline.core.parallel import in_parallel
 from pipeline.core.progress import progress
 from pipeline.core.registry import kind_named
+
+MOST_FILES = 1_000_000
+MOST_REPEATS = 1_000
+"""After so many repeats on end, the options are taken to allow no further puzzle."""
+
+Chunks = Callable[[int, int], Iterator[bytes]]
+"""(first, end) -> the texts of the puzzles at these positions, a chunk at a time."""
 
 
 def generator_of(kind: str) -> Generator:
@@ -28,15 +39,61 @@ def write_puzzles(
     force: bool,
     threads: int | None,
 ) -> None:
+    """Write one file, or a file for each puzzle where `out` is a folder or ends in a slash."""
     for name, number, least in (("count", count, 1), ("seed", seed, 0)):
         if not (isinstance(number, Integral) and least <= number < 2**63):
             raise UsageError(f"{name}: expected a whole number of at least {least} and below 2^63, found {number}")
+    settings = options
+    if generator.prepare:
+        files = option_files(options, lambda name: open(name, "rb"))  # noqa: SIM115
+        settings, count = generator.prepare(options, files, count)
     chunk = generator.chunk(options)
 
-    def make(first: int) -> bytes:
-        return generator.make(options, seed, first, min(chunk, count - first))
+    with outside_failures(), progress("generating", count) as advance:
 
-    with outside_failures(), create(out, force) as file, progress("generating", count) as advance:
-        for text in in_parallel(make, range(0, count, chunk), threads):
-            file.write(text)
-            advance(chunk)
+        def chunks(first: int, end: int) -> Iterator[bytes]:
+            def make(start: int) -> bytes:
+                return generator.make(settings, seed, start, min(chunk, end - start))
+
+            for text in in_parallel(make, range(first, end, chunk), threads):
+                yield text
+                advance(chunk)
+
+        texts = _without_repeats(generator, chunks, count) if generator.identities else chunks(0, count)
+        if os.fspath(out).endswith(("/", os.sep)) or Path(out).is_dir():
+            puzzles = (puzzle for text in texts for puzzle in _each_puzzle(generator, text))
+            create_in_folder(Path(out), _file_names(count), puzzles, force)
+        else:
+            with create(out, force) as file:
+                file.writelines(texts)
+
+
+def _each_puzzle(generator: Generator, text: bytes) -> list[bytes]:
+    return [puzzle + b"\n" for puzzle in text.split(b"\n" + generator.separator)[:-1]]
+
+
+def _file_names(count: int) -> list[str]:
+    """Names that sort in the order of the puzzles, and tell nothing of their answers."""
+    if count > MOST_FILES:
+        raise UsageError(f"expected at most {MOST_FILES:,} puzzles in a folder, found {count:,}; name a file")
+    digits = max(4, len(str(count)))
+    return [f"puzzle-{number:0{digits}}.txt" for number in range(1, count + 1)]
+
+
+def _without_repeats(generator: Generator, chunks: Chunks, count: int) -> Iterator[bytes]:
+    """The first `count` different puzzles. Later positions make up for the repeats."""
+    assert generator.identities
+    seen: set[Hashable] = set()
+    end = repeats = 0
+    while True:
+        first, end = end, end + max(count - len(seen), repeats)
+        for text in chunks(first, end):
+            for puzzle, identity in zip(_each_puzzle(generator, text), generator.identities(text), strict=True):
+                repeats = repeats + 1 if identity in seen else 0
+                if repeats == MOST_REPEATS:
+                    raise UsageError(f"found only {len(seen):,} different puzzles with these options, not {count:,}")
+                if not repeats:
+                    seen.add(identity)
+                    yield puzzle + generator.separator
+                    if len(seen) == count:
+                        return

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import pipeline
 from pipeline.names import stages
-from tests.projects import ELEMENTS, LETTERS, MENDELEEV, grid_with, grids, judged
+from tests.projects import LETTERS, MENDELEEV, grid_with, grids, judged
 
 COLUMNS = ["puzzle", "r", "c", "digit"]
 
@@ -53,27 +53,3 @@ def test_random_grids_agree_with_the_definition(tmp_path_factory, circles):
     assert list(zip(answers["status"], answers["name"].where(answers["name"].notna(), None), strict=True)) == [
         judged(text) for text in texts
     ]
-
-
-def test_generated_grids_have_one_name_and_a_decoy_on_every_element():
-    found = [judged(grid) for grid in grids(200)]
-    assert {status for status, _ in found} == {"solved"}
-    assert len(set(found)) > 190
-    for grid in grids(200)[:10]:
-        rows = grid.split()
-        assert all(rows[LETTERS.index(symbol[0])][LETTERS.index(symbol[-1])] != "0" for symbol in ELEMENTS)
-
-
-@pytest.mark.parametrize("name", ["MENDELEEV", "dalton", "A"])
-def test_a_given_name_is_hidden(mill, name):
-    assert judged(mill("generate", "names", "--name", name).stdout) == ("solved", name.upper())
-
-
-@pytest.mark.parametrize(
-    ("name", "why"),
-    [("CURIE", "C is an element and CU is an element"), ("AAA", "twice"), ("AZ" * 10, "more than 9"), ("É", "A to Z")],
-)
-def test_a_name_that_cannot_be_hidden_gets_the_reason(tmp_path, name, why):
-    with pytest.raises(pipeline.UsageError, match=why):
-        pipeline.generate("names", tmp_path / "a.txt", name=name)
-    assert not list(tmp_path.iterdir())

@@ -1,0 +1,62 @@
+"""A list of names as people save it: typed a name a line, or a column of a spreadsheet."""
+
+import csv
+import logging
+import re
+from typing import NamedTuple
+
+from pipeline.core.errors import UsageError
+
+log = logging.getLogger("puzzlemill")
+
+HEADER = re.compile(r"(?:(?:first|given|pupil|student)s?[ _-]?)?names?|pupils?|students?", re.IGNORECASE)
+BULLET = re.compile(r"^(?:[0-9]+[.):]?|[-*+•])(?:\s+|$)|^[0-9]+[.)]")
+TITLE = re.compile(r"[0-9]|:$")
+SEPARATORS = str.maketrans(";\t|", ",,,")
+
+
+class ListedName(NamedTuple):
+    line: int
+    name: str
+
+
+def read_names(content: bytes, source: str) -> list[ListedName]:
+    """The names in order, without titles, a header, comments, bullets, numbers and empty rows."""
+    rows = _rows(content, source)
+    column = None
+    for index, (_, fields) in enumerate(rows[:3]):
+        if headers := [at for at, field in fields.items() if HEADER.fullmatch(field.removesuffix(":"))]:
+            if all(TITLE.search(" ".join(above.values())) or len(above) < len(fields) for _, above in rows[:index]):
+                column, rows = headers[0] if len(fields) > 1 else None, rows[index + 1 :]
+            break
+    else:
+        if len(rows) > 1 and TITLE.search(title := " ".join(rows[0][1].values())):
+            log.warning("%s:%d: %r is taken for a title", source, rows.pop(0)[0], title)
+    if not rows:
+        raise UsageError(f"{source}: expected a name on each line, found none")
+    names = []
+    for line, fields in rows:
+        if column is None and len(fields) > 1:
+            found = ", ".join(map(repr, list(fields.values())[:3]))
+            advice = "put one name on each line, or head their column with 'name'"
+            raise UsageError(f"{source}:{line}: expected one name, found {found}; {advice}")
+        names.append(ListedName(line, next(iter(fields.values())) if column is None else fields.get(column, "")))
+    return names
+
+
+def _rows(content: bytes, source: str) -> list[tuple[int, dict[int, str]]]:
+    """Each line's number, and its fields that hold more than a bullet, by column."""
+    rows = []
+    for line, raw in enumerate(content.splitlines(), 1):
+        try:
+            text = raw.decode("utf-8-sig").strip(" ")
+            cells = (
+                [] if text.startswith("#") else next(csv.reader([text.translate(SEPARATORS)], skipinitialspace=True))
+            )
+        except UnicodeDecodeError:
+            raise UsageError(f"{source}:{line}: expected UTF-8 text; save the list as text or CSV in UTF-8") from None
+        except csv.Error as error:
+            raise UsageError(f"{source}:{line}: expected one name: {error}") from None
+        if fields := {at: field for at, cell in enumerate(cells) if (field := BULLET.sub("", cell.strip()).strip())}:
+            rows.append((line, fields))
+    return rows
