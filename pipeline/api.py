@@ -61,6 +61,7 @@ def solve(
     import pandas as pd
     import pyarrow as pa
 
+    from pipeline.core.schema import Table, answers_table
     from pipeline.core.tables import to_frame
     from pipeline.runner.solve import solved
 
@@ -68,10 +69,16 @@ def solve(
     is_one = isinstance(paths, str | bytes | PathLike | pd.DataFrame | pd.Series) or hasattr(paths, "read")
     puzzles: Any = [paths] if is_one or not isinstance(paths, Iterable) else paths
     wanted = None if tables is None else {*(_listed(tables) or ()), "rejects"}
-    for _, made in solved(puzzles, kind, options, wanted, stages, config=config, text_column=text_column):
+    schemas: dict[str, list[Table]] = {}
+    for record, made in solved(puzzles, kind, options, wanted, stages, config=config, text_column=text_column):
         for name, table in made.items():
             parts.setdefault(name, []).append(table)
-    return {name: to_frame(pa.concat_tables(tables, promote_options="permissive")) for name, tables in parts.items()}
+        for schema in record.schemas if record else [answers_table()]:
+            schemas.setdefault(schema.name, []).append(schema)
+    return {
+        name: to_frame(pa.concat_tables(made, promote_options="permissive"), *schemas.get(name, ()))
+        for name, made in parts.items()
+    }
 
 
 def read_table(
@@ -80,9 +87,31 @@ def read_table(
     """A table of the last finished run, whole even while another run publishes."""
     from pipeline.config import load_config
     from pipeline.core.tables import to_frame
-    from pipeline.runner.output import read_output
+    from pipeline.runner.output import Output, read_output
 
-    return to_frame(read_output(load_config(config), collection, lambda output: output.table(table, _listed(columns))))
+    def read(output: Output) -> pd.DataFrame:
+        return to_frame(output.table(table, _listed(columns)), output.schema(table))
+
+    return read_output(load_config(config), collection, read)
+
+
+def export(
+    collection: str,
+    out: AnyPath,
+    config: AnyPath = CONFIG,
+    *,
+    where: str | None = None,
+    order_by: str | None = None,
+    limit: int | None = None,
+    distinct: bool = False,
+    force: bool = False,
+) -> int:
+    """Write chosen puzzles as text, or by the suffix of `out` as parquet or JSON Lines. Returns how many."""
+    from pipeline.config import load_config
+    from pipeline.views import export
+    from pipeline.views.choice import Choice
+
+    return export.export(load_config(config), collection, Choice(where, order_by, limit, distinct), out, force)
 
 
 def read_runs(config: AnyPath = CONFIG) -> pd.DataFrame:
@@ -96,12 +125,18 @@ def read_runs(config: AnyPath = CONFIG) -> pd.DataFrame:
 
 
 def explain(
-    puzzle: AnyPath, config: AnyPath = CONFIG, *, collection: str | None = None, kind: str | None = None, **options: Any
+    puzzle: AnyPath,
+    config: AnyPath = CONFIG,
+    *,
+    collection: str | None = None,
+    kind: str | None = None,
+    text_column: str | None = None,
+    **options: Any,
 ) -> Explanation:
     """One puzzle through the stages, by its id or its file. A notebook shows the result as a drawing."""
     from pipeline.views.lookup import explanation_of
 
-    return explanation_of(fspath(puzzle), config, collection, kind, options)
+    return explanation_of(fspath(puzzle), config, collection, kind, options, text_column)
 
 
 def generate(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from pipeline import __version__
-from pipeline.cli import generate, kakuro, look, project, solve
+from pipeline.cli import export, generate, kakuro, look, project, solve
 from pipeline.cli.flags import group
 
 app = group("Puzzle files in; proven answers and every intermediate table out.")
@@ -36,6 +36,7 @@ for command in (
     look.sql,
     look.explain,
     look.report,
+    export.export,
 ):
     app.command()(command)
 app.add_typer(generate.app, name="generate")

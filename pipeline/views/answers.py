@@ -37,8 +37,8 @@ def print_solved(kind: Kind | None, tables: dict[str, pa.Table], as_json: bool, 
         else:
             print(f"\n{name}: {counted(len(tables[name]), 'row')}", *table_lines(tables[name]), sep="\n")
     sys.stdout.flush()
-    if len(tables["rejects"]):
-        print("\n".join(map(reject_line, tables["rejects"].to_pylist())), file=sys.stderr)
+    for rejects in tables["rejects"].select(["source", "line", "message"]).to_batches(ROWS_AT_ONCE):
+        sys.stderr.write("".join(f"{reject_line(row)}\n" for row in rejects.to_pylist()))
 
 
 def print_failures(tables: dict[str, pa.Table], fail_on: tuple[str, ...]) -> bool:

@@ -1,0 +1,87 @@
+import json
+
+import pandas as pd
+import pytest
+
+import pipeline
+from tests.inputs.conftest import own_folder  # noqa: F401
+from tests.inputs.samples import KINDS, expected, facts, tabled, texts, verdicts
+
+TITLES = ["No. 1", None, 'A "b": c\nd', "Τίτλος"]
+
+
+def rows(kind, count=4):
+    return [
+        {"grid": text, "title": TITLES[n % 4], "Author": "AB"[n % 2], "year": 998 + n, "status": "draft"}
+        for n, text in enumerate(texts(kind, count))
+    ]
+
+
+def years(**choice):
+    pipeline.export("names", "out.jsonl", force=True, **choice)
+    with open("out.jsonl") as lines:
+        return [int(json.loads(line)["year"]) - 998 for line in lines]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("out", ["a.txt", "a.txt.zst", "a.parquet", "a.jsonl.gz"])
+@pytest.mark.parametrize("tables", ["[]", "[answers]"])
+def test_what_is_exported_reads_back(project, kind, out, tables):
+    project.configure(kind=kind, tables=tables)
+    project.write("t.parquet", tabled("t.parquet", rows(kind)))
+    project.run()
+    assert pipeline.export("names", out, order_by="position DESC", limit=3) == 3
+    back = pipeline.solve(out)
+    assert verdicts(back) == expected(kind)[:0:-1]
+    assert back["answers"]["title"].fillna("").tolist() == [title or "" for title in TITLES[:0:-1]]
+    first = {key: value for puzzle, key, value in facts(back) if puzzle == f"{out}#1"}
+    if ".txt" in out:
+        assert first == {"Author": "B", "year": "1001", "status": "draft"}
+    else:
+        assert first.items() >= {"Author": "B", "metadata_status": "draft", "status": "solved"}.items()
+        assert first["fingerprint"] == back["answers"]["fingerprint"][0]
+
+
+def test_choosing_by_answers_and_metadata_across_parts(project, small_batches):
+    records = rows("names", 30)
+    project.write("t.jsonl", tabled("t.jsonl", records[:10]))
+    project.write("u.jsonl", tabled("u.jsonl", [*records[10:], records[3] | {"year": 1028}]))
+    project.run()
+    assert years() == list(range(31))
+    assert years(limit=0) == years(where="false") == []
+    assert years(where="author = 'B' AND year < 1003") == [1, 3]
+    assert years(order_by="author DESC", limit=16) == [*range(1, 30, 2), 30]
+    assert years(order_by="year DESC", limit=30) == list(range(30, 0, -1))
+    assert years(distinct=True, where="status = 'solved' AND metadata_status = 'draft'") == list(range(30))
+    assert years(distinct=True, order_by="year DESC") == [n for n in range(30, -1, -1) if n != 3]
+    long = [n for n, row in enumerate(expected("names", 30)) if len(row["name"]) > 8]
+    assert (
+        years(where="year < 1028 AND puzzle IN (FROM valid SELECT puzzle GROUP BY 1 HAVING sum(len(symbol)) > 8)")
+        == long
+    )
+
+
+def test_levels_are_in_their_own_order(mill):
+    mill("init")
+    mill("run", "kakuro")
+    levels = pipeline.read_table("kakuro", "answers")["level"]
+    assert list(levels.cat.categories) == ["easy", "medium", "hard", "expert"]
+    assert (
+        mill("export", "kakuro", "--where", "level >= 'medium'", "--order-by", "level", "--out", "a.parquet").returncode
+        == 0
+    )
+    assert pd.read_parquet("a.parquet")["level"].tolist() == sorted(
+        levels[levels >= "medium"], key=list(levels.cat.categories).index
+    )
+    assert set(pd.read_parquet("a.parquet")["level"]) >= {"medium", "hard"}
+
+
+def test_wrong_calls_write_nothing(project, mill, tmp_path):
+    project.write("a.txt", texts("names")[0])
+    project.run()
+    for flags in ("--where", "nothing = 1"), ("--order-by", "("), ("--where", "EXISTS (FROM 'config.yaml')"):
+        assert mill("export", "names", "--out", "a.txt", *flags).returncode == 2
+    assert mill("export", "names", "--out", "a.zip").returncode == 2
+    assert "--force" in mill("export", "names", "--out", "config.yaml").stderr
+    assert not list(tmp_path.glob("a.*"))
+    assert mill("export", "names").stdout == texts("names")[0] + "\n"
