@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 import pipeline
+from pipeline.runner.folders import Disk
 from pipeline.views import report
 from tests.browser import PHONE
 from tests.views.grids import ADA, GAP, HOSTILE, HOSTILE_SHOWN, MIXED, TWICE, make_project, with_line
@@ -252,8 +253,8 @@ def test_a_card_says_first_that_its_counts_are_stale(opened, look, kinds, tmp_pa
 
 
 def test_reads_the_log_once(look, kinds, tmp_path, monkeypatch):
-    reads, read_text = [], Path.read_bytes
-    monkeypatch.setattr(Path, "read_bytes", lambda path: reads.append(path.suffix) or read_text(path))
+    reads, get = [], Disk.get
+    monkeypatch.setattr(Disk, "get", lambda folder, name: reads.append(Path(name).suffix) or get(folder, name))
     assert look("report", "--out", tmp_path / "report.html", cwd=kinds).returncode == 0
     assert reads.count(".jsonl") == 1
 

@@ -29,8 +29,9 @@ function picture([caption, width, height, layers], markupOf, label) {
 
 /** A drawing to stand for a collection. The last chunk is the likeliest to hold solved puzzles. */
 export async function cover({ chunks, sprites }) {
-  const chunk = chunks.length > 0 && (await unpacked(chunks.at(-1)));
-  const panel = chunk && chunk.drawings[0].panels.at(-1);
+  if (!chunks.length) return null;
+  const chunk = await unpacked(chunks.at(-1));
+  const panel = chunk.drawings[0].panels.at(-1);
   return panel && picture(panel, (layer) => layerMarkup(chunk.layers[layer], sprites), "One of its puzzles");
 }
 
