@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from pipeline.core.registry import KINDS
-from pipeline.core.schema import METADATA, REJECTS
+from pipeline.core.schema import METADATA, MISMATCHES, REJECTS, answers_table
+from pipeline.runner.changes import changes_schema
 from pipeline.runner.log import RUNS
 from tests.conftest import ROOT
 
@@ -45,8 +46,10 @@ def test_the_cron_line_works(mill, tmp_path):
     mill("init")
     line = re.search(r"^\*/15 \* \* \* \* (.*)", (ROOT / "docs/scheduling.md").read_text(), re.MULTILINE)[1]
     line = line.replace("/srv/puzzles/.venv", sys.prefix).replace("/srv/puzzles", str(tmp_path))
-    done = subprocess.run(line, shell=True, env={"PATH": "/usr/bin:/bin"}, capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    environment = {key: value for key, value in os.environ.items() if key in ("PYTHONPATH", "NUMBA_CACHE_DIR")}
+    first, second = (subprocess.run(line, shell=True, env=environment, capture_output=True, text=True) for _ in "12")
+    assert "kakuro/example.txt#1  ambiguous" in first.stdout
+    assert (second.returncode, second.stdout, second.stderr) == (0, "", "")
     assert (tmp_path / "data/processed/names/answers").is_dir()
 
 
@@ -60,6 +63,8 @@ def test_the_table_reference_is_that_of_the_schemas():
     page = ROOT / "docs/tables.md"
     opening = page.read_text().partition("## Every kind")[0]
     text = f"{opening}## Every kind\n\n### rejects\n\n{reference(REJECTS)}### metadata\n\n{reference(METADATA)}"
+    text += f"### mismatches\n\n{reference(MISMATCHES)}### changes\n\n{reference(changes_schema(answers_table()))}"
+    text += "Each answer column of the kind has such a pair too.\n\n"
     for kind in KINDS.values():
         tables = [table for table in kind.schemas if table not in (REJECTS, METADATA)]
         text += f"## {kind.name}\n\n" + "".join(
