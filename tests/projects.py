@@ -24,6 +24,9 @@ UNPRIVILEGED = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if o
 needs_permissions = pytest.mark.skipif(
     bool(UNPRIVILEGED) and not shutil.which("setpriv"), reason="root reads everything"
 )
+needs_mounts = pytest.mark.skipif(
+    subprocess.run("unshare -rm true", shell=True, capture_output=True).returncode != 0, reason="no private mounts here"
+)
 
 
 @cache
@@ -90,7 +93,9 @@ class Project:
         return {str(path.relative_to(self.out)): path.read_bytes() for path in self.out.rglob("*") if path.is_file()}
 
     def parts(self):
-        return {name: data for name, data in self.snapshot().items() if name.endswith(".parquet")}
+        """The files that follow from the sources alone, as `changes` does not."""
+        files = self.snapshot().items()
+        return {name: data for name, data in files if name.endswith(".parquet") and "/changes/" not in name}
 
     def state_files(self):
         state = self.root / ".out.puzzlemill"

@@ -4,7 +4,11 @@ import os
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import ExitStack, contextmanager
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 import pytest
 
@@ -23,10 +27,9 @@ def is_open(port):
 
 
 @contextmanager
-def service(*arguments):
-    process = subprocess.Popen(
-        [sys.executable, "-m", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
+def service(*arguments, before=(), **more):
+    command = [*before, sys.executable, "-m", *map(str, arguments)]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **more)
     try:
         yield process
     finally:
@@ -35,17 +38,19 @@ def service(*arguments):
 
 
 @contextmanager
-def cluster():
+def cluster(workers=2, scheduler=None, worker=None):
+    """The scheduler's address and the first worker. `scheduler` and `worker` are further arguments of `service`."""
     from distributed import Client
 
     address = f"tcp://127.0.0.1:{(port := free_port())}"
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    worker = ["dask", "worker", address, "--no-nanny", "--nthreads", 1, *local]
-    with service("dask", "scheduler", "--port", port, *local), service(*worker) as first, service(*worker):
+    command = ["dask", "worker", address, "--no-nanny", "--nthreads", 1, *local]
+    with service("dask", "scheduler", "--port", port, *local, **scheduler or {}), ExitStack() as stack:
+        processes = [stack.enter_context(service(*command, **worker or {})) for _ in range(workers)]
         wait_for(lambda: is_open(port))
         with Client(address) as client:
-            client.wait_for_workers(2, timeout=120)
-        yield address, first
+            client.wait_for_workers(workers, timeout=120)
+        yield address, processes[0]
 
 
 @contextmanager
@@ -74,3 +79,41 @@ def moto_server(home):
         fs = s3fs.S3FileSystem(use_listings_cache=False)
         fs.mkdir("puzzles")
         yield fs
+
+
+class _Relay(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def relay(self):
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.line = f"{self.command} {unquote(self.path)}"
+        status, headers, body = self.server.fault(self) or self.forward()
+        self.send_response_only(status)
+        for name, value in ({"Content-Length": len(body)} | headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(b"" if self.command == "HEAD" else body)
+        self.close_connection = True
+
+    def forward(self):
+        connection = HTTPConnection(self.server.upstream)
+        connection.request(self.command, self.path, self.body, {k: v for k, v in self.headers.items() if k != "Expect"})
+        with connection.getresponse() as reply:
+            return reply.status, dict(reply.getheaders()), reply.read()
+
+    do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
+
+
+def s3_error(status, code):
+    return status, {"Connection": "close"}, f"<Error><Code>{code}</Code><Message>injected</Message></Error>".encode()
+
+
+@contextmanager
+def faulty_proxy():
+    """Stands in front of the moto server. Its `fault(request)` may give a reply, or None to pass the request on."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), _Relay) as proxy, pytest.MonkeyPatch.context() as patch:
+        proxy.upstream, proxy.fault = os.environ["AWS_ENDPOINT_URL"].removeprefix("http://"), lambda request: None
+        patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{proxy.server_port}")
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        yield proxy
+        proxy.shutdown()

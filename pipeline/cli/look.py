@@ -94,13 +94,16 @@ def sql(
     query: Annotated[str, typer.Argument(metavar="QUERY", help="Tables are collection.table; the log is runs.")],
     limit: LimitFlag = None,
     form: FormatFlag = Format.TABLE,
+    memory: Annotated[
+        int | None, typer.Option(min=100, max=10**9, metavar="MB", help="Spill to disk past this. Default: 1000.")
+    ] = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Query all the tables with DuckDB."""
     from pipeline.config import load_config
     from pipeline.views.query import print_query
 
-    print_query(load_config(config), query, form, limit)
+    print_query(load_config(config), query, form, limit, memory)
 
 
 @with_flags_of((f"{kind.name}, for a file: ", kind.options) for kind in KINDS.values())

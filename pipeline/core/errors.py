@@ -35,15 +35,13 @@ class BadInput(PuzzlemillError, ValueError):
 
 @contextmanager
 def outside_failures() -> Iterator[None]:
-    """Turn a failure of the disk, the network or S3's client into a `PuzzlemillError`."""
+    """Turn a failure of the disk or the network into a `PuzzlemillError`."""
     try:
         yield
     except BrokenPipeError:
         raise
-    except Exception as error:
-        if isinstance(error, OSError) or type(error).__module__.startswith("botocore"):
-            raise PuzzlemillError(str(error)) from error
-        raise
+    except OSError as error:
+        raise PuzzlemillError(str(error)) from error
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> UsageError:

@@ -1,26 +1,51 @@
-"""Building a collection's parts on a Dask cluster. Only names, offsets and receipts pass through the client."""
+"""Building a collection's parts on a Dask cluster. Only names, offsets and counts pass through the client."""
 
 import logging
+import pickle
 import zlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
+import xxhash
 
 from pipeline.core.errors import PuzzlemillError, UsageError
-from pipeline.core.paths import is_compressed
+from pipeline.core.paths import formats_of
 from pipeline.inputs.stream import Results
 from pipeline.inputs.text import Piece, plain
+from pipeline.runner.folders import Folder
 from pipeline.runner.plan import code_version
-from pipeline.runner.sources import Source, SourceChanged, folder_exists, opened
+from pipeline.runner.sources import Source, SourceChanged
 from pipeline.runner.threads import build_in_threads
 from pipeline.runner.work import Built, Task, build, group_pieces
 
 log = logging.getLogger("puzzlemill")
 CONNECT_SECONDS = 15
+READ_BYTES = 1 << 22
+OTHER_VERSION = "a worker lacks puzzlemill, or has another version of it, numpy, pandas or pyarrow than this client"
+
+
+class _Step(NamedTuple):
+    """One call on a worker: a group of sources, or a piece of a large one."""
+
+    place: tuple[int, int]
+    """The number of the group, and of the piece in it."""
+    sources: list[Source]
+    piece: Piece | None = None
+    lengths: bytes = b""
+    """Those of the piece's puzzles, compressed."""
+    checksums: list[str] | None = None
+    """Those of the client's sources, once a worker has turned out to have copies."""
+
+
+class _Reply(NamedTuple):
+    built: list[Built]
+    next_steps: list[_Step]
+    differing: str | None = None
+    """A source that the worker could not tell to be the client's. It did nothing."""
 
 
 @contextmanager
@@ -44,81 +69,113 @@ def connected(address: str) -> Iterator[Any]:
 def build_on_cluster(
     client: Any, task: Task, groups: list[list[Source]], advance: Callable[[int], None]
 ) -> list[list[Built]]:
-    """The parts of each group. A large file is first surveyed by one worker, and then built by all."""
+    """The parts of each group. A large text file is first split by one worker, and then built by all."""
     from distributed import KilledWorker, as_completed
 
-    shared = client.submit(replace, task, pure=False)  # sent once, not with every batch
-    slots: list[list[Any]] = [[] for _ in groups]
-    sizes: dict[str, int] = {}
-    surveys: dict[str, int] = {}
-    waiting = as_completed(with_results=True, loop=client.loop)
-    for index, group in enumerate(groups):
-        # A gzip stream cannot be entered in the middle.
-        large = group[0].size >= task.kind.batch_bytes and not is_compressed(group[0].name)
-        future = client.submit(_survey if large else _build_group, shared, _Whole(group), pure=False)
-        if large:
-            surveys[future.key] = index
-        else:
-            slots[index], sizes[future.key] = [future.key], sum(source.size for source in group)
+    # The scheduler unpickles whatever is submitted. So that it needs no puzzlemill, it gets bytes, and a local
+    # function, which is pickled by value.
+    def call(*pickled: bytes) -> Any:
+        try:
+            (work, task), step = map(pickle.loads, pickled)
+        except (ImportError, AttributeError, TypeError):
+            return None
+        return work(task, step)
+
+    def submit(step: _Step) -> None:
+        future = client.submit(call, shared, pickle.dumps(step), pure=False)
+        steps[future.key] = step
         waiting.add(future)
 
-    built: dict[str, list[Built]] = {}
+    shared = client.submit(bytes, pickle.dumps((_work, task)), pure=False)  # sent once, not with every batch
+    waiting = as_completed(with_results=True, loop=client.loop)
+    steps: dict[str, _Step] = {}
+    built: dict[tuple[int, int], list[Built]] = {}
+    for index, group in enumerate(groups):
+        submit(_Step((index, 0), group))
     try:
-        for future, result in waiting:
-            if isinstance(result, CancelledError):
-                raise result
-            if future.key not in surveys:
-                built[future.key] = result
-                advance(sizes[future.key])
-                continue
-            index = surveys[future.key]
-            for piece, lengths in result:
-                later = client.submit(_build_piece, shared, _Whole((groups[index][0], piece, lengths)), pure=False)
-                slots[index].append(later.key)
-                sizes[later.key] = piece.size
-                waiting.add(later)
+        for future, reply in waiting:
+            if isinstance(reply, CancelledError):
+                raise reply
+            if reply is None:
+                raise PuzzlemillError(OTHER_VERSION)
+            step = steps.pop(future.key)
+            if reply.differing is not None:
+                submit(_with_checksums(task.raw, step, reply.differing))
+            for later in reply.next_steps:
+                submit(later)
+            if reply.built:
+                if not built:
+                    _check_drafts_are_shared(task, reply.built[0])
+                built[step.place] = reply.built
+                advance(step.piece.size if step.piece else sum(source.size for source in step.sources))
     except (KilledWorker, CancelledError) as error:
         raise PuzzlemillError(f"the cluster gave up on a batch: {error}") from None
-    return [[part for key in keys for part in built[key]] for keys in slots]
+    parts: list[list[Built]] = [[] for _ in groups]
+    for place in sorted(built):
+        parts[place[0]] += built[place]
+    return parts
 
 
-class _Whole:
-    """Keeps Dask from searching every item of a list for tasks."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def _check_worker(task: Task) -> None:
-    if code_version(task.kind) != task.recipe["the code"]:
-        raise PuzzlemillError("a worker runs another version of puzzlemill, numpy, pandas or pyarrow than this client")
-    if not folder_exists(task.raw):
-        raise PuzzlemillError(f"a worker cannot see {task.raw.root}; workers need the same paths as the client")
-
-
-def _build_group(task: Task, group: _Whole) -> list[Built]:
-    _check_worker(task)
-    return build_in_threads(task, [group.value], lambda size: None, threads=1)[0]
-
-
-def _survey(task: Task, group: _Whole) -> list[tuple[Piece, bytes]]:
-    """Where the pieces of a large file lie, each with the packed lengths of its puzzles."""
-    _check_worker(task)
-    outlines: Results[tuple[Piece, bytes]] = Results()
-    for piece in group_pieces(task, group.value):
-        lengths = b"" if piece.starts is None else np.diff(piece.starts, prepend=0).tobytes()
-        outlines.add(piece, (piece.outline, zlib.compress(lengths)))
-    return list(outlines)
-
-
-def _build_piece(task: Task, place: _Whole) -> list[Built]:
-    _check_worker(task)
-    source, piece, lengths = place.value
-    if not piece.fault:
-        with opened(task.raw, source) as stream:
-            stream.seek(piece.offset)
-            raw = stream.read(piece.size)
-        if len(raw) != piece.size:
+def _with_checksums(raw: Folder, step: _Step, differing: str) -> _Step:
+    """A worker found other stamps: it has copies of the sources, or they have changed since they were found."""
+    for source in step.sources:
+        if raw.found_here(source).stamp != source.stamp:
             raise SourceChanged(source.name)
-        piece = piece._replace(data=plain(raw), starts=np.frombuffer(zlib.decompress(lengths), np.int64).cumsum())
-    return [build(task, [piece])]
+    if step.checksums:
+        raise PuzzlemillError(f"a worker's copy of {differing} differs from this client's")
+    return step._replace(checksums=[_checksum(raw, source) for source in step.sources])
+
+
+def _check_drafts_are_shared(task: Task, built: Built) -> None:
+    if built.part.key not in task.published and task.drafts.get(built.part.draft("json")) is None:
+        raise PuzzlemillError(f"a worker does not share the folder {task.drafts.root} with this client")
+
+
+def _work(task: Task, step: _Step) -> _Reply:
+    if code_version(task.kind) != task.recipe["the code"]:
+        raise PuzzlemillError(OTHER_VERSION)
+    sources = [task.raw.found_here(source) for source in step.sources]
+    for at, (here, there) in enumerate(zip(sources, step.sources, strict=True)):
+        if here.stamp != there.stamp and not (step.checksums and _checksum(task.raw, here) == step.checksums[at]):
+            if not task.raw.exists():
+                raise PuzzlemillError(f"a worker cannot see {task.raw.root}; workers need the same paths as the client")
+            return _Reply([], [], differing=here.name)
+    first = sources[0]
+    if step.piece:
+        return _Reply([build(task, [_reread(task.raw, first, step.piece, step.lengths)])], [])
+    if first.size >= task.kind.batch_bytes and formats_of(first.name) == (None, None):
+        return _Reply([], _split(task, step, first))
+    return _Reply(build_in_threads(task, [sources], lambda size: None, threads=1)[0], [])
+
+
+@lru_cache(maxsize=64)
+def _checksum(raw: Folder, source: Source) -> str:
+    if source.oddity:
+        return source.oddity
+    checksum = xxhash.xxh3_128()
+    try:
+        with raw.opened(source) as stream:
+            while data := stream.read(READ_BYTES):
+                checksum.update(data)
+    except PermissionError:
+        return "unreadable"
+    return checksum.hexdigest()
+
+
+def _split(task: Task, step: _Step, source: Source) -> list[_Step]:
+    """A step for each piece of a large file."""
+    steps: Results[_Step] = Results()
+    for number, piece in enumerate(group_pieces(task, [source])):
+        lengths = b"" if piece.starts is None else np.diff(piece.starts, prepend=0).tobytes()
+        place = step.place[0], number
+        steps.add(piece, step._replace(place=place, piece=piece.outline, lengths=zlib.compress(lengths)))
+    return list(steps)
+
+
+def _reread(raw: Folder, source: Source, piece: Piece, lengths: bytes) -> Piece:
+    if piece.fault:
+        return piece
+    with raw.opened(source) as stream:
+        stream.seek(piece.offset)
+        text = stream.read(piece.size)
+    return piece._replace(data=plain(text), starts=np.frombuffer(zlib.decompress(lengths), np.int64).cumsum())

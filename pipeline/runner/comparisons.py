@@ -1,6 +1,7 @@
-"""The two tables that compare a collection's answers: `changes` with the last run, `mismatches` with a file."""
+"""Comparing a collection's answers: with the last run (`changes`), a file (`mismatches`), and each other."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,10 +13,12 @@ import xxhash
 
 from pipeline.core.schema import CHANGES, MISMATCHES, SOLVED, Table
 from pipeline.runner.changes import additions, changes, changes_schema
+from pipeline.runner.duplicates import count_duplicates
 from pipeline.runner.expected import mismatches
 from pipeline.runner.manifest import Manifest, Part
-from pipeline.runner.output import Output
+from pipeline.runner.output import DamagedOutput, Output
 from pipeline.runner.plan import Plan
+from pipeline.runner.stores.base import Store
 from pipeline.runner.work import Task, summarise, write_table
 
 VERDICTS = "answers", "rejects"
@@ -53,11 +56,21 @@ class Comparisons:
 
         self._add(MISMATCHES, mismatches(name, expected, self.task.kind.schema("answers"), stored))
 
+    def add_duplicates(self, store: Store) -> None:
+        def answers(part: Part) -> pa.Buffer:
+            return self._new_file(part, "answers")
+
+        self.manifest.duplicates = count_duplicates(store, self.plan.collection.name, self.manifest.parts, answers)
+
     def _differences(self, answers: Table, before: Manifest) -> tuple[pa.Table, dict[str, int]]:
-        """Only the batches that went or came are read: a batch with the same key has the same answers."""
-        old_keys, new_keys = ({part.key for part in each.parts} for each in (before, self.manifest))
-        went = [part for part in before.parts if part.key not in new_keys]
-        came = [part for part in self.manifest.parts if part.key not in old_keys]
+        """Only the batches whose answers or rejects went or came are read."""
+
+        def verdicts(part: Part) -> str:
+            return str([part.checksums.get(table) for table in VERDICTS]) if part.checksums else part.key
+
+        old, new = (set(map(verdicts, each.parts)) for each in (before, self.manifest))
+        went = [part for part in before.parts if verdicts(part) not in new]
+        came = [part for part in self.manifest.parts if verdicts(part) not in old]
         if not went and not came:
             return changes_schema(answers).arrow.empty_table(), dict.fromkeys([*CHANGES, "unsolved"], 0)
         stored_columns = next((table.column_names for table in self._old(went, "answers")), answers.names)
@@ -66,17 +79,19 @@ class Comparisons:
     def _old(self, parts: Iterable[Part], *tables: str) -> Iterator[pa.Table]:
         for part in parts:
             for table in tables:
-                if self.earlier and table in part.sizes and part.key not in self.plan.damaged:
-                    yield self.earlier.read_file(self._published[table, part.key])
+                if self.earlier and table in part.sizes:
+                    with suppress(DamagedOutput):  # what it held can no longer be told
+                        yield self.earlier.read_file(self._published[table, part.key])
 
     def _new(self, parts: Iterable[Part], *tables: str) -> Iterator[pa.Table]:
         for part in parts:
-            if part.key in self.plan.reusable:
-                yield from self._old([part], *tables)
-                continue
             for table in filter(part.sizes.__contains__, tables):
-                with self.task.drafts.open(part.draft(table)) as draft:
-                    yield pq.ParquetFile(pa.BufferReader(draft.read())).read(use_threads=False)
+                yield pq.ParquetFile(pa.BufferReader(self._new_file(part, table))).read(use_threads=False)
+
+    def _new_file(self, part: Part, table: str) -> pa.Buffer:
+        if self.earlier and part.key in self.plan.reusable:
+            return self.earlier.pin(self._published[table, part.key])()
+        return self.task.drafts.pin(part.draft(table))()
 
     @cached_property
     def _published(self) -> dict[tuple[str, str], str]:

@@ -12,11 +12,13 @@ MEMORY_LIMIT = "400MB"
 
 
 @contextmanager
-def bounded_connection() -> Iterator[duckdb.DuckDBPyConnection]:
-    """A database that spills to the temporary folder. Two threads, since each needs a share of the limit."""
+def bounded_connection(memory_limit: str = MEMORY_LIMIT, threads: int = 2) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A database that spills to the temporary folder. Each thread needs a share of the limit."""
     with (
         TemporaryDirectory(prefix="puzzlemill-") as spill,
-        duckdb.connect(config={"temp_directory": spill, "threads": 2, "memory_limit": MEMORY_LIMIT}) as connection,
+        duckdb.connect(
+            config={"temp_directory": spill, "threads": threads, "memory_limit": memory_limit}
+        ) as connection,
     ):
         connection.execute("SET enable_progress_bar = false")
         try:

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from pipeline.core.schema import CHANGES, STATUSES, Column, Table
-from pipeline.runner.folders import DRAFT_SUFFIX
+from pipeline.runner.folders.disk import DRAFT_SUFFIX
 from pipeline.runner.manifest import stored
 from pipeline.runner.stores.base import Store
 
@@ -61,15 +61,15 @@ RUNS = Table(
 
 
 def append_run(store: Store, record: RunRecord) -> None:
-    """Only the holder of the lock may call this. The day's file is replaced whole, so a kill tears no line."""
+    """Only the holder of the lock may call this."""
     name = f"runs/{record['started'][:10]}.jsonl"
-    store.state.put(name, (store.state.get(name) or b"") + json.dumps(record).encode() + b"\n")
-    store.state.remove(name for name in store.state.sizes("runs") if name.endswith(DRAFT_SUFFIX))
+    store.state.append(name, json.dumps(record).encode() + b"\n")
+    store.state.remove(name for name in store.state.files("runs") if name.endswith(DRAFT_SUFFIX))
 
 
 def latest_runs(store: Store) -> Iterator[dict[str, Any]]:
     """The rows of `RUNS`, newest first, with dicts in place of JSON. A file is read only when it is reached."""
-    for name in sorted(filter(DAY.fullmatch, store.state.sizes("runs")), reverse=True):
+    for name in sorted(filter(DAY.fullmatch, store.state.files("runs")), reverse=True):
         for line in reversed((store.state.get(name) or b"").splitlines()):
             if record := stored(line, store.state.path(name)):
                 for collection in reversed(record["collections"]):

@@ -20,6 +20,10 @@ MANIFEST_FORMAT = 2
 MANIFEST = "_puzzlemill.json"
 PART_FILE = re.compile(r"[0-9]{6,}-[0-9a-f]{16}\.parquet")
 RUN_ID = r"[0-9]{8}T[0-9]{6}-[0-9a-f]{8}"
+FORMAT_1_TABLES = {
+    *("answers", "rejects", "symbols", "circles", "valid", "cells", "runs", "solutions", "violations"),
+    *("pattern", "tiles", "edges", "placements", "monsters"),
+}
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -44,6 +48,17 @@ class Part:
     """Those of its tables that the kind does not declare."""
     members: list[str] = field(default_factory=list)
     """Where its sources lie in an archive: their paths in it. Unlike files, they come in no order."""
+    checksums: dict[str, str] = field(default_factory=dict)
+    """Those of its files. Format 1 has none."""
+
+    def record(self, table: str, rows: int, data: bytes | memoryview) -> None:
+        self.rows[table], self.sizes[table], self.checksums[table] = rows, len(data), xxhash.xxh3_64_hexdigest(data)
+
+    def is_intact(self, table: str, data: bytes | memoryview | None) -> bool:
+        """Whether `data` is the table's file as it was written."""
+        if data is None or len(data) != self.sizes[table]:
+            return False
+        return table not in self.checksums or xxhash.xxh3_64_hexdigest(data) == self.checksums[table]
 
     def draft(self, table: str) -> str:
         """The name of a file before it is published. Without the suffix, no reader's glob finds it."""
@@ -83,6 +98,8 @@ class Manifest:
     """The run that `changes` tells of, and its exact totals: added, removed, changed, and unsolved among them."""
     expected: str | None = None
     """The name and stamp of the file behind `mismatches`."""
+    duplicates: int | None = None
+    """The puzzles whose fingerprint an earlier one has. None where `answers` is not written, and in format 1."""
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -95,7 +112,7 @@ class Manifest:
         a folder, so if two states shared any name, a reader caught by the swap could get the shared files alone.
         """
         parts = [part for part in self.parts if table in part.sizes] or [self.comparisons.get(table, self.base)]
-        state = xxhash.xxh3_64_hexdigest(" ".join(part.key for part in parts).encode())
+        state = xxhash.xxh3_64_hexdigest(" ".join(part.checksums.get(table, part.key) for part in parts).encode())
         return {f"{table}/{index:06d}-{state}.parquet": part for index, part in enumerate(parts)}
 
     def rows(self, table: str) -> int:

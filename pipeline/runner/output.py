@@ -15,15 +15,21 @@ from pipeline.core.kind import Kind
 from pipeline.core.paths import files_holding, source_name
 from pipeline.core.registry import kind_named
 from pipeline.core.schema import Table
-from pipeline.runner.folders import Disk, Folder
-from pipeline.runner.manifest import Job, Manifest, Part
-from pipeline.runner.sources import Source, matches
+from pipeline.runner.folders import Folder
+from pipeline.runner.integrity import mark_suspect
+from pipeline.runner.manifest import FORMAT_1_TABLES, Job, Manifest, Part
+from pipeline.runner.sources import Source
 from pipeline.runner.stores import open_store
+from pipeline.runner.stores.base import Store
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 T = TypeVar("T")
+
+
+class DamagedOutput(PuzzlemillError):
+    """A published file is gone, or is not as it was written."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +38,11 @@ class Output:
 
     collection: str
     manifest: Manifest
-    folder: Folder
+    store: Store
+
+    @cached_property
+    def folder(self) -> Folder:
+        return self.store.live(self.collection, self.manifest)
 
     @property
     def kind(self) -> Kind:
@@ -43,16 +53,19 @@ class Output:
         """What each table, stored or not, is made from. One that is absent comes from the reader."""
         return self.manifest.graph
 
+    def predates(self, table: str) -> bool:
+        """Whether it was stored by a release that had no such table."""
+        return not self.graph and table not in FORMAT_1_TABLES
+
     def schema(self, table: str) -> Table:
         if table in self.manifest.schemas:
             return self.manifest.schemas[table]
         if table not in self.kind.table_names:
             raise unknown("table", table, self.manifest.tables)
         if table not in self.manifest.tables:
-            raise UsageError(
-                f"{self.collection} has no table {table}: add it to `tables` in the config, "
-                f"then run: puzzlemill run {self.collection}"
-            )
+            is_old = self.predates(table) and table in self.kind.default_tables
+            cause = "it was stored by an earlier version;" if is_old else "add it to `tables` in the config, then"
+            raise UsageError(f"{self.collection} has no table {table}: {cause} run: puzzlemill run {self.collection}")
         return self.kind.schema(table)
 
     def part_of(self, puzzle: str) -> Part | None:
@@ -83,7 +96,7 @@ class Output:
     def unchanged_source(self, raw: Folder, file: str) -> Source | None:
         """A file in the raw folder, if it is as the run found it."""
         stamp = self._jobs[source_name(file)][1].stamps[file]
-        return next((s for s in matches(raw, glob.escape(file)) if (s.name, s.stamp) == (file, stamp)), None)
+        return next((s for s in raw.matches(glob.escape(file)) if (s.name, s.stamp) == (file, stamp)), None)
 
     @cached_property
     def _jobs(self) -> dict[str, tuple[str, Job]]:
@@ -100,13 +113,56 @@ class Output:
                     parts.setdefault(f"{archive}/{member}", []).append(part)
         return parts
 
+    @cached_property
+    def _owners(self) -> dict[str, tuple[str, Part]]:
+        tables = self.manifest.tables
+        return {name: (table, part) for table in tables for name, part in self.manifest.files(table).items()}
+
+    def pin(self, name: str) -> Callable[[], pa.Buffer]:
+        """A function that gives one of `manifest.files(table)`, checked, even if a run has replaced it by then."""
+        table, part = self._owners[name]
+        try:
+            read = self.folder.pin(name)
+        except FileNotFoundError:
+            raise self._damaged(name, "is missing") from None
+
+        def checked() -> pa.Buffer:
+            try:
+                data = read()
+            except FileNotFoundError:
+                raise self._damaged(name, "is missing") from None
+            if not part.is_intact(table, memoryview(data)):
+                mark_suspect(self.store, self.collection)
+                raise self._damaged(name)
+            return data
+
+        return checked
+
+    def _damaged(self, name: str, fault: str = "has changed since it was written") -> DamagedOutput:
+        return DamagedOutput(f"{self.folder.path(name)} {fault}; run: puzzlemill run {self.collection}")
+
     def read_file(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
-        """One of `manifest.files(table)`. The `coded` columns stay dictionaries, which is far cheaper."""
+        """Those of `columns` that a file has. The `coded` ones stay dictionaries, which is far cheaper."""
+        import pyarrow as pa
         import pyarrow.parquet as pq
 
-        source = self.folder.path(name) if isinstance(self.folder, Disk) else self.folder.open(name)
-        with pq.ParquetFile(source, read_dictionary=list(coded)) as file:
-            return file.read(columns)
+        data = self.pin(name)()
+        try:
+            return pq.ParquetFile(pa.BufferReader(data), read_dictionary=list(coded)).read(columns)
+        except (pa.ArrowInvalid, OSError):  # a file of format 1 has no checksum
+            raise self._damaged(name) from None
+
+    def read_part(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
+        """A file with today's columns. One that it was stored without is null."""
+        import pyarrow as pa
+
+        schema = self.schema(self._owners[name][0])
+        wanted = schema.names if columns is None else list(columns)
+        rows = self.read_file(name, wanted, coded)
+        for column in schema.columns:
+            if column.name in wanted and column.name not in rows.column_names:
+                rows = rows.append_column(column.name, pa.nulls(len(rows), column.arrow_type))
+        return rows.select(wanted)
 
     def table(self, table: str, columns: Sequence[str] | None = None) -> pa.Table:
         import pyarrow as pa
@@ -114,26 +170,23 @@ class Output:
         names = self.schema(table).names
         for column in set(columns or ()) - set(names):
             raise unknown("column", column, names)
-        return pa.concat_tables(self.read_file(name, columns) for name in self.manifest.files(table))
+        return pa.concat_tables(self.read_part(name, columns) for name in self.manifest.files(table))
 
 
 def current_output(config: Config, collection: str) -> Output | None:
     store = open_store(config.processed)
     manifest = store.manifest(config.collection(collection).name)
-    return Output(collection, manifest, store.live(collection, manifest)) if manifest else None
+    return Output(collection, manifest, store) if manifest else None
 
 
 def read_output(config: Config, collection: str, read: Callable[[Output], T]) -> T:
     """`read` of the current output, begun again if a run replaces it meanwhile."""
+    failure = PuzzlemillError(f"{collection} has no output yet; run: puzzlemill run {collection}")
     tried = None
     while (output := current_output(config, collection)) and output.manifest.run != tried:
         tried = output.manifest.run
         try:
             return read(output)
-        except FileNotFoundError:
-            continue
-        except ValueError:  # what pyarrow raises for a torn file
-            if not open_store(config.processed).damaged(collection, output.manifest):
-                raise
-    state = "has lost files of its output" if output else "has no output yet"
-    raise PuzzlemillError(f"{collection} {state}; run: puzzlemill run {collection}")
+        except DamagedOutput as damage:
+            failure = damage
+    raise failure

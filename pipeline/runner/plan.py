@@ -16,10 +16,11 @@ from pipeline.core.checksums import package_checksum
 from pipeline.core.errors import PuzzlemillError, UsageError, unknown
 from pipeline.core.kind import Kind
 from pipeline.core.options import option_files
-from pipeline.runner.folders import Disk, Folder, folder_at
+from pipeline.runner.folders import Folder, folder_at
 from pipeline.runner.grouping import groups
+from pipeline.runner.integrity import Inspection, inspect
 from pipeline.runner.manifest import Job, Manifest, Part
-from pipeline.runner.sources import Source, folder_exists, matches
+from pipeline.runner.sources import Source
 from pipeline.runner.stage_file import StageFile
 from pipeline.runner.stores.base import Store
 
@@ -45,8 +46,7 @@ class Plan:
     sources: dict[str, Source]
     earlier: Manifest | None
     force: bool
-    damaged: set[str]
-    """The keys of the earlier parts that have lost a file."""
+    inspection: Inspection
 
     @cached_property
     def groups(self) -> list[list[Source]]:
@@ -63,7 +63,7 @@ class Plan:
         """The published parts that the recipe would make again, by key."""
         if self.force or not self.earlier or self.earlier.recipe != self.recipe:
             return {}
-        return {part.key: part for part in self.earlier.parts if part.key not in self.damaged}
+        return {part.key: part for part in self.earlier.parts if part.key not in self.inspection.damaged}
 
     @cached_property
     def jobs_by_first_source(self) -> dict[str, Job]:
@@ -98,7 +98,7 @@ class Plan:
         reasons = [f"{what} changed" for what in self.recipe | before if before.get(what) != self.recipe.get(what)]
         if self.expected_stamp != self.earlier.expected:
             reasons.append("the expected answers changed")
-        if self.damaged:
+        if self.inspection.damaged:
             reasons.append("files of the output are missing, damaged or stale")
         if self.listing == self.earlier.listing and not any(part.unreadable for part in self.earlier.parts):
             return reasons
@@ -121,14 +121,14 @@ class Plan:
             return None
         # A permission can change with no trace on the file itself.
         for name in (name for part in job.parts for name in part.unreadable):
-            if not isinstance(self.raw, Disk) or os.access(self.raw.path(name), os.R_OK):
+            if self.raw.is_readable(name):
                 return None
         return job if job.stamps == {source.name: source.stamp for source in group} else None
 
 
 def plan_of(config: Config, collection: Collection, store: Store, force: bool = False) -> Plan:
     raw = folder_at(config.raw)
-    if not force and not folder_exists(raw):
+    if not force and not raw.exists():
         raise PuzzlemillError(f"the raw folder {raw.root} is missing. {UNLESS_FORCED}")
     earlier = store.manifest(collection.name)
     files = _option_files(config, collection, raw)
@@ -144,7 +144,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
     outputs = [store.state.root, *map(store.processed.path, config.collections)]
     not_sources = tuple(f"{_inside(raw, folder)}/" for folder in outputs)
     found = {
-        glob: [s for s in matches(raw, glob) if not (s.name in not_puzzles or s.name.startswith(not_sources))]
+        glob: [s for s in raw.matches(glob) if not (s.name in not_puzzles or s.name.startswith(not_sources))]
         for glob in collection.globs
     }
     matching = [glob for glob, matched in found.items() if not all(source.oddity for source in matched)]
@@ -171,7 +171,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         sources=sources,
         earlier=earlier,
         force=force,
-        damaged=store.damaged(collection.name, earlier) if earlier else set(),
+        inspection=inspect(store, collection.name, earlier) if earlier else Inspection(),
     )
 
 
@@ -188,7 +188,7 @@ def _expected_file(config: Config, collection: Collection, raw: Folder) -> Sourc
         return None
     name = posixpath.normpath(collection.expected)
     where = f"{config.path}: collections.{collection.name}: expected: "
-    found = [source for source in matches(raw, escape(name)) if source.name == name and not source.oddity]
+    found = [source for source in raw.matches(escape(name)) if source.name == name and not source.oddity]
     if not found:
         raise UsageError(f"{where}there is no file {name} in {raw.root}")
     if found[0].size > EXPECTED_BYTES:

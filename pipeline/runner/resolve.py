@@ -105,9 +105,8 @@ class Resolver:
         if not glob.has_magic(pattern) or "://" in pattern:
             return []
         from pipeline.runner.folders import Disk
-        from pipeline.runner.sources import matches
 
-        names = sorted({source.name for source in matches(Disk(os.curdir), pattern.rstrip("/"))})
+        names = sorted({source.name for source in Disk(os.curdir).matches(pattern.rstrip("/"))})
         return [each for name in names for each in (_files_in(name) if os.path.isdir(name) else [_found(name)])]
 
     def _in_output(self, source: str) -> list[Input]:
@@ -131,13 +130,12 @@ class Resolver:
 
     def _unchanged(self, output: "Output", file: str) -> Any:
         from pipeline.runner.folders import folder_at
-        from pipeline.runner.sources import opened
 
         raw = folder_at(self.config.raw)
         if (source := output.unchanged_source(raw, file)) is None:
             cure = f"run: puzzlemill run {output.collection}"
             raise PuzzlemillError(f"{file} has changed or gone since its puzzles got their ids; {cure}")
-        return opened(raw, source)
+        return raw.opened(source)
 
 
 def _at(found: list[Input], name: str, position: int) -> Input:
@@ -174,9 +172,8 @@ def _distinct(inputs: list[Input]) -> Iterator[Input]:
 
 def _files_in(folder: str) -> Iterator[Input]:
     from pipeline.runner.folders import Disk
-    from pipeline.runner.sources import matches
 
-    names = sorted(source.name for source in matches(Disk(folder), "**"))
+    names = sorted(source.name for source in Disk(folder).matches("**"))
     return (_found(os.path.join("" if folder == os.curdir else folder, name)) for name in names)
 
 

@@ -20,12 +20,13 @@ from pipeline.core.fail_on import MISMATCH, exit_status, occurred
 from pipeline.core.paths import source_name
 from pipeline.core.progress import progress
 from pipeline.core.schema import CHANGES, STATUSES
+from pipeline.runner.integrity import current_stamp, mark_intact
 from pipeline.runner.log import RunRecord, append_run
 from pipeline.runner.manifest import FORMAT, Job, Manifest
-from pipeline.runner.output import Output
+from pipeline.runner.output import DamagedOutput, Output
 from pipeline.runner.plan import Plan, plan_of
 from pipeline.runner.problems import problem_counts
-from pipeline.runner.sources import Source, SourceChanged, opened, wait
+from pipeline.runner.sources import Source, SourceChanged, wait
 from pipeline.runner.stores import open_store
 from pipeline.runner.stores.base import Store
 
@@ -76,16 +77,42 @@ def run_collections(
         plans = [plan_of(config, collection, store, force) for collection in collections]
         builder = _builder(stack, threads, scheduler) if any(plan.reasons for plan in plans) else None
         states = [_brought_up(config, store, plan, builder, record["run"]) for plan in plans]
-        changed = [state for state in states if state.plan.reasons]
-        for state in changed:
-            store.stage(state.plan.collection.name, state.manifest, _contents(store, state))
-        for state in changed:
-            store.publish(state.plan.collection.name, state.manifest)
-        for collection in collections:
-            store.clear_drafts(collection.name)
+        _publish(store, states)
         record["collections"] = figures = [_figures(state, record["run"], fail_on) for state in states]
         record["exit_status"] = exit_status(*(any(each[key] for each in figures) for key in ("failed_on", "rejects")))
     return Outcome(record, {state.plan.collection.name: state.manifest for state in states})
+
+
+def _publish(store: Store, states: list[_State]) -> None:
+    changed = {state.plan.collection.name: state for state in states if state.plan.reasons}
+    # The stamps of the new files vouch for the reused ones only if nothing wrote to those during the run.
+    touched = {
+        name
+        for name, state in changed.items()
+        if (earlier := state.plan.earlier) and current_stamp(store, name, earlier) != state.plan.inspection.stamp
+    }
+    for name, state in changed.items():
+        store.stage(name, state.manifest, _contents(store, state))
+    for name, state in changed.items():
+        store.publish(name, state.manifest)
+    for state in states:
+        name, inspection = state.plan.collection.name, state.plan.inspection
+        with _warning_on_failure(f"{name} is published, but clearing up failed"):
+            if name in changed:
+                store.remove_replaced(name, state.manifest)
+                if name not in touched:
+                    mark_intact(store, name, current_stamp(store, name, state.manifest))
+            elif not inspection.is_marked:
+                mark_intact(store, name, inspection.stamp)
+            store.clear_drafts(name)
+
+
+@contextmanager
+def _warning_on_failure(words: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, PuzzlemillError) as error:
+        log.warning("%s: %s", words, error)
 
 
 @contextmanager
@@ -111,10 +138,8 @@ def _logged(store: Store, collections: list[Collection]) -> Iterator[RunRecord]:
         raise
     finally:
         record["seconds"] = round(time.perf_counter() - started, 3)
-        try:
+        with _warning_on_failure("this run is missing from the log"):
             append_run(store, record)
-        except OSError as error:
-            log.warning("this run is missing from the log: %s", error)
 
 
 def _builder(stack: ExitStack, threads: int | None, scheduler: str | None) -> Builder:
@@ -142,6 +167,10 @@ def _brought_up(config: Config, store: Store, plan: Plan, builder: Builder | Non
                 ) from None
             log.warning("%s changed while it was read; planning again", source)
             time.sleep(attempt / 4)
+            attempt, plan = attempt + 1, plan_of(config, plan.collection, store, plan.force)
+        except DamagedOutput:
+            if attempt == ATTEMPTS:
+                raise
             attempt, plan = attempt + 1, plan_of(config, plan.collection, store, plan.force)
         except OSError as error:
             # An earlier run's drafts, kept for reuse, may be just what fills the disk.
@@ -209,10 +238,11 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
         graph=_graph(plan, setup),
         expected=plan.expected_stamp,
     )
-    earlier = plan.earlier and Output(collection.name, plan.earlier, store.live(collection.name, plan.earlier))
+    earlier = Output(collection.name, plan.earlier, store) if plan.earlier else None
     comparisons = Comparisons(plan, task, earlier, manifest)
     if "answers" in plan.tables:
         comparisons.add_changes()
+        comparisons.add_duplicates(store)
     if plan.expected and expected is not None:
         comparisons.add_mismatches(plan.expected.name, expected)
     new = [built for parts in results for built in parts if not built.reused]
@@ -226,7 +256,7 @@ def _expected_answers(plan: Plan) -> pd.DataFrame | None:
     if plan.expected is None:
         return None
     wait([plan.expected])
-    with opened(plan.raw, plan.expected) as stream:
+    with plan.raw.opened(plan.expected) as stream:
         return read_expected(plan.expected.name, stream.read(), plan.collection.kind.schema("answers"))
 
 

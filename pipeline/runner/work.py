@@ -23,15 +23,14 @@ from pipeline.core.schema import Table
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.stream import as_bad_input, file_pieces
 from pipeline.inputs.text import Piece, refuse_oversize, whole_piece
-from pipeline.runner.folders import Bucket, Folder
+from pipeline.runner.folders import Folder
 from pipeline.runner.manifest import Part, Row, dumped, loaded_part
-from pipeline.runner.sources import Source, content, opened
+from pipeline.runner.sources import Source
 from pipeline.runner.stage_file import StageFile
 from pipeline.runner.tables import common_schema, made_tables, shared_tables
 
 EXAMPLES = 5
 EXAMPLE_CHARACTERS = 200
-DOWNLOADS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ class Built:
 
 def group_pieces(task: Task, group: list[Source]) -> Iterator[Piece]:
     read = partial(_source_pieces, task.kind, task.raw, task.text_column)
-    found = in_parallel(read, group, DOWNLOADS_AT_ONCE) if isinstance(task.raw, Bucket) else map(read, group)
+    found = in_parallel(read, group, task.raw.reads_at_once) if task.raw.reads_at_once > 1 else map(read, group)
     return chain.from_iterable(found)
 
 
@@ -75,10 +74,10 @@ def _source_pieces(kind: Kind, raw: Folder, text_column: str | None, source: Sou
             raise BadInput(f"expected a file, found {oddity}", "not_a_file")
         if size >= kind.batch_bytes:
             refuse_oversize(size)
-            return file_pieces(kind, name, partial(opened, raw, source), text_column)
+            return file_pieces(kind, name, partial(raw.opened, source), text_column)
         if formats_of(name) != (None, None):
-            return file_pieces(kind, name, partial(io.BytesIO, content(raw, source)), text_column)
-        return [whole_piece(source_name(name), content(raw, source))]
+            return file_pieces(kind, name, partial(io.BytesIO, raw.content(source)), text_column)
+        return [whole_piece(source_name(name), raw.content(source))]
     except (BadInput, PermissionError) as error:
         return [Piece(source_name(name), b"", fault=as_bad_input(error))]
 
@@ -132,9 +131,9 @@ def build_base(task: Task, parts: list[Part]) -> Part:
 
 
 def write_table(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
-    data = _parquet(table, schema)
-    task.drafts.put(part.draft(schema.name), memoryview(data))
-    part.rows[schema.name], part.sizes[schema.name] = len(table), len(data)
+    data = memoryview(_parquet(table, schema))
+    task.drafts.put(part.draft(schema.name), data)
+    part.record(schema.name, len(table), data)
 
 
 def _key(task: Task, pack: list[Piece]) -> str:
@@ -150,7 +149,7 @@ def _key(task: Task, pack: list[Piece]) -> str:
 def _left_over(drafts: Folder, key: str) -> Part | None:
     receipt = Part(key).draft("json")
     part = loaded_part(drafts.get(receipt), drafts.path(receipt))
-    return part if part and all(drafts.size(part.draft(table)) == size for table, size in part.sizes.items()) else None
+    return part if part and all(part.is_intact(table, drafts.get(part.draft(table))) for table in part.sizes) else None
 
 
 def summarise(part: Part, name: str, table: pa.Table) -> None:
@@ -182,6 +181,7 @@ def _parquet(table: pa.Table, schema: Table) -> pa.Buffer:
         compression={column.name: "lz4" if column.compress else "none" for column in schema.columns},
         use_dictionary=coded,
         write_statistics=False,
+        write_page_checksum=True,
         store_schema=False,
         write_batch_size=1 << 14,
         max_rows_per_page=1 << 18,

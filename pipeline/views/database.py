@@ -1,63 +1,95 @@
 """The published tables in DuckDB, as `collection.table`. A query can reach nothing else."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from tempfile import TemporaryDirectory
 
 import duckdb
 import pyarrow as pa
 import pyarrow.dataset as ds
+import pyarrow.parquet as pq
 from pyarrow.fs import FSSpecHandler, PyFileSystem
 
 from pipeline.core.errors import PuzzlemillError, UsageError
-from pipeline.runner.folders import Bucket
+from pipeline.core.parallel import all_cores
+from pipeline.runner.database import bounded_connection
 from pipeline.runner.output import Output
-from pipeline.views.stored import unreadable
 
-SEALED = {
+MEMORY_MEGABYTES = 1000
+THREAD_MEGABYTES = 250
+LOCKED_SETTINGS = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "enable_external_access": False,
     "python_enable_replacements": False,
+    "TimeZone": "UTC",  # that of the log, so that its times compare with now()
+    "lock_configuration": True,
 }
 WRONG_QUERY = duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, duckdb.PermissionException
 
 
+class _LazyFiles(FSSpecHandler):  # type: ignore[misc]
+    """Files that are made when a scan opens them. It asks nothing else of its file system."""
+
+    def __init__(self, readers: Mapping[str, Callable[[], pa.Buffer]]) -> None:
+        super().__init__(self)
+        self.protocol, self.readers = "puzzlemill", readers
+        self.failure: PuzzlemillError | None = None
+        """DuckDB passes on only the text of an exception."""
+
+    def open_input_file(self, path: str) -> pa.BufferReader:
+        try:
+            return pa.BufferReader(self.readers[path]())
+        except PuzzlemillError as error:
+            self.failure = error
+            raise
+
+
+def _lazy_dataset(schema: pa.Schema, readers: Mapping[str, Callable[[], pa.Buffer]]) -> ds.Dataset:
+    schema = pa.schema(field.with_nullable(True) for field in schema)  # a column that a file lacks is null
+    return ds.FileSystemDataset.from_paths(
+        list(readers), schema, ds.ParquetFileFormat(), PyFileSystem(_LazyFiles(readers))
+    )
+
+
 def dataset(output: Output, table: str, files: Iterable[str] | None = None) -> ds.Dataset:
-    """A table, or some of its files, that stays readable while a run replaces it. No row is read yet."""
-    folder, schema = output.folder, output.schema(table).arrow
-    parts = output.manifest.files(table)
-    names, parquet = list(parts if files is None else files), ds.ParquetFileFormat()
-    if isinstance(folder, Bucket):  # a bucket keeps the run before the current one
-        paths = list(map(folder.path, names))
-        return ds.FileSystemDataset.from_paths(paths, schema, parquet, PyFileSystem(FSSpecHandler(folder.fs)))
-    fragments = []
-    for name in names:
-        # A mapped file outlives its name, and takes no file descriptor.
-        with pa.memory_map(folder.path(name)) as file:
-            if file.size() != parts[name].sizes[table]:
-                raise unreadable(output, name)
-            fragments.append(parquet.make_fragment(file.read_buffer()))
-    return ds.FileSystemDataset(fragments, schema, parquet)
+    """A table, or some of its files, that stays readable while a run replaces it. A file is checked as it is read."""
+    schema = output.schema(table).arrow
+    names = output.manifest.files(table) if files is None else files
+    return _lazy_dataset(schema, {name: output.pin(name) for name in names})
+
+
+def computed_dataset(schema: pa.Schema, compute: Callable[[], pa.Table]) -> ds.Dataset:
+    """A table that is made only if a query reads it."""
+
+    def as_parquet() -> pa.Buffer:
+        pq.write_table(compute(), sink := pa.BufferOutputStream(), compression="none")
+        return sink.getvalue()
+
+    return _lazy_dataset(schema, {"computed": as_parquet})
 
 
 @contextmanager
-def database(collections: dict[str, dict[str, ds.Dataset]]) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection that has each of these tables. Its errors become the command's."""
-    with TemporaryDirectory(prefix="puzzlemill-") as spill:
-        connection = duckdb.connect(config={"temp_directory": spill})
+def database(
+    collections: Mapping[str, Mapping[str, ds.Dataset]], megabytes: int = MEMORY_MEGABYTES
+) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection that has each of these tables, and spills to disk past `megabytes`. Its errors become ours."""
+    threads = min(all_cores(), max(megabytes // THREAD_MEGABYTES, 1))
+    with bounded_connection(f"{megabytes}MB", threads) as connection:
         try:
             for collection, tables in collections.items():
                 connection.execute(f'CREATE SCHEMA IF NOT EXISTS memory."{collection}"; USE memory."{collection}"')
                 for name, table in tables.items():
                     connection.from_arrow(table).create_view(name)
-            connection.execute("USE memory.main; SET enable_progress_bar = false")
-            for setting, value in (SEALED | {"lock_configuration": True}).items():
-                connection.execute(f"SET {setting} = {value}")
+            connection.execute("USE memory.main")
+            for setting, value in LOCKED_SETTINGS.items():
+                connection.execute(f"SET {setting} = '{value}'")
             yield connection
-        except WRONG_QUERY as error:
-            raise UsageError(str(error)) from None
-        except (duckdb.Error, pa.ArrowException) as error:
-            raise PuzzlemillError(str(error)) from None
+        except (duckdb.Error, pa.ArrowException, OSError) as error:
+            for table in (table for tables in collections.values() for table in tables.values()):
+                if failure := table.filesystem.handler.failure:
+                    raise failure from None
+            if isinstance(error, OSError):
+                raise
+            raise (UsageError if isinstance(error, WRONG_QUERY) else PuzzlemillError)(str(error)) from None
         finally:
             connection.interrupt()

@@ -20,7 +20,6 @@ from pipeline.runner.folders import Disk
 from pipeline.runner.output import Output, read_output
 from pipeline.runner.resolve import NotFound, Resolver
 from pipeline.runner.solve import setup_of
-from pipeline.runner.sources import matches
 from pipeline.views.explanation import Explanation
 from pipeline.views.stored import holds, no_such_puzzle, rows_of
 from pipeline.views.traces import Trace, solved_traces, stored_traces, unchanged_source
@@ -77,7 +76,7 @@ def _takes(config: Config, collection: Collection, path: str) -> bool:
     if "://" in config.raw:
         return False
     file, raw = Path(path), Disk(config.raw)
-    sources = (source.name for glob in collection.globs for source in matches(raw, glob))
+    sources = (source.name for glob in collection.globs for source in raw.matches(glob))
     namesakes = (Path(raw.path(name)) for name in sources if name.rpartition("/")[2] == file.name)
     return any(source.resolve() == file.resolve() for source in namesakes)
 

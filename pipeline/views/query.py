@@ -1,5 +1,7 @@
 """What `sql` prints."""
 
+from functools import partial
+
 import duckdb
 
 from pipeline.config import Config
@@ -7,25 +9,25 @@ from pipeline.core.errors import UsageError
 from pipeline.runner.log import RUNS, runs_table
 from pipeline.runner.output import current_output, read_output
 from pipeline.runner.stores import open_store
-from pipeline.views.database import database, dataset
+from pipeline.views.database import MEMORY_MEGABYTES, computed_dataset, database, dataset
 from pipeline.views.rows import print_rows
 
 
-def print_query(config: Config, query: str, form: str, limit: int | None) -> None:
+def print_query(config: Config, query: str, form: str, limit: int | None, megabytes: int | None = None) -> None:
     collections = {
         name: read_output(config, name, lambda output: {t: dataset(output, t) for t in output.manifest.tables})
         for name in config.collections
         if current_output(config, name)
     }
-    with database(collections) as connection:
-        connection.register(RUNS.name, runs_table(open_store(config.processed)))
+    tables = [f"{name}.{table}" for name, tables in collections.items() for table in tables]
+    log = {RUNS.name: computed_dataset(RUNS.arrow, partial(runs_table, open_store(config.processed)))}
+    with database(
+        collections | {"main": collections.get("main", {}) | log}, megabytes or MEMORY_MEGABYTES
+    ) as connection:
         try:
             rows = connection.sql(query)
         except duckdb.CatalogException as error:
-            if "Table with name" not in str(error):
-                raise
-            tables = [f"{name}.{table}" for name, tables in collections.items() for table in tables]
-            lines = [str(error).splitlines()[0], f"Choose from: {', '.join([*tables, RUNS.name])}"]
+            lines = [str(error).splitlines()[0], f"The tables are: {', '.join([*tables, RUNS.name])}"]
             if absent := " ".join(name for name in config.collections if name not in collections):
                 lines.append(f"For the tables of collections with no output yet, run: puzzlemill run {absent}")
             raise UsageError("\n".join(lines)) from None

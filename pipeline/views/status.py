@@ -17,6 +17,7 @@ from pipeline.runner.stores.base import Store
 from pipeline.views.summary import tally
 
 MOMENT = "%Y-%m-%d %H:%M:%S UTC"
+NAMED_STRAYS = 10
 RUN_FIELDS = "run", "started", "seconds", "exit_status", "error"
 
 
@@ -26,13 +27,17 @@ def standing(config: Config, collection: Collection, last_run: dict[str, Any] | 
     try:
         plan = plan_of(config, collection, store)
         manifest, reasons, up_to_date = plan.earlier, plan.reasons, not plan.reasons
+        strays = plan.inspection.strays
     except PuzzlemillError as error:
         manifest, reasons, up_to_date = store.manifest(collection.name), [str(error)], None
+        strays = ()
     return {
         "collection": collection.name,
         "kind": manifest.kind if manifest else collection.kind.name,
         "has_output": manifest is not None,
         **counts(manifest),
+        "duplicates": manifest.duplicates if manifest else None,
+        "stray_files": [store.live(collection.name, manifest).path(name) for name in strays] if manifest else [],
         "up_to_date": up_to_date,
         "reasons": reasons,
         "last_run": last_run and {name: last_run[name] for name in RUN_FIELDS},
@@ -82,8 +87,11 @@ def print_status(config: Config, names: Sequence[str], as_json: bool) -> None:
         found = (
             f"{tally(figures)}, from {counted(figures['sources'], 'file')}" if figures["has_output"] else "no output"
         )
-        print(f"{figures['collection']}: {found}")
+        duplicates = f"; {counted(figures['duplicates'], 'duplicate')}" if figures["duplicates"] else ""
+        print(f"{figures['collection']}: {found}{duplicates}")
         print(printable(f"  last run: {run_words(figures['last_run'])}"))
+        for path in figures["stray_files"][:NAMED_STRAYS]:
+            print(printable(f"  stray file: {path}; other programs will read it as part of the table"))
         print(printable(f"  {state_words(figures)}"))
     if due := [figures["collection"] for figures in standings if figures["up_to_date"] is False]:
         print(f"Next: puzzlemill run {' '.join(due)}")

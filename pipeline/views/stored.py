@@ -1,12 +1,11 @@
 """The rows of single puzzles, out of the one part of each table that holds them."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pipeline.core.errors import PuzzlemillError, UsageError
+from pipeline.core.errors import UsageError
 from pipeline.core.messages import counted
 from pipeline.inputs.text import FILE_PUZZLES
 from pipeline.runner.output import Output
@@ -21,15 +20,7 @@ def files_of(output: Output, table: str, puzzle: str) -> list[str]:
 
 
 def read_part(output: Output, table: str, file: str, coded: Sequence[str] = ()) -> pa.Table:
-    """A file of `table`. One that is damaged, or has the columns of another version, tells what to run."""
-    with suppress(pa.ArrowInvalid, KeyError):
-        return output.read_file(file, coded=coded).select(output.schema(table).names)
-    raise unreadable(output, file)
-
-
-def unreadable(output: Output, file: str) -> PuzzlemillError:
-    cure = f"run: puzzlemill run --force {output.collection}"
-    return PuzzlemillError(f"{output.folder.path(file)} is damaged or from another version; {cure}")
+    return output.read_part(file, coded=coded)
 
 
 def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
@@ -38,7 +29,10 @@ def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
     if not schema.per_puzzle:
         return pa.concat_tables(read_part(output, table, name) for name in output.manifest.files(table))
     for name in files_of(output, table, puzzles[0]):
-        return among(read_part(output, table, name, coded=["puzzle"]), puzzles).cast(schema.arrow)
+        rows = among(read_part(output, table, name, coded=["puzzle"]), puzzles)
+        return rows.set_column(
+            schema.names.index("puzzle"), schema.arrow.field("puzzle"), rows["puzzle"].cast("string")
+        )
     return schema.arrow.empty_table()
 
 
@@ -69,7 +63,7 @@ def no_such_puzzle(puzzle: str, outputs: Sequence[Output]) -> UsageError:
     for output in outputs if position.isdigit() else ():
         if count := _puzzles_in(output, source):
             return UsageError(f"no puzzle {puzzle!r} in {output.collection}; {source} has {counted(count, 'puzzle')}")
-    examples = [row["puzzle"] for output in outputs for row in output.manifest.examples("answers")[:1]]
+    examples = [f"{part.source}#{part.position}" for output in outputs for part in output.manifest.parts[:1]]
     such_as = f", such as {examples[0]}" if examples else ""
     where = ", ".join(output.collection for output in outputs)
     return UsageError(f"no puzzle {puzzle!r} in {where}; an id is source#position{such_as}")

@@ -16,7 +16,7 @@ from pipeline.inputs.files import Input, batches
 from pipeline.runner.folders import folder_at
 from pipeline.runner.output import Output
 from pipeline.runner.plan import plan_of
-from pipeline.runner.sources import Source, SourceChanged, opened
+from pipeline.runner.sources import Source, SourceChanged
 from pipeline.runner.stores import open_store
 from pipeline.runner.tables import made_tables
 from pipeline.views.stored import VERDICTS, among, rows_of
@@ -56,7 +56,7 @@ def stored_tables(config: Config, output: Output, puzzles: Sequence[str]) -> Ite
     """
     kind, stored = output.kind, output.manifest.tables
     names = [name for name in stored if name in kind.table_names or name in output.graph]
-    if lacking := [name for name in kind.default_tables if name not in stored]:
+    if lacking := [name for name in kind.default_tables if name not in stored and not output.predates(name)]:
         for tables in _solved_again(config, output, puzzles, lacking):
             solved = tables["answers"]["puzzle"].to_pylist()
             if lots := [list(ids) for _, ids in groupby(solved, lambda puzzle: id(output.part_of(puzzle)))]:
@@ -114,7 +114,7 @@ def _solved_again(
         try:
             if (source := output.unchanged_source(plan.raw, name)) is None:
                 raise SourceChanged(name)
-            given = Input(name, partial(opened, plan.raw, source), text_column=collection.text_column)
+            given = Input(name, partial(plan.raw.opened, source), text_column=collection.text_column)
             found = list(_solved_tables(kind, setup, given.only(chosen)))
         except SourceChanged:
             raise refusal(f"{name} changed since") from None

@@ -30,7 +30,7 @@ main()
 
 
 def is_clean(project):
-    return all(name == "lock" or name.endswith(".jsonl") for name in project.state_files())
+    return all(name.startswith(("lock", "cache/")) or name.endswith(".jsonl") for name in project.state_files())
 
 
 @pytest.fixture

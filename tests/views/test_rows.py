@@ -79,7 +79,7 @@ def test_no_rows_still_have_a_heading(look, mixed):
         (["show", "names", "valid", "--puzzle", "mixed.txt#6"], "no puzzle 'mixed.txt#6' in names; mixed.txt has 5"),
         (["show", "names", "valid", "--where", "digit >"], "Parser Error"),
         (["show", "names", "--where", "r = 1"], "name a table"),
-        (["sql", "from names.circle"], "names.circles, names.valid, names.answers, runs"),
+        (["sql", "from names.circle"], "names.circles, names.valid, names.answers, names.changes, runs"),
         (["sql", "select name::int from names.answers"], "Conversion Error"),
         (["sql", ""], "expected a query"),
     ],

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from pipeline.core.errors import UsageError
 from pipeline.runner.folders import Folder, folder_at
-from pipeline.runner.manifest import MANIFEST, PART_FILE, Manifest, loaded_manifest
+from pipeline.runner.manifest import MANIFEST, Manifest, loaded_manifest
 
 log = logging.getLogger("puzzlemill")
 
 DRAFT = re.compile(r"[0-9a-f]{32}\.\w+(\.[0-9a-f]{8}\.draft)?")
-OPENING = b'{"format"'  # of every manifest, even one that a power cut tore
+MANIFEST_START = b'{"format"'  # of every manifest, even one that is cut short
 WAITING = "another run is at work on %s; waiting for it"
 
 
@@ -22,34 +22,30 @@ class Store(ABC):
     def __init__(self, processed: str, state: str) -> None:
         self.processed = folder_at(processed)
         self.state = folder_at(state)
-        """The lock, the log of runs, and the parts of a run in progress."""
+        """The lock, the log of runs, caches, and the drafts: the parts of a run in progress."""
 
     def manifest(self, collection: str) -> Manifest | None:
-        name = f"{collection}/{MANIFEST}"
-        data = self.processed.get(name)
-        manifest = loaded_manifest(data, self.processed.path(name))
-        if manifest is None and data and not OPENING.startswith(data[: len(OPENING)].rstrip(b"\0")):
-            raise UsageError(f"{self.processed.path(name)} is a file that puzzlemill did not write; move it away")
+        return self._parsed(collection, self.processed.get(f"{collection}/{MANIFEST}"))
+
+    def _parsed(self, collection: str, data: bytes | None) -> Manifest | None:
+        path = self.processed.path(f"{collection}/{MANIFEST}")
+        manifest = loaded_manifest(data, path)
+        if manifest is None and data and not MANIFEST_START.startswith(data[: len(MANIFEST_START)].rstrip(b"\0")):
+            raise UsageError(f"{path} is a file that puzzlemill did not write; move it away")
         return manifest
 
     def drafts(self, collection: str) -> Folder:
         return folder_at(self.state.path(f"drafts/{collection}"))
 
-    def damaged(self, collection: str, manifest: Manifest) -> set[str]:
-        """The keys of the published parts that have a file missing or of another size; "" for a stale file."""
-        live = self.live(collection, manifest)
-        keys = set()
-        for table in manifest.tables:
-            sizes, files = live.sizes(table), manifest.files(table)
-            keys |= {part.key for name, part in files.items() if sizes.get(name) != part.sizes[table]}
-            keys |= {"" for name in sizes.keys() - files.keys() if PART_FILE.fullmatch(Path(name).name)}
-        return keys
-
     def draft_files(self, collection: str) -> list[str]:
-        return [name for name in self.state.sizes(f"drafts/{collection}") if DRAFT.fullmatch(Path(name).name)]
+        return [name for name in self.state.files(f"drafts/{collection}") if DRAFT.fullmatch(Path(name).name)]
 
     def clear_drafts(self, collection: str) -> None:
-        self.state.remove(self.draft_files(collection))
+        self.remove_state(self.draft_files(collection))
+
+    def remove_state(self, names: list[str]) -> None:
+        """Delete files that were listed under the lock."""
+        self.state.remove(names)
 
     @abstractmethod
     def lock(self) -> AbstractContextManager[None]:
@@ -70,6 +66,10 @@ class Store(ABC):
     @abstractmethod
     def publish(self, collection: str, manifest: Manifest) -> None:
         """Make the staged state the current one, in one step."""
+
+    @abstractmethod
+    def remove_replaced(self, collection: str, manifest: Manifest) -> None:
+        """Delete the earlier states, now that `manifest` is published."""
 
 
 @contextmanager

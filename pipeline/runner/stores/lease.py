@@ -13,12 +13,12 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import xxhash
 
 from pipeline.core.errors import PuzzlemillError
-from pipeline.runner.folders import Bucket
+from pipeline.runner.folders.bucket import Bucket, StoreError
 from pipeline.runner.manifest import FORMAT, stored
 from pipeline.runner.stores.base import WAITING, file_lock
 
@@ -29,6 +29,11 @@ DEAD_SECONDS = 60.0
 LEASE = re.compile(r"leases/([0-9]{12})")
 
 
+class LeaseLost(PuzzlemillError):
+    def __str__(self) -> str:
+        return "this run stalled, and another took its place"
+
+
 class Lease:
     def __init__(self, state: Bucket) -> None:
         self._state = state
@@ -36,11 +41,8 @@ class Lease:
 
     @contextmanager
     def held(self) -> Iterator[None]:
-        from platformdirs import user_cache_path
-
-        path = user_cache_path("puzzlemill") / f"{xxhash.xxh3_64_hexdigest(self._state.root.encode())}.lock"
-        with file_lock(path, self._state.root):
-            owner = xxhash.xxh3_64_hexdigest(f"{socket.gethostname()} {path} {path.parent.stat().st_ino}".encode())
+        with ExitStack() as stack:
+            owner = self._local_owner(stack) or os.urandom(8).hex()
             self._acquire(owner)
             done = threading.Event()
             renewer = threading.Thread(target=self._renew, args=(owner, done), daemon=True)
@@ -50,41 +52,57 @@ class Lease:
             finally:
                 done.set()
                 renewer.join()
-                with suppress(Exception):  # it lapses by itself
-                    self._state.put(_name(self._number), _content(None))
+                self._write(None)
 
     def confirm(self) -> None:
         if max(self._numbers(), default=0) != self._number:
-            raise PuzzlemillError("this run stalled, and another took its place; its output is not published")
+            raise LeaseLost
+
+    def _local_owner(self, stack: ExitStack) -> str | None:
+        """Take this user's file lock, and give the name that its holders share. None without a folder to keep it."""
+        from platformdirs import user_cache_path
+
+        with suppress(OSError, RuntimeError):
+            path = user_cache_path("puzzlemill") / f"{xxhash.xxh3_64_hexdigest(self._state.root.encode())}.lock"
+            if path.is_absolute():  # a user with no home gets ~
+                stack.enter_context(file_lock(path, self._state.root))
+                return xxhash.xxh3_64_hexdigest(f"{socket.gethostname()} {path} {path.parent.stat().st_ino}".encode())
+        return None
 
     def _acquire(self, owner: str) -> None:
-        seen, since = None, time.monotonic()
+        seen, since, has_waited = None, time.monotonic(), False
         while True:
             last = max(self._numbers(), default=0)
             content = self._state.get(_name(last))
-            holder = (stored(content, self._state.path(_name(last))) or {}).get("owner")
-            if holder in (None, owner) or (content == seen and time.monotonic() - since > DEAD_SECONDS):
-                with suppress(FileExistsError):
-                    self._state.fs.pipe_file(self._state.path(_name(last + 1)), _content(owner), mode="create")
-                    # A slow run may have created a number that was used and cleared away meanwhile.
-                    if max(numbers := self._numbers()) == last + 1:
-                        self._number = last + 1
-                        self._state.remove(_name(number) for number in numbers if number <= last)
-                        return
-                continue
-            if seen is None:
-                log.warning(WAITING, self._state.root)
             if content != seen:
                 seen, since = content, time.monotonic()
+            holder = (stored(content, self._state.path(_name(last))) or {}).get("owner")
+            is_free = holder in (None, owner) or time.monotonic() - since > DEAD_SECONDS
+            if is_free and self._take(last + 1, owner):
+                return
+            if not has_waited:
+                log.warning(WAITING, self._state.root)
+            has_waited = True
             time.sleep(RENEW_SECONDS / 5)
+
+    def _take(self, number: int, owner: str) -> bool:
+        # A slow run may create a number that was used and cleared away meanwhile.
+        if not self._state.put_if(_name(number), _content(owner), None) or max(numbers := self._numbers()) != number:
+            return False
+        self._number = number
+        self._state.remove(_name(earlier) for earlier in numbers if earlier < number)
+        return True
 
     def _renew(self, owner: str, done: threading.Event) -> None:
         while not done.wait(RENEW_SECONDS):
-            with suppress(Exception):  # `confirm` finds out if it lapsed
-                self._state.put(_name(self._number), _content(owner))
+            self._write(owner)
+
+    def _write(self, owner: str | None) -> None:
+        with suppress(StoreError):  # at worst the lease lapses, which `confirm` finds out
+            self._state.put(_name(self._number), _content(owner))
 
     def _numbers(self) -> list[int]:
-        return [int(lease[1]) for lease in map(LEASE.fullmatch, self._state.sizes("leases")) if lease]
+        return [int(lease[1]) for lease in map(LEASE.fullmatch, self._state.files("leases")) if lease]
 
 
 def _name(number: int) -> str:
