@@ -1,13 +1,16 @@
 """Edits to a game's grid. Each is one step to undo, and is made whole or not at all."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.core.errors import UsageError
 from pipeline.core.options import grid_size
 from pipeline.kakuro.combinations import DIGITS, LARGEST_SUM
 from pipeline.kakuro.formats.grid import BLACK, MAX_SIDE, WHITE, Cell, Grid, Place
 from pipeline.kakuro.interactive.game import Game
+
+if TYPE_CHECKING:
+    from pipeline.kakuro.repair import Proposal
 
 STEPS = {"down": (1, 0), "across": (0, 1)}
 
@@ -84,6 +87,13 @@ def give(game: Game, place: Place, digit: int) -> None:
     if digit and digit not in DIGITS:
         raise UsageError(f"expected a digit from 1 to 9, or 0 for none; found {digit}")
     game.cells.change({place: Cell(True, digit)})
+
+
+def mend(game: Game, proposal: "Proposal") -> None:
+    if game.grid != proposal.original:
+        raise UsageError("the grid has changed since this repair was found")
+    mended = proposal.grid
+    game.cells.change({(r, c): mended[r][c] for r, c, *_ in proposal.changes})
 
 
 def _apply(game: Game, cells: dict[Place, Cell]) -> None:

@@ -235,6 +235,17 @@ class Editing(Commands):
         """check: the same"""
         return self.do_rules()
 
+    def do_repair(self, choice: str = "0") -> str:
+        """repair [N]: list the smallest changes that leave one solution, or make those of proposal N"""
+        from pipeline.kakuro.repair import repair
+
+        found = repair(self.save.refreshed().grid)
+        if not (chosen := number(choice)):
+            return "\n".join(found.lines)
+        with self.save.changing() as game:
+            draft.mend(game, found.proposal(chosen))
+        return f"Changed: {found.proposal(chosen)}"
+
     def do_print(self) -> str:
         """print: show the board"""
         return board(self.save.refreshed().grid)

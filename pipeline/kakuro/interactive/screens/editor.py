@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from functools import partial
+from typing import TYPE_CHECKING
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,7 +11,7 @@ from textual.widgets import Input, Label
 
 from pipeline.core.errors import UsageError
 from pipeline.core.schema import SOLVED, UNDECIDED
-from pipeline.kakuro.formats.grid import BLACK, WHITE, Place
+from pipeline.kakuro.formats.grid import BLACK, WHITE, Grid, Place
 from pipeline.kakuro.interactive import draft
 from pipeline.kakuro.interactive.draft import Slot
 from pipeline.kakuro.interactive.line_commands import Editing
@@ -21,10 +22,14 @@ from pipeline.kakuro.interactive.screens.frame import ARROWS, Frame
 from pipeline.kakuro.interactive.verdict import Verdict, Violation, verdict_of
 from pipeline.kakuro.messages import RULES
 
+if TYPE_CHECKING:
+    from pipeline.kakuro.repair import Proposal
+
 PATTERN_KEYS = "1-9 so many white + a black, 0 black, space/click toggle, enter next row\ntab CLUES, m mirror {}"
 CLUE_KEYS = "0-9 clue (on white: given), enter/space next, backspace back, del erase\ntab PATTERN, / other half"
 LAST_CLUE = "That was the last clue. Backspace or an arrow goes back."
 CLUE_RULES = (6, 7)
+REPAIR_BUDGET = 5_000_000  # far below that of the command, as the panel waits for it after every key
 COMMON_KEYS = ", arrows move, u undo, r redo, w write, q quit"
 
 
@@ -53,6 +58,9 @@ class Editor(Frame):
         self.judged = self.game.frozen().grid
         self.news: list[Violation] = []
         self.faulty: set[Place] = set()
+        self.proposals: list[Proposal] = []
+        self.offered = 0
+        """The index of the proposal that the panel shows."""
         self.lit: tuple[Place, ...] = ()
         runs_of(self.game.grid)  # loads the libraries before the first key needs them
 
@@ -101,6 +109,11 @@ class Editor(Frame):
         paragraphs = [told.line] if told else []
         if self.verdict.status == SOLVED and not self.busy:
             paragraphs.insert(0, self.verdict.summary)
+        if self.proposals and not self.busy:
+            keys = f"f applies it{', n shows the next' * (len(self.proposals) > 1)}"
+            paragraphs.insert(
+                0, f"Repair {self.offered + 1} of {len(self.proposals)} ({keys}): {self.proposals[self.offered]}"
+            )
         return [Text("\n").join(lines), *map(Text, paragraphs)]
 
     def pressed(self, key: str) -> None:
@@ -126,6 +139,11 @@ class Editor(Frame):
             case "u" | "ctrl+z" | "r" | "ctrl+y":
                 with self.save.changing() as game:
                     self.cursor = game.cells.undo() if key in ("u", "ctrl+z") else game.cells.redo()
+            case "n" if self.proposals:
+                self.offered = (self.offered + 1) % len(self.proposals)
+            case "f" if self.proposals and not self.busy:
+                with self.save.changing() as game:
+                    draft.mend(game, self.proposals[self.offered])
             case "w":
                 self.push_screen(FilePrompt(), lambda words: self.attempt(partial(self._write, words or "")))
             case _ if self.on_clues:
@@ -211,11 +229,23 @@ class Editor(Frame):
     def _judge(self) -> None:
         if self.game.grid != self.judged or not (self.verdict or self.busy):
             self.judged = self.game.frozen().grid
-            self.aside(partial(verdict_of, self.judged), self._judged)
+            self.aside(partial(_examined, self.judged), self._judged)
 
-    def _judged(self, verdict: Verdict) -> None:
-        self.verdict = verdict
+    def _judged(self, findings: "tuple[Verdict, list[Proposal]]") -> None:
+        verdict, self.proposals = findings
+        self.verdict, self.offered = verdict, 0
         # Until every clue is in, a missing one is no news, and neither is a second solution.
-        unfinished = any(each.rule in CLUE_RULES for each in verdict.violations)
+        unfinished = _lacks_clues(verdict)
         self.news = [each for each in verdict.violations if not (unfinished and each.rule in (*CLUE_RULES, 9))]
         self.faulty = {each.place for each in self.news}
+
+
+def _lacks_clues(verdict: Verdict) -> bool:
+    return any(each.rule in CLUE_RULES for each in verdict.violations)
+
+
+def _examined(grid: Grid) -> "tuple[Verdict, list[Proposal]]":
+    from pipeline.kakuro.repair import repair
+
+    verdict = verdict_of(grid)
+    return verdict, [] if verdict.status == SOLVED or _lacks_clues(verdict) else repair(grid, REPAIR_BUDGET).proposals

@@ -1,0 +1,142 @@
+"""Edited copies of one grid, solved in batches within one budget."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.compiled.statuses import SOLVED, UNDECIDED
+from pipeline.kakuro.combinations import COMBINATIONS, DIGITS, LARGEST_SUM
+from pipeline.kakuro.formats.grid import Cell, Grid
+from pipeline.kakuro.grids import Grids
+from pipeline.kakuro.solving.solver import solve_grids
+
+Edit: TypeAlias = dict[int, int]
+"""New values by slot. A slot is the place of a clue or a given digit in `Variants.values`."""
+
+FIELDS = "across", "down", "digit"
+BATCH_GRIDS, BATCH_CELLS = 64, 1 << 20
+SHARES = 100
+"""One variant may take this part of the budget."""
+SUMS = {length: [total for total in range(LARGEST_SUM + 1) if (total, length) in COMBINATIONS] for length in DIGITS}
+
+
+class Trial(NamedTuple):
+    edit: Edit
+    status: int
+    level: int
+    first: NDArray[np.int8]
+    """A solution's digit in each cell, in reading order."""
+    second: NDArray[np.int8]
+
+
+class Variants:
+    """A run is known by the slot of its clue."""
+
+    def __init__(self, grid: Grid, budget: int) -> None:
+        self.rows, self.cols = len(grid), len(grid[0])
+        self.size = self.rows * self.cols
+        flat = np.fromiter(chain.from_iterable(chain.from_iterable(grid)), np.int16)
+        columns = dict(zip(Cell._fields, flat.reshape(-1, len(Cell._fields)).T, strict=True))
+        self._white, self._values = columns["white"].astype(bool), np.stack([columns[name] for name in FIELDS])
+        self.values: list[int] = self._values.ravel().tolist()
+        self.steps_left, self._steps_each = budget, budget // SHARES
+        self.is_complete = True
+        """Whether every variant so far was decided."""
+
+        blacks = np.where(self._white, 0, np.arange(self.size)).reshape(self.rows, self.cols)
+        whites = np.flatnonzero(self._white)
+        across, down = (np.maximum.accumulate(blacks, axis).ravel()[whites] for axis in (1, 0))
+        pairs = zip(across.tolist(), (down + self.size).tolist(), strict=True)
+        self.runs_of: dict[int, tuple[int, int]] = dict(zip(whites.tolist(), pairs, strict=True))
+        self.cells_of: dict[int, list[int]] = {}
+        for cell, runs in self.runs_of.items():
+            for run in runs:
+                self.cells_of.setdefault(run, []).append(cell)
+
+        self._region_of = self._regions()
+        self._open_regions = {region for run, region in self._region_of.items() if not self.values[run]}
+        self._gaps: Counter[int] = Counter()
+        for run, region in self._region_of.items():
+            self._gaps[region] += 0 if region in self._open_regions else self._sign(run) * self.values[run]
+
+    def place(self, slot: int) -> tuple[int, int]:
+        return divmod(slot % self.size, self.cols)
+
+    def given_slot(self, cell: int) -> int:
+        return FIELDS.index("digit") * self.size + cell
+
+    def sums(self, run: int) -> list[int]:
+        """The clues that the run's length allows."""
+        return SUMS.get(len(self.cells_of[run]), [])
+
+    def gaps(self, edit: Edit) -> dict[int, int]:
+        """The across clues less the down clues, for each region with all its clues where they differ after `edit`."""
+        gaps = dict(self._gaps)
+        for run, clue in edit.items():
+            if (region := self._region_of[run]) not in self._open_regions:
+                gaps[region] = gaps.get(region, 0) + self._sign(run) * (clue - self.values[run])
+        return {region: gap for region, gap in gaps.items() if gap}
+
+    def balancing_clues(self, run: int, gaps: dict[int, int]) -> list[int]:
+        """The new clues for `run` that close these gaps. In a solvable grid there are none, as both cover its cells."""
+        region, old = self._region_of[run], self.values[run]
+        if gaps.keys() - {region}:
+            return []
+        wanted = None if region in self._open_regions else old - self._sign(run) * gaps.get(region, 0)
+        return [clue for clue in self.sums(run) if clue != old and wanted in (None, clue)]
+
+    @contextmanager
+    def spending(self, steps: int) -> Iterator[None]:
+        """Hold back the rest of the budget for what comes after."""
+        reserve, self.steps_left = self.steps_left - steps, steps
+        yield
+        self.steps_left += reserve
+
+    def solve(self, edits: Iterable[Edit], search: bool = True) -> Iterator[Trial]:
+        """A trial for each edit, until the budget ends. A variant costs its search steps and a step for each cell."""
+        edits = iter(edits)
+        while batch := list(islice(edits, max(1, min(BATCH_GRIDS, BATCH_CELLS // self.size)))):
+            if self.steps_left < 0:
+                self.is_complete = False
+                return
+            outcomes, first, second = solve_grids(self._grids(batch), self._steps_each if search else 0)
+            self.steps_left -= int(outcomes["steps"].sum()) + len(batch) * self.size
+            statuses, levels = outcomes["status"].tolist(), outcomes["level"].tolist()
+            self.is_complete &= not search or UNDECIDED not in statuses
+            yield from map(Trial, batch, statuses, levels, first.reshape(-1, self.size), second.reshape(-1, self.size))
+
+    def proven(self, edits: Iterable[Edit]) -> list[Trial]:
+        """The trials of the edits that leave exactly one solution."""
+        return [trial for trial in self.solve(edits) if trial.status == SOLVED]
+
+    def _grids(self, edits: list[Edit]) -> Grids:
+        count = len(edits)
+        values = np.repeat(self._values[:, None], count, axis=1)
+        for index, edit in enumerate(edits):
+            for slot, value in edit.items():
+                values[slot // self.size, index, slot % self.size] = value
+        across, down, digit = values.reshape(len(FIELDS), -1)
+        starts, cols = np.arange(count + 1) * self.size, np.full(count, self.cols)
+        grids = Grids(np.tile(self._white, count), digit.astype(np.int8), down, across, starts, cols)
+        for array in grids:
+            array.flags.writeable = False  # as the kernel is compiled for
+        return grids
+
+    def _sign(self, run: int) -> int:
+        return 1 if run < self.size else -1
+
+    def _regions(self) -> dict[int, int]:
+        """For each run, the first run of its region."""
+        region_of: dict[int, int] = {}
+        for root in self.cells_of:
+            waiting = [root]
+            while waiting:
+                if (run := waiting.pop()) not in region_of:
+                    region_of[run] = root
+                    waiting += [self.runs_of[cell][run < self.size] for cell in self.cells_of[run]]
+        return region_of
