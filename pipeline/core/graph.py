@@ -25,21 +25,18 @@ def stages_in(module: ModuleType) -> dict[str, Stage]:
 
 def evaluate(stages: Mapping[str, Stage], known: Mapping[str, Any], wanted: Iterable[str]) -> Iterator[tuple[str, Any]]:
     """Each table that is wanted or needed on the way, as soon as it is made. No other stage runs."""
-    values, told = dict(known), set()
-
-    def made(name: str) -> Iterator[tuple[str, Any]]:
+    values = dict(known)
+    for name in dict.fromkeys(step for table in wanted for step in _steps(stages, known, table)):
         if name not in values:
             stage = stages[name]
-            needs = [need for need in stage.needs if need in values or need in stages]  # the rest have defaults
-            for need in needs:
-                yield from made(need)
-            values[name] = stage.function(**{need: values[need] for need in needs})
-        if name not in told:
-            told.add(name)
-            yield name, values[name]
+            values[name] = stage.function(**{need: values[need] for need in stage.needs if need in values})
+        yield name, values[name]
 
-    for name in wanted:
-        yield from made(name)
+
+def _steps(stages: Mapping[str, Stage], known: Mapping[str, Any], name: str) -> list[str]:
+    """`name`, after all that it needs. A parameter that names nothing keeps its default."""
+    needs = () if name in known else [need for need in stages[name].needs if need in known or need in stages]
+    return list(dict.fromkeys([*(step for need in needs for step in _steps(stages, known, need)), name]))
 
 
 def upstream(stages: Mapping[str, Stage], name: str) -> set[str]:
