@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from pipeline.runner.log import RunRecord
+    from pipeline.views.book.contents import Printed
     from pipeline.views.explanation import Explanation
 
 AnyPath: TypeAlias = str | PathLike[str]
@@ -58,7 +59,6 @@ def solve(
     `paths` is a file, a folder, a glob, FILE#3, an id, a URL, an open file, a DataFrame or a Series, or a list of
     them. `tables` names the tables to make, as in the config.
     """
-    import pandas as pd
     import pyarrow as pa
 
     from pipeline.core.schema import Table, answers_table
@@ -66,11 +66,9 @@ def solve(
     from pipeline.runner.solve import solved
 
     parts: dict[str, list[pa.Table]] = {}
-    is_one = isinstance(paths, str | bytes | PathLike | pd.DataFrame | pd.Series) or hasattr(paths, "read")
-    puzzles: Any = [paths] if is_one or not isinstance(paths, Iterable) else paths
     wanted = None if tables is None else {*(_listed(tables) or ()), "rejects"}
     schemas: dict[str, list[Table]] = {}
-    for record, made in solved(puzzles, kind, options, wanted, stages, config=config, text_column=text_column):
+    for record, made in solved(_each(paths), kind, options, wanted, stages, config=config, text_column=text_column):
         for name, table in made.items():
             parts.setdefault(name, []).append(table)
         for schema in record.schemas if record else [answers_table()]:
@@ -155,6 +153,33 @@ def generate(
 
     generator = generator_of(kind)
     write_puzzles(generator, checked_options(generator.options, options), out, count, seed, force, jobs)
+
+
+def book(
+    kind: str,
+    puzzles: Puzzles | Iterable[Puzzles],
+    out: AnyPath,
+    *,
+    force: bool = False,
+    config: AnyPath = CONFIG,
+    text_column: str | None = None,
+    **options: Any,
+) -> Printed:
+    """Write a PDF of `puzzles`, named as for `solve`. `options` are the flags of `book`, such as `paper="6x9in"`."""
+    from dataclasses import fields
+
+    from pipeline.views.book.contents import write_book
+    from pipeline.views.book.design import Design
+
+    design = Design(**{field.name: options.pop(field.name) for field in fields(Design) if field.name in options})
+    return write_book(kind, _each(puzzles), out, design, options, force, config=config, text_column=text_column)
+
+
+def _each(puzzles: Any) -> Iterable[Any]:
+    import pandas as pd
+
+    is_one = isinstance(puzzles, str | bytes | PathLike | pd.DataFrame | pd.Series) or hasattr(puzzles, "read")
+    return [puzzles] if is_one or not isinstance(puzzles, Iterable) else puzzles
 
 
 def _listed(names: Sequence[str] | None) -> Sequence[str] | None:

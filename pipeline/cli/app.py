@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from pipeline import __version__
-from pipeline.cli import export, generate, kakuro, look, project, solve
+from pipeline.cli import book, export, generate, kakuro, look, project, solve
 from pipeline.cli.flags import group
+from pipeline.core.registry import KINDS
 
 app = group("Puzzle files in; proven answers and every intermediate table out.")
 
@@ -40,4 +41,8 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(generate.app, name="generate")
-app.add_typer(kakuro.app, name="kakuro")
+for kind in KINDS.values():
+    if kind.book:
+        commands = kakuro.app if kind.name == "kakuro" else group(f"Print puzzles of the kind {kind.name}.")
+        commands.command()(book.command(kind))
+        app.add_typer(commands, name=kind.name)

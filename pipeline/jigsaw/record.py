@@ -24,5 +24,6 @@ KIND = Kind(
         GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk, SEPARATOR
     ),
     writer=Writer("tiles", Lazy("pipeline.jigsaw.writer:texts"), ending="---\n"),
+    book="pipeline.jigsaw.book",
     samples=("jigsaw/example.txt",),
 )

@@ -22,5 +22,6 @@ KIND = Kind(
     one_line=rb"(?i)\?\S{0,200}kakuro\w{0,5}(/|%2F)|kakuro\.html\?|pzprv3[.\d]*(/|%2F)|\[ *\[ *0[^][]*+\] *, *\[",
     saved_games=Lazy("pipeline.kakuro.interactive.sources:saved_games"),
     writer=Writer("cells", Lazy("pipeline.kakuro.writer:texts")),
+    book="pipeline.kakuro.book",
     samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),
 )

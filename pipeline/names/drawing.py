@@ -61,7 +61,7 @@ def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
     symbols = tables["symbols"]
     listed = [[(text, Ink.BAD)] for text in textwrap.wrap(" ".join(sorted(symbols["symbol"])), 2 * SIDE + 2)]
     elements = [Box(ELEMENT, CELL * (c + 1), CELL * (r + 1), CELL, CELL) for r, c in symbols[["r", "c"]].to_numpy(int)]
-    grid = TileMap([Sprite([*elements, *_lettered_grid()])])
+    grid = TileMap([Sprite([*elements, *lettered_grid()])])
     circles_of = rows_by_puzzle(tables["circles"], "r", "c", "digit")
     valid_of = rows_by_puzzle(tables["valid"], "r", "c", "digit", "symbol")
     for puzzle in tables["answers"]["puzzle"]:
@@ -120,25 +120,25 @@ def _name_lines(steps: list[Step]) -> Iterator[Line]:
         name += step.letters
 
 
-def _centre(r: int, c: int) -> tuple[float, float]:
+def centre(r: int, c: int) -> tuple[float, float]:
     return CELL * (c + 1.5), CELL * (r + 1.5)
 
 
-def _lettered_grid() -> list[Shape]:
+def lettered_grid() -> list[Shape]:
     pen, font = Pen(stroke=Ink.FAINT, weight=0.25), Font(11, Ink.FAINT, bold=True)
     offsets = range(CELL, EDGE + 1, CELL)
     return [
         *(Stroke(pen, CELL, y, EDGE, y) for y in offsets),
         *(Stroke(pen, x, CELL, x, EDGE) for x in offsets),
-        *(Label(font, *_centre(-1, c), letter) for c, letter in enumerate(ascii_uppercase)),
-        *(Label(font, *_centre(r, -1), letter) for r, letter in enumerate(ascii_uppercase)),
+        *(Label(font, *centre(-1, c), letter) for c, letter in enumerate(ascii_uppercase)),
+        *(Label(font, *centre(r, -1), letter) for r, letter in enumerate(ascii_uppercase)),
     ]
 
 
 def _trail(steps: list[Step]) -> list[Shape]:
     """A line through the kept circles, in the order in which they are read."""
     return [
-        Stroke(Pen(stroke=Ink.GOOD, weight=2), *_centre(*one.places[0]), *_centre(*following.places[0]))
+        Stroke(Pen(stroke=Ink.GOOD, weight=2), *centre(*one.places[0]), *centre(*following.places[0]))
         for one, following in pairwise(steps)
         if len(one.places) == len(following.places) == 1
     ]
@@ -155,7 +155,7 @@ def _discs(ignored: Circles, kept: Circles) -> TileMap:
 @cache
 def _disc(digit: int, kept: bool) -> Sprite:
     pen, radius, font = (KEPT, 11, Font(14, Ink.PAPER, bold=True)) if kept else (IGNORED, 8.5, Font(11, Ink.BAD))
-    return Sprite([Disc(pen, *_centre(0, 0), radius), Label(font, *_centre(0, 0), str(digit))])
+    return Sprite([Disc(pen, *centre(0, 0), radius), Label(font, *centre(0, 0), str(digit))])
 
 
 def _cards(steps: list[Step]) -> list[TileMap]:

@@ -35,5 +35,6 @@ KIND = Kind(
         prepare=Lazy("pipeline.names.generator:prepare"),
     ),
     writer=Writer("circles", Lazy("pipeline.names.writer:texts")),
+    book="pipeline.names.book",
     samples=("names/mendeleev.txt", "symbols.csv"),
 )

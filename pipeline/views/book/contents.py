@@ -1,0 +1,143 @@
+"""What goes into a book, and in which order."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from importlib import import_module
+from itertools import groupby
+from os import PathLike
+from typing import IO, Any, NamedTuple, cast
+
+from pipeline.core.book import Figure, Pages, Tables
+from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures
+from pipeline.core.messages import counted
+from pipeline.core.output_file import create, refuse_sources
+from pipeline.core.progress import progress
+from pipeline.core.registry import kind_named
+from pipeline.core.schema import SOLVED
+from pipeline.core.tables import to_frame
+from pipeline.runner.solve import solved
+from pipeline.views.answer_text import answer_line, reject_line
+from pipeline.views.book.design import Design
+from pipeline.views.book.layout import Item, Layout
+from pipeline.views.book.pdf import NO_GLYPH, typeset
+
+log = logging.getLogger("puzzlemill")
+
+MOST_PUZZLES = 50_000
+TITLE_CHARACTERS = 120
+PUZZLES_A_PAGE, ANSWERS_A_PAGE = [6, 4, 2, 1], [12, 6, 4, 3, 2, 1]
+
+
+class Printed(NamedTuple):
+    puzzles: int
+    pages: int
+    left_out: list[str]
+    """A line for each puzzle that is rejected, or that does not have exactly one answer."""
+
+
+class Entry(NamedTuple):
+    number: int
+    level: str
+    title: str
+    author: str
+    answer: Mapping[Any, Any]
+
+
+def write_book(
+    kind: str,
+    puzzles: Iterable[Any],
+    out: str | PathLike[str],
+    design: Design,
+    options: Mapping[str, Any],
+    force: bool,
+    **lookup: Any,
+) -> Printed:
+    """`puzzles`, `options` and `lookup` are as for `solved`."""
+    module = kind_named(kind).book
+    if module is None:
+        raise UsageError(f"the kind {kind} has no book")
+    pages = cast(Pages, import_module(module))
+    title, author = _heading("title", design.title or pages.TITLE), _heading("author", design.author)
+    with outside_failures(), create(out, force) as stream:
+        [(_, found)] = solved(
+            puzzles, kind, options, wanted={"answers", "metadata", "rejects", *pages.TABLES}, **lookup
+        )
+        tables = {name: to_frame(table) for name, table in found.items()}
+        refuse_sources(out, {*tables["answers"]["source"].unique(), *tables["rejects"]["source"].unique()})
+        is_solved = (tables["answers"]["status"] == SOLVED).to_numpy()
+        left_out = [*map(answer_line, found["answers"].filter(~is_solved).to_pylist())]
+        left_out += map(reject_line, found["rejects"].to_pylist())
+        for line in left_out:
+            log.warning("left out: %s", line)
+        tables["answers"] = tables["answers"][is_solved]
+        return Printed(int(is_solved.sum()), _print(stream, pages, tables, design, title, author), left_out)
+
+
+def _print(stream: IO[bytes], pages: Pages, tables: Tables, design: Design, title: str, author: str) -> int:
+    answers = tables["answers"]
+    if answers.empty:
+        raise PuzzlemillError("no puzzle has exactly one answer, so there is no book")
+    if len(answers) > MOST_PUZZLES:
+        raise UsageError(f"expected at most {MOST_PUZZLES:,} puzzles in a book, found {len(answers):,}")
+    in_sections = bool(pages.LEVELS) and not design.keep_order
+    if in_sections:
+        answers = answers.sort_values(
+            "level", key=lambda levels: levels.astype("str").map(pages.LEVELS.index), kind="stable"
+        )
+    tables = tables | {"answers": answers}
+    entries = list(_entries(tables))
+
+    layout = Layout(stream, design, title, author)
+    layout.title_page(counted(len(entries), "puzzle"))
+    layout.prose("Rules", pages.rules(tables))
+    layout.finish_leaf()
+    choices = [design.per_page] if design.per_page else PUZZLES_A_PAGE
+    room = design.places(choices[-1], 1)[0]
+    with progress("printing", 2 * len(entries)) as advance:
+        puzzles = zip(entries, pages.puzzles(tables, (room.width, room.height)), strict=True)
+        unsolved = _items(((_discreet(pages, entry), figures) for entry, figures in puzzles), advance)
+        for level, items in groupby(unsolved, lambda item: item.level if in_sections else ""):
+            layout.chapter(f"{level} puzzles".strip().capitalize(), items, choices, 11)
+        layout.finish_leaf()
+        keys = zip(entries, pages.answers(tables), strict=True)
+        key = _items(((entry._replace(author=""), [figure]) for entry, figure in keys), advance)
+        layout.chapter("Answers", key, ANSWERS_A_PAGE, 9)
+    layout.finish_leaf()
+    count = layout.page - 1
+    layout.pdf.save()
+    return count
+
+
+def _heading(what: str, text: str) -> str:
+    text, lacking = typeset(text)
+    if lacking:
+        raise UsageError(f"{what}: the book's font has no {lacking[0]!r}; it covers Latin, Greek and Cyrillic")
+    if len(text) > TITLE_CHARACTERS:
+        raise UsageError(f"{what}: expected at most {TITLE_CHARACTERS} characters, found {len(text):,}")
+    return text
+
+
+def _entries(tables: Tables) -> Iterator[Entry]:
+    metadata = tables["metadata"]
+    credits = metadata[metadata["key"].astype("str").str.casefold() == "author"]
+    author_of = dict(zip(credits["puzzle"], credits["value"], strict=True))
+    for number, row in enumerate(tables["answers"].to_dict("records"), 1):
+        texts = [text if isinstance(text, str) else "" for text in (row["title"], author_of.get(row["puzzle"]))]
+        (title, in_title), (author, in_author) = map(typeset, texts)
+        if lacking := in_title + in_author:
+            log.warning("%s: the book's font lacks %s, printed as %s", row["puzzle"], " ".join(lacking[:10]), NO_GLYPH)
+        yield Entry(number, row.get("level", ""), title, author, row)
+
+
+def _discreet(pages: Pages, entry: Entry) -> Entry:
+    """Without a title or an author that tells the answer."""
+    title, author = (
+        "" if text and pages.gives_away(text, entry.answer) else text for text in (entry.title, entry.author)
+    )
+    return entry._replace(title=title, author=author)
+
+
+def _items(entries: Iterable[tuple[Entry, list[Figure]]], advance: Callable[[int], None]) -> Iterator[Item]:
+    for (number, level, title, author, _), figures in entries:
+        yield from (Item(number, title, level, author and f"by {author}", figure) for figure in figures)
+        advance(1)
