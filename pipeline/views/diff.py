@@ -40,6 +40,10 @@ def print_diff(config: Config, collection: str | None, form: str) -> None:
 
 
 def change_line(row: Mapping[str, Any]) -> str:
+    return printable(f"{row['change']:<7}  {row['puzzle']}  {change_details(row)}")
+
+
+def change_details(row: Mapping[str, Any]) -> str:
     """A row of `changes` as text: an answer that came or went, or the values that differ."""
     columns = [name.removeprefix("new_") for name in row if name.startswith("new_") and name != "new_fingerprint"]
     if row["change"] == "changed":
@@ -51,7 +55,7 @@ def change_line(row: Mapping[str, Any]) -> str:
         side = "new" if row["change"] == "added" else "old"
         values = {column: row[f"{side}_{column}"] for column in columns if row[f"{side}_{column}"] is not None}
         told = [values.pop("status"), *(f"{column}={_excerpts(value)[0]}" for column, value in values.items())]
-    return printable("  ".join([f"{row['change']:<7}", row["puzzle"], *told]))
+    return "  ".join(told)
 
 
 def _excerpts(*values: object) -> Sequence[str]:

@@ -11,15 +11,18 @@ from pipeline import __version__
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.escaping import printable
+from pipeline.core.fail_on import MISMATCH
 from pipeline.core.output_file import create
 from pipeline.core.page import assets, templates
 from pipeline.core.schema import STATUSES
 from pipeline.runner.log import latest_runs
 from pipeline.runner.output import Output, read_output
+from pipeline.runner.problems import problem_counts
 from pipeline.runner.stores import open_store
 from pipeline.views.report_data import digest, status_counts
 from pipeline.views.report_figures import bars, stage_graph
 from pipeline.views.status import MOMENT, run_words, standing, state_words
+from pipeline.views.summary import change_tally
 
 PAGE = Path(__file__).with_name("page")
 CONTENT_BYTES = 9_800_000
@@ -74,6 +77,8 @@ def _contents(config: Config, runs: list[dict[str, Any]], size: int, output: Out
         "charts": {title: made for title, made in charts.items() if made},
         "graph": stage_graph(output, timed["stage_seconds"] if timed else {}),
         "timed": timed,
+        "mismatched": problem_counts(output.manifest)[MISMATCH],
+        "changed": output.manifest.changes,
         "runs": runs[:PAST_RUNS][::-1],
     }
 
@@ -81,7 +86,12 @@ def _contents(config: Config, runs: list[dict[str, Any]], size: int, output: Out
 def _page(config: Config, sections: list[dict[str, Any]]) -> str:
     environment = templates(PAGE)
     environment.filters["duration"] = _duration
-    environment.globals |= {"moment": MOMENT, "run_words": run_words, "state_words": state_words}
+    environment.globals |= {
+        "moment": MOMENT,
+        "run_words": run_words,
+        "change_tally": change_tally,
+        "state_words": state_words,
+    }
     project = printable(config.path.resolve().parent.name)
     page = environment.get_template("report.html")
     return page.render(

@@ -14,12 +14,13 @@ from pipeline.config import Config
 from pipeline.core.drawing import Drawing
 from pipeline.core.escaping import printable
 from pipeline.core.page import packed
-from pipeline.core.schema import AMBIGUOUS, DESCRIPTION, IDENTITY, REJECTS, SOLVED, UNDECIDED, UNSOLVABLE
+from pipeline.core.schema import AMBIGUOUS, DESCRIPTION, IDENTITY, REJECTED, REJECTS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.core.tables import to_frame
 from pipeline.runner.output import Output
 from pipeline.views.answer_text import LONG_VALUE
-from pipeline.views.explanation import REJECTED, fault_sketch
-from pipeline.views.report_figures import table_order
+from pipeline.views.diff import change_details
+from pipeline.views.explanation import fault_sketch
+from pipeline.views.report_figures import COMPARISONS, table_order
 from pipeline.views.report_puzzles import Chunk, Sprites, chunks, columns_of, plain
 from pipeline.views.stored import VERDICTS, among, files_of, read_part
 from pipeline.views.traces import NotTraceable, position_of, stored_tables
@@ -33,7 +34,7 @@ PARTS = 12
 """The most batches that are read to open the problems, and the solved puzzles."""
 SHARED_ROWS, FEWEST_ROWS, MOST_ROWS = 120_000, 12, 1_000
 """The puzzles share the first number of rows in each table, within the other two."""
-PREVIEW_ROWS = 25
+PREVIEW_ROWS, FINDINGS = 25, 100
 METADATA_COLUMNS = 3
 UNLISTED = {column.name for column in (*IDENTITY, *DESCRIPTION)} - {"puzzle", "title"}
 """Shown only when a puzzle is opened."""
@@ -67,7 +68,7 @@ def digest(config: Config, output: Output, size: int) -> Digest:
         gap = f"{output.collection} was written without answers; add it to `tables` in the config"
         counts = {REJECTED: counts[REJECTED]}
     rows = {status: _first_rows(output, status, size) for status, count in counts.items() if count}
-    shared = {"tables": [_preview(output, name) for name in table_order(output)]}
+    shared = {"tables": [_preview(output, name) for name in table_order(output)], "findings": _findings(output)}
     while (used := len(packed(shared | (listing := _listing(output, rows))))) > size * 2 // 3 and rows:
         # Only the longest give way, so that a common problem does not crowd out a rare one.
         most = max(map(len, rows.values())) * 2 // 3
@@ -116,6 +117,15 @@ def _preview(output: Output, table: str) -> dict[str, Any]:
         "schema": [[printable(text) for text in (c.name, c.type, c.description)] for c in schema.columns],
         "columns": columns_of(read_part(output, table, first, coded=["puzzle"] * schema.per_puzzle)[:PREVIEW_ROWS]),
     }
+
+
+def _findings(output: Output) -> dict[str, dict[str, list[Any]]]:
+    """The first rows of the tables that compare the answers: with those expected, and with those of the run before."""
+    found = {name: output.table(name)[:FINDINGS] for name in COMPARISONS if name in output.manifest.tables}
+    if (changes := found.get("changes")) is not None:
+        details = pa.array(map(change_details, changes.to_pylist()), pa.string())
+        found["changes"] = changes.select(["change", "puzzle"]).append_column("details", details)
+    return {name: columns_of(table) for name, table in found.items() if len(table)}
 
 
 def _listing(output: Output, rows: dict[str, pa.Table]) -> dict[str, Any]:

@@ -11,6 +11,8 @@ from pipeline.views.stored import read_part
 
 MOST_BARS = 9
 READ = "read"
+COMPARISONS = "mismatches", "changes"
+"""The tables that a run makes from the whole of `answers`."""
 
 
 class Bar(NamedTuple):
@@ -85,7 +87,8 @@ def _histogram(chart: Chart, counts: Mapping[tuple[Any, ...], int]) -> list[Bar]
 
 def _needs(output: Output) -> dict[str, list[str]]:
     """Each table, after those that it is made from, with those."""
-    graph, stored = output.graph, output.manifest.tables
+    stored = output.manifest.tables
+    graph = output.graph | {name: ["answers"] for name in COMPARISONS if name in stored}
     tables = {*graph, *stored, *(["puzzles"] * any("puzzles" in needs for needs in graph.values()))}
     declared = [name for name in output.kind.table_names if name in tables]
     order: dict[str, list[str]] = {}
@@ -97,7 +100,7 @@ def _needs(output: Output) -> dict[str, list[str]]:
                 visit(need)
             order[name] = needs
 
-    for name in [*declared, *sorted(tables - {*declared})]:
+    for name in [*declared, *graph, *stored]:
         visit(name)
     return order
 
@@ -110,7 +113,7 @@ def table_order(output: Output) -> list[str]:
 def stage_graph(output: Output, seconds: Mapping[str, float]) -> list[Node]:
     needs, stored = _needs(output), output.manifest.tables
     if output.graph:
-        needs = {READ: []} | {name: sources if name in output.graph else [READ] for name, sources in needs.items()}
+        needs = {READ: []} | {name: sources or [READ] * (name not in output.graph) for name, sources in needs.items()}
     order = list(needs)
     lanes: list[int] = []  # the last row that each lane reaches
     nodes = []

@@ -14,7 +14,7 @@ import pipeline
 from pipeline.runner.folders import Disk
 from pipeline.views import report
 from tests.browser import PHONE
-from tests.views.grids import ADA, GAP, HOSTILE, HOSTILE_SHOWN, MIXED, TWICE, make_project, with_line
+from tests.views.grids import ADA, DEED, GAP, HOSTILE, HOSTILE_SHOWN, MIXED, TWICE, make_project, with_line
 
 TWO_WAYS = "# # 11\\ 10\\ #\n# 3\\4 . . 7\\\n\\12 . . . .\n\\10 . . . .\n# \\5 . . #\n"
 ONE_WAY = "# 3\\ 4\\\n\\3 . .\n\\4 . .\n"
@@ -250,6 +250,23 @@ def test_a_card_says_first_that_its_counts_are_stale(opened, look, kinds, tmp_pa
     assert card()[0].startswith("The last run failed: ")
     past = opened(root, "#collection=tiles").locator(".history:visible title").all_text_contents()
     assert [run.rpartition(": ")[2] for run in past] == ["1 solved", "1 solved", "failed"]
+
+
+def test_mismatches_and_the_last_changes_lead_to_their_puzzles(opened, tmp_path):
+    files = {"a.txt": f"{ADA}\n{GAP}", "b.txt": TWICE, "key.csv": "puzzle,name\na.txt#1,<b>EVE\nc.txt#1,BO\n"}
+    make_project(tmp_path, files, ", expected: key.csv")
+    pipeline.run(tmp_path / "config.yaml")
+    (tmp_path / "raw/b.txt").unlink()
+    (tmp_path / "raw/a.txt").write_text(f"{ADA}\n{GAP}\n{DEED}")
+    pipeline.run(tmp_path / "config.yaml")
+    page = opened(tmp_path)
+    page.get_by_text("1 added, 1 removed").click()
+    mismatches, changes = (page.get_by_role("group", name=name, exact=True) for name in ("mismatches", "changes"))
+    assert sorted(mismatches.locator("tbody tr").all_inner_texts())[0] == "a.txt#1\tname\t<b>EVE\tADA"
+    assert sorted(changes.locator("td:first-child").all_inner_texts()) == ["added", "removed"]
+    assert [each.get_by_role("link").all_inner_texts() for each in (mismatches, changes)] == [["a.txt#1"], ["a.txt#3"]]
+    mismatches.get_by_role("link").click()
+    expect(page.locator("#opened .notice")).to_have_text("name: expected <b>EVE, found ADA")
 
 
 def test_reads_the_log_once(look, kinds, tmp_path, monkeypatch):

@@ -19,7 +19,11 @@ export class Board {
     this.clues = new Map();
     for (const run of runs.filter(({ clue }) => clue)) {
       const head = this.places[run.r][run.c];
-      const clue = element("span", { class: run.direction, "data-start": run.cells[0] }, `${run.clue}`);
+      const clue = element(
+        "span",
+        { class: run.direction, "aria-hidden": true, "data-start": run.cells[0] },
+        `${run.clue}`,
+      );
       head.ariaLabel = `${head.firstChild ? `${head.ariaLabel},` : "clue"} ${run.clue} ${run.direction}`;
       head.classList.add("clue");
       head.append(clue);

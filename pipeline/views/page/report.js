@@ -1,7 +1,7 @@
 // The address after # says what is shown, so every view has a link and Back works.
 import { element, fill, unpacked } from "../../core/page/dom.js";
 import { link, PuzzleList } from "./list.js";
-import { cover, puzzleView, tableView } from "./views.js";
+import { cover, findings, puzzleView, tableView } from "./views.js";
 
 const [home, opened, trail] = ["home", "opened", "trail"].map((id) => document.getElementById(id));
 const sections = new Map([...document.querySelectorAll(".collection")].map((each) => [each.dataset.name, each]));
@@ -20,7 +20,10 @@ async function read(name) {
   const [first, ...chunks] = [...section.querySelectorAll("script")].map((script) => script.textContent);
   if (!first) return null;
   const data = await unpacked(first);
-  return { ...data, name, chunks, list: new PuzzleList(name, data, section.querySelector(".list")) };
+  const collection = { ...data, name, chunks, list: new PuzzleList(name, data, section.querySelector(".list")) };
+  for (const place of section.querySelectorAll("[data-findings]"))
+    fill(place, findings(collection, place.dataset.findings));
+  return collection;
 }
 
 async function route() {

@@ -49,11 +49,12 @@ function figure(panel, markupOf, label) {
   return made;
 }
 
-function rowsTable(label, columns, from = 0, count = Infinity) {
+function rowsTable(label, columns, { from = 0, shown: count = Infinity, content = String } = {}) {
   const shown = Object.entries(columns).map(([name, values]) => [name, values.slice(from, from + count)]);
   if (!shown[0]?.[1].length) return null;
   const styles = shown.map(([, values]) => ({ class: isNumeric(values) && "number" }));
-  const cells = (row) => shown.map(([, values], at) => element("td", styles[at], String(values[row] ?? "")));
+  const cells = (row) =>
+    shown.map(([name, values], at) => element("td", styles[at], content(values[row] ?? "", name, row)));
   const head = element(
     "thead",
     {},
@@ -69,6 +70,22 @@ function rowsTable(label, columns, from = 0, count = Infinity) {
     shown[0][1].map((_, row) => element("tr", {}, cells(row))),
   );
   return scrolling(label, element("table", { class: "rows" }, head, body), "tall");
+}
+
+/** The first mismatches or changes, with links to the puzzles that are still there. */
+export function findings({ findings, list }, table) {
+  const columns = findings[table];
+  const content = (value, name, at) => {
+    const row = name === "puzzle" && columns.change?.[at] !== "removed" ? list.ids.indexOf(value) : -1;
+    return row < 0 ? value : element("a", { href: list.linkTo(row) }, value);
+  };
+  return columns && rowsTable(table, columns, { content });
+}
+
+function mismatchNotices({ mismatches }, puzzle) {
+  const text = (at) =>
+    `${mismatches.column[at]}: expected ${mismatches.expected[at] ?? "nothing"}, found ${mismatches.found[at] ?? "nothing"}`;
+  return mismatches?.puzzle.map((id, at) => id === puzzle && element("p", { class: "notice failed" }, text(at)));
 }
 
 function fields(pairs, kind) {
@@ -134,7 +151,7 @@ function stageViews(collection, chunk, at, id) {
         { class: "beside" },
         paper(panels, `Drawing of ${name}`),
         sketch(lines, `Sketch of ${name}`),
-        element("div", { class: "own-rows" }, rowsTable(`Rows of ${name}`, columns, rows.from, rows.shown), more),
+        element("div", { class: "own-rows" }, rowsTable(`Rows of ${name}`, columns, rows), more),
       ),
     );
   });
@@ -176,6 +193,7 @@ export async function puzzleView(collection, puzzle) {
       heading(title ?? puzzle, " ", badge(status)),
       element("nav", { "aria-label": "Puzzles" }, steps),
     ),
+    mismatchNotices(collection.findings, puzzle),
     element("section", { class: "sheet answer", "aria-label": "Answer" }, answer[0], drawing, answer[1]),
     stages,
   ];

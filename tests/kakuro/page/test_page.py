@@ -206,12 +206,12 @@ def test_a_set_lists_its_puzzles_with_their_progress(play, caplog):
 def test_prints_the_grid_alone_on_one_light_page(play):
     page = play(color_scheme="dark")
 
-    def brightness():
-        return max(map(int, re.findall(r"\d+", cell(page, 2, 3).evaluate("e => getComputedStyle(e).backgroundColor"))))
+    def brightness_of_ink():
+        return max(map(int, re.findall(r"\d+", cell(page, 1, 2).evaluate("e => getComputedStyle(e).color"))))
 
-    assert brightness() < 128
+    assert brightness_of_ink() > 200
     page.emulate_media(media="print")
-    assert brightness() == 255
+    assert brightness_of_ink() < 60
     [sheet] = PdfReader(io.BytesIO(page.pdf())).pages
     assert "18" in sheet.extract_text()
     assert "Hint" not in sheet.extract_text()
