@@ -156,7 +156,9 @@ def one_at_a_time(draw: Callable[[dict[str, pd.DataFrame]], Drawing]) -> Callabl
     """`Kind.drawings`, from a function that draws the rows of one puzzle."""
 
     def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
-        groups = {name: table.groupby("puzzle").indices for name, table in tables.items() if "puzzle" in table}
+        groups: dict[str, Any] = {
+            name: table.groupby("puzzle").indices for name, table in tables.items() if "puzzle" in table
+        }
         for puzzle in tables["answers"]["puzzle"]:
             yield draw(tables | {name: tables[name].take(rows.get(puzzle, [])) for name, rows in groups.items()})
 

@@ -17,14 +17,13 @@ from pipeline.core.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, P
 from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.output_file import create
-from pipeline.core.schema import METADATA, REJECTS, SOLVED, UNSOLVABLE, Table
+from pipeline.core.schema import METADATA, REJECTED, REJECTS, SOLVED, UNSOLVABLE, Table
 from pipeline.core.svg import sheet_svg
 from pipeline.core.tables import to_frame
 from pipeline.views.answer_text import COMMON, verdict_of
 from pipeline.views.columns import table_lines
 from pipeline.views.traces import Trace
 
-REJECTED = "rejected"
 STYLES = {Ink.FAINT: "dim", Ink.GOOD: "bold green", Ink.BAD: "red", Ink.DOUBT: "bold yellow", Ink.SOLID: "bold"}
 FEWEST_ROWS = 12
 """A table shows as many rows as fit beside its sketch, and at least these."""

@@ -46,7 +46,7 @@ def page_of(puzzles: Sequence[Puzzle]) -> str:
             continue
         title = puzzle.title or (f"Kakuro {len(entries) + 1}" if puzzles[1:] else "Kakuro")
         size = f"{len(puzzle.grid)} \N{MULTIPLICATION SIGN} {len(puzzle.grid[0])}"
-        data = _data(puzzle.grid, solution, runs) | {"facts": _facts(puzzle.metadata, solution)}
+        data: dict[str, Any] = _data(puzzle.grid, solution, runs) | {"facts": _facts(puzzle.metadata, solution)}
         entries.append(Entry(printable(title), f"{size}, {level}", data["fingerprint"], packed(data)))
     if not entries:
         raise PuzzlemillError("nothing is written: a page takes only puzzles with exactly one solution")
