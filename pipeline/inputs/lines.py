@@ -29,7 +29,7 @@ DIVIDER = r"[-=_~+*]{3,}|\*(?: \*){2,}|(?:```|~~~)\w*|(?:\xe2[\x94\x95].){3,}"  
 EMPTY = rf"^{PADDING}(?:{DIVIDER})?{PADDING}$"
 NUMBER = r"\d{1,10}"
 LETTER = "A-WYZa-wyz"  # x spells a black cell
-BARE_NUMBER = rf'^[\s"]*(?:#+[\s=-]*|(?:#+\s+)?{NUMBER}{PADDING})$'
+BARE_NUMBER = rf'^[\s"]*(?:#+[ =-]*\n|(?:#+ +)?{NUMBER}{PADDING})$'
 
 KEY_WORD = r"[A-Za-z\xc3-\xef][\w\x80-\xff.-]*"
 KEY = rf"(?:[xX]*[{LETTER}\xc3-\xef][\w\x80-\xff.-]*(?: {KEY_WORD}){{0,2}})"
@@ -47,9 +47,9 @@ WORD = "|".join(
 CELL = r"\d\\\d*|\\\d|\s[.#]\B|\b\d\d?[,/]\d\d?\s|[\s,;|](?:0|-1)\b"
 SHORT_NAME = "|".join(
     [
-        rf'^[\s"]*(?:#+\s*)?[*(\[]*(?:[{LETTER}]{{1,2}}[-.]? ?|#|[\x80-\xff]+ ?)?{NUMBER}[a-z]?[*)\].:]*{PADDING}$',
-        rf"^[\s#]*(?:[{LETTER}]{{1,2}}|[\x80-\xff]+|{NUMBER}(?:(?:[-./:_]| x ){NUMBER})+)[.):]?\s*$",
-        r"^\s*(?:[-=*]{2,} ?\d+ ?[-=*]{2,}|- \d\d+ -|#?[1-9]\d{0,9} [^\d\\.]*\d{0,10}[^\d\\.]*)\s*$",
+        rf'^[\s"]*(?:#+ *)?[*(\[]*(?:[{LETTER}]{{1,2}}[-.]? ?|#|[\x80-\xff]+ ?)?{NUMBER}[a-z]?[*)\].:]*{PADDING}$',
+        rf"^[ #]*(?:[{LETTER}]{{1,2}}|[\x80-\xff]+|{NUMBER}(?:(?:[-./:_]| x ){NUMBER})+)[.):]? *\n",
+        r"^\s*(?:[-=*]{2,} ?\d+ ?[-=*]{2,}|- \d\d+ -|#?[1-9]\d{0,9} [^\d\\.|]*\d{0,10}[^\d\\.|]*)\s*$",
     ]
 )
 OPENING = r"(?i)^\s*tile[\s#-]*(?:\d*|\w*:)[\s:]*$|^\s*pzprv3|\[\s*\[\s*-?\d"

@@ -4,65 +4,116 @@ import numpy as np
 import pandas as pd
 
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.headings import identities
+from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.text import Offsets, Text
 from pipeline.kakuro.fingerprint import fingerprints_of
-from pipeline.kakuro.formats import layout
-from pipeline.kakuro.formats.joining import titled_tops, without_cuts
+from pipeline.kakuro.formats import layout, line_types
+from pipeline.kakuro.formats.janko import claim_pages, read_pages
+from pipeline.kakuro.formats.joining import mark_top_rows, rejoined, tops_past_stated_size
 from pipeline.kakuro.formats.kanpen import read_kanpen
-from pipeline.kakuro.formats.layout import Bodies, bodies_of, states_of
-from pipeline.kakuro.formats.line_types import Lines, sorted_lines
-from pipeline.kakuro.formats.links import read_links, refuse_crowded, unfolded
-from pipeline.kakuro.formats.reading import Fault, Reading, quoted
-from pipeline.kakuro.formats.rows import read_grids, read_lists, read_pzpr, read_sized_grids
+from pipeline.kakuro.formats.layout import START, Bodies, bodies_of, stated_sizes, states_of
+from pipeline.kakuro.formats.line_types import TypedLines, typed_lines
+from pipeline.kakuro.formats.links import read_links, refuse_crowded, unfolded, unwrapped
+from pipeline.kakuro.formats.matrices import claim_matrices, read_matrices
+from pipeline.kakuro.formats.pzpr import claim_pzpr, read_pzpr
+from pipeline.kakuro.formats.reading import Fault, Reading, cut_short, quoted
+from pipeline.kakuro.formats.rows import read_grids, read_lists
 from pipeline.kakuro.grids import grids_of
+
+UNDER_SIZE = layout.SIZED_GRID, layout.KANPEN
 
 
 def split(text: Text) -> Offsets:
     """The offsets at which puzzles start."""
-    lines = sorted_lines(text.data)
-    states = states_of(lines, text.bounds[:-1])
-    states[titled_tops(lines, states)] |= layout.START
-    starts, sure = without_cuts(lines, states, np.flatnonzero(states & layout.START), text.bounds[:-1])
-    if text.more:
-        # Words at the front of a file are a title, so a file is never cut before words, nor before loose rows.
-        safe = np.flatnonzero(sure & (states[starts] >= layout.START | layout.HEAD))
-        starts = starts[: safe[-1] + 1 if len(safe) else 0]
-    return lines.begins[starts]
+    lines, fronts = _lines(text.data, text.bounds)
+    mark_top_rows(lines, fronts, text.more)
+    states = states_of(lines, fronts)
+    states[tops_past_stated_size(lines, states)] |= START
+    if not text.more:
+        states[_last_numbers(lines, fronts)] = START
+    heads = np.flatnonzero(states & START)
+    tails = np.minimum(np.append(heads[1:], len(lines)), fronts[np.searchsorted(fronts, heads, "right")])
+    bodies = bodies_of(lines, states, heads, tails)
+    kept, sure = rejoined(lines, bodies, fronts)
+    ends = bodies.ends[np.roll(np.flatnonzero(kept), -1) - 1]
+    # A size is no footer, even if it touches the puzzle above.
+    sized = np.flatnonzero((heads > 0) & (states[heads - 1] == layout.SIZED) & np.isin(bodies.layouts, UNDER_SIZE))
+    if len(sized):
+        others = np.union1d(np.flatnonzero(states != layout.SIZED), fronts - 1)
+        heads[sized] = others[np.searchsorted(others, heads[sized]) - 1] + 1
+    starts = with_headings(text, lines.begins[heads[kept]], lines.begins[ends])
+    return starts[: np.flatnonzero(sure[kept]).max(initial=-1) + 1] if text.more else starts
+
+
+def _lines(data: bytes, bounds: Offsets) -> tuple[TypedLines, Offsets]:
+    """The lines of a text, and those at these offsets. No format claims lines across one of them."""
+    lines = typed_lines(data)
+    if joined := unwrapped(lines, np.searchsorted(lines.begins, bounds)):
+        lines = typed_lines(joined)
+    fronts = np.searchsorted(lines.begins, bounds)
+    for claim in (claim_pzpr, claim_pages, claim_matrices):
+        claim(lines, fronts)
+    return lines, fronts
+
+
+def _last_numbers(lines: TypedLines, fronts: Offsets) -> Offsets:
+    """A number at the end of a file is no title, but all that is left of a puzzle."""
+    filled = np.append(-1, np.flatnonzero(lines.types != line_types.BLANK))
+    lasts = filled[np.searchsorted(filled, fronts[1:]) - 1]
+    return lasts[np.isin(lines.type_at(lasts), (line_types.SIZE, line_types.LABEL))]
 
 
 def read(batch: Batch) -> dict[str, pd.DataFrame]:
     """The kind's own table is `cells`."""
-    lines = sorted_lines(batch.data)
-    bodies, layouts = bodies_of(lines, batch.starts, batch.ends)
-    reading, links = Reading(len(batch)), bodies.only(layouts == layout.LINK)
+    reading = Reading(len(batch))
+    lines, bodies, tops = _bodies(batch, batch.data)
+    links = bodies.only(bodies.layouts == layout.LINK)
     if len(links.puzzles):
         refuse_crowded(lines, links, reading)
         if data := unfolded(lines, links.firsts):
-            lines = sorted_lines(data)
-            bodies, layouts = bodies_of(lines, batch.starts, batch.ends)
-    for found in np.unique(layouts).tolist():
-        READERS[found](lines, bodies.only(layouts == found), reading)
+            lines, bodies, _ = _bodies(batch, data)
+    for found in np.unique(bodies.layouts).tolist():
+        READERS[found](lines, bodies.only(bodies.layouts == found), reading)
     cells = reading.cells(batch)
-    good = np.flatnonzero(np.bincount(cells["puzzle"].cat.codes))
-    return identities(batch, good, fingerprints_of(grids_of(cells))) | {
-        "cells": cells,
-        "rejects": reading.rejects(batch),
-    }
+    good = np.flatnonzero(reading.rows)
+    tables = identities(batch, good, fingerprints_of(grids_of(cells)), tops[good], reading.fields())
+    return tables | {"cells": cells, "rejects": reading.rejects(batch)}
 
 
-def _refuse_prose(lines: Lines, bodies: Bodies, reading: Reading) -> None:
-    for puzzle, line in zip(bodies.puzzles, bodies.heads, strict=True):
-        message = f"expected a puzzle, found {quoted(lines.text(line))} and no grid; a comment starts with #"
+def _bodies(batch: Batch, data: bytes) -> tuple[TypedLines, Bodies, Offsets]:
+    """With the offset at which each heading ends: at the stated size, the frame or the first line of the body."""
+    lines, fronts = _lines(data, np.union1d(batch.starts, batch.bounds))
+    states = states_of(lines, fronts)
+    heads, tails = (np.searchsorted(lines.begins, offsets) for offsets in (batch.starts, batch.ends))
+    bodies = bodies_of(lines, states, heads, tails)
+    starts = np.append(np.flatnonzero(states & START), len(lines))
+    tops = np.minimum(starts[np.searchsorted(starts, heads)], tails)
+    sized = np.isin(bodies.layouts, UNDER_SIZE)
+    tops[sized] = stated_sizes(lines, heads[sized], tops[sized])[1]
+    return lines, bodies, lines.begins[tops]
+
+
+def _refuse_remains(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
+    filled = np.flatnonzero(lines.types != line_types.BLANK)
+    for puzzle, line in zip(bodies.puzzles, filled[np.searchsorted(filled, bodies.ends) - 1], strict=True):
+        reading.refuse(puzzle, cut_short(lines.begins[line], f"a grid after {quoted(lines.text(line))}"))
+
+
+def _refuse_foreign(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
+    for puzzle, line in zip(bodies.puzzles, bodies.firsts, strict=True):
+        message = f"expected a Kakuro, found {quoted(lines.text(line))}: another kind of puzzle or an unknown format"
         reading.refuse(puzzle, Fault(lines.begins[line], "no_grid", message))
 
 
 READERS = {
-    layout.PROSE: _refuse_prose,
+    layout.GAP: _refuse_remains,
+    layout.FOREIGN: _refuse_foreign,
     layout.GRID: read_grids,
-    layout.SIZED_GRID: read_sized_grids,
+    layout.SIZED_GRID: read_grids,
     layout.KANPEN: read_kanpen,
     layout.PZPR: read_pzpr,
+    layout.PAGE: read_pages,
+    layout.MATRICES: read_matrices,
     layout.LIST: read_lists,
     layout.ONE_LIST: read_lists,
     layout.LINK: read_links,

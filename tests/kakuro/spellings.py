@@ -102,6 +102,27 @@ def kanpen_played(grid):
     return kanpen(grid) + "\n" + "".join(" ".join("0" if cell.white else "." for cell in row) + "\n" for row in grid)
 
 
+def janko_page(grid):
+    rows = (" ".join("-" if cell.white else str(100 * cell.down + cell.across or "x") for cell in row) for row in grid)
+    head = f"begin\npuzzle kakuro\nsource a book\nrows {len(grid)}\ncols {len(grid[0])}\nproblem\n"
+    return head + "\n".join(rows) + "\nend\n"
+
+
+def matrices(grid):
+    def matrix(half):
+        return "".join(",".join("0" if cell.white else str(cell[half] or "#") for cell in row) + "\n" for row in grid)
+
+    return f"rows={len(grid)}\ncolumns={len(grid[0])}\nHorizontal\n{matrix(3)}Vertical\n{matrix(2)}"
+
+
+def lettered(grid):
+    def token(cell):
+        clue = f"C{cell.down}" * bool(cell.down) + f"F{cell.across}" * bool(cell.across)
+        return str(cell.digit or "?") if cell.white else clue or "*"
+
+    return f"{len(grid)},{len(grid[0])}\n" + "".join(",".join(map(token, row)) + "\n" for row in grid)
+
+
 def folded(text):
     return text.replace("\n", "/")
 
@@ -127,12 +148,15 @@ WITH_GIVENS = {
     "aligned by tabs": spelled("#", ".", BACKSLASH, between="\t\t"),
     "boxed": spelled(".....", "", "{down:>2}\\{across:<2}", absent="_", between="|", line="{}\n-----+-----\n"),
     "kak": spelled("  x  ", "  -  ", "{down:>2}\\{across:<2}", between="|", line="|{}|\n"),
+    "lettered": lettered,
     "symbols": spelled("■", ".", BACKSLASH),
 }
 WITHOUT_GIVENS = {
     "pzprv3": pzprv3,
     "pzprv3 on one line": lambda grid: folded(pzprv3(grid)) + "\n",
     "pzprv3 in a URL": lambda grid: f"https://puzz.link/p?{quote(folded(pzprv3(grid)))}\n",
+    "janko page": janko_page,
+    "matrices": matrices,
     "kanpen": kanpen,
     "kanpen, played": kanpen_played,
     "kanpen in a URL": lambda grid: (

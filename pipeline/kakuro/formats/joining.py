@@ -1,71 +1,136 @@
-"""Where empty lines mislead: a grid with one inside, and grids with only a title between them."""
+"""Where empty lines mislead: grids with none between them, and a grid with one inside."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.inputs.text import Offsets
+from pipeline.compiled.jit import kernel
+from pipeline.inputs.lines import Flags, matches
+from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats import layout, spelling
-from pipeline.kakuro.formats.layout import GRID, START, bodies_of
-from pipeline.kakuro.formats.line_types import ROW, WORDS, Lines
+from pipeline.kakuro.formats.fields import CLASSES, DASH, DOT, IS_DIGIT, IS_GAP, SPACE, ZERO
+from pipeline.kakuro.formats.layout import GRID, SIZED_GRID, START, Bodies, stated_sizes
+from pipeline.kakuro.formats.line_types import DOTS, LABEL, NUMBERS, ROW, RULE, TOP, WORDS, TypedLines
+from pipeline.kakuro.formats.reading import surpluses
 from pipeline.kakuro.formats.rows import grid_rows, reported
 
-Flags = NDArray[np.bool_]
+BLOCK = ROW, DOTS, NUMBERS, RULE
 LOOSE_BYTES = 4 << 20  # loose rows further on than this are many bad puzzles, and not one that is too large
 
 
-def titled_tops(lines: Lines, states: NDArray[np.uint8]) -> Offsets:
-    """The top rows that only a title parts from the grid above."""
-    rows = np.flatnonzero((lines.sorts[:-1] == WORDS) & (states[:-1] == GRID) & (lines.sorts[1:] == ROW)) + 1
-    return rows[_faults_alone(lines, rows) == spelling.TOP_ROW] if len(rows) else rows
+def mark_top_rows(lines: TypedLines, fronts: Offsets, more: bool) -> None:
+    """Give the type TOP to each row without white cells that has rows with some below it, or has clues.
 
-
-def without_cuts(lines: Lines, states: NDArray[np.uint8], starts: Offsets, fronts: Offsets) -> tuple[Offsets, Flags]:
-    """`starts`, which are lines, less those that only carry on the grid above; and which no further text can change.
-
-    Such a line cannot be a top row, the grid above is unfinished without it, and together they read as one grid.
+    Of several such rows on end, the top row is the first that differs in width from the grid above, or else the last.
     """
-    rows = starts + (states[starts] == START | layout.FRAME)
-    sure, rows = rows < len(states), np.minimum(rows, len(states) - 1)
-    follows = np.diff(np.searchsorted(fronts, lines.begins[starts], "right"), prepend=0) == 0
-    bare = follows & (states[rows] | START == GRID | START)
-    faults = np.full(len(starts), spelling.TOP_ROW)
-    faults[bare] = _faults_alone(lines, rows[bare])
+    rows = lines.of_type(ROW)
+    hopeful = np.empty(len(rows), np.bool_)
+    _may_lack_white(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, hopeful)
+    rows = rows[hopeful]
+    reports = _read_alone(lines, rows)
+    whiteless = np.isin(reports[:, spelling.FAULT], spelling.WHITELESS) & (reports[:, spelling.COLS] > 1)
+    rows, reports = rows[whiteless], reports[whiteless]
+    # Empty fields at the end of a row are white cells, unless the first row of its block has them too.
+    in_block = np.isin(lines.type_at(rows - 1), BLOCK) & ~np.isin(rows, fronts)
+    spare = reports[:, spelling.SPARE]
+    first = np.maximum.accumulate(np.where(in_block, 0, np.arange(len(rows))))
+    has_down = reports[:, spelling.FAULT] == spelling.NO_WHITE
+    kept = (spare == spare[first]) & has_down & has_down[first]
+    if (kept & in_block & (spare != 0)).any():
+        breaks = np.union1d(np.flatnonzero(~np.isin(lines.types, BLOCK)), fronts - 1)
+        kept &= rows[first] == breaks[np.searchsorted(breaks, rows) - 1] + 1
+    kept |= spare == 0
+    # The frame of a board says where its grid ends.
+    ruled = np.flatnonzero(kept & (lines.type_at(rows - 1) == RULE) & (lines.type_at(rows + 1) == RULE))
+    kept[ruled] = ~matches(lines.texts(rows[ruled] - 1), r"^\s*\+")
+    rows, reports, in_block = rows[kept], reports[kept], in_block[kept]
+    if not len(rows):
+        return
+
+    opens = (np.diff(rows, prepend=-2) > 1) | ~in_block
+    firsts, run = np.flatnonzero(opens), np.cumsum(opens) - 1
+    lasts, cols = np.append(firsts[1:], len(rows)) - 1, reports[:, spelling.COLS]
+    is_new = (cols != cols[firsts - 1][run]) | ~in_block
+    is_new[lasts] = True
+    tops = np.flatnonzero(is_new)[np.searchsorted(np.flatnonzero(is_new), firsts)]
+    below = rows[lasts] + 1
+    goes_on = np.isin(lines.type_at(below), (ROW, DOTS, NUMBERS))
+    goes_on |= (lines.type_at(below) == RULE) & (lines.type_at(below + 1) == ROW)
+    is_top = (goes_on & ~np.isin(below, fronts)) | (reports[lasts, spelling.FAULT] == spelling.TOP_ROW)
+    lines.types[rows[tops[is_top & ~(more & (below + 1 >= len(lines)))]]] = TOP
+
+
+@kernel
+def _may_lack_white(data: Bytes, begins: Offsets, ends: Offsets, found: Flags) -> None:
+    """A quick test that spares most rows a full reading: no sum comes first, and no later token is a dot."""
+    for row in range(len(begins)):
+        at, end = begins[row], ends[row]
+        while at < end and CLASSES[data[at]] & IS_GAP:
+            at += 1
+        has_sum, corner = False, data[at]
+        while at < end and not CLASSES[data[at]] & IS_GAP:
+            has_sum |= CLASSES[data[at]] & IS_DIGIT != 0 and data[at] != ZERO and corner != DASH
+            at += 1
+        while at < end and not has_sum and not (data[at] == DOT != corner and data[at - 1] == SPACE):
+            at += 1
+        found[row] = at >= end and not has_sum
+
+
+def tops_past_stated_size(lines: TypedLines, states: NDArray[np.uint8]) -> Offsets:
+    """The top rows that follow a sized grid. Within its stated size, a row without white cells is its own."""
+    tops = np.flatnonzero((states == SIZED_GRID) & (lines.types == TOP))
+    if not len(tops):
+        return tops
+    starts = np.append(0, np.flatnonzero(states & START))
+    place = np.searchsorted(starts, tops) - 1
+    stated, _ = stated_sizes(lines, starts[place - 1], starts[place])
+    low, high = np.sort(stated).T
+    rows, cols = tops - starts[place], _read_alone(lines, starts[place])[:, spelling.COLS]
+    # A size may be in either order, and may leave out the top row and the left column.
+    return tops[rows >= np.where(cols >= high, low + cols - high, high + cols - low) * (high > 0)]
+
+
+def rejoined(lines: TypedLines, bodies: Bodies, fronts: Offsets) -> tuple[Flags, Flags]:
+    """Which of these bodies do not just carry on the grid above; and before which no further text can change that.
+
+    Such a body has no top row, the grid above is unfinished without it, and together they read as one grid.
+    """
+    firsts, ends, layouts = bodies.firsts, bodies.ends, bodies.layouts
+    sure = layouts != layout.GAP
+    follows = np.diff(np.searchsorted(fronts, bodies.heads, "right"), prepend=0) == 0
+    bare = follows & (layouts == GRID)
+    faults = np.full(len(firsts), spelling.TOP_ROW)
+    faults[bare] = _read_alone(lines, firsts[bare])[:, spelling.FAULT]
     headless = (faults != spelling.TOP_ROW) & (faults != spelling.NO_WHITE)
     if not headless.any():
-        return starts, sure
+        return ~headless, sure
 
-    offsets = lines.begins[starts]
-    bodies, layouts = bodies_of(lines, offsets, np.append(offsets[1:], len(lines.data)))
     # What looks like a lower row is a top row after all if it heads a whole grid. The last grid may yet go on.
     doubtful = np.flatnonzero(faults == spelling.LOWER_ROW)
     sure[-1] &= ~headless[-1]
-    headless[doubtful] = ~_read(lines, bodies.firsts[doubtful], bodies.ends[doubtful])[1]
+    headless[doubtful] = ~_read(lines, firsts[doubtful], ends[doubtful])[1]
     heads = np.flatnonzero(~headless)
-    tails = np.append(heads[1:], len(starts)) - 1
-    chained = (tails > heads) & np.isin(layouts[heads], (GRID, layout.SIZED_GRID))
+    tails = np.append(heads[1:], len(firsts)) - 1
+    chained = (tails > heads) & np.isin(layouts[heads], (GRID, SIZED_GRID))
     tops, bottoms = heads[chained], tails[chained]
-    whole, _ = _read(lines, bodies.firsts[tops], bodies.ends[bottoms])
-    upper, finished = _read(lines, bodies.firsts[tops], bodies.ends[tops])
+    whole, _ = _read(lines, firsts[tops], ends[bottoms])
+    upper, finished = _read(lines, firsts[tops], ends[tops])
     only_a_top_row = np.isin(upper[:, spelling.FAULT], spelling.WHITELESS) & (upper[:, spelling.FOUND] == 1)
+    at_fault = np.searchsorted(lines.begins, whole[:, spelling.BEGIN], "right") - 1
+    is_one_grid = (whole[:, spelling.FAULT] == spelling.FINE) | np.isin(lines.type_at(at_fault), (WORDS, LABEL))
     joined = np.zeros(len(heads), np.bool_)
-    joined[chained] = only_a_top_row | (~finished & (whole[:, spelling.FAULT] == spelling.FINE))
-    kept = ~(headless & joined[np.cumsum(~headless) - 1])
-    return starts[kept], ((sure & ~headless) | (offsets > LOOSE_BYTES))[kept]
+    joined[chained] = only_a_top_row | (~finished & is_one_grid)
+    return ~(headless & joined[np.cumsum(~headless) - 1]), (sure & ~headless) | (lines.begins[firsts] > LOOSE_BYTES)
 
 
-def _faults_alone(lines: Lines, rows: Offsets) -> Offsets:
+def _read_alone(lines: TypedLines, rows: Offsets) -> Offsets:
+    """The report on each of these rows as a grid of its own."""
     alone = np.arange(len(rows))[:, None] + np.arange(2)
-    _, reports = reported(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, alone, spelling.LEARNED)
-    return reports[:, spelling.FAULT]
+    return reported(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, alone, spelling.LEARNED)[1]
 
 
-def _read(lines: Lines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Flags]:
+def _read(lines: TypedLines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Flags]:
     """The report on each of these stretches of lines, and whether it is a finished grid."""
     pairs, reports = reported(lines.data, *grid_rows(lines, firsts, ends), spelling.LEARNED)
     finished = reports[:, spelling.FAULT] == spelling.FINE
-    begins, stops = reports[finished, spelling.BEGIN], reports[finished, spelling.END]
-    # A down run that is cut short makes the down clues outweigh those across.
-    cells = pairs[: stops.max(initial=0)]
-    surplus = np.append(0, np.where(cells[:, 0] == spelling.WHITE, 0, cells[:, 0] - cells[:, 1]).cumsum())
-    finished[finished] = surplus[stops] == surplus[begins]
+    finished[finished] = surpluses(pairs, reports[finished, spelling.BEGIN], reports[finished, spelling.END]) == 0
     return reports, finished

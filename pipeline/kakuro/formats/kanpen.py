@@ -3,21 +3,22 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from pipeline.inputs.lines import members
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats.grid import MAX_CLUE
-from pipeline.kakuro.formats.layout import Bodies
-from pipeline.kakuro.formats.line_types import BLANK, COMMENT, DOTS, Lines, numbers_on
-from pipeline.kakuro.formats.reading import Fault, Reading, quoted
+from pipeline.kakuro.formats.layout import Bodies, stated_sizes
+from pipeline.kakuro.formats.line_types import BLANK, COMMENT, DOTS, TypedLines, numbers_on
+from pipeline.kakuro.formats.reading import Fault, Reading, cut_short, quoted
 from pipeline.kakuro.formats.spelling import WHITE
 
 
-def read_kanpen(lines: Lines, bodies: Bodies, reading: Reading) -> None:
+def read_kanpen(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
     bodies, rows, cols = _sizes(lines, bodies, reading)
     # The player's grid, which opens with a row of dots, is not part of the puzzle.
-    dots = np.append(np.flatnonzero(lines.sorts == DOTS), len(lines.sorts))
-    owner, place = _members(np.minimum(bodies.ends, dots[np.searchsorted(dots, bodies.firsts)]) - bodies.firsts)
+    dots = np.append(np.flatnonzero(lines.types == DOTS), len(lines.types))
+    owner, place = members(np.minimum(bodies.ends, dots[np.searchsorted(dots, bodies.firsts)]) - bodies.firsts)
     listed = bodies.firsts[owner] + place
-    kept = (lines.sorts[listed] != BLANK) & (lines.sorts[listed] != COMMENT)
+    kept = (lines.types[listed] != BLANK) & (lines.types[listed] != COMMENT)
     owner, listed = owner[kept], listed[kept]
     values, count = numbers_on(lines, listed)
     r, c, across, down = values.T
@@ -29,12 +30,21 @@ def read_kanpen(lines: Lines, bodies: Bodies, reading: Reading) -> None:
         message = f"expected the row, column, across sum and down sum of a cell in a grid of {size}, found {found}"
         reading.refuse(bodies.puzzles[owner[i]], Fault(lines.begins[listed[i]], "bad_cell", message))
 
+    # A file that lists the corner lists the whole left column.
+    lists_corner, lists_last = (
+        np.bincount(owner[(c == 0) & (r == row)], None, len(rows)) for row in (0, rows[owner] - 1)
+    )
+    for i in np.flatnonzero((lists_corner > 0) & (lists_last == 0)):
+        reading.refuse(
+            bodies.puzzles[i], cut_short(lines.begins[bodies.ends[i] - 1], f"cells down to row {rows[i] - 1}")
+        )
+
     corners = np.cumsum(rows * cols) - rows * cols
     pairs = np.zeros(((rows * cols).sum(), 2), np.int16)
     pairs[:, 0] = WHITE
-    grid, row = _members(rows)
+    grid, row = members(rows)
     pairs[corners[grid] + row * cols[grid], 0] = 0
-    grid, col = _members(cols)
+    grid, col = members(cols)
     pairs[corners[grid] + col, 0] = 0
     cell = (corners[owner] + r * cols[owner] + c)[good]
     down, across = np.maximum(down[good], 0), np.maximum(across[good], 0)
@@ -43,29 +53,21 @@ def read_kanpen(lines: Lines, bodies: Bodies, reading: Reading) -> None:
     for i in _first_of_each(owner, (pairs[cell, 0] != down) | (pairs[cell, 1] != across)):
         message = f"expected each cell once, found other sums for the cell of {quoted(lines.text(listed[i]))}"
         reading.refuse(bodies.puzzles[owner[i]], Fault(lines.begins[listed[i]], "bad_cell", message))
-    reading.add_stated(bodies.puzzles, lines.begins[bodies.heads], rows, cols, pairs)
+    reading.add_stated(bodies.puzzles, lines.begins[bodies.firsts], rows, cols, pairs)
 
 
-def _sizes(lines: Lines, bodies: Bodies, reading: Reading) -> tuple[Bodies, Offsets, Offsets]:
-    """The puzzles that state a good size on the two lines before their cells, and those sizes."""
-    first = np.maximum(bodies.firsts - 2, bodies.heads)
-    (rows, one_row), (cols, one_col) = numbers_on(lines, first), numbers_on(lines, bodies.firsts - 1)
-    stated = (one_row == 1) & (one_col == 1) & (first == bodies.firsts - 2)
+def _sizes(lines: TypedLines, bodies: Bodies, reading: Reading) -> tuple[Bodies, Offsets, Offsets]:
+    """The puzzles that state a good size before their cells, and those sizes."""
+    sizes, first = stated_sizes(lines, bodies.heads, bodies.firsts)
+    (rows, cols), stated = sizes.T, first < bodies.firsts
     for puzzle, line in zip(bodies.puzzles[~stated], first[~stated], strict=True):
         message = (
             f"expected a top row, or the rows and then the columns of a Kanpen file; found {quoted(lines.text(line))}"
         )
         reading.refuse(puzzle, Fault(lines.begins[line], "bad_header", message))
     offsets = lines.begins[first]
-    room = lines.begins[bodies.ends] - offsets
-    good = stated & reading.plausible(bodies.puzzles, offsets, rows[:, 0], cols[:, 0], room)
-    return bodies.only(good), rows[good, 0], cols[good, 0]
-
-
-def _members(counts: Offsets) -> tuple[Offsets, Offsets]:
-    """For groups of these sizes: the group of each member, and its place in it."""
-    group = np.repeat(np.arange(len(counts)), counts)
-    return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
+    good = stated & reading.plausible(bodies.puzzles, offsets, rows, cols, lines.begins[bodies.ends] - offsets)
+    return bodies.only(good), rows[good], cols[good]
 
 
 def _first_of_each(owner: Offsets, marked: NDArray[np.bool_]) -> Offsets:

@@ -1,93 +1,89 @@
-"""Where puzzles start and which layout each has: a small automaton over the sorts of the lines."""
+"""Where puzzles start and which layout each has: a finite automaton over the types of the lines."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.compiled.jit import kernel
+from pipeline.compiled.jit import as_int, kernel
+from pipeline.inputs.lines import Flags
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import line_types as line
-from pipeline.kakuro.formats.line_types import Lines
+from pipeline.kakuro.formats.line_types import TypedLines, numbers_on
 
 STATES = range(17)
 (
-    FRONT,  # before a file's first puzzle, where any text is a title
     GAP,
-    PROSE,  # text with something like a cell in it: the title of what follows at once, or else a bad puzzle
-    STRAY,  # text among puzzles of one line each: a bad puzzle
-    HEAD,  # sizes or column numbers
-    FRAME,  # the top rule of a boxed grid
+    SIZED,  # a gap that holds a size
     KANPEN_GAP,
-    PZPR_GAP,
     LIST_GAP,
+    FOREIGN_GAP,
+    FRAME,  # the top rule of a boxed grid
     # From here on, the line is in the body of a puzzle.
     GRID,
     RULED,
     SIZED_GRID,
     KANPEN,
-    PZPR,
     LIST,
     ONE_LIST,
     LINK,
+    PZPR,
+    PAGE,
+    MATRICES,
+    FOREIGN,
 ) = STATES
 START = 0x80  # added to a state: a new puzzle starts on this line
-ROWS = (line.ROW, line.DOTS, line.NUMBERS, line.LIST_PART)
-FRAMING = (line.SIZE, line.NUMBERS, line.RULE)
-TEXTS = (line.TEXT, line.PZPR_TRAILER)
+ROWS = (line.ROW, line.TOP, line.DOTS, line.NUMBERS)
+TEXTS = (line.WORDS, line.LABEL)
 
 
 def _transitions() -> NDArray[np.uint8]:
-    """The state after a line, by the state before it and the line's sort."""
-    own = {line.LINK: LINK, line.PZPR_HEAD: PZPR, line.LIST_WHOLE: ONE_LIST, line.LIST_HEAD: LIST}
-    opening = dict.fromkeys(ROWS, GRID) | own
-    opening |= {line.SIZE: HEAD, line.NUMBERS: HEAD, line.RULE: FRAME, line.LIST_PART: LIST}
-    anywhere = {sort: state | START for sort, state in own.items()} | {line.BLANK: GAP}
-    between = {sort: state | START for sort, state in opening.items()} | dict.fromkeys(TEXTS, PROSE | START)
-    after_one_line = between | dict.fromkeys((*TEXTS, line.WORDS), STRAY | START) | {line.BLANK: GAP}
-    # A sort that is not listed leaves the state as it is.
+    """The state after a line, by the state before it and the line's type."""
+    heads = {line.LINK: LINK, line.LIST_WHOLE: ONE_LIST, line.LIST_HEAD: LIST, line.FOREIGN: FOREIGN}
+    heads |= {line.PZPR_HEAD: PZPR, line.PAGE_HEAD: PAGE, line.MATRIX_HEAD: MATRICES, line.TOP: GRID}
+    anywhere = {head: state | START for head, state in heads.items()} | {line.BLANK: GAP, line.SIZE: SIZED}
+    between = anywhere | dict.fromkeys(ROWS, GRID | START) | {line.RULE: FRAME | START, line.LIST_PART: LIST | START}
+    in_grid = anywhere | dict.fromkeys(TEXTS, GAP)
+    after_whole = between | dict.fromkeys(TEXTS, GAP)
+    sized = dict.fromkeys(ROWS, SIZED_GRID | START) | {line.NUMBERS: KANPEN | START, line.BLANK: SIZED}
+    # A type that is not listed leaves the state as it is.
     moves = {
-        FRONT: between | dict.fromkeys(TEXTS, FRONT),
         GAP: between,
-        PROSE: opening | {line.BLANK: GAP},
-        STRAY: after_one_line,
-        HEAD: anywhere | dict.fromkeys(ROWS, SIZED_GRID) | {line.NUMBERS: KANPEN, line.RULE: FRAME, line.BLANK: HEAD},
+        SIZED: between | sized,
         FRAME: anywhere | dict.fromkeys(ROWS, GRID),
-        GRID: anywhere | {line.RULE: RULED},
-        RULED: anywhere | dict.fromkeys(ROWS, GRID) | {sort: between[sort] for sort in FRAMING},
-        SIZED_GRID: anywhere | {line.SIZE: HEAD | START},
-        KANPEN: anywhere | {line.SIZE: HEAD | START, line.BLANK: KANPEN_GAP},
-        KANPEN_GAP: between | {line.DOTS: KANPEN},
-        PZPR: {line.PZPR_HEAD: PZPR | START, line.BLANK: PZPR_GAP},  # a trailer may hold links and lists
-        PZPR_GAP: between | {line.PZPR_TRAILER: PZPR},
-        LIST: anywhere | {line.BLANK: LIST_GAP},
-        LIST_GAP: between | {line.LIST_PART: LIST},
-        ONE_LIST: after_one_line | {line.WORDS: GAP},
-        LINK: after_one_line,
+        GRID: in_grid | {line.RULE: RULED},
+        RULED: in_grid | {line.RULE: FRAME | START},
+        SIZED_GRID: in_grid | {line.TOP: SIZED_GRID, line.RULE: RULED},
+        KANPEN: anywhere | {line.BLANK: KANPEN_GAP, line.RULE: FRAME | START},
+        KANPEN_GAP: between | {line.BLANK: KANPEN_GAP, line.DOTS: KANPEN, line.NUMBERS: KANPEN},
+        LIST: anywhere | {line.BLANK: LIST_GAP, line.RULE: FRAME | START},
+        LIST_GAP: between | {line.BLANK: LIST_GAP, line.LIST_PART: LIST},
+        FOREIGN: anywhere | {line.BLANK: FOREIGN_GAP, line.FOREIGN: FOREIGN, line.RULE: FRAME | START},
+        FOREIGN_GAP: between | {line.BLANK: FOREIGN_GAP, line.FOREIGN: FOREIGN},
+        **dict.fromkeys((ONE_LIST, LINK, PZPR, PAGE, MATRICES), after_whole),
     }
-    return np.array([[moves[state].get(sort, state) for sort in line.SORTS] for state in STATES], np.uint8)
+    moves[RULED] |= dict.fromkeys(set(ROWS) - {line.TOP}, GRID)
+    return np.array([[moves[state].get(each, state) for each in line.TYPES] for state in STATES], np.uint8)
 
 
 TRANSITIONS = _transitions()
 
 
-def states_of(lines: Lines, fronts: Offsets) -> NDArray[np.uint8]:
-    """The state after each line, with `START` added. A file begins at each of the offsets `fronts`."""
-    is_front = np.zeros(len(lines.begins), np.bool_)
-    is_front[np.searchsorted(lines.begins, fronts)] = True
-    states = np.empty_like(lines.sorts)
-    _walk(TRANSITIONS, lines.sorts, is_front, states)
+def states_of(lines: TypedLines, fronts: Offsets) -> NDArray[np.uint8]:
+    """The state after each line, with `START` added. A file begins at each of the lines `fronts`."""
+    is_front = np.zeros(len(lines) + 1, np.bool_)
+    is_front[fronts] = True
+    states = np.empty_like(lines.types)
+    _walk(TRANSITIONS, lines.types, is_front, states)
     return states
 
 
 @kernel
-def _walk(
-    transitions: NDArray[np.uint8], sorts: NDArray[np.uint8], is_front: NDArray[np.bool_], states: NDArray[np.uint8]
-) -> None:
-    state = np.int64(FRONT)
-    for at in range(len(sorts)):
-        states[at] = transitions[FRONT if is_front[at] else state, sorts[at]]
-        state = states[at] & ~START
+def _walk(transitions: NDArray[np.uint8], types: NDArray[np.uint8], is_front: Flags, states: NDArray[np.uint8]) -> None:
+    state = as_int(GAP)
+    for at in range(len(types)):
+        states[at] = transitions[GAP if is_front[at] else state, types[at]]
+        state = as_int(states[at]) & ~START
 
 
 class Bodies(NamedTuple):
@@ -97,18 +93,36 @@ class Bodies(NamedTuple):
     heads: Offsets
     firsts: Offsets
     ends: Offsets
+    layouts: NDArray[np.uint8]
+    """The state at the body's first line, or GAP if there is no body."""
 
-    def only(self, which: NDArray[np.bool_]) -> "Bodies":
+    def only(self, which: Flags | Offsets) -> "Bodies":
         return Bodies(*(column[which] for column in self))
 
 
-def bodies_of(lines: Lines, starts: Offsets, ends: Offsets) -> tuple[Bodies, NDArray[np.uint8]]:
-    """The lines of the puzzles that lie between these offsets, and the state of each one's body: `PROSE` if none."""
-    states = np.append(states_of(lines, starts) & ~np.uint8(START), np.uint8(GRID))
-    heads, tails = np.searchsorted(lines.begins, starts), np.searchsorted(lines.begins, ends)
-    # Words below a body are no part of it. Between its rows they are a garbled row.
-    in_body = np.flatnonzero(
-        (states >= GRID) & np.append((lines.sorts != line.WORDS) & (lines.sorts != line.COMMENT), True)
-    )
+def bodies_of(lines: TypedLines, states: NDArray[np.uint8], heads: Offsets, tails: Offsets) -> Bodies:
+    """The bodies of the puzzles that lie between these lines."""
+    states = np.append(states & ~np.uint8(START), np.uint8(GRID))
+    # Text below a body is no part of it. Between its rows it is a garbled row.
+    in_body = np.flatnonzero((states >= GRID) & np.append(lines.types > line.LABEL, True))
     firsts, lasts = in_body[np.searchsorted(in_body, heads)], in_body[np.searchsorted(in_body, tails) - 1]
-    return Bodies(np.arange(len(starts)), heads, firsts, lasts + 1), np.where(firsts < tails, states[firsts], PROSE)
+    found = firsts < tails
+    firsts, ends = np.where(found, firsts, heads), np.where(found, lasts + 1, tails)
+    return Bodies(np.arange(len(heads)), heads, firsts, ends, np.where(found, states[firsts], GAP).astype(np.uint8))
+
+
+def stated_sizes(lines: TypedLines, heads: Offsets, firsts: Offsets) -> tuple[Offsets, Offsets]:
+    """The two numbers, on one line or two, that stand last between each pair of lines; and the line of the first.
+
+    Where there are none, they are 0 and the line is in `firsts`.
+    """
+    sizes = np.append([-2, -2], lines.of_type(line.SIZE))
+    after = np.searchsorted(sizes, firsts)
+    last, before = sizes[after - 1], sizes[after - 2]
+    (values, count), (earlier, earlier_count) = (numbers_on(lines, np.maximum(each, 0)) for each in (last, before))
+    on_one_line = (count == 2) & (last >= heads)
+    on_two_lines = (count == 1) & (earlier_count == 1) & (before >= heads) & (before == last - 1)
+    stated = np.where(on_two_lines[:, None], np.column_stack([earlier[:, 0], values[:, 0]]), values[:, :2])
+    return stated * (on_one_line | on_two_lines)[:, None], np.select(
+        [on_one_line, on_two_lines], [last, before], firsts
+    )

@@ -1,41 +1,47 @@
-"""What sort of line each line of a file is, judged from that line alone."""
+"""The type of each line of a file. What no Kakuro format claims is left to the common rule in `inputs.lines`."""
 
-from typing import NamedTuple
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.compiled.jit import helper, kernel
+from pipeline.compiled.jit import as_int, helper, kernel
+from pipeline.inputs import lines as common
+from pipeline.inputs.lines import Lines, classify, matches, members
 from pipeline.inputs.text import NEWLINE, Bytes, Offsets
 
-SORTS = range(17)
+TYPES = range(20)
 (
-    BLANK,  # also an empty row of a spreadsheet, a divider, or a heading such as "Puzzle 2"
-    ROW,
-    RULE,  # between the rows of a boxed grid
-    SIZE,  # one or two numbers
-    NUMBERS,  # more of them
-    DOTS,
-    COMMENT,
-    LABEL,  # "# 3": a row inside a grid, else a comment
+    BLANK,  # also an empty row of a spreadsheet, or a divider
     WORDS,  # a title or a footer
-    TEXT,  # words, and something like a cell or a link
-    LINK,  # a whole puzzle in a URL, or a pzprv3 file folded into one line
-    PZPR_HEAD,
-    PZPR_TRAILER,
+    COMMENT,  # the same after #, which may also stand between the rows of a grid
+    LABEL,  # a bare number that is no size
+    SIZE,  # one or two numbers
+    ROW,
+    TOP,  # a row that starts a grid wherever it stands
+    NUMBERS,  # a row of numbers alone
+    DOTS,
+    RULE,  # between the rows of a boxed grid
+    FOREIGN,  # part of another kind of puzzle, or of an unknown format
     LIST_WHOLE,
     LIST_HEAD,
     LIST_PART,
+    LINK,  # a whole puzzle in a URL, or a pzprv3 file folded into one line
+    PZPR_HEAD,
+    PAGE_HEAD,
+    MATRIX_HEAD,
+    INSIDE,  # claimed by the nearest of those three heads above
     UNSURE,
-) = SORTS
+) = TYPES
 
-DIGIT, LETTER, BACKSLASH, PLUS, DASH, BAR, DOT, HASH, COMMA, CROSS, OTHER = (1 << bit for bit in range(11))
-TRAITS = np.full(256, OTHER, np.int16)
-for _trait, _members in {
-    # Brackets and backticks count as letters: both send a line to the patterns.
-    LETTER: bytes([*range(65, 91), *range(97, 123), *range(0xC3, 0xE2), *range(0xE3, 0xF0), *b"[]`"]),
+DIGIT, LETTER, BACKSLASH, PLUS, DASH, BAR, DOT, HASH, COMMA, OTHER = (1 << bit for bit in range(10))
+CLASSES = np.full(256, OTHER, np.int64)
+for _class, _members in {
+    # Brackets count as letters: both send a line to the patterns.
+    LETTER: bytes([*range(65, 91), *range(97, 123), *range(0xC3, 0xE2), *range(0xE3, 0xF0), *b"[]"]),
     0: b' \t"\x0b\x0c\x1a\xc2\xa0',
     DIGIT: b"0123456789",
     BACKSLASH: b"\\",
@@ -45,62 +51,62 @@ for _trait, _members in {
     DOT: b".",
     HASH: b"#",
     COMMA: b",;",
-    CROSS: b"xX",
-    OTHER: b"NDnd",  # "ND" spells black, and every word has another letter
+    OTHER: b"xXNDndCF",  # these spell cells, and nearly every word has another letter
 }.items():
-    TRAITS[list(_members)] = _trait
-CAPITAL_A, BACKSLASH_BYTE, SMALL_N, SMALL_D, OPEN, SPACE = b"A\\nd[ "
+    CLASSES[list(_members)] = _class
+CAPITAL_A, BACKSLASH_BYTE, SMALL_X, OPEN, SPACE, QUOTE, MINUS, ZERO = b'A\\x[ "-0'
 LOWER_CASE = 0x20
+SURE_TOKENS = 6  # a line with as many, and no letter, is no title
+SIZE_DIGITS = 4
 
+SLASH = "(/|%2F)"
 LIST_OPENING = r"^\s*(\w+\s*=\s*)?\["
-HEADING = r"(puzzle|kakuro|grid|game|problem|source|level|easy|medium|hard|expert)s?\b|n[or]\.? ?\d"
 # The first that matches decides.
 PATTERNS = (
-    (LINK, r'(?i)^[\s"]*((pzprv3[.\d]*|kakuro)(/|%2F)|([^#\s].*)?\?[a-z]\S*(/|%2F))'),
-    (LIST_WHOLE, LIST_OPENING + r"\s*\[.*\]\s*,?\s*\][\s,;.]*$"),
-    (LIST_HEAD, LIST_OPENING + r"\s*(\[|$)"),
-    (LIST_PART, r"^[\s,]*(\[\s*[-\d]|\])"),
+    (
+        LINK,
+        rf'(?i)^[\s"]*(pzprv3[.\d]*|kakuro|([^#\s].*)?\?([a-z]\S*&)?[a-z][\w.=]*){SLASH}(\S*{SLASH})?\d+({SLASH}|\s*$)',
+    ),
+    (LIST_WHOLE, LIST_OPENING + r"\s*\[\s*([-\d].*)?\]\s*,?\s*\][\s,;.]*$"),
+    (LIST_HEAD, LIST_OPENING + r"\s*(\[\s*([-\d]|$)|$)"),
+    (LIST_PART, r"^[\s,]*(\[\s*[-\d][^\]]*[,.]|\])"),
     (PZPR_HEAD, r"(?i)^\s*pzprv3"),
-    (PZPR_TRAILER, r"^\s*(info|history):"),
+    (PAGE_HEAD, r"^\s*\[?begin\]?\s*$"),
+    (MATRIX_HEAD, r'(?i)^[\s"]*(rows\s*=\s*\d+|horizontal)[\s",;]*$'),
     (SIZE, r"^\s*[1-9]\d*\s*[xX]\s*\d+[\s,;]*$"),
-    (BLANK, r"^\s*(-{3,}|={3,}|```\w*|#\d+)\s*$"),
-    (RULE, r"^\s*\|?(\s?[-=]{3,}\s?\|)+\s?[-=]*\s*$"),
-    (LABEL, r"^\s*#+[\s=-]*(\d+(\s*x\s*\d+)?)?[\s,;]*$"),
-    (COMMENT, r"(?i)^\s*kakuro\s*$"),  # no heading, for it is also the second line of a pzprv3 file
-    (BLANK, rf"(?i)^[\s*=-]*({HEADING})"),
+    (RULE, r"^\s*\|?(\s?:?[-=]{3,}:?\s?\|)+\s?[-=]*\s*$"),
 )
-WORD = r"[A-WYZa-wyz][A-Za-z]{2,}|[A-Z][a-z]|by\s|\d{4}|([\xc3-\xe1\xe3-\xef][\x80-\xbf]+){2,}"
-CELL = r"\d\\|\\\d|\s[.#]\B"
-MAYBE_CELL = r"\b\d\d?([-,:/]\d\d?)?\b"
-WRECKAGE = r"(?i)^\s*https?:|puzz\.link/|\?\w|\d/\d+/\d*[a-z]|\b\d+[a-z]{3}|\[\s*\["  # of a link or a list
+ANY_PATTERN = "|".join(f"(?:{pattern})" for _, pattern in PATTERNS[1:])
+NO_ROW = rf"^ *[^\s,;|\\]+ *\n|=|(?:{common.OPENING})|(?:{common.LINK})"
 
 
-class Lines(NamedTuple):
-    data: Bytes
-    begins: Offsets
-    """Line i is data[begins[i] : begins[i + 1]], with its LF."""
-    sorts: NDArray[np.uint8]
+@dataclass(frozen=True)
+class TypedLines(Lines):
+    types: NDArray[np.uint8]
 
-    def text(self, line: int) -> bytes:
-        return self.data[self.begins[line] : self.begins[line + 1] - 1].tobytes()
+    def of_type(self, *types: int) -> Offsets:
+        found = self.types == types[0]
+        for other in types[1:]:
+            found |= self.types == other
+        return np.flatnonzero(found)
 
-    def texts(self, lines: Offsets) -> pa.Array:
-        buffers = [None, pa.py_buffer(self.begins), pa.py_buffer(self.data)]
-        return pa.Array.from_buffers(pa.large_binary(), len(self.sorts), buffers).take(lines)
+    def type_at(self, lines: Offsets) -> NDArray[np.uint8]:
+        """BLANK outside the text."""
+        return np.where((lines >= 0) & (lines < len(self)), self.types.take(lines, mode="clip"), BLANK)
 
 
-def sorted_lines(data: bytes) -> Lines:
+def typed_lines(data: bytes) -> TypedLines:
     array = np.frombuffer(data, np.uint8)
-    begins = np.append(0, np.flatnonzero(array == NEWLINE) + 1)
+    begins = Lines.of(array).begins
     if b"#" in data and _may_hold_letters(array):
         array = array.copy()
         _blank_remarks(array, begins)
         array.flags.writeable = False  # or every kernel would be compiled twice
-    lines = Lines(array, begins, np.empty(len(begins) - 1, np.uint8))
-    _sort_by_traits(*lines)
-    unsure = np.flatnonzero(lines.sorts == UNSURE)
-    if len(unsure):
-        lines.sorts[unsure] = _sort_by_patterns(lines.texts(unsure))
+    lines = TypedLines(array, begins, np.empty(len(begins) - 1, np.uint8))
+    _type_by_characters(array, begins, lines.types)
+    if len(unsure := lines.of_type(UNSURE)):
+        lines.types[unsure] = _type_by_patterns(lines.texts(unsure))
+    _type_by_neighbours(lines)
     return lines
 
 
@@ -114,81 +120,115 @@ def _may_hold_letters(data: Bytes) -> bool:
 
 @helper
 def _word_follows(data: Bytes, at: int) -> bool:
-    while not TRAITS[data[at]]:
+    while not CLASSES[data[at]]:
         at += 1
-    return TRAITS[data[at]] == LETTER or data[at] | LOWER_CASE in (SMALL_N, SMALL_D)
+    return data[at] >= CAPITAL_A and data[at] | LOWER_CASE != SMALL_X and CLASSES[data[at]] & (LETTER | OTHER) != 0
 
 
 @kernel
 def _blank_remarks(data: Bytes, begins: Offsets) -> None:
     """Overwrite each comment that follows a list or cells on its line."""
     for line in range(len(begins) - 1):
-        traits = hashes = first = 0
+        seen = hashes = first = 0
         in_list, end = False, begins[line + 1] - 1
         for at in range(begins[line], end):
-            trait = TRAITS[data[np.uint64(at)]]
-            first = first or trait
-            if trait == LETTER and first == HASH:
+            byte = data[np.uint64(at)]
+            found = CLASSES[byte]
+            first = first or found
+            if first == HASH and (found == LETTER or (byte == QUOTE and data[at - 1] == SPACE)):
                 break
-            if trait == HASH:
-                after_cells = (in_list or traits & (DIGIT | DOT) or hashes > 2) and not TRAITS[data[at - 1]]
-                if (in_list and traits & DIGIT) or (after_cells and _word_follows(data, at + 1)):
+            if found == HASH:
+                after_cells = (in_list or seen & (DIGIT | DOT) or hashes > 2) and not CLASSES[data[at - 1]]
+                if (in_list and seen & DIGIT) or (after_cells and _word_follows(data, at + 1)):
                     data[at:end] = SPACE
                     break
                 hashes += 1
-            in_list |= data[np.uint64(at)] == OPEN
-            traits |= trait
+            in_list |= byte == OPEN
+            seen |= found
 
 
 @kernel
-def _sort_by_traits(data: Bytes, begins: Offsets, sorts: NDArray[np.uint8]) -> None:
-    for line in range(len(sorts)):
-        traits = numbers = previous = first = 0
+def _type_by_characters(data: Bytes, begins: Offsets, types: NDArray[np.uint8]) -> None:
+    for line in range(len(types)):
+        seen = tokens = digits = previous = 0
+        is_no_size = False
         for at in range(begins[line], begins[line + 1] - 1):
-            trait = TRAITS[data[np.uint64(at)]]
-            first = first or trait
-            numbers += trait & ~previous & DIGIT
-            previous = trait
-            traits |= trait
-            if traits & LETTER or traits & (DIGIT | BACKSLASH) == DIGIT | BACKSLASH:
+            byte = data[np.uint64(at)]
+            found = CLASSES[byte]
+            filled = found & ~(COMMA | BAR)
+            if filled and not previous:
+                tokens += 1
+                is_no_size |= byte == ZERO or (tokens == 1 and seen != 0)
+            digits += found & DIGIT
+            previous = filled
+            seen |= found
+            if seen & LETTER or seen & (DIGIT | BACKSLASH) == DIGIT | BACKSLASH:
                 break
-        traits_but_padding = traits & ~COMMA
-        sort = ROW
-        if traits & LETTER:
-            sort = UNSURE
-        elif traits_but_padding == 0:
-            sort = BLANK
-        elif traits_but_padding == DIGIT and first == DIGIT and numbers <= 2:
-            sort = SIZE
-        elif traits & ~DASH == DIGIT and first == DIGIT and numbers > 2:
-            sort = NUMBERS
-        elif traits == DOT:
-            sort = DOTS
-        elif traits & ~BAR == PLUS | DASH:
-            sort = RULE
-        elif traits & ~(DASH | BAR) == 0 or (traits_but_padding & ~(HASH | DIGIT | CROSS | DASH) == 0 and numbers < 4):
-            sort = UNSURE
-        sorts[line] = sort
+        if seen & LETTER:
+            types[line] = UNSURE
+        elif seen & ~COMMA == 0:
+            types[line] = BLANK
+        elif seen & ~COMMA == DIGIT and tokens <= 2 and digits <= SIZE_DIGITS * tokens and not is_no_size:
+            types[line] = SIZE
+        elif seen & ~DASH == DIGIT and tokens > 2 and digits >= tokens:
+            types[line] = NUMBERS
+        elif seen == DOT and tokens > 1:
+            types[line] = DOTS
+        elif seen & ~BAR == PLUS | DASH:
+            types[line] = RULE
+        else:
+            is_row = seen & BACKSLASH or (tokens >= SURE_TOKENS and seen != OTHER and seen != DASH | BAR)
+            types[line] = ROW if is_row else UNSURE
 
 
-def _sort_by_patterns(texts: pa.Array) -> NDArray[np.uint8]:
-    sorts = np.empty(len(texts), np.uint8)
-    waiting = np.arange(len(texts))
-    for sort, pattern in PATTERNS:
-        found = pc.match_substring_regex(texts, pattern).to_numpy(False)
-        if found.any():
-            sorts[waiting[found]] = sort
-            waiting, texts = waiting[~found], texts.filter(~found)
-    words, cells, maybe = (pc.count_substring_regex(texts, each).to_numpy() for each in (WORD, CELL, MAYBE_CELL))
-    wrecked = pc.match_substring_regex(texts, WRECKAGE).to_numpy(False)
-    prose = np.where(wrecked | (cells > 0) | (maybe >= np.maximum(words, 2)), TEXT, WORDS)
-    hashed = pc.match_substring_regex(texts, r'^[\s"]*#').to_numpy(False)
-    sorts[waiting] = np.where(words > cells, np.where(hashed, COMMENT, prose), ROW)
-    return sorts
+def _type_by_patterns(texts: pa.Array) -> NDArray[np.uint8]:
+    types = np.where(matches(texts, PATTERNS[0][1]), LINK, UNSURE).astype(np.uint8)
+    known = np.flatnonzero(types == UNSURE)
+    known = known[matches(texts.take(known), ANY_PATTERN)]
+    for line_type, pattern in PATTERNS[1:]:
+        found = matches(texts.take(known), pattern)
+        types[known[found]], known = line_type, known[~found]
+    rest = np.flatnonzero(types == UNSURE)
+    classes = classify(texts.take(rest))
+    types[rest] = np.array([BLANK, WORDS, LABEL, ROW], np.uint8)[classes]
+    for general, special, pattern in ((WORDS, COMMENT, common.COMMENT), (ROW, FOREIGN, NO_ROW)):
+        lines = np.flatnonzero(types == general)
+        types[lines[matches(texts.take(lines), pattern)]] = special
+    return types
+
+
+def _type_by_neighbours(lines: TypedLines) -> None:
+    numbers = lines.of_type(RULE) - 1
+    numbers = numbers[np.isin(lines.type_at(numbers), (SIZE, NUMBERS))]
+    lines.types[numbers[matches(lines.texts(numbers), r"^\s\s+(0\s+)?1(\s+\d+)*\s*$")]] = RULE
+    # "# 3" is a row of a grid that has two columns.
+    if len(labels := lines.of_type(LABEL)):
+        above = np.maximum.accumulate(np.where(np.diff(labels, prepend=-2) > 1, labels - 1, -1))
+        labels, above = (each[lines.type_at(above) == ROW] for each in (labels, above))
+        two_tokens = r"^\s*\S+\s+\S+\s*$"
+        lines.types[labels[matches(lines.texts(above), two_tokens) & matches(lines.texts(labels), two_tokens)]] = ROW
+
+
+def claim(
+    lines: TypedLines,
+    fronts: Offsets,
+    head: int,
+    pattern: re.Pattern[bytes],
+    end_of: Callable[[re.Match[bytes]], int] = re.Match.end,
+) -> None:
+    """Mark as INSIDE the further lines of each match of `pattern` at a line of the type `head`."""
+    heads = lines.of_type(head)
+    limits = lines.begins[fronts[np.searchsorted(fronts, heads, "right")]]
+    ends, end = [], 0
+    for begin, limit in zip(lines.begins[heads].tolist(), limits.tolist(), strict=True):
+        if begin >= end and (found := pattern.match(lines.data.data, begin, limit)):
+            end = end_of(found)
+        ends.append(end)
+    owner, place = members(np.maximum(np.searchsorted(lines.begins, ends) - heads - 1, 0))
+    lines.types[heads[owner] + 1 + place] = INSIDE
 
 
 MOST_NUMBERS, HUGE = 4, 10**9
-MINUS, ZERO = b"-0"
 
 
 def numbers_on(lines: Lines, which: Offsets) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -205,12 +245,13 @@ def _read_numbers(data: Bytes, begins: Offsets, ends: Offsets, values: Offsets, 
         count = value = 0
         sign, inside = 1, False
         for at in range(begins[line], ends[line]):
-            trait = TRAITS[data[at]]
-            if trait == DIGIT:
-                value, inside = min(value * 10 + data[at] - ZERO, HUGE), True
-            elif data[at] == MINUS and sign == 1 and not inside:
+            byte = as_int(data[at])
+            found = CLASSES[byte]
+            if found == DIGIT:
+                value, inside = min(value * 10 + byte - ZERO, HUGE), True
+            elif byte == MINUS and sign == 1 and not inside:
                 sign = -1
-            elif (trait & ~(COMMA | CROSS) and data[at] != NEWLINE) or (sign < 0 and not inside):
+            elif (found & ~COMMA and byte != NEWLINE and byte | LOWER_CASE != SMALL_X) or (sign < 0 and not inside):
                 count = -1
                 break
             elif inside:

@@ -1,6 +1,7 @@
 """Puzzles of one line: puzz.link URLs, and pzprv3 and Kanpen files folded into a line."""
 
 import re
+from itertools import compress
 from urllib.parse import unquote_to_bytes
 
 import numpy as np
@@ -8,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.compiled.jit import kernel
+from pipeline.inputs.lines import Flags, Lines, matches
 from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats.layout import Bodies
-from pipeline.kakuro.formats.line_types import Lines
-from pipeline.kakuro.formats.reading import Fault, Reading, quoted
+from pipeline.kakuro.formats.line_types import BLANK, LINK, TypedLines
+from pipeline.kakuro.formats.reading import Fault, Reading, cut_short, quoted
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
 from pipeline.kakuro.formats.writers import LINK_SUMS, LINK_WHITES
 
@@ -27,13 +29,15 @@ PUZZLE = (
 )
 DECORATION = re.compile(rb"[.,;:!?'`*_|)\]]+|\]\(.*")  # of a sentence or of Markdown
 CLOSING = re.compile(rb'[)>"][.,]?\s*$')
+TAIL = re.compile(rb"^\s*[0-9A-Za-z.-]+/?\s*$")
+WRAP_WIDTH, WRAP_LINES = 40, 200  # no program wraps shorter lines, and no link of a real puzzle takes more
 NO_SUM, DOT = -1, ord(".")
 SUMS, WHITES = np.full(256, NO_SUM, np.int16), np.zeros(256, np.int16)
-SUMS[list(LINK_SUMS.encode())], SUMS[ord("-")] = range(len(LINK_SUMS)), 0
+SUMS[list(LINK_SUMS.encode())], SUMS[ord("0")] = range(len(LINK_SUMS)), 0
 WHITES[list(LINK_WHITES.encode())] = range(1, len(LINK_WHITES) + 1)
 
 
-def refuse_crowded(lines: Lines, bodies: Bodies, reading: Reading) -> None:
+def refuse_crowded(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
     """Refuse each line that holds different puzzles. Markdown and HTML may show one link twice."""
     crowded = bodies.only(pc.match_substring_regex(lines.texts(bodies.firsts), f"{PUZZLE}.*{PUZZLE}").to_numpy(False))
     for puzzle, line in zip(crowded.puzzles, crowded.firsts, strict=True):
@@ -43,7 +47,7 @@ def refuse_crowded(lines: Lines, bodies: Bodies, reading: Reading) -> None:
             reading.refuse(puzzle, Fault(lines.begins[line] + other.start(), "bad_link", message))
 
 
-def unfolded(lines: Lines, links: Offsets) -> bytes | None:
+def unfolded(lines: TypedLines, links: Offsets) -> bytes | None:
     """The text with the folded files among these lines written out, each in its own place. None if there is none."""
     folded = links[pc.match_substring_regex(lines.texts(links), FOLDED).to_numpy(False)]
     if not len(folded):
@@ -58,38 +62,79 @@ def unfolded(lines: Lines, links: Offsets) -> bytes | None:
     return bytes(data)
 
 
-def read_links(lines: Lines, bodies: Bodies, reading: Reading) -> None:
-    parts = pc.extract_regex(lines.texts(bodies.firsts), URL)
+def unwrapped(lines: TypedLines, fronts: Offsets) -> bytes | None:
+    """The text with each link that was wrapped over several lines on one, in its own place. None if there is none."""
+    links = lines.of_type(LINK)
+    links = links[(np.diff(lines.begins)[links] > WRAP_WIDTH) & ~np.isin(lines.type_at(links + 1), (BLANK, LINK))]
+    links = links[~np.isin(links + 1, fronts)]
+    links = links[matches(lines.texts(links + 1), TAIL.pattern.decode())]
+    if not len(links):
+        return None
+    data, links = bytearray(lines.data.data), links[_are_cut(lines, links)]
+    ends, texts = links + 1, [lines.text(line).rstrip() for line in links]
+    limits, growing = fronts[np.searchsorted(fronts, links, "right")], list(range(len(links)))
+    while growing:
+        growing = [i for i in growing if ends[i] < limits[i] and TAIL.match(lines.text(ends[i]))]
+        for i in growing:
+            texts[i], ends[i] = texts[i] + lines.text(ends[i]).strip(), ends[i] + 1
+        # A line that is shorter than the rest ends a link, and so does the link's last sum.
+        growing = [i for i in growing if len(lines.text(ends[i] - 1)) >= WRAP_WIDTH and ends[i] - links[i] < WRAP_LINES]
+        joined = Lines.of(np.frombuffer(b"".join(texts[i] + b"\n" for i in growing), np.uint8))
+        growing = list(compress(growing, _are_cut(joined, np.arange(len(joined)))))
+    for text, begin, end in zip(texts, lines.begins[links].tolist(), (lines.begins[ends] - 1).tolist(), strict=True):
+        data[begin:end] = text.ljust(end - begin)
+    return bytes(data) if len(links) else None
+
+
+def _are_cut(lines: Lines, links: Offsets) -> Flags:
+    trial, places = Reading(len(links)), np.arange(len(links))
+    if len(links):
+        _read_urls(lines, places, links, trial)
+    return np.array([i in trial.faults and trial.faults[i].code == "cut_short" for i in places.tolist()], np.bool_)
+
+
+def read_links(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
+    _read_urls(lines, bodies.puzzles, bodies.firsts, reading)
+
+
+def _read_urls(lines: Lines, puzzles: Offsets, links: Offsets, reading: Reading) -> None:
+    parts = pc.extract_regex(lines.texts(links), URL)
     is_url = parts.is_valid().to_numpy(False)
-    for puzzle, line in zip(bodies.puzzles[~is_url], bodies.firsts[~is_url], strict=True):
+    for puzzle, line in zip(puzzles[~is_url], links[~is_url], strict=True):
         before, mark, query = lines.text(line).rpartition(b"?")
         message = f"expected a link that ends in ?kakuro/WIDTH/HEIGHT/CELLS, found {quoted(query)}"
         reading.refuse(puzzle, Fault(lines.begins[line] + len(before + mark), "bad_link", message))
-    parts, bodies = parts.filter(is_url), bodies.only(is_url)
+    parts, puzzles, fronts = parts.filter(is_url), puzzles[is_url], lines.begins[links[is_url]]
+    flags = pc.find_substring(parts.field("head"), "/v:").to_numpy()
+    for i in np.flatnonzero(flags >= 0):
+        message = "expected a Kakuro with the usual rules, found a link with the flag v: for variant rules"
+        reading.refuse(puzzles[i], Fault(fronts[i] + flags[i] + 1, "variant", message))
     rows, cols = (parts.field(side).cast(pa.int64()).to_numpy() + 1 for side in ("height", "width"))
     head, body = (pc.binary_length(parts.field(part)).to_numpy() for part in ("head", "body"))
-    begins = lines.begins[bodies.firsts] + head
-    good = reading.plausible(bodies.puzzles, begins - head, rows, cols, head + body)
-    puzzles, rows, cols, begins, ends = (array[good] for array in (bodies.puzzles, rows, cols, begins, begins + body))
-    pairs, stops = np.zeros(((rows * cols).sum(), 2), np.int16), begins.copy()
-    _decode(lines.data, stops, ends, rows, cols, pairs)
-    for i in np.flatnonzero(stops < ends):
+    begins = fronts + head
+    good = reading.plausible(puzzles, fronts, rows, cols, head + body)
+    puzzles, rows, cols, begins, ends = (array[good] for array in (puzzles, rows, cols, begins, begins + body))
+    pairs, stops, whole = np.zeros(((rows * cols).sum(), 2), np.int16), begins.copy(), np.empty(len(rows), np.bool_)
+    _decode(lines.data, stops, ends, rows, cols, pairs, whole)
+    for i in np.flatnonzero((stops < ends) | ~whole):
         rest = lines.data[stops[i] : ends[i]].tobytes()
-        if DECORATION.fullmatch(rest):
-            continue
-        found = quoted(rest)
-        message = f"expected the cells and sums of a grid {cols[i] - 1} wide and {rows[i] - 1} high, found {found}"
-        reading.refuse(puzzles[i], Fault(stops[i], "bad_link", message))
+        expected = f"the cells and sums of a grid {cols[i] - 1} wide and {rows[i] - 1} high"
+        if not whole[i] and len(rest) <= 1:
+            reading.refuse(puzzles[i], cut_short(ends[i], f"{expected}, found the end of the link"))
+        elif not (whole[i] and DECORATION.fullmatch(rest)):
+            reading.refuse(puzzles[i], Fault(stops[i], "bad_link", f"expected {expected}, found {quoted(rest)}"))
     reading.add_stated(puzzles, begins, rows, cols, pairs)
 
 
 @kernel
-def _decode(data: Bytes, cursors: Offsets, ends: Offsets, rows: Offsets, cols: Offsets, pairs: Pairs) -> None:
-    """Move each cursor over as much of its link's body as makes sense. A body that stops early leaves white cells."""
+def _decode(
+    data: Bytes, cursors: Offsets, ends: Offsets, rows: Offsets, cols: Offsets, pairs: Pairs, whole: Flags
+) -> None:
+    """Move each cursor over as much of its link's body as makes sense, and note whether that was a whole grid."""
     corner = 0
     for link in range(len(ends)):
         at, end, height, width = cursors[link], ends[link], rows[link], cols[link]
-        whites = 0
+        whites, whole[link] = 0, True
         for r in range(1, height):
             for cell in range(corner + r * width + 1, corner + (r + 1) * width):
                 if not whites and at < end:
@@ -103,14 +148,19 @@ def _decode(data: Bytes, cursors: Offsets, ends: Offsets, rows: Offsets, cols: O
                     whites = WHITES[data[at]]
                     at, end = (at + 1, end) if whites else (at, at)
                 pairs[cell, 0] = WHITE
+                whole[link] &= whites > 0
                 whites = max(whites - 1, 0)
         if whites:
             at = end = at - 1
         for edge in range(width + height):
             on_top = edge < width
             cell = corner + (edge if on_top else (edge - width) * width)
-            if pairs[cell + (width if on_top else 1), 0] == WHITE and at < end and SUMS[data[at]] != NO_SUM:
+            if pairs[cell + (width if on_top else 1), 0] != WHITE:
+                continue
+            if at < end and SUMS[data[at]] != NO_SUM:
                 pairs[cell, 0 if on_top else 1] = SUMS[data[at]]
                 at += 1
+            else:
+                whole[link] = False
         cursors[link] = at
         corner += height * width

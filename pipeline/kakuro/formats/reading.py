@@ -5,11 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import kernel
 from pipeline.inputs.batch import Batch
+from pipeline.inputs.headings import FIELDS
 from pipeline.inputs.text import Offsets
+from pipeline.kakuro.formats.conventions import clear_filled
 from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
 
@@ -36,6 +39,17 @@ def no_white(offset: int) -> Fault:
     return Fault(offset, "no_white_cell", "expected a grid with white cells, spelled unlike its corner; found none")
 
 
+def cut_short(offset: int, expected: str) -> Fault:
+    return Fault(offset, "cut_short", f"expected {expected}; is the puzzle cut short?")
+
+
+def surpluses(pairs: Pairs, begins: Offsets, ends: Offsets) -> Offsets:
+    """By how much the down clues of each grid outweigh those across, as they do if it lacks its last rows."""
+    cells = pairs[: ends.max(initial=0)]
+    totals = np.append(0, np.where(cells[:, 0] == WHITE, 0, cells[:, 0] - cells[:, 1]).cumsum())
+    return totals[ends] - totals[begins]
+
+
 @dataclass
 class Reading:
     """Puzzle i has rows[i] x cols[i] cells from pairs[places[i]] on, unless it has a fault."""
@@ -43,6 +57,8 @@ class Reading:
     count: int
     faults: dict[int, Fault] = field(default_factory=dict)
     pairs: list[Pairs] = field(default_factory=list)
+    facts: list[tuple[int, str, str]] = field(default_factory=list)
+    """(puzzle, key, value) for each of a format's own fields."""
 
     def __post_init__(self) -> None:
         self.places, self.rows, self.cols = np.zeros((3, self.count), np.int64)
@@ -82,12 +98,16 @@ class Reading:
         self.rows[list(self.faults)] = 0
         sizes = self.rows * self.cols
         pairs = self.pairs[0] if len(self.pairs) == 1 else np.concatenate([np.empty((0, 2), np.int16), *self.pairs])
+        clear_filled(pairs, self.places, self.rows, self.cols)
         types = {"r": "int16", "c": "int16", "white": "bool", "digit": "int8", "down": "int16", "across": "int16"}
         columns = {name: np.empty(sizes.sum(), dtype) for name, dtype in types.items()}
         _tabulate(pairs.reshape(-1), self.places, self.rows, self.cols, *columns.values())
         # Codes of the width that pandas picks spare it a conversion.
         codes = np.repeat(batch.puzzles["puzzle"].array.codes, sizes)
         return pd.DataFrame({"puzzle": batch.ids(codes), **columns}, copy=False)
+
+    def fields(self) -> list[pa.Table]:
+        return [pa.table(list(map(list, zip(*self.facts, strict=True))), schema=FIELDS)] if self.facts else []
 
     def rejects(self, batch: Batch) -> pd.DataFrame:
         offsets, codes, messages = zip(*self.faults.values(), strict=True) if self.faults else ((), (), ())

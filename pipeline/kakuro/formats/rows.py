@@ -1,25 +1,28 @@
-"""The layouts that are rows of cells: grids in any spelling, lists of lists and pzprv3 files."""
+"""The layouts that are rows of cells: grids in any spelling, and lists of lists."""
 
 import re
 
 import numpy as np
-import pyarrow.compute as pc
 
+from pipeline.inputs.lines import Flags
 from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats import spelling
-from pipeline.kakuro.formats.layout import Bodies
-from pipeline.kakuro.formats.line_types import BLANK, COMMENT, RULE, SIZE, Lines, numbers_on
-from pipeline.kakuro.formats.reading import Fault, Reading, no_white, quoted, too_large
+from pipeline.kakuro.formats.conventions import dropped_zeros, is_cut_short
+from pipeline.kakuro.formats.fields import BACKSLASH, ONE
+from pipeline.kakuro.formats.layout import SIZED_GRID, Bodies, stated_sizes
+from pipeline.kakuro.formats.line_types import BLANK, COMMENT, RULE, TypedLines
+from pipeline.kakuro.formats.reading import Fault, Reading, cut_short, no_white, quoted, surpluses, too_large
 
 LIST_ROW = rb"\[[^\[\]]*\]"
 LIST_START = re.compile(rb"[^\[]*(\[\s*(?:%b[\s,]*)*)" % LIST_ROW)
 LIST_END = re.compile(rb"\][\s,;.]*")
+KEPT_ZERO = re.compile(rb"\.(\d0|0\d)")  # a program that prints numbers writes neither
 OPEN, CLOSE = b"[]"
 
 
-def grid_rows(lines: Lines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Offsets, Offsets]:
+def grid_rows(lines: TypedLines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Offsets, Offsets]:
     """Where each row of cells begins and ends, and which of them lie between each pair of lines."""
-    rows = np.flatnonzero((lines.sorts != BLANK) & (lines.sorts != COMMENT) & (lines.sorts != RULE))
+    rows = np.flatnonzero((lines.types != BLANK) & (lines.types != COMMENT) & (lines.types != RULE))
     return lines.begins[rows], lines.begins[rows + 1] - 1, np.searchsorted(rows, np.column_stack([firsts, ends]))
 
 
@@ -33,32 +36,42 @@ def reported(
     return pairs, reports
 
 
-def read_grids(lines: Lines, bodies: Bodies, reading: Reading) -> None:
-    _read_rows(lines.data, *grid_rows(lines, bodies.firsts, bodies.ends), spelling.LEARNED, bodies.puzzles, reading)
+def read_grids(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
+    """Grids of rows in any spelling, with or without their size above them."""
+    rows = grid_rows(lines, bodies.firsts, bodies.ends)
+    good, pairs = read_rows(lines.data, *rows, spelling.LEARNED, bodies.puzzles, reading)
+    bodies = bodies.only(good)
+    # A stated size, a frame or a blank line vouches for the end of a grid.
+    is_open = (lines.types[bodies.ends - 1] != RULE) & (
+        (bodies.ends == len(lines)) | (lines.type_at(bodies.ends) != BLANK)
+    )
+    if (bodies.layouts == SIZED_GRID).any():
+        stated, where = stated_sizes(lines, bodies.heads, bodies.firsts)
+        check_sizes(lines, bodies.puzzles, stated, where, reading)
+        is_open &= ~stated.all(axis=1)
+    sizes = reading.rows[bodies.puzzles] * reading.cols[bodies.puzzles]
+    ends, sizes, bodies = np.cumsum(sizes)[is_open], sizes[is_open], bodies.only(is_open)
+    for i in np.flatnonzero(surpluses(pairs, ends - sizes, ends) > 0):
+        if is_cut_short(pairs[ends[i] - sizes[i] : ends[i]].reshape(reading.rows[bodies.puzzles[i]], -1, 2)):
+            fault = cut_short(lines.begins[bodies.ends[i] - 1], "more rows after this one, for the down clues above")
+            reading.refuse(bodies.puzzles[i], fault)
 
 
-def read_sized_grids(lines: Lines, bodies: Bodies, reading: Reading) -> None:
-    """Grids under their size. It may be in either order and may leave out the edge, but a lost row must show."""
-    read_grids(lines, bodies, reading)
-    sizes = np.flatnonzero(lines.sorts == SIZE)
-    after = np.searchsorted(sizes, bodies.firsts)
-    if not len(sizes):
-        return
-    last, before = sizes[np.maximum(after - 1, 0)], sizes[np.maximum(after - 2, 0)]
-    (values, count), (earlier, earlier_count) = numbers_on(lines, last), numbers_on(lines, before)
-    on_two_lines = (count == 1) & (earlier_count == 1) & (before >= bodies.heads) & (before == last - 1)
-    stated = np.where(on_two_lines[:, None], np.column_stack([earlier[:, 0], values[:, 0]]), values[:, :2])
-    found = np.column_stack([reading.rows[bodies.puzzles], reading.cols[bodies.puzzles]])
+def check_sizes(lines: TypedLines, puzzles: Offsets, stated: Offsets, where: Offsets, reading: Reading) -> None:
+    """Refuse the grids that do not have the size stated on the lines `where`. A size of 0 is none.
+
+    A size may be in either order and may leave out the edge, but a lost row must show.
+    """
+    found = np.column_stack([reading.rows[puzzles], reading.cols[puzzles]])
     low, high = (np.sort(found) - np.sort(stated)).T
-    is_stated = (on_two_lines | (count == 2)) & (last >= bodies.heads) & (last < bodies.firsts)
-    for i in np.flatnonzero(is_stated & ((low != high) | (low < 0) | (low > 1))):
+    for i in np.flatnonzero(stated.all(axis=1) & ((low != high) | (low < 0) | (low > 1))):
         message = "expected a grid of {} x {} as stated here, found {} x {}".format(*stated[i], *found[i])
-        reading.refuse(bodies.puzzles[i], Fault(lines.begins[last[i]], "wrong_size", message))
+        reading.refuse(puzzles[i], Fault(lines.begins[where[i]], "wrong_size", message))
 
 
-def read_lists(lines: Lines, bodies: Bodies, reading: Reading) -> None:
+def read_lists(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
     spans = np.zeros((len(bodies.puzzles), 2), np.int64)
-    for i, (puzzle, _, first, end) in enumerate(zip(*(column.tolist() for column in bodies), strict=True)):
+    for i, (puzzle, _, first, end, _) in enumerate(zip(*(column.tolist() for column in bodies), strict=True)):
         begin, stop = lines.begins[first], lines.begins[end]
         start = LIST_START.match(lines.data.data, begin, stop)
         at = start.end() if start else begin
@@ -77,38 +90,24 @@ def read_lists(lines: Lines, bodies: Bodies, reading: Reading) -> None:
     # An opening bracket of a row is closed by the next closing one. No other is looked at.
     ends = np.append(closes, len(lines.data))[np.searchsorted(closes, opens)]
     bounds = np.searchsorted(opens, spans[good])
-    _read_rows(lines.data, opens + 1, ends, bounds, spelling.LIST, bodies.puzzles[good], reading)
+    puzzles, spans = bodies.puzzles[good], spans[good]
+    good, pairs = read_rows(lines.data, opens + 1, ends, bounds, spelling.LIST, puzzles, reading)
+    clues, spans = dropped_zeros(pairs), spans[good].tolist()
+    grids = np.searchsorted(np.cumsum((reading.rows * reading.cols)[puzzles[good]]), clues, "right")
+    as_numbers = [grid for grid in np.unique(grids).tolist() if not KEPT_ZERO.search(lines.data.data, *spans[grid])]
+    pairs[clues[np.isin(grids, as_numbers)], 1] *= 10
 
 
-def read_pzpr(lines: Lines, bodies: Bodies, reading: Reading) -> None:
-    """Four lines (pzprv3, kakuro, height, width), then the rows. The player's entries after them are left."""
-    genre, height, width = (np.minimum(bodies.firsts + line, bodies.ends - 1) for line in (1, 2, 3))
-    is_kakuro = pc.match_substring_regex(lines.texts(genre), r"(?i)^\s*kakuro\s*$").to_numpy(False)
-    (heights, one_height), (widths, one_width) = numbers_on(lines, height), numbers_on(lines, width)
-    rows, cols, tops = heights[:, 0] + 1, widths[:, 0] + 1, bodies.firsts + 4
-    has_head = is_kakuro & (one_height == 1) & (one_width == 1) & (rows > 1) & (cols > 1)
-    good = has_head & (tops + rows <= bodies.ends)
-    for i in np.flatnonzero(~good):
-        line = genre[i] if not is_kakuro[i] else height[i] if one_height[i] != 1 or has_head[i] else width[i]
-        message = f"expected the lines pzprv3, kakuro, height and width; found {quoted(lines.text(line))}"
-        if has_head[i]:
-            message = f"expected {rows[i]} rows after the width, found {max(bodies.ends[i] - tops[i], 0)}"
-        reading.refuse(bodies.puzzles[i], Fault(lines.begins[line], "bad_header", message))
-    bounds, puzzles = np.column_stack([tops, tops + rows])[good], bodies.puzzles[good]
-    _read_rows(lines.data, lines.begins[:-1], lines.begins[1:] - 1, bounds, spelling.PZPR, puzzles, reading)
-    for i in np.flatnonzero(reading.cols[bodies.puzzles] != cols):
-        message = f"expected rows of {cols[i]} cells as stated here, found {reading.cols[bodies.puzzles[i]]}"
-        reading.refuse(bodies.puzzles[i], Fault(lines.begins[width[i]], "wrong_size", message))
-
-
-def _read_rows(
+def read_rows(
     data: Bytes, begins: Offsets, ends: Offsets, bounds: Offsets, dialect: int, puzzles: Offsets, reading: Reading
-) -> None:
+) -> tuple[Flags, spelling.Pairs]:
+    """Add these grids to `reading`, or refuse them. Which are good, and their cells end to end."""
     pairs, reports = reported(data, begins, ends, bounds, dialect)
     good = reports[:, spelling.FAULT] == spelling.FINE
     reading.add(puzzles[good], reports[good, spelling.FOUND], reports[good, spelling.COLS], pairs)
-    for puzzle, (fault, begin, end, cols, found) in zip(puzzles[~good], reports[~good].tolist(), strict=True):
+    for puzzle, (fault, begin, end, cols, found, _) in zip(puzzles[~good], reports[~good].tolist(), strict=True):
         reading.refuse(puzzle, _fault(fault, begin, data[begin:end].tobytes(), cols, found, dialect))
+    return good, reading.pairs[-1]
 
 
 def _fault(fault: int, offset: int, text: bytes, cols: int, found: int, dialect: int) -> Fault:
@@ -130,7 +129,7 @@ def _fault(fault: int, offset: int, text: bytes, cols: int, found: int, dialect:
             edge, advice = ("left column", "") if found else ("top row", f". {no_top}")
             return Fault(offset, "white_edge", f"expected a black cell or a clue in the {edge}, found {token}{advice}")
         case spelling.TWO_WHITES:
-            usual = quoted(b"-1" if found == spelling.ONE else bytes([found]))
+            usual = quoted(b"-1" if found == ONE else bytes([found]))
             return Fault(offset, "bad_cell", f"expected {usual} for a white cell as before, found {token}")
         case spelling.NO_ORDER:
             message = f"cannot tell which sum of a clue such as 4{found:c}17 is down; write down\\across, as in 4\\17"
@@ -138,7 +137,10 @@ def _fault(fault: int, offset: int, text: bytes, cols: int, found: int, dialect:
     if dialect == spelling.LIST:
         advice = ". Is a dot typed for a comma?" if text.count(b".") > 1 or b".-" in text or b"-1." in text else ""
         return Fault(offset, "bad_cell", f"expected 0, -1, a digit or a clue such as 4.17, found {token}{advice}")
-    example = f"4{found or spelling.BACKSLASH:c}17"
+    if len(text) > 1 and text.isdigit():
+        message = f"expected a digit, or a clue with a mark between its sums as in 4\\17; found the number {token}"
+        return Fault(offset, "bad_cell", message)
+    example = f"4{found or BACKSLASH:c}17"
     return Fault(
         offset, "bad_cell", f"expected a black or white cell, a digit or a clue such as {example}, found {token}"
     )

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, takewhile
+from operator import attrgetter
 from string import ascii_lowercase, ascii_uppercase, digits
 
 from pipeline.core.errors import PuzzlemillError, unknown
-from pipeline.kakuro.formats.grid import BLACK, Cell, Grid
+from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, Grid
+from pipeline.kakuro.formats.sums import lacks_zero
 
-LINK_SUMS = digits + ascii_lowercase[:10] + ascii_uppercase
-"""The character of each sum from 0 in a puzz.link URL."""
+LINK_SUMS = "-" + digits[1:] + ascii_lowercase[:10] + ascii_uppercase
+"""The character of each sum in a puzz.link URL, after the one for no sum."""
 LINK_WHITES = ascii_lowercase[10:]
 """The character of each stretch of white cells from 1."""
 
@@ -28,7 +30,11 @@ def _token(cell: Cell) -> str:
 def tokens(grid: Grid) -> str:
     rows = [list(map(_token, row)) for row in grid]
     line = " ".join(f"%-{max(map(len, column))}s" for column in zip(*rows, strict=True))
-    return "".join((line % tuple(row)).rstrip() + "\n" for row in rows)
+    # A row without white cells would start a new puzzle, but for a stated size.
+    filled = [r for r, row in enumerate(grid) if WHITE in row or any(cell.white for cell in row)]
+    is_plain = filled == list(range(1, len(grid)))
+    size = "" if is_plain else f"{len(grid)} {len(grid[0])}\n"
+    return size + "".join((line % tuple(row)).rstrip() + "\n" for row in rows)
 
 
 @cache
@@ -39,7 +45,15 @@ def _item(cell: Cell) -> str:
 
 
 def list_of_lists(grid: Grid) -> str:
-    return "[" + ", ".join(f"[{','.join(map(_item, row))}]" for row in grid) + "]\n"
+    return "[" + ", ".join(f"[{','.join(_items(row))}]" for row in grid) + "]\n"
+
+
+def _items(row: list[Cell]) -> list[str]:
+    items = list(map(_item, row))
+    for c, cell in enumerate(row):
+        if 0 < cell.across < 5 and lacks_zero(cell.across, len(list(takewhile(attrgetter("white"), row[c + 1 :])))):
+            items[c] = f"{cell.down}.0{cell.across}"  # or 0.2 would be read as 0.20
+    return items
 
 
 @cache
@@ -71,8 +85,8 @@ def url(grid: Grid) -> str:
             body += ["." if cell == BLACK else LINK_SUMS[cell.down] + LINK_SUMS[cell.across] for cell in stretch]
     body += [LINK_SUMS[top.down] for top, below in zip(grid[0], grid[1], strict=True) if below.white]
     body += [LINK_SUMS[row[0].across] for row in grid if row[1].white]
-    # Mail and chat programs take a last dot for the end of a sentence.
-    closing = "/" if body[-1] == "." else ""
+    # Mail and chat programs take a last dot or dash for punctuation.
+    closing = "/" if body[-1][-1] in ".-" else ""
     return f"https://puzz.link/p?kakuro/{len(grid[0]) - 1}/{len(grid) - 1}/{''.join(body)}{closing}\n"
 
 

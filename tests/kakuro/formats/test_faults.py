@@ -3,7 +3,18 @@ from random import Random
 import pytest
 
 from pipeline.kakuro.formats.writers import WRITERS
-from tests.kakuro.spellings import SMALL, SMALL_GRID, SPELLINGS, damaged, only, parsed, random_grid
+from tests.kakuro.spellings import (
+    SMALL,
+    SMALL_GRID,
+    SPELLINGS,
+    damaged,
+    janko_page,
+    kanpen,
+    matrices,
+    only,
+    parsed,
+    random_grid,
+)
 
 URL = "https://puzz.link/p?kakuro/"
 FAULTS = [
@@ -51,8 +62,22 @@ FAULTS = [
     ("2\n2\n0 1 0 3\n1 0 3\n", "bad_cell", 4, "1 0"),
     ("2\n2\n0 1 0 3\n0 1 0 4\n", "bad_cell", 3, "0 1 0 3"),
     ("9999\n9999\n0 1 0 3\n", "too_large", 1, "9999"),
-    ("this is something like 4\\17\n", "no_grid", 1, "this"),
-    ("black black 16/0 17/0\nblack 4/17 white white\n", "no_grid", 1, "black"),
+    ("h = 6;\n0, 1, 1\n", "no_grid", 1, "h = 6"),
+    ("#..#\n.##.\n\nTile 2:\n", "no_grid", 1, "#..#"),
+    ("-1,-1,1600\n-1,2328,0\n", "bad_cell", 1, "1600"),
+    (URL + "3/2/4hogh\n", "cut_short", 1, ""),
+    (URL + "3/2/4\n", "cut_short", 1, ""),
+    (URL + "v:/3/2/4hoghA\n", "variant", 1, "v:"),
+    (kanpen(SMALL_GRID).removesuffix("2 0 20 0\n"), "cut_short", 8, "1 1 17"),
+    (janko_page(SMALL_GRID).replace("end\n", ""), "cut_short", 9, ""),
+    (janko_page(SMALL_GRID).replace("kakuro", "sudoku"), "variant", 2, "sudoku"),
+    (janko_page(SMALL_GRID).replace("rows 3", "rows 5"), "wrong_size", 1, "begin"),
+    ("begin\nend\n", "no_grid", 1, "begin"),
+    (matrices(SMALL_GRID).partition("Vertical")[0], "cut_short", 6, ""),
+    (matrices(SMALL_GRID).replace("#,4,0,0", "#,4,0,#"), "wrong_size", 8, "#,#,16"),
+    (matrices(SMALL_GRID).replace("20,0,0,0", "20,0,0"), "ragged", 6, "20,0"),
+    ("*,C3,C4\nF3C,?,?\n", "bad_cell", 2, "F3C"),
+    ("black black 16/0 17/0\nblack 4/17 white white\n", "one_row", 1, "black"),
     ("https://puzz.link/pkakuro/3/2/4hoghA\n", "no_grid", 1, "https"),
     (SMALL.replace("\n\\20", "\nsmudged row\n\\20"), "bad_cell", 3, "smudged"),
     (f"{URL}3/2/4hoghA {URL}1/1/k33\n", "bad_link", 1, "?kakuro/1"),
@@ -81,9 +106,9 @@ def test_an_open_list_is_named():
     assert "a last ]" in message
 
 
-def test_a_stray_line_among_urls_keeps_its_position():
+def test_a_broken_url_among_urls_keeps_its_position():
     url = WRITERS["url"](SMALL_GRID)
-    found, rejects = parsed(f"{url}not a link\n{url}")
+    found, rejects = parsed(f"{url}https://puzz.link/p?kak\n{url}")
     assert (list(found), rejects["position"].tolist()) == ([1, 3], [2])
 
 

@@ -29,8 +29,12 @@ def test_a_grid_with_a_black_inner_row_reads_back(name):
         list(collection([("p", [[BLACK] * 2] * 2)], name))
 
 
-def test_black_rows_belong_to_the_grid_that_they_touch():
-    assert_holds(f"# # # #\n{SMALL}{SMALL}", [[[BLACK] * 4, *SMALL_GRID, *SMALL_GRID]])
+def test_a_row_without_white_cells_starts_a_grid_unless_a_size_says_otherwise():
+    black = [[BLACK] * 4]
+    assert_holds(f"# # # #\n{SMALL}{SMALL}# # # #\n", [black + SMALL_GRID, SMALL_GRID + black])
+    assert_holds(f"{EXAMPLE}# # # #\n{SMALL}", [only(EXAMPLE), black + SMALL_GRID])
+    assert_holds(f"6 4\n{SMALL}{SMALL}{SMALL}", [SMALL_GRID * 2, SMALL_GRID])
+    assert_holds(f"17\n{SMALL}{SMALL}", [SMALL_GRID] * 2)
 
 
 @pytest.mark.parametrize("name", [*WITH_GIVENS, "board"])

@@ -7,7 +7,7 @@ from pipeline import solve
 from pipeline.core.errors import PuzzlemillError
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.text import Piece
-from pipeline.kakuro.formats.grid import BLACK, WHITE, cells_of, grids
+from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, cells_of, filled, grids
 from pipeline.kakuro.formats.recognition import recognise
 from pipeline.kakuro.formats.writers import WRITERS, collection
 from pipeline.kakuro.reader import read
@@ -83,7 +83,7 @@ def test_a_url_is_written_as_puzz_link_writes_it():
         "board = [\n  [0, 0, 16.0, 17.0],\n\n  [0, 4.17, -1, -1],\n  [0.20, -1, -1, -1],\n]\n",
         "[[0,0,16.0,17.0],\n [0.0,4.17,-1,-1],\n [0.20,-1,-1,-1]]\n# done\n",
         "http://pzv.jp/p.html?kakuro/3/2/4hoghA/",
-        "https://puzz.link/p?type=player&kakuro_play/v:1/3/2/4hoghA",
+        "https://puzz.link/p?type=player&kakuro_play/3/2/4hoghA",
         "Monday: https://pzprxs.vercel.app/p?kakuro_edit/b/3/2/4hoghA  ",
         "https://puzz.link/p?kakuro%2F3%2F2%2F4hoghA",
         PZPR.replace("0 0 16", "0 -1 16").replace("pzprv3", "pzprv3.1"),
@@ -97,8 +97,43 @@ def test_ways_of_saving_one_puzzle(text):
     assert recognise(text.encode())
 
 
-def test_a_url_that_stops_early_has_white_cells_and_no_clues():
-    assert only("https://puzz.link/p?kakuro/2/1/.") == [[BLACK] * 3, [BLACK, BLACK, WHITE]]
+def test_a_url_writes_a_dash_for_no_clue():
+    grid = [[BLACK] * 4, [Cell(across=5), WHITE, Cell(across=3), WHITE]]
+    assert WRITERS["url"](grid) == "https://puzz.link/p?kakuro/3/1/k-3k--5\n"
+
+
+@pytest.mark.parametrize("width", [40, 60, 76])
+def test_a_wrapped_url_is_one_puzzle(width):
+    made = [random_grid(Random(seed)) for seed in range(60)]
+    wrapped = (
+        "".join(url[at : at + width].strip() + "\n" for at in range(0, len(url), width))
+        for url in map(WRITERS["url"], made)
+    )
+    text = "".join(f"Q{number}\n{url}" for number, url in enumerate(wrapped))
+    for batch_bytes in (1 << 20, 333):
+        assert parsed(text, batch_bytes)[0] == dict(enumerate(made, 1))
+
+
+@pytest.mark.parametrize(("printed", "across"), [("0.2", 20), ("0.1", 10), ("0.02", 2), ("0.4", 4), ("0.6", 6)])
+def test_the_length_of_a_run_restores_a_dropped_zero(printed, across):
+    grid = only(f"[[0,0,16.0,17.0], [0,4.17,-1,-1], [{printed},-1,-1,-1]]")
+    assert grid[2][0].across == across
+    assert only(WRITERS["list"](grid)) == grid
+
+
+def test_a_list_that_keeps_a_zero_elsewhere_has_dropped_none():
+    assert only("[[0,0,16.0,17.0], [0,4.10,-1,-1], [0.2,-1,-1,-1]]")[2][0].across == 2
+
+
+@pytest.mark.parametrize(
+    "text", ["- - - -\n- - 9 8\n- 4 7 9\n", "[[0,0,0,0],[0,0,9,8],[0,4,7,9]]", SMALL.replace(".", "1")]
+)
+def test_a_solution_alone_or_white_cells_spelled_1_give_the_empty_puzzle(text):
+    assert only(text) == SMALL_GRID
+
+
+def test_a_full_grid_with_clues_keeps_its_digits():
+    assert only("# # 16\\ 17\\\n# 4\\17 9 8\n\\20 4 7 9\n") == filled(SMALL_GRID, "98479")
 
 
 @pytest.mark.parametrize("name", EVERY_FORMAT)
@@ -108,7 +143,7 @@ def test_a_collection_reads_back_however_the_file_is_cut(name):
     texts = [EVERY_FORMAT[name](grid) for grid in made]
     assert all(recognise(text.encode()) for text in texts)
     for batch_bytes in (1 << 20, 3000):
-        found, rejects = parsed("\n".join(texts), batch_bytes)
+        found, rejects = parsed("\n".join([*texts, ""]), batch_bytes)
         assert rejects["message"].tolist() == []
         assert found == dict(enumerate(made, 1))
 

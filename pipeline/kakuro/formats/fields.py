@@ -1,0 +1,149 @@
+"""One row of a grid as fields, and one field as a cell. These helpers are compiled into `spelling.read_grids`."""
+
+import numpy as np
+
+from pipeline.compiled.jit import as_int, helper
+from pipeline.inputs.text import Bytes, Offsets
+from pipeline.kakuro.formats.grid import MAX_CLUE
+
+SPACE, TAB, COMMA, SEMICOLON, BAR, BACKSLASH, DOT, DASH, UNDERSCORE, ZERO, ONE, STAR, QUERY = b" \t,;|\\.-_01*?"
+DOWN_LETTER, ACROSS_LETTER = b"CF"  # column and row, as in C7F36
+IS_PAD, IS_TAB, IS_COMMA, IS_SEMICOLON, IS_BAR, IS_DIGIT, IS_BLACK, IS_FILLER, IS_MARK = (1 << n for n in range(9))
+IS_GAP = IS_PAD | IS_COMMA | IS_SEMICOLON | IS_BAR
+MARKS = b"-,:/\\"  # what may stand between the sums of a clue; a later one is surer
+CLASSES, RANKS = np.zeros(256, np.int64), np.zeros(256, np.int8)
+RANKS[list(MARKS)] = range(1, len(MARKS) + 1)
+for _class, _members in {
+    IS_PAD: b' \t\n"\x0b\x0c\x1a\xc2\xa0',
+    IS_TAB: b"\t",
+    IS_COMMA: b",",
+    IS_SEMICOLON: b";",
+    IS_BAR: b"|",
+    IS_DIGIT: b"0123456789",
+    IS_BLACK: b"#xX",
+    IS_FILLER: b"#xX-_*.",
+    IS_MARK: b"-:/\\CF",
+}.items():
+    CLASSES[list(_members)] |= _class
+
+
+@helper
+def separator_of(data: Bytes, begin: int, end: int) -> int:
+    """What splits the top row. That row has no white cell, so the separator is in every gap between its tokens."""
+    everywhere, gap, gaps, later = -1, 0, -1, 0
+    for at in range(begin, end):
+        found = CLASSES[data[np.uint64(at)]]
+        if found & IS_BAR:
+            return BAR
+        if found & IS_GAP:
+            # Two tabs in a row only line up the columns.
+            if gaps >= 0 and gap & found & IS_TAB:
+                found |= IS_BAR
+            gap |= found
+            continue
+        if gaps < 0:
+            gaps = 0
+        elif gap:
+            everywhere &= gap & ~IS_TAB if gap & IS_BAR else gap
+            gaps += 1
+        later |= found if gaps else 0
+        gap = 0
+    if gaps <= 0:
+        return SPACE
+    if everywhere & IS_SEMICOLON:
+        return SEMICOLON
+    # With spaces all along, a comma may as well be the mark inside each clue.
+    if everywhere & IS_COMMA and (later & IS_MARK or not later & IS_DIGIT or not everywhere & IS_PAD):
+        return COMMA
+    return TAB if everywhere & IS_TAB else SPACE
+
+
+@helper
+def mark_of(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, separator: int) -> int:
+    """What stands between the sums of a clue: the surest mark beside a digit in the first row that has one."""
+    mark = 0
+    for row in range(first, last):
+        for at in range(begins[row] + 1, ends[row]):
+            left, right = as_int(data[np.uint64(at - 1)]), as_int(data[np.uint64(at)])
+            beside = right if CLASSES[left] & IS_DIGIT else left if CLASSES[right] & IS_DIGIT else mark
+            if RANKS[beside] > RANKS[mark] and beside != separator:
+                mark = beside
+        if mark and mark != DASH:  # a dash may be the sign of -1
+            break
+    return mark or BACKSLASH
+
+
+@helper
+def next_field(data: Bytes, at: int, end: int, separator: int) -> tuple[int, int, int]:
+    """The span of the next field without its padding, and where the one after it begins."""
+    while at < end and CLASSES[data[np.uint64(at)]] & IS_PAD and (separator == SPACE or data[at] != separator):
+        at += 1
+    begin = stop = at
+    while at < end and data[np.uint64(at)] != separator:
+        if not CLASSES[data[np.uint64(at)]] & IS_PAD:
+            stop = at + 1
+        elif separator == SPACE:
+            break
+        at += 1
+    return begin, stop, at + 1
+
+
+@helper
+def clue_in(data: Bytes, begin: int, stop: int, mark: int) -> tuple[int, int]:
+    """The sums of a black cell in the order written; -1 for both if it is none, for the first if it is one number."""
+    first, value, seen, black = -1, 0, 0, True
+    for at in range(begin, stop):
+        byte = as_int(data[np.uint64(at)])
+        found = CLASSES[byte]
+        black &= found & IS_BLACK != 0
+        if byte == mark and first < 0:
+            first, value, seen = value, 0, 0
+        elif found & IS_DIGIT and not seen & ~IS_DIGIT and value <= MAX_CLUE // 10:
+            value, seen = value * 10 + byte - ZERO, IS_DIGIT
+        elif found & IS_PAD:
+            seen |= IS_PAD if seen else 0
+        elif found & IS_FILLER and byte != mark and not seen & IS_DIGIT:
+            seen |= IS_FILLER
+        elif mark == COMMA and byte == ONE and seen == IS_FILLER and data[at - 1] == DASH:
+            seen |= IS_DIGIT  # -1 is no sum
+        else:
+            return _lettered_clue(data, begin, stop)
+    if first < 0 and not seen & IS_DIGIT:
+        return (0, 0) if black and stop > begin else (-1, -1)
+    return first, value
+
+
+@helper
+def _lettered_clue(data: Bytes, at: int, stop: int) -> tuple[int, int]:
+    """(down, across) for a clue such as C7F36, with its sums in either order; -1 for both if it is none."""
+    down = across = 0
+    while at < stop:
+        letter, value = data[at], 0
+        at += 1
+        while at < stop and CLASSES[data[at]] & IS_DIGIT and value <= MAX_CLUE // 10:
+            value, at = value * 10 + as_int(data[at]) - ZERO, at + 1
+        if value and letter == DOWN_LETTER and not down:
+            down = value
+        elif value and letter == ACROSS_LETTER and not across:
+            across = value
+        else:
+            return -1, -1
+    return down, across
+
+
+@helper
+def white_in(data: Bytes, begin: int, stop: int, mark: int, corner: int) -> int:
+    """A byte that stands for the way in which a field spells an empty white cell, or 0 if it does not."""
+    if stop - begin == 2 and data[begin] == DASH and data[begin + 1] == ONE and mark != DASH:
+        return ONE
+    if mark == DOT:  # a list of lists has no other spelling
+        return 0
+    if begin == stop:
+        return SPACE
+    byte = as_int(data[begin])
+    if stop - begin == 1 and (byte in (DOT, DASH, ZERO) or (byte == QUERY and data[corner] == STAR)):
+        return byte
+    for at in range(begin, stop):
+        if data[at] != UNDERSCORE:
+            return 0
+    return UNDERSCORE
