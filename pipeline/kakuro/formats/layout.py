@@ -40,7 +40,13 @@ TEXTS = (line.WORDS, line.LABEL)
 def _transitions() -> NDArray[np.uint8]:
     """The state after a line, by the state before it and the line's type."""
     heads = {line.LINK: LINK, line.LIST_WHOLE: ONE_LIST, line.LIST_HEAD: LIST, line.FOREIGN: FOREIGN}
-    heads |= {line.PZPR_HEAD: PZPR, line.PAGE_HEAD: PAGE, line.MATRIX_HEAD: MATRICES, line.TOP: GRID}
+    heads |= {
+        line.PZPR_HEAD: PZPR,
+        line.PAGE_HEAD: PAGE,
+        line.MATRIX_HEAD: MATRICES,
+        line.TOP: GRID,
+        line.COLUMNS: FRAME,
+    }
     anywhere = {head: state | START for head, state in heads.items()} | {line.BLANK: GAP, line.SIZE: SIZED}
     between = anywhere | dict.fromkeys(ROWS, GRID | START) | {line.RULE: FRAME | START, line.LIST_PART: LIST | START}
     in_grid = anywhere | dict.fromkeys(TEXTS, GAP)

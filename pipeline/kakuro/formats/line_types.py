@@ -13,7 +13,7 @@ from pipeline.inputs import lines as common
 from pipeline.inputs.lines import Lines, classify, matches, members
 from pipeline.inputs.text import NEWLINE, Bytes, Offsets
 
-TYPES = range(20)
+TYPES = range(21)
 (
     BLANK,  # also an empty row of a spreadsheet, or a divider
     WORDS,  # a title or a footer
@@ -25,6 +25,7 @@ TYPES = range(20)
     NUMBERS,  # a row of numbers alone
     DOTS,
     RULE,  # between the rows of a boxed grid
+    COLUMNS,  # the column numbers above one
     FOREIGN,  # part of another kind of puzzle, or of an unknown format
     LIST_WHOLE,
     LIST_HEAD,
@@ -200,7 +201,7 @@ def _type_by_patterns(texts: pa.Array) -> NDArray[np.uint8]:
 def _type_by_neighbours(lines: TypedLines) -> None:
     numbers = lines.of_type(RULE) - 1
     numbers = numbers[np.isin(lines.type_at(numbers), (SIZE, NUMBERS))]
-    lines.types[numbers[matches(lines.texts(numbers), r"^\s\s+(0\s+)?1(\s+\d+)*\s*$")]] = RULE
+    lines.types[numbers[matches(lines.texts(numbers), r"^\s\s+(0\s+)?1(\s+\d+)*\s*$")]] = COLUMNS
     # "# 3" is a row of a grid that has two columns.
     if len(labels := lines.of_type(LABEL)):
         above = np.maximum.accumulate(np.where(np.diff(labels, prepend=-2) > 1, labels - 1, -1))
