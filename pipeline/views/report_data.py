@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from typing import Any
 
 import pyarrow as pa
@@ -13,7 +13,9 @@ import pyarrow.compute as pc
 from pipeline.config import Config
 from pipeline.core.drawing import Drawing
 from pipeline.core.escaping import printable
+from pipeline.core.kind import Kind
 from pipeline.core.page import packed
+from pipeline.core.parallel import in_parallel
 from pipeline.core.schema import AMBIGUOUS, DESCRIPTION, IDENTITY, REJECTED, REJECTS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.core.tables import to_frame
 from pipeline.runner.output import Output
@@ -30,8 +32,9 @@ LISTED = 10_000
 """The most puzzles of one status in the list. In a collection of no more than this, all are opened if they fit."""
 OPENED = 500
 """The most puzzles of one status that open in a larger collection."""
-PARTS = 12
+PARTS = 40
 """The most batches that are read to open the problems, and the solved puzzles."""
+READERS = 2
 SHARED_ROWS, FEWEST_ROWS, MOST_ROWS = 120_000, 12, 1_000
 """The puzzles share the first number of rows in each table, within the other two."""
 PREVIEW_ROWS, FINDINGS = 25, 100
@@ -203,15 +206,20 @@ def _chunks(config: Config, output: Output, rows: dict[str, pa.Table], total: in
         rejects = chosen.pop(REJECTED)
         faults = ((row["puzzle"], Drawing({"rejects": fault_sketch(row)}, [], [])) for row in rejects.to_pylist())
         yield from chunks({REJECTS: rejects.select(["puzzle", "line", "code"])}, faults, most_rows, sprites)
-    schemas = {schema.name: schema for schema in (*output.kind.schemas, *output.manifest.schemas.values())}
     solved = [chosen.pop(SOLVED)] if SOLVED in chosen else []
-    for group in sorted(chosen.values(), key=len), solved:
-        for ids in islice(
-            _by_part(output, [puzzle for table in group for puzzle in table["puzzle"].to_pylist()]), PARTS
-        ):
-            for tables in stored_tables(config, output, ids):
-                puzzles, draw = tables["answers"]["puzzle"].to_pylist(), output.kind.drawings
-                drawings = draw({name: to_frame(table) for name, table in tables.items()}) if draw else None
-                drawn = zip(puzzles, drawings or [Drawing({}, [], [])] * len(puzzles), strict=True)
-                own = {schemas[name]: tables[name] for name in schemas if name in tables and name not in VERDICTS}
-                yield from chunks(own, drawn, most_rows, sprites)
+    lots = [
+        ids
+        for group in (sorted(chosen.values(), key=len), solved)  # the rarest problem first
+        for ids in _by_part(output, [puzzle for table in group for puzzle in table["puzzle"].to_pylist()])[:PARTS]
+    ]
+    schemas = [each for each in (*output.kind.schemas, *output.manifest.schemas.values()) if each.name not in VERDICTS]
+    for tables in chain.from_iterable(in_parallel(lambda ids: list(stored_tables(config, output, ids)), lots, READERS)):
+        stages = {schema: tables[schema.name] for schema in schemas if schema.name in tables}
+        yield from chunks(stages, _drawn(output.kind, tables), most_rows, sprites)
+
+
+def _drawn(kind: Kind, tables: dict[str, pa.Table]) -> Iterator[tuple[str, Drawing]]:
+    puzzles = tables["answers"]["puzzle"].to_pylist()
+    if kind.drawings is None:
+        return ((puzzle, Drawing({}, [], [])) for puzzle in puzzles)
+    return zip(puzzles, kind.drawings({name: to_frame(table) for name, table in tables.items()}), strict=True)
