@@ -8,13 +8,16 @@ import pandas as pd
 from pipeline.core.errors import UsageError
 
 
-def require(table: pd.DataFrame, name: str, columns: Sequence[str], **ranges: tuple[int, int]) -> None:
-    """Raise unless `table` has a value throughout `columns`, and in each of `ranges` a whole number within it."""
+def require(
+    table: pd.DataFrame, name: str, columns: Sequence[str], nullable: Sequence[str] = (), **ranges: tuple[int, int]
+) -> None:
+    """Raise unless `table` has `columns`, full unless `nullable`, and in each of `ranges` whole numbers within it."""
     types = dict(zip(table.columns, table.dtypes, strict=True))
     for column in columns:
         if column not in types:
             raise UsageError(f"{name}: expected the column {column}, found only {', '.join(map(str, types))}")
-        if not (isinstance(types[column], np.dtype) and types[column].kind in "iub") and table[column].hasnans:
+        is_always_full = isinstance(types[column], np.dtype) and types[column].kind in "iub"
+        if column not in nullable and not is_always_full and table[column].hasnans:
             raise UsageError(f"{name}: expected a value in every row of the column {column}, found none in some")
     for column, (lowest, highest) in ranges.items() if len(table) else ():
         values = table[column].to_numpy()

@@ -1,7 +1,6 @@
 """One jigsaw, drawn: the layout of its tiles and the picture with its monsters lit, or else the tiles at fault."""
 
 import math
-import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import chain
@@ -37,15 +36,13 @@ BLOCK = 3
 """The side, in pixels, of a picture's sprites."""
 TILE_COLUMNS = 48
 """Of a terminal, for the first tiles side by side."""
-NAMED_TILES = re.compile(r"\btiles? ((?:\d+, )*\d+(?: and \d+(?![\d,]* more))?)")
 INKS = Ink.FAINT, Ink.PLAIN, Ink.GOOD
 CORNER, BLAMED, LIT = Pen(Ink.DOUBT_WASH, Ink.DOUBT), Pen(Ink.BAD_WASH, Ink.BAD, 2), Pen(Ink.GOOD)
 
 
 def _drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
     tiles, placements = tables["tiles"], tables["placements"]
-    reason = tables["answers"]["reason"].fillna("").item()
-    blamed = {int(tile) for listed in NAMED_TILES.findall(reason) for tile in re.findall(r"\d+", listed)}
+    blamed = set(tables["suspects"]["tile"]) if "suspects" in tables else set()  # release 0.1 stored none
     tiles = tiles.sort_values("tile", key=lambda ids: ~ids.isin(blamed), kind="stable")
     sketches: dict[str, Iterable[Line]] = {
         "pattern": _pixel_lines(_pattern(tables["pattern"])),

@@ -4,7 +4,7 @@ import re
 from statistics import mode
 from typing import NamedTuple
 
-from pipeline.jigsaw.grammar import header, is_header_like
+from pipeline.jigsaw.grammar import header, is_header_like, past_blank_lines
 from pipeline.jigsaw.kernels.parsing import DUPLICATE_ID, TOO_MANY_TILES
 from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
 from pipeline.jigsaw.options import SEPARATOR_HINT
@@ -20,8 +20,8 @@ class Fault(NamedTuple):
     message: str
 
 
-def describe(data: bytes, end: int, fault: int, at: int, first_at: int) -> Fault:
-    """The fault at or just after the header at `at`, in a puzzle whose first header is at `first_at`."""
+def describe(data: bytes, start: int, end: int, fault: int, at: int) -> Fault:
+    """The fault at or just after the header at `at`, in the puzzle from `start` to `end`."""
     number, top = header(data, at)
     if number < 0:
         return _bad_header(data, at)
@@ -46,7 +46,7 @@ def describe(data: bytes, end: int, fault: int, at: int, first_at: int) -> Fault
         rows.append(range(*line.span()))
     if misshapen := _misshapen(tile, at, rows):
         return misshapen
-    first, first_top = header(data, first_at)
+    first, first_top = header(data, past_blank_lines(data, start, end))
     if (row := LINE.search(data, first_top, end)) and len(row[0]) != len(rows):
         expected = f"{len(row[0])} x {len(row[0])} pixels like tile {first}"
         return Fault(at, "mixed_sizes", f"{tile}: expected {expected}, found {len(rows)} x {len(rows)}")

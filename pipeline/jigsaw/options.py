@@ -33,7 +33,7 @@ class Options:
 class GeneratorOptions:
     size: str = option("12x12", "Rows x columns of tiles")
     tile_size: int = option(10, "The pixels along one side of a tile")
-    monsters: int | None = option(None, f"The monsters in each picture, if not one for {PIXELS_A_MONSTER} pixels")
+    monsters: int | None = option(None, "The monsters in each picture, if the number is not to vary")
 
     def __post_init__(self) -> None:
         rows, cols = self.shape
@@ -49,7 +49,7 @@ class GeneratorOptions:
                 f"{self.size} tiles need {self.edges:,} distinct edges, but tiles of {self.tile_size} pixels are too "
                 f"small: they have {supply:,}. Use a tile size of {enough} or more"
             )
-        if not 0 <= self.monster_count <= self.room:
+        if self.monsters is not None and not 0 <= self.monsters <= self.room:
             space = f"{self.size} tiles of {self.tile_size} pixels"
             expected = f"0 to {self.room:,}, which is what fits" if self.room else "0, as no monster fits"
             raise UsageError(f"monsters: expected {expected} in {space}, found {self.monsters}")
@@ -70,10 +70,13 @@ class GeneratorOptions:
         return self._room(self.shape)
 
     @property
-    def monster_count(self) -> int:
+    def monster_counts(self) -> range:
+        """The numbers of monsters that a picture may have."""
+        if self.monsters is not None:
+            return range(self.monsters, self.monsters + 1)
         rows, cols = self.shape
         usual = round(rows * cols * (self.tile_size - 2) ** 2 / PIXELS_A_MONSTER)
-        return min(usual, self.room) if self.monsters is None else self.monsters
+        return range(min(max(1, usual // 2), self.room), min(max(3, usual * 3 // 2), self.room) + 1)
 
     @property
     def puzzle_bytes(self) -> int:

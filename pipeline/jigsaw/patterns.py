@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from pipeline.core.errors import UsageError
 from pipeline.inputs.text import plain
@@ -11,8 +12,10 @@ from pipeline.jigsaw.options import SEA_MONSTER, Options
 from pipeline.jigsaw.pictures import Pixels
 
 
-def prepare(options: Options, files: dict[str, bytes]) -> dict[str, Pixels]:
-    return {"pixels": read_pattern(files.get("pattern"), options.pattern)}
+def prepare(options: Options, files: dict[str, bytes]) -> dict[str, pd.DataFrame]:
+    """`marks` has a row (r, c) for each `#` of the pattern."""
+    pixels = read_pattern(files.get("pattern"), options.pattern)
+    return {"marks": pd.DataFrame(np.argwhere(pixels), columns=["r", "c"])}
 
 
 def read_pattern(content: bytes | None = None, name: str | None = None) -> Pixels:

@@ -1,24 +1,21 @@
-"""From text to tile sets and rejects."""
+"""From text to the tables `tiles` and `rejects`."""
 
 import re
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from pipeline.core.checksums import fingerprints
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.lines import CELLS, TEXT, classify, lines_between, stray_labels
 from pipeline.inputs.text import Bytes, Offsets, Text
-from pipeline.jigsaw import stages
 from pipeline.jigsaw.faults import describe, no_tiles
-from pipeline.jigsaw.kernels.bands import SLACK, Packed
 from pipeline.jigsaw.kernels.canonical import canonical_forms
-from pipeline.jigsaw.kernels.parsing import CHECKED, GOOD, PIXEL_OR_END, Desk, find_bodies, pack_tiles
-from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES
-from pipeline.jigsaw.tilesets import TileSets
+from pipeline.jigsaw.kernels.parsing import GOOD, find_bodies, parse
+from pipeline.jigsaw.packing import hex_column, hex_length, pack_tiles
 
-SMALLEST_TILE = len("tile1\n...\n...\n...\n")
 SEPARATOR = re.compile(rb"[ \t]*(-{3,}|```\w*)[ \t]*\n")
 
 
@@ -82,23 +79,22 @@ def _first_cells(batch: Batch, puzzles: Offsets) -> Offsets:
 def read(batch: Batch) -> dict[str, Any]:
     """The kind's own table is `tiles`."""
     firsts, ends = _bodies(batch.array, batch.starts, batch.ends)
-    # These are upper bounds. Memory that is never written costs nothing.
-    length, longest = len(batch.data), int((batch.ends - batch.starts).max(initial=0))
-    most = min(longest // SMALLEST_TILE, MAX_TILES) + 1
-    size, first, start = np.zeros((3, len(batch) + 1), np.int64)
-    ids, bands = np.empty(length // SMALLEST_TILE, np.int64), np.empty(length // 4 + MAX_SIZE + SLACK, np.uint8)
-    tidy = np.empty(min(longest, MAX_SIZE * (MAX_SIZE + 1)) + SLACK, np.uint8)
-    desk = Desk(np.empty(most, np.int64), np.empty(16 * most, np.int32), tidy, PIXEL_OR_END, CHECKED)
-    faults = np.zeros((len(batch), 3), np.int64)
-    pack_tiles(batch.array, firsts, ends, Packed(size, first, start, ids, bands), desk, faults)
+    parsed = parse(batch.array, firsts, ends)
+    good, bad = np.flatnonzero(parsed.fault == GOOD), np.flatnonzero(parsed.fault != GOOD)
+    size, counts = parsed.size[good], parsed.tiles[good]
+    columns = {
+        "puzzle": batch.ids(good).repeat(counts),
+        "tile": parsed.ids[: counts.sum()],
+        "size": size.astype(np.int16).repeat(counts),
+        "pixels": hex_column(parsed.digits, hex_length(size, size).repeat(counts)),
+    }
+    tiles = pd.DataFrame(columns, copy=False)
 
-    good, bad = np.flatnonzero(faults[:, 0] == GOOD), np.flatnonzero(faults[:, 0] != GOOD)
-    count = len(good)
-    packed = Packed(size[:count], first[: count + 1], start[: count + 1], ids[: first[count]], bands)
     tileless, bad = bad[firsts[bad] == ends[bad]], bad[firsts[bad] < ends[bad]]
-    found = [describe(batch.data, int(ends[i]), *faults[i].tolist()) for i in bad]
+    faults = np.column_stack([firsts, ends, parsed.fault, parsed.fault_at])[bad]
+    found = [describe(batch.data, *fault) for fault in faults.tolist()]
     found += [no_tiles(batch.data, at) for at in _first_cells(batch, tileless).tolist()]
     bad = np.append(bad, tileless)
     rejects = batch.rejects(bad, [f.offset for f in found], [f.code for f in found], [f.message for f in found])
-    named = identities(batch, good, fingerprints(canonical_forms(packed)), firsts[good])
-    return named | {"tiles": stages.tiles(TileSets(batch.ids(good), packed)), "rejects": rejects}
+    named = identities(batch, good, fingerprints(canonical_forms(pack_tiles(tiles)[1])), firsts[good])
+    return named | {"tiles": tiles, "rejects": rejects}

@@ -54,6 +54,26 @@ PLACEMENTS = Table(
         ORIENTATION,
     ),
 )
+SUSPECTS = Table(
+    "suspects",
+    "One row for each tile that makes its puzzle ambiguous, or is the likeliest to make it unsolvable",
+    (
+        PUZZLE,
+        TILE,
+        Column("fault", "string", "differs, optional_corner, stray, beside_gap, crowded or corner_only"),
+    ),
+)
+PICTURES = Table(
+    "pictures",
+    "One row for each solved puzzle: the insides of its tiles, joined",
+    (
+        PUZZLE,
+        Column("height", "int32", "The rows of pixels"),
+        Column("width", "int32", "The columns of pixels"),
+        Column("pixels", "string", "Each row in (width + 3) // 4 hex digits, as in tiles", compress=False),
+    ),
+    on_request=True,
+)
 MONSTERS = Table(
     "monsters",
     "One row for each place where the pattern lies in a picture",
@@ -71,4 +91,4 @@ ANSWERS = answers_table(
     Column("monsters", "int64", "The places where the pattern lies, in any orientation"),
     Column("roughness", "int64", "The # pixels of the picture that no monster covers"),
 )
-SCHEMAS = (REJECTS, METADATA, PATTERN, TILES, EDGES, PLACEMENTS, MONSTERS, ANSWERS)
+SCHEMAS = (REJECTS, METADATA, PATTERN, TILES, EDGES, PLACEMENTS, SUSPECTS, PICTURES, MONSTERS, ANSWERS)

@@ -11,23 +11,25 @@ def fingerprints(*puzzles):
     return solved(written(*puzzles), budget=0)["answers"]["fingerprint"].tolist()
 
 
-def blocks(rows):
-    across = (len(rows) + 7) // 8
-    words = [0] * across**2
-    for r, c in marks(rows):
-        words[r // 8 * across + c // 8] |= 1 << r % 8 * 8 + c % 8
-    return [word - (word >> 63 << 64) for word in words]
+def words_of(rows):
+    edges = rows[0], rows[-1], [row[0] for row in rows], [row[-1] for row in rows]
+    limbs = [sum(1 << c for _, c in marks([edge[at : at + 32]])) for edge in edges for at in range(0, len(rows), 32)]
+    across = (len(rows) + 5) // 8
+    blocks = [0] * across**2
+    for r, c in marks([row[1:-1] for row in rows[1:-1]]):
+        blocks[r // 8 * across + c // 8] |= 1 << r % 8 * 8 + c % 8
+    return limbs + [block - (block >> 63 << 64) for block in blocks]
 
 
 def by_definition(tiles):
     words = [len(next(iter(tiles.values())))]
     for tile in sorted(tiles):
-        words += [tile, *min(map(blocks, orientations(tiles[tile])))]
+        words += [tile, *min(map(words_of, orientations(tiles[tile])))]
     return xxhash.xxh3_128_hexdigest(struct.pack(f"<{len(words)}q", *words))
 
 
 def test_fingerprints_never_change():
-    assert fingerprints({7: ["#..", ".#.", "##."], 3: ["...", "#.#", "..#"]}) == ["fb7abaa5dc11f3a176fad70496ad8db8"]
+    assert fingerprints({7: ["#..", ".#.", "##."], 3: ["...", "#.#", "..#"]}) == ["02fbda83e7ab755fc09cfc30ef2d3083"]
 
 
 def test_shuffling_and_turning_tiles_keeps_the_fingerprint_of_the_definition():

@@ -31,6 +31,12 @@ def test_a_sea_full_of_monsters_holds_no_more_than_were_asked_for():
     assert {verdict[4] for verdict in verdicts(solved(generated(100, monsters=128)))} == {128}
 
 
+@pytest.mark.parametrize(("size", "counts"), [("12x12", range(11, 35)), ("3x3", range(1, 4)), ("2x2", [0])])
+def test_the_puzzles_of_a_set_differ_in_their_monsters(size, counts):
+    found = [verdict[4] for verdict in verdicts(solved(generated(len(counts), size=size)))]
+    assert sorted(found) == list(counts)
+
+
 def test_generated_files_can_be_joined(tmp_path):
     for seed in 1, 2:
         pipeline.generate("jigsaw", tmp_path / f"{seed}.txt", seed, seed, size="2x2")

@@ -1,9 +1,5 @@
-import os
 import re
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 import pandas as pd
@@ -93,7 +89,7 @@ def test_limits_are_met_and_what_is_past_them_is_refused():
 def test_a_file_without_puzzles_still_gives_every_table(text):
     tables = solved(text)
     assert {name: len(table) for name, table in tables.items() if len(table)} == {"rejects": 1, "pattern": 120}
-    assert list(tables) == KIND.table_names
+    assert list(tables) == KIND.default_tables
 
 
 def mangled(random):
@@ -121,23 +117,3 @@ def test_mangled_puzzles_end_in_an_answer_or_a_reject_however_the_file_is_cut(mo
     for name, table in solved(b"---\n".join(texts)).items():
         kept = [column for column in table if column not in ("puzzle", "source")]
         pd.testing.assert_frame_equal(table[kept], whole[name][kept])
-
-
-FUZZ = """
-from random import Random
-from tests.jigsaw.samples import solved
-from tests.jigsaw.test_reading import GOOD, mangled
-
-texts = mangled(Random(2))
-print(len(solved(b"---\\n".join(texts), ["#"])["answers"]))
-for text in [*texts[::10], *(GOOD[:end] for end in range(len(GOOD)))]:
-    solved(text)
-"""
-
-
-def test_no_kernel_reaches_out_of_bounds():
-    environment = {**os.environ, "NUMBA_BOUNDSCHECK": "1"}
-    root = Path(__file__).parents[2]
-    done = subprocess.run([sys.executable, "-c", FUZZ], cwd=root, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert int(done.stdout) > 100

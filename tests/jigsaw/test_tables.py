@@ -6,7 +6,7 @@ import pytest
 
 import pipeline
 from pipeline.core.errors import UsageError
-from pipeline.jigsaw import picture, stages, tile_pixels
+from pipeline.jigsaw import picture, tile_pixels
 from tests.jigsaw.judge import fits, judge, picture_of
 from tests.jigsaw.samples import EXAMPLE, cut, generated, nasty, parsed, sheet, shuffled, solved, verdicts, written
 
@@ -41,9 +41,9 @@ def test_tiles_hold_the_pixels_as_they_came(puzzles, tables):
         assert list(zip(mine["tile"], drawn, strict=True)) == [(tile, list(rows)) for tile, rows in tiles.items()]
 
 
-def test_edges_are_numbered_as_they_come(puzzles, tables):
+def test_edges_are_numbered_as_they_come_by_id(puzzles, tables):
     for position, tiles in enumerate(puzzles, 1):
-        sides = {t: [rows[0], rows[-1], moved(rows, 4)[0], moved(rows, 4)[-1]] for t, rows in tiles.items()}
+        sides = {t: [rows[0], rows[-1], moved(rows, 4)[0], moved(rows, 4)[-1]] for t, rows in sorted(tiles.items())}
         numbers = {}
         own = {t: [numbers.setdefault(min(e, e[::-1]), len(numbers)) for e in edges] for t, edges in sides.items()}
         lone = {t: sum(all(edge not in own[other] for other in own if other != t) for edge in own[t]) for t in own}
@@ -59,21 +59,6 @@ def test_placements_are_an_assembly_that_gives_the_picture(puzzles, tables):
         assert sorted(mine["tile"]) == sorted(tiles)
         assert all(fits(placed[:i], answer.cols, rows) for i, (_, rows) in enumerate(placed))
         assert picture(tables, answer.puzzle).replace("O", "#").split("\n") == picture_of(placed, answer.cols)
-
-
-def test_each_stage_works_alone_on_a_filtered_table(tables):
-    chosen = tables["answers"]["puzzle"][[0, 5, 60, 61, 62]]
-    tiles = tables["tiles"][tables["tiles"]["puzzle"].isin(chosen)]
-    alone = {
-        "edges": stages.edges(tiles),
-        "placements": stages.placements(tiles),
-        "monsters": stages.monsters(tiles, tables["pattern"]),
-        "answers": stages.answers(tiles, tables["pattern"]),
-    }
-    for name, table in alone.items():
-        expected = tables[name][tables[name]["puzzle"].isin(chosen)][table.columns].reset_index(drop=True)
-        pd.testing.assert_frame_equal(table.astype({"puzzle": "str"}), expected, check_dtype=False)
-    assert stages.answers(tiles.iloc[:0], tables["pattern"]).empty
 
 
 def test_a_picture_needs_one_solved_puzzle(tables):

@@ -1,11 +1,13 @@
-"""Which poses have equal edges: a *chain* links all the poses that have one top edge."""
+"""Which poses have equal edges: a hash table whose *chains* each link all the poses that have one top edge."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compiled.jit import as_int, helper, kernel
-from pipeline.jigsaw.kernels.bands import (
+from pipeline.compiled.jit import helper, kernel
+from pipeline.jigsaw.kernels.blocks import first_column, mirrored, upside_down
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, load_word, unchecked
+from pipeline.jigsaw.kernels.poses import (
     MIRROR,
     SWAP,
     UPSIDE_DOWN,
@@ -13,153 +15,143 @@ from pipeline.jigsaw.kernels.bands import (
     Packed,
     TileSet,
     inside_block,
-    row_byte,
     swapped,
-    tile_bytes,
     tile_set,
 )
-from pipeline.jigsaw.kernels.intrinsics import (
-    AHEAD,
-    GOLDEN,
-    Flat,
-    hashed,
-    inlined,
-    pick,
-    prefetch,
-    reversed_bits,
-    shift_down,
-    table_bits,
-    times,
-    unchecked,
-)
 
-NONE = -1
-DIRECT_SIZE = 12  # an edge of up to so many pixels is its own code
+DIRECT_SIZE = 12  # an edge of up to so many pixels is its own slot in the table
+LIMB, LIMB_MASK = 32, (1 << 32) - 1  # an edge is a number in limbs of so many pixels, its first pixel lowest
+SLOTS_A_TILE = 32  # at least, so that the table is at most a quarter full
+FIBONACCI = 0x61C88647  # 2**32 over the square of the golden ratio, for multiplicative hashing
 
 
 class Chains(NamedTuple):
-    """The edges of one puzzle, by pose."""
+    """The edges of one puzzle."""
 
-    code: Flat
-    """A number that equal top edges share, and no others."""
-    words: Flat
-    """An edge that is too long to be its own code, 64 pixels a word."""
+    limbs: Flat
+    """By pose: its top edge."""
+    slot: Flat
+    """By pose: a number that equal top edges share, and no others."""
     head: Flat
-    """By code: the first pose of the chain."""
+    """By slot: the first pose of the chain."""
     next: Flat
+    """By pose."""
 
     @classmethod
     def fitting(cls, packed: Packed) -> "Chains":
-        poses = 8 * np.diff(packed.first)
-        most, words = poses.max(initial=0), (poses * ((packed.size + 63) // 64)).max(initial=0)
-        head = np.empty(max(8 * most, 1 << DIRECT_SIZE), np.int32)
-        return cls(np.empty(most, np.int64), np.empty(words, np.int64), head, np.empty(most, np.int32))
+        tiles = np.diff(packed.first)
+        most, limbs = tiles.max(initial=0), (tiles * -(-packed.size // LIMB)).max(initial=0)
+        head = np.empty(max(2 * SLOTS_A_TILE * most, 1 << DIRECT_SIZE), np.int32)
+        return cls(np.empty(8 * limbs, np.uint32), np.empty(8 * most, np.int32), head, np.empty(8 * most, np.int32))
 
 
 @helper
-def link_edges(bands: Flat, puzzle: TileSet, chains: Chains) -> int:
-    """Fill `chains`, and count the *repeats*: the poses whose top edge an earlier pose has."""
+def read_edges(strips: Flat, puzzle: TileSet, limbs: Flat) -> None:
+    """Fill `Chains.limbs`."""
     if puzzle.size == USUAL_SIZE:
-        return _link_edges(bands, puzzle.start, puzzle.tiles, USUAL_SIZE, chains)
-    return _link_edges(bands, puzzle.start, puzzle.tiles, puzzle.size, chains)
+        _read_edges(strips, puzzle.start, puzzle.tiles, USUAL_SIZE, limbs)
+    else:
+        _read_edges(strips, puzzle.start, puzzle.tiles, puzzle.size, limbs)
 
 
 @inlined
-def _link_edges(bands: Flat, start: int, tiles: int, size: int, chains: Chains) -> int:
-    bits = size if size <= DIRECT_SIZE else table_bits(32 * tiles)
-    for code in range(1 << bits):
-        chains.head[code] = NONE
-    words, repeats = chains.code if size <= DIRECT_SIZE else chains.words, 0
+def _read_edges(strips: Flat, start: int, tiles: int, size: int, limbs: Flat) -> None:
+    length, strip_bytes, last = (size + LIMB - 1) // LIMB, tiles * size, size - 1
+    padding = LIMB * length - size
     for tile in range(tiles):
-        prefetch(bands, start + tile * tile_bytes(size) + AHEAD)
-        _write_edges(bands, start + tile * tile_bytes(size), size, words, 8 * tile)
-    for tile in range(tiles):
-        for pose in range(8 * tile, 8 * tile + 8):
-            if size > DIRECT_SIZE:
-                chains.code[pose] = _find_code(chains, pose, (size + 63) >> 6, bits)
-            code = chains.code[pose]
-            earlier = chains.head[code]
-            chains.head[code], chains.next[pose] = pose, earlier
-            repeats += earlier != NONE
+        at, pose = start + tile * size, 8 * tile
+        for k in range(length):
+            pixels = min(LIMB, size - LIMB * k)
+            top = bottom = left = right = 0
+            for bit in range(0, pixels, 8):
+                along = LIMB * k + bit
+                top |= strips[at + (along >> 3) * strip_bytes] << bit
+                bottom |= strips[at + (along >> 3) * strip_bytes + last] << bit
+                left |= first_column(load_word(strips, at + along)) << bit
+                right |= first_column(load_word(strips, at + (last >> 3) * strip_bytes + along) >> (last & 7)) << bit
+            limbs[pose * length + k] = top
+            limbs[(pose + UPSIDE_DOWN) * length + k] = bottom
+            limbs[(pose + SWAP) * length + k] = left & (1 << pixels) - 1
+            limbs[(pose + SWAP + UPSIDE_DOWN) * length + k] = right & (1 << pixels) - 1
+        for side in range(4):
+            forward, carried = (pose + 2 * side) * length, 0
+            for k in range(length):
+                backward = upside_down(mirrored(as_word(limbs[forward + k]))) >> LIMB & LIMB_MASK
+                limbs[forward + 2 * length - 1 - k] = backward >> padding | carried
+                carried = backward << LIMB - padding & LIMB_MASK
+
+
+@helper
+def link_edges(strips: Flat, puzzle: TileSet, chains: Chains) -> int:
+    """Fill `chains`, and count the *repeats*: the poses whose top edge an earlier pose has."""
+    read_edges(strips, puzzle, chains.limbs)
+    is_direct, length = puzzle.size <= DIRECT_SIZE, (puzzle.size + LIMB - 1) // LIMB
+    bits, repeats = puzzle.size if is_direct else 1, 0
+    while not is_direct and 1 << bits < SLOTS_A_TILE * puzzle.tiles:
+        bits += 1
+    for slot in range(1 << bits):
+        chains.head[slot] = NONE
+    for pose in range(8 * puzzle.tiles):
+        slot = chains.limbs[pose] if is_direct else _find_slot(chains, pose, length, bits)
+        earlier = chains.head[slot]
+        chains.slot[pose], chains.head[slot], chains.next[pose] = slot, pose, earlier
+        repeats += earlier != NONE
     return repeats
 
 
 @inlined
-def _write_edges(bands: Flat, tile_at: int, size: int, words: Flat, pose: int) -> None:
-    length = (size + 63) >> 6
+def _find_slot(chains: Chains, pose: int, length: int, bits: int) -> int:
+    """The slot that holds this pose's edge or is free for it, by linear probing."""
+    hashed = 0
     for k in range(length):
-        pixels = min(64, size - 64 * k)
-        top = bottom = left = right = 0
-        for bit in range(0, pixels, 8):
-            along = 64 * k + bit
-            top |= row_byte(bands, tile_at, size, 0, along) << bit
-            bottom |= row_byte(bands, tile_at, size, size - 1, along) << bit
-            left |= as_int(bands[tile_at + (along >> 3) * size]) << bit
-            right |= as_int(bands[tile_at + (along >> 3) * size + size - 1]) << bit
-        mask = shift_down(-1, 64 - pixels)
-        words[pose * length + k] = top & mask
-        words[(pose + UPSIDE_DOWN) * length + k] = bottom & mask
-        words[(pose + SWAP) * length + k] = left & mask
-        words[(pose + SWAP + UPSIDE_DOWN) * length + k] = right & mask
-    spare = 64 * length - size
-    for side in range(4):
-        forward, carried = (pose + 2 * side) * length, 0
-        for k in range(length):
-            word = reversed_bits(words[forward + k])
-            words[forward + 2 * length - 1 - k] = shift_down(word, spare) | carried
-            carried = word << 63 - spare << 1
+        hashed = (hashed ^ hashed >> LIMB // 2 ^ chains.limbs[pose * length + k]) * FIBONACCI & LIMB_MASK
+    slot = hashed >> LIMB - bits
+    while chains.head[slot] != NONE and edge_order(chains.limbs, length, as_word(chains.head[slot]), pose):
+        slot = (slot + 1) & (1 << bits) - 1
+    return slot
 
 
 @inlined
-def _find_code(chains: Chains, pose: int, length: int, bits: int) -> int:
-    """The cell of `head`, as a hash table, that holds this pose's edge or is free for it."""
-    mixed = 0
+def edge_order(limbs: Flat, length: int, a: int, b: int) -> int:
+    """-1, 0 or 1: an order of poses by their top edges, which have `length` limbs."""
     for k in range(length):
-        mixed = times(mixed ^ chains.words[pose * length + k], GOLDEN)
-        mixed ^= shift_down(mixed, 32)
-    code = hashed(mixed, bits)
-    while chains.head[code] != NONE and _edge_order(chains.words, length, as_int(chains.head[code]), pose):
-        code = (code + 1) & (1 << bits) - 1
-    return code
-
-
-@inlined
-def _edge_order(words: Flat, length: int, a: int, b: int) -> int:
-    for k in range(length):
-        if words[a * length + k] != words[b * length + k]:
-            return 1 if words[a * length + k] > words[b * length + k] else -1
+        if limbs[a * length + k] != limbs[b * length + k]:
+            return 1 if limbs[a * length + k] > limbs[b * length + k] else -1
     return 0
 
 
 @helper
-def pose_order(bands: Flat, puzzle: TileSet, chains: Chains, a: int, b: int) -> int:
-    """-1, 0 or 1: an order of poses by their pixels alone."""
-    words = chains.code if puzzle.size <= DIRECT_SIZE else chains.words
-    for _ in range(2):
-        for side in range(0, 2 * UPSIDE_DOWN, UPSIDE_DOWN):
-            order = _edge_order(words, (puzzle.size + 63) >> 6, a ^ side, b ^ side)
-            if order:
-                return order
-        a, b = swapped(a), swapped(b)
-    return inside_order(bands, puzzle, a, b)
+def pose_order(strips: Flat, puzzle: TileSet, limbs: Flat, a: int, b: int) -> int:
+    """-1, 0 or 1: an order of poses by their top, bottom, left and right edges, and then by their insides."""
+    for side in range(4):
+        order = edge_order(limbs, (puzzle.size + LIMB - 1) // LIMB, edge(a, side), edge(b, side))
+        if order:
+            return order
+    return inside_order(strips, puzzle, a, b)
 
 
 @helper
-def inside_order(bands: Flat, puzzle: TileSet, a: int, b: int) -> int:
+def inside_order(strips: Flat, puzzle: TileSet, a: int, b: int) -> int:
     for r in range(0, puzzle.size - 2, 8):
         for c in range(0, puzzle.size - 2, 8):
-            ours = inside_block(bands, puzzle.start, puzzle.size, a, r, c)
-            theirs = inside_block(bands, puzzle.start, puzzle.size, b, r, c)
+            ours, theirs = inside_block(strips, puzzle, a, r, c), inside_block(strips, puzzle, b, r, c)
             if ours != theirs:
                 return 1 if ours > theirs else -1
     return 0
 
 
 @inlined
+def edge(pose: int, side: int) -> int:
+    """The pose that has on top this one's top, bottom, left or right edge, for a side from 0 to 3."""
+    return (swapped(pose) if side >> 1 else pose) ^ UPSIDE_DOWN * (side & 1)
+
+
+@inlined
 def first_match(chains: Chains, pose: int) -> int:
     """The head of a pose's chain, or the next in it if the head is the same tile."""
-    head = chains.head[chains.code[pose]]
-    return pick(head >> 3 == pose >> 3, chains.next[head], head)
+    head = chains.head[chains.slot[pose]]
+    second = chains.next[head]
+    return second if head >> 3 == pose >> 3 else head
 
 
 @inlined
@@ -170,26 +162,26 @@ def is_lone(chains: Chains, pose: int) -> bool:
     return other == NONE
 
 
-@inlined
-def is_crowded(chains: Chains, pose: int) -> bool:
-    """Whether three or more poses have this top edge."""
-    second = chains.next[chains.head[chains.code[pose]]]
-    return second != NONE and chains.next[second] != NONE
-
-
 @kernel
-def number_edges(tiles: Packed, space: Chains, numbers: Flat, sides: Flat, lone: Flat) -> None:
-    """Number each puzzle's edges as they come: sides[side, tile]. `numbers` is working space, by pose."""
-    packed, chains = unchecked(tiles), unchecked(space)
+def number_edges(tiles: Packed, space: Chains, number_space: Flat, into: Flat, lone_counts: Flat) -> None:
+    """Number each puzzle's edges as they come, going through its tiles by id.
+
+    `into` gets the top edges of all tiles, then the bottom, left and right ones. `number_space` is as long as `head`.
+    """
+    packed, chains, numbers = unchecked(tiles), unchecked(space), unchecked(number_space)
+    sides, lone = unchecked(into), unchecked(lone_counts)
     for p in range(len(tiles.size)):
-        puzzle = tile_set(packed, p)
-        link_edges(packed.bands, puzzle, chains)
+        puzzle, count = tile_set(packed, p), 0
+        link_edges(packed.strips, puzzle, chains)
         for pose in range(8 * puzzle.tiles):
-            numbers[pose] = NONE
-        count = 0
-        for pose in range(0, 8 * puzzle.tiles, 2):
-            edge = max(chains.head[chains.code[pose]], chains.head[chains.code[pose ^ MIRROR]])
-            number = numbers[edge] = pick(numbers[edge] == NONE, count, numbers[edge])
-            count += number == count
-            sides[pose >> 1 & 3, puzzle.first + (pose >> 3)] = number
-            lone[puzzle.first + (pose >> 3)] += is_lone(chains, pose)
+            numbers[chains.slot[pose]] = NONE
+        for i in range(puzzle.first, puzzle.first + puzzle.tiles):
+            tile, lone_edges = packed.by_id[i], 0
+            for side in range(4):
+                pose = 8 * tile + 2 * side
+                slot = min(chains.slot[pose], chains.slot[pose ^ MIRROR])
+                number = numbers[slot] = count if numbers[slot] == NONE else numbers[slot]
+                count += number == count
+                sides[side * len(lone_counts) + puzzle.first + tile] = number
+                lone_edges += is_lone(chains, pose)
+            lone[puzzle.first + tile] = lone_edges

@@ -1,165 +1,109 @@
-"""Paint each picture in bits, and find the monsters in it.
-
-A picture is cut into *strips* of eight columns. A strip has one byte for each row, its left pixel in the lowest bit.
-"""
+"""Find the pattern in pictures, 64 places at a time, and count the `#` that it leaves."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.compiled.bits import popcount
-from pipeline.compiled.jit import as_int, helper, kernel
-from pipeline.jigsaw.kernels.bands import USUAL_SIZE, Packed, inside_block, tile_bytes, tile_set
-from pipeline.jigsaw.kernels.intrinsics import (
-    WIDE,
-    Flat,
-    first_bits,
-    inlined,
-    is_zero,
-    load_wide,
-    load_word,
-    lowest_one,
-    prefetch,
-    shift_down,
-    store,
-    unchecked,
-)
+from pipeline.compiled.jit import kernel
+from pipeline.jigsaw.kernels.bitmaps import Bitmaps
+from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, load_word, unchecked
 
-SIEVE = 8  # pixels of the pattern that are tested before the first look at the result
+LOW_63_BITS = (1 << 63) - 1
+SIEVE = 8  # marks of the pattern that are tested before the first look at the result
 
 
 class Shapes(NamedTuple):
-    """The pattern in each orientation. Orientation o has the pixels first[o] .. first[o + 1] - 1, if any."""
+    """The pattern in each orientation."""
 
     first: Flat
+    """Orientation o has the marks first[o] .. first[o + 1] - 1, if any."""
+    height: Flat
+    width: Flat
     r: Flat
     c: Flat
 
 
-class Canvas(NamedTuple):
-    """Working space for one picture."""
-
-    planes: Flat
-    """The picture, then copies that start 1 to 7 columns later, so that a load can start at any pixel."""
-    covered: Flat
-    offsets: Flat
-    """By pixel of the pattern: where in `planes` it lies for a monster at the top left."""
-    hits: Flat
+class Monsters(NamedTuple):
+    picture: Flat
+    r: Flat
+    c: Flat
+    orientation: Flat
 
     @classmethod
-    def fitting(cls, packed: Packed, rows: Flat, shapes: Shapes) -> "Canvas":
-        inside, cols = packed.size - 2, np.diff(packed.first) // np.maximum(rows, 1)
-        plane = np.max(_plane_bytes(rows * inside, cols * inside), initial=0)
-        offsets = np.empty(len(shapes.r) + SIEVE, np.int64)
-        return cls(np.empty(8 * plane, np.uint8), np.empty(plane, np.uint8), offsets, np.empty(WIDE, np.uint8))
+    def empty(cls, room: int) -> "Monsters":
+        return cls(*np.empty((3, room), np.int32), np.empty(room, np.int8))
 
 
 @kernel
-def find_monsters(
-    tiles: Packed, rows: Flat, layouts: Flat, pattern: Shapes, space: Canvas, counts: Flat, places: Flat
-) -> None:
-    """For each puzzle that has rows, counts[:, puzzle] = (monsters, roughness).
+def find_monsters(source: Bitmaps, pattern: Shapes, shifted_space: Flat, offset_space: Flat, into: Monsters) -> int:
+    """Count the monsters, and list as many as there is room for.
 
-    As far as there is room, places[:, monster] = (r, c, orientation).
+    `shifted_space` holds a picture eight times, moved left by 0 to 7 columns, so that a block can start at any pixel.
     """
-    packed, layout, shapes, canvas = unchecked(tiles), unchecked(layouts), unchecked(pattern), unchecked(space)
-    total = as_int(0)
-    for p in range(len(rows)):
-        if rows[p] == 0:
-            continue
-        puzzle = tile_set(packed, p)
-        cols = puzzle.tiles // rows[p]
-        height, width = rows[p] * (puzzle.size - 2), cols * (puzzle.size - 2)
-        plane = _plane_bytes(height, width)
-        for at in range(plane):
-            canvas.planes[at] = canvas.covered[at] = 0
-        if puzzle.size == USUAL_SIZE:
-            _paint(packed.bands, puzzle.start, USUAL_SIZE, layout, puzzle.first, rows[p], cols, canvas.planes)
-        else:
-            _paint(packed.bands, puzzle.start, puzzle.size, layout, puzzle.first, rows[p], cols, canvas.planes)
-        for shift in range(1, 8):
-            for at in range(plane - height):
-                canvas.planes[shift * plane + at] = canvas.planes[at] >> shift | canvas.planes[at + height] << 8 - shift
-        before = total
+    pictures, shapes, monsters = unchecked(source), unchecked(pattern), unchecked(into)
+    shifted, offsets, total = unchecked(shifted_space), unchecked(offset_space), 0
+    for p in range(len(source.height)):
+        height, start, length = pictures.height[p], pictures.start[p], pictures.start[p + 1] - pictures.start[p]
+        for shift in range(8):
+            for at in range(length):
+                pair = pictures.strips[start + at] | pictures.strips[start + height + at] << 8
+                shifted[shift * length + at] = pair >> shift & 0xFF
         for orientation in range(8):
-            total = _scan(canvas, height, width, shapes, orientation, places, total)
-        roughness = 0
-        for at in range(0, plane, 8):
-            roughness += popcount(load_word(canvas.planes, at) & ~load_word(canvas.covered, at))
-        counts[0, p], counts[1, p] = total - before, roughness
-
-
-@inlined
-def _plane_bytes(height: int, width: int) -> int:
-    """The picture, an empty strip, and what a wide load may touch past them."""
-    return height * ((width + 15) >> 3) + 2 * WIDE & -WIDE
-
-
-@inlined
-def _paint(bands: Flat, start: int, size: int, layout: Flat, first: int, rows: int, cols: int, picture: Flat) -> None:
-    inside = size - 2
-    height = rows * inside
-    for row in range(rows):
-        for col in range(cols):
-            pose = layout[first + row * cols + col]
-            prefetch(bands, start + (rows * cols + row * cols + col) * tile_bytes(size))  # of the next puzzle
-            for r in range(0, inside, 8):
-                for c in range(0, inside, 8):
-                    block, x = inside_block(bands, start, size, pose, r, c), col * inside + c
-                    if inside & 7:
-                        _add_block(picture, row * inside + r, x, height, block)
-                    else:
-                        store(picture, (x >> 3) * height + row * inside + r, block)
-
-
-@helper
-def _scan(canvas: Canvas, height: int, width: int, shapes: Shapes, orientation: int, places: Flat, total: int) -> int:
-    """Find and cover the monsters of one orientation, and add them to `total`."""
-    first, pixels = shapes.first[orientation], shapes.first[orientation + 1] - shapes.first[orientation]
-    if pixels == 0:
-        return total
-    planes, offsets, plane = canvas.planes, canvas.offsets, _plane_bytes(height, width)
-    last_r, last_c = height - 1, width - 1
-    for i in range(max(pixels, SIEVE)):
-        r, c = shapes.r[first + min(i, pixels - 1)], shapes.c[first + min(i, pixels - 1)]
-        offsets[i] = (c & 7) * plane + (c >> 3) * height + r
-        last_r, last_c = min(last_r, height - 1 - r), min(last_c, width - 1 - c)
-    if last_r < 0 or last_c < 0:
-        return total
-    end = (last_c >> 3) * height + last_r + 1
-    for at in range(0, end, WIDE):
-        alive = load_wide(planes, at + offsets[0])
-        for i in range(1, SIEVE):
-            alive &= load_wide(planes, at + offsets[i])
-        if is_zero(alive):
-            continue
-        for i in range(SIEVE, pixels):
-            alive &= load_wide(planes, at + offsets[i])
-        store(canvas.hits, 0, alive)
-        filled = 0
-        for k in range(0, WIDE, 8):
-            filled |= (load_word(canvas.hits, k) != 0) << k
-        while filled:
-            k, filled = lowest_one(filled), filled & filled - 1
-            hits = unseen = load_word(canvas.hits, k)
-            while unseen:
-                bit, unseen = lowest_one(unseen), unseen & unseen - 1
-                strip, r = divmod(at + k + (bit >> 3), height)
-                # Past the right border are only zeros, but below a strip comes the next one.
-                if r > last_r or strip > last_c >> 3:
-                    hits ^= 1 << bit
-                    continue
-                if total < places.shape[1]:
-                    places[0, total], places[1, total], places[2, total] = r, 8 * strip + (bit & 7), orientation
-                total += 1
-            for i in range(first, first + pixels if hits else first):
-                _add_block(canvas.covered, at + k + shapes.r[i], shapes.c[i], height, hits)
+            first, marks = shapes.first[orientation], shapes.first[orientation + 1] - shapes.first[orientation]
+            last_r, last_c = height - shapes.height[orientation], pictures.width[p] - shapes.width[orientation]
+            if marks == 0 or last_r < 0 or last_c < 0:
+                continue
+            for i in range(max(marks, SIEVE)):
+                mark = first + min(i, marks - 1)
+                offsets[i] = (shapes.c[mark] & 7) * length + (shapes.c[mark] >> 3) * height + shapes.r[mark]
+            at, end = as_word(0), (last_c >> 3) * height + last_r + 1
+            while True:
+                at, hits = _next_hits(shifted, offsets, marks, at, end)
+                if at >= end:
+                    break
+                while hits:
+                    bit = popcount(~hits & (hits & LOW_63_BITS) - 1)  # the lowest that is set
+                    hits ^= as_word(1 << bit)
+                    byte = at + (bit >> 3)
+                    r, c = byte % height, byte // height * 8 + (bit & 7)
+                    if r <= last_r and c <= last_c:  # below a strip comes the next one
+                        if total < len(into.r):
+                            monsters.picture[total], monsters.orientation[total] = p, orientation
+                            monsters.r[total], monsters.c[total] = r, c
+                        total += 1
+                at += 8
     return total
 
 
 @inlined
-def _add_block(picture: Flat, at: int, x: int, height: int, block: int) -> None:
-    """Set the pixels of an 8 x 8 block that starts `x` columns to the right of byte `at`."""
-    at, staying = at + (x >> 3) * height, block & first_bits(8 - (x & 7))
-    store(picture, at, load_word(picture, at) | staying << (x & 7))
-    store(picture, at + height, load_word(picture, at + height) | shift_down(block ^ staying, 8 - (x & 7)))
+def _next_hits(shifted: Flat, offsets: Flat, marks: int, at: int, end: int) -> tuple[int, int]:
+    """The next block of places at some of which all the marks lie on `#`: (its offset, those places)."""
+    while at < end:
+        hits = load_word(shifted, at + offsets[0])
+        for i in range(1, SIEVE):
+            hits &= load_word(shifted, at + offsets[i])
+        if hits:
+            for i in range(SIEVE, marks):
+                hits &= load_word(shifted, at + offsets[i])
+            if hits:
+                return at, hits
+        at += 8
+    return at, 0
+
+
+@kernel
+def count_uncovered(source: Bitmaps, pattern: Shapes, table: Monsters, into: Flat) -> None:
+    """Erase the monsters from the pictures, and count the `#` left in each."""
+    pictures, shapes, monsters = unchecked(source), unchecked(pattern), unchecked(table)
+    for i in range(len(table.r)):
+        p, r, c, orientation = monsters.picture[i], monsters.r[i], monsters.c[i], monsters.orientation[i]
+        start, height = pictures.start[p], pictures.height[p]
+        for mark in range(shapes.first[orientation], shapes.first[orientation + 1]):
+            x = c + shapes.c[mark]
+            pictures.strips[start + (x >> 3) * height + r + shapes.r[mark]] &= ~(1 << (x & 7))
+    for p in range(len(into)):
+        count = 0
+        for at in range(pictures.start[p], pictures.start[p + 1], 8):
+            count += popcount(load_word(pictures.strips, at))
+        into[p] = count

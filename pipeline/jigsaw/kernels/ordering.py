@@ -1,29 +1,29 @@
 """Orders that depend on pixels and ids alone, so that no result depends on how the tiles arrive."""
 
-from pipeline.compiled.jit import as_int, helper
-from pipeline.jigsaw.kernels.bands import MIRROR, SWAP, UPSIDE_DOWN, Packed, TileSet, swapped
-from pipeline.jigsaw.kernels.intrinsics import Flat, inlined
-from pipeline.jigsaw.kernels.matching import NONE, Chains, pose_order
-from pipeline.jigsaw.kernels.search import Board
+from pipeline.compiled.jit import helper
+from pipeline.jigsaw.kernels.backtracking import Board
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined
+from pipeline.jigsaw.kernels.matching import Chains, pose_order
+from pipeline.jigsaw.kernels.poses import MIRROR, SWAP, UPSIDE_DOWN, Packed, TileSet, swapped
 
 
 @helper
 def sort_poses(packed: Packed, puzzle: TileSet, chains: Chains, poses: Flat, count: int) -> None:
-    """Heapsort by pixels, then by id. numba's sorts take no comparison."""
-    unsifted = count >> 1
+    """Heapsort by pixels, then by id, then by orientation. numba's sorts take no comparison."""
+    unheaped = count >> 1
     while count > 1:
-        if unsifted:
-            unsifted -= 1
+        if unheaped:
+            unheaped -= 1
         else:
             count -= 1
             poses[0], poses[count] = poses[count], poses[0]
-        parent = unsifted
+        parent = unheaped
         while True:
             largest = parent
             for child in range(2 * parent + 1, min(2 * parent + 3, count)):
-                a, b = as_int(poses[child]), as_int(poses[largest])
-                order = pose_order(packed.bands, puzzle, chains, a, b)
-                if (order or tile_id(packed, puzzle, a) - tile_id(packed, puzzle, b)) > 0:
+                a, b = as_word(poses[child]), as_word(poses[largest])
+                order = pose_order(packed.strips, puzzle, chains.limbs, a, b)
+                if (order or tile_id(packed, puzzle, a) - tile_id(packed, puzzle, b) or a - b) > 0:
                     largest = child
             if largest == parent:
                 break
@@ -32,24 +32,24 @@ def sort_poses(packed: Packed, puzzle: TileSet, chains: Chains, poses: Flat, cou
 
 @helper
 def sort_chains(packed: Packed, puzzle: TileSet, chains: Chains, board: Board) -> None:
-    """Sort each chain, and fill `board.unlike`. The search then tries only one of several poses that look alike."""
+    """Sort each chain, and fill `board.next_unlike`, so that the search tries only one of several equal poses."""
     members = board.starts
     for head in range(8 * puzzle.tiles):
         # A chain starts at its highest pose, so the head that sorting gives it is one that this loop has passed.
-        if chains.head[chains.code[head]] != head:
+        if chains.head[chains.slot[head]] != head:
             continue
-        count, pose = as_int(0), head
+        count, pose = as_word(0), head
         while pose != NONE:
             members[count] = pose
             count, pose = count + 1, chains.next[pose]
         sort_poses(packed, puzzle, chains, members, count)
-        after = as_int(NONE)
+        after = as_word(NONE)
         for i in range(count - 1, -1, -1):
-            pose = as_int(members[i])
-            alike = after != NONE and pose_order(packed.bands, puzzle, chains, pose, after) == 0
-            chains.next[pose], board.unlike[pose] = after, board.unlike[after] if alike else after
+            pose = as_word(members[i])
+            alike = after != NONE and pose_order(packed.strips, puzzle, chains.limbs, pose, after) == 0
+            chains.next[pose], board.next_unlike[pose] = after, board.next_unlike[after] if alike else after
             after = pose
-        chains.head[chains.code[head]] = after
+        chains.head[chains.slot[head]] = after
 
 
 @inlined
@@ -75,7 +75,7 @@ def turns(board: Board) -> int:
 @helper
 def canonical_orientation(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, layout: Flat) -> None:
     """Copy the grid to `layout`, turned to have the lowest id at the top left, and then at the top right."""
-    rows, cols, best = as_int(board.shape[0]), as_int(board.shape[1]), 0
+    rows, cols, best = as_word(board.shape[0]), as_word(board.shape[1]), 0
     for turn in range(1, turns(board)):
         order = 0
         for c in (0, cols - 1):
@@ -83,7 +83,8 @@ def canonical_orientation(packed: Packed, puzzle: TileSet, chains: Chains, board
             order = order or tile_id(packed, puzzle, ours) - tile_id(packed, puzzle, theirs)
         # Ids cannot tell the two sides of a single row apart.
         if (
-            order or pose_order(packed.bands, puzzle, chains, turned(board, turn, 0, 0), turned(board, best, 0, 0))
+            order
+            or pose_order(packed.strips, puzzle, chains.limbs, turned(board, turn, 0, 0), turned(board, best, 0, 0))
         ) < 0:
             best = turn
     for r in range(rows):

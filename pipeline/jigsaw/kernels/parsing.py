@@ -1,165 +1,157 @@
-"""Kernels that find the puzzles in a text and pack their tiles. Every text ends in a line end."""
+"""Kernels that find the tiles in a text and write their pixels in hex digits. Every text ends in a line end."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from pipeline.compiled.jit import helper, kernel
-from pipeline.jigsaw.grammar import FUNCTIONS, NEWLINE, body, header, past_blank_lines, past_blanks, past_pixels
-from pipeline.jigsaw.kernels.bands import USUAL_SIZE, Packed, tile_bytes
-from pipeline.jigsaw.kernels.intrinsics import (
-    AHEAD,
-    NARROW,
-    WIDE,
-    Flat,
-    equal_lanes,
-    hashed,
-    inlined,
-    is_zero,
-    load_narrow,
-    prefetch,
-    spread,
-    store,
-    table_bits,
-    unchecked,
+from pipeline.jigsaw.grammar import (
+    DOT,
+    FUNCTIONS,
+    HASH,
+    NEWLINE,
+    body,
+    header,
+    past_blank_lines,
+    past_blanks,
+    past_pixels,
 )
+from pipeline.jigsaw.kernels.bitmaps import HEX_DIGITS
+from pipeline.jigsaw.kernels.blocks import FIRST_COLUMN, TOP_ROWS, first_column
+from pipeline.jigsaw.kernels.ids import Sorter, sort_by_id
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, load_word, store_word, unchecked
+from pipeline.jigsaw.kernels.poses import USUAL_SIZE
 from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES, MIN_SIZE
 
 for _function in FUNCTIONS:
     inlined(_function)
 
 GOOD, BAD_TILE, DUPLICATE_ID, TOO_MANY_TILES = range(4)
+SMALLEST_TILE = len("tile1\n...\n...\n...\n")
+HEX_PAIRS = (HEX_DIGITS + (HEX_DIGITS.astype(np.uint16) << 8)[:, None]).ravel()
+"""By eight pixels: their two hex digits, the first in the low byte."""
 
-# A narrow load at NARROW - n gives what each lane may hold when n pixels are left in a row.
-PIXEL_OR_END = np.frombuffer(b"".join(mark * NARROW + b"\n" * NARROW for mark in (b"#", b".")), np.uint8)
-CHECKED = np.frombuffer(b"\xff" * (NARROW + 1) + b"\0" * (NARROW - 1), np.uint8)
+
+class Parsed(NamedTuple):
+    """What the parser found: four values for each puzzle, and then the tiles of the good ones, end to end."""
+
+    fault: Flat
+    fault_at: Flat
+    """The offset of the header at or after which the fault lies."""
+    size: Flat
+    tiles: Flat
+    ids: Flat
+    digits: Flat
 
 
-class Desk(NamedTuple):
-    """Working space for reading one puzzle."""
+class Scratch(NamedTuple):
+    """Working space for one puzzle."""
 
     headers: Flat
     """Where each tile starts in the text."""
-    seen: Flat
-    """A hash table of tiles by id."""
-    tidy: Flat
-    """One tile without its padding."""
-    pixel_or_end: Flat
-    checked: Flat
+    by_id: Flat
+    unpadded: Flat
+    """The text of one tile, without blanks and blank lines."""
+
+
+def parse(data: Flat, starts: Flat, ends: Flat) -> Parsed:
+    """Parse the puzzles that have these spans. `ids` and `digits` are longer than what is written to them."""
+    longest = int((ends - starts).max(initial=0))
+    most = min(longest // SMALLEST_TILE, MAX_TILES) + 1
+    # These are upper bounds. Memory that is never written costs nothing.
+    ids, digits = np.empty(len(data) // SMALLEST_TILE + 1, np.int64), np.empty(len(data) // 3 + 2, np.uint8)
+    parsed = Parsed(*np.zeros((4, len(starts)), np.int64), ids, digits)
+    unpadded = np.empty(min(longest, MAX_SIZE * (MAX_SIZE + 1)) + 16, np.uint8)
+    scratch = Scratch(np.empty(most, np.int64), np.empty(len(ids), np.int32), unpadded)
+    _parse(data, starts, ends, scratch, Sorter.fitting(most), parsed)
+    return parsed
 
 
 @kernel
 def find_bodies(data: Flat, starts: Flat, ends: Flat) -> None:
     """Narrow each of these spans to its tiles, in place."""
-    text = unchecked(data)
+    text, first, last = unchecked(data), unchecked(starts), unchecked(ends)
     for span in range(len(starts)):
-        starts[span], ends[span] = body(text, starts[span], ends[span])
+        first[span], last[span] = body(text, first[span], last[span])
 
 
 @kernel
-def pack_tiles(data: Flat, starts: Flat, ends: Flat, into: Packed, space: Desk, faults: Flat) -> None:
-    """Pack the good puzzles, and note (GOOD or the fault, its tile's offset, the first tile's offset) for all."""
-    text, packed, desk = unchecked(data), unchecked(into), unchecked(space)
-    good = 0
+def _parse(data: Flat, starts: Flat, ends: Flat, space: Scratch, sort_space: Sorter, into: Parsed) -> None:
+    text, scratch, sorter, parsed = unchecked(data), unchecked(space), unchecked(sort_space), unchecked(into)
+    first = written = as_word(0)
     for puzzle in range(len(starts)):
-        end, first, start = ends[puzzle], packed.first[good], packed.start[good]
-        at = past_blank_lines(text, starts[puzzle], end)
-        row = past_blank_lines(text, header(text, at)[1] if at < end else end, end)
-        size = past_pixels(text, row) - row if row < end else 0
-        desk.headers[0] = at
-        fault, tile = BAD_TILE, 0
-        if size == USUAL_SIZE:
-            fault, tile = _pack_puzzle(text, at, end, USUAL_SIZE, packed, first, start, desk)
-        elif MIN_SIZE <= size <= MAX_SIZE:
-            fault, tile = _pack_puzzle(text, at, end, size, packed, first, start, desk)
-        again = _repeated_id(packed.ids, first, tile, desk.seen) if fault == GOOD else 0
-        if again:
-            fault, tile = DUPLICATE_ID, again
-        faults[puzzle, 0], faults[puzzle, 2] = fault, at
+        end = as_word(ends[puzzle])
+        at = scratch.headers[0] = past_blank_lines(text, as_word(starts[puzzle]), end)
+        fault, count, size, to = GOOD if at < end else BAD_TILE, as_word(0), as_word(0), written
+        while at < end:
+            number, rows = header(text, at)
+            if number < 0:
+                fault, count = BAD_TILE, max(count - 1, 0)
+                break
+            scratch.headers[count], parsed.ids[first + count] = at, number
+            if count == 0:
+                row = past_blank_lines(text, rows, end)
+                size = past_pixels(text, row) - row if row < end else 0
+            if count == MAX_TILES or not MIN_SIZE <= size <= MAX_SIZE:
+                fault = TOO_MANY_TILES if count else BAD_TILE
+                break
+            at = rows + size * (size + 1)
+            if at + 8 > end or text[rows + size] != NEWLINE or not _write_tile(text, rows, size, parsed.digits, to):
+                at = _unpad_tile(text, rows, end, size, scratch.unpadded)
+                if at == NONE or not _write_tile(scratch.unpadded, as_word(0), size, parsed.digits, to):
+                    fault = BAD_TILE
+                    break
+            count, to, at = count + 1, to + size * ((size + 3) >> 2), past_blank_lines(text, at, end)
+        repeated = sort_by_id(parsed.ids, first, count, scratch.by_id, sorter) if fault == GOOD else NONE
+        if repeated != NONE:
+            fault, count = DUPLICATE_ID, repeated
         if fault == GOOD:
-            packed.size[good] = size
-            good += 1
-            packed.first[good], packed.start[good] = first + tile, start + tile * tile_bytes(size)
+            parsed.size[puzzle], parsed.tiles[puzzle], first, written = size, count, first + count, to
         else:
-            faults[puzzle, 1] = desk.headers[tile]
+            parsed.fault[puzzle], parsed.fault_at[puzzle] = fault, scratch.headers[count]
 
 
 @inlined
-def _pack_puzzle(
-    text: Flat, at: int, end: int, size: int, packed: Packed, first: int, to: int, desk: Desk
-) -> tuple[int, int]:
-    """(GOOD, the number of tiles) or (a fault, the tile at which it begins)."""
-    count, length = 0, size * (size + 1)
-    while at < end:
-        number, rows = header(text, at)
-        if number < 0:
-            return BAD_TILE, max(count - 1, 0)
-        desk.headers[count] = at
-        if count == MAX_TILES:
-            return TOO_MANY_TILES, count
-        prefetch(text, at + AHEAD)
-        prefetch(text, at + AHEAD + WIDE)
-        at = rows + length
-        if at + NARROW > end or text[rows + size] != NEWLINE or not _pack_tile(text, rows, size, packed, to, desk):
-            at = _tidy_tile(text, rows, end, size, desk.tidy)
-            if at < 0 or not _pack_tile(desk.tidy, 0, size, packed, to, desk):
-                return BAD_TILE, count
-        packed.ids[first + count] = number
-        count, to, at = count + 1, to + tile_bytes(size), past_blank_lines(text, at, end)
-    return GOOD, count
+def _write_tile(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
+    """Write the hex digits of a tile, and say whether it is just `size` lines of `size` pixels."""
+    if size == USUAL_SIZE:
+        return _write_rows(text, at, USUAL_SIZE, digits, to)
+    return _write_rows(text, at, size, digits, to)
 
 
 @inlined
-def _pack_tile(text: Flat, at: int, size: int, packed: Packed, to: int, desk: Desk) -> bool:
-    """Write the bands of a tile, and say whether it is just `size` lines of `size` pixels."""
-    zero = wrong = spread(load_narrow(text, at), 0)
-    for top in range(0, size, 8):
-        for left in range(0, size + 1, NARROW):
-            shift = max(NARROW - (size - left), 0)
-            hashes, dots = load_narrow(desk.pixel_or_end, shift), load_narrow(desk.pixel_or_end, 2 * NARROW + shift)
-            band, right = zero, spread(zero, 0xFF)
-            bottom = min(top + 8, size) - 1
-            for up in range(bottom + 1 - top):
-                row = load_narrow(text, at + (bottom - up) * (size + 1) + left)
-                marked = equal_lanes(row, hashes)
-                right &= marked | equal_lanes(row, dots)
-                band = band + band - marked  # a lane of `marked` is 0 or -1
-            store(packed.bands, to + (top >> 3) * size + left, band)
-            wrong |= equal_lanes(right, zero) & load_narrow(desk.checked, shift)
-    return is_zero(wrong)
-
-
-@inlined
-def _tidy_tile(text: Flat, at: int, end: int, size: int, tidy: Flat) -> int:
-    """Copy a tile without blanks and blank lines. The offset after it, or -1 if a line has the wrong length."""
-    for r in range(size):
-        at, to = past_blank_lines(text, at, end), r * (size + 1)
-        if at + size >= end:
-            return -1
-        if at + size + NARROW <= end:
-            for c in range(0, size, NARROW):
-                store(tidy, to + c, load_narrow(text, at + c))
-        else:
-            for c in range(size):
-                tidy[to + c] = text[at + c]
-        tidy[to + size] = NEWLINE
-        at = past_blanks(text, at + size) + 1
-        if text[at - 1] != NEWLINE:
-            return -1
-    return at
+def _write_rows(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
+    """Eight characters at a time, from the right, so that a digit written past a row's end is soon overwritten."""
+    wrong, length = 0, (size + 3) >> 2
+    for left in range(size & -8, -1, -8):
+        count = min(8, size - left)
+        pixel_bytes, checked_bytes = as_word(TOP_ROWS[count]), as_word(TOP_ROWS[min(8, count + 1)])
+        blank = DOT * FIRST_COLUMN & pixel_bytes | NEWLINE * FIRST_COLUMN & ~pixel_bytes
+        for r in range(size):
+            characters = load_word(text, at + r * (size + 1) + left)
+            marks = characters & FIRST_COLUMN & pixel_bytes  # "#" is odd and "." even
+            wrong |= (characters ^ blank ^ marks * (HASH ^ DOT)) & checked_bytes
+            pair, place = as_word(HEX_PAIRS[first_column(marks)]), to + r * length + (left >> 2)
+            digits[place], digits[place + 1] = pair & 0xFF, pair >> 8
+    return wrong == 0
 
 
 @helper
-def _repeated_id(ids: Flat, first: int, count: int, seen: Flat) -> int:
-    """The first tile whose id an earlier one has, or 0."""
-    bits = table_bits(8 * count)
-    for cell in range(1 << bits):
-        seen[cell] = -1
-    for tile in range(count):
-        cell = hashed(ids[first + tile], bits)
-        while seen[cell] >= 0:
-            if ids[first + seen[cell]] == ids[first + tile]:
-                return tile
-            cell = (cell + 1) & (1 << bits) - 1
-        seen[cell] = tile
-    return 0
+def _unpad_tile(text: Flat, at: int, end: int, size: int, unpadded: Flat) -> int:
+    """Copy a tile without blanks and blank lines. The offset after it, or NONE if a line has the wrong length."""
+    for r in range(size):
+        at, to, c = past_blank_lines(text, at, end), r * (size + 1), 0
+        if at + size >= end:
+            return NONE
+        while c < size:
+            if at + c + 8 <= end:
+                store_word(unpadded, to + c, load_word(text, at + c))
+                c += 8
+            else:
+                unpadded[to + c] = text[at + c]
+                c += 1
+        unpadded[to + size] = NEWLINE
+        at = past_blanks(text, at + size) + 1
+        if text[at - 1] != NEWLINE:
+            return NONE
+    return at

@@ -1,110 +1,180 @@
-"""The backtracking search for the assemblies of one shape that have a given pose at the top left."""
+"""Go through every assembly of every shape, until two give different answers."""
 
-from typing import NamedTuple
+import math
 
-import numpy as np
+from pipeline.compiled.jit import kernel
+from pipeline.jigsaw.kernels.backtracking import CORNERS, Board, next_assembly, plan_route
+from pipeline.jigsaw.kernels.direct import joints
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.matching import Chains, inside_order, is_lone, link_edges, pose_order
+from pipeline.jigsaw.kernels.ordering import canonical_orientation, sort_chains, sort_poses, turned, turns
+from pipeline.jigsaw.kernels.outcomes import (
+    DIFFERS,
+    NO_ASSEMBLY,
+    OPTIONAL_CORNER,
+    OTHER_CORNERS,
+    OTHER_PICTURE,
+    OTHER_SHAPE,
+    UNFINISHED,
+    UNIQUE,
+    UNPROVEN,
+    Assemblies,
+)
+from pipeline.jigsaw.kernels.poses import MIRROR, Packed, TileSet, swapped, tile_set
 
-from pipeline.compiled.jit import helper
-from pipeline.jigsaw.kernels.bands import UPSIDE_DOWN, Packed, swapped
-from pipeline.jigsaw.kernels.intrinsics import Flat, inlined
-from pipeline.jigsaw.kernels.matching import NONE, Chains, first_match
-
-
-class Board(NamedTuple):
-    """Working space for assembling one puzzle."""
-
-    shape: Flat
-    """(rows, columns), for which `route` is planned."""
-    route: Flat
-    """The cells in the order in which they are filled: twice the cell, plus 1 if a cell lies to its left."""
-    grid: Flat
-    """By cell, in reading order: its pose."""
-    used: Flat
-    """By tile."""
-    unlike: Flat
-    """By pose: the next one in its chain that looks different."""
-    starts: Flat
-    """Poses to try at the top left."""
-    spare: Flat
-    """Room for a list of tiles or of eight corners."""
-    queue: Flat
-    spent: Flat
-    """With `queue`, for ruling out a single row. By edge."""
-    factors: Flat
-    """Room for the ids of eight corners."""
-
-    @classmethod
-    def fitting(cls, packed: Packed) -> "Board":
-        most = np.diff(packed.first).max(initial=0)
-        lengths = 2, most, most, most, 8 * most, 8 * most, most + 8, 12 * most, 4 * most
-        return cls._make([*(np.zeros(length, np.int32) for length in lengths), np.zeros(8, np.int64)])
+ROW_TRIAL_STEPS, ROW_TRIAL_STEPS_A_TILE = 10_000, 16
 
 
-@helper
-def plan_route(board: Board, rows: int, cols: int) -> None:
-    """Diagonal by diagonal. A border cell, which only one edge holds, comes just before the cell that tests it."""
-    if board.shape[0] == rows and board.shape[1] == cols:
-        return
-    board.shape[0], board.shape[1] = rows, cols
-    if rows == 1:
-        for c in range(cols):
-            board.route[c] = 2 * c + 1
-        return
-    depth = 1
-    for diagonal in range(2, rows + cols - 1):
-        for r in range(max(1, diagonal - cols + 1), min(rows, diagonal)):
-            c = diagonal - r
-            if r == 1:
-                board.route[depth] = 2 * c + 1
-                depth += 1
-            if c == 1:
-                board.route[depth] = 2 * r * cols
-                depth += 1
-            board.route[depth] = 2 * (r * cols + c) + 1
-            depth += 1
+@kernel
+def search(tiles: Packed, edges: Chains, space: Board, puzzles: Flat, resumed: bool, results: Assemblies) -> None:
+    """Search these puzzles.
+
+    The single row comes last, and only for a short trial: a puzzle that outlasts it is undecided, with steps left. If
+    it is `resumed`, its single row is searched with those.
+    """
+    packed, chains, board, found = unchecked(tiles), unchecked(edges), unchecked(space), unchecked(results)
+    for i in range(len(puzzles)):
+        p = as_word(puzzles[i])
+        found.outcome[p] = _try_every_shape(packed, tile_set(packed, p), chains, board, resumed, found, p)
 
 
 @inlined
-def clear(board: Board, tiles: int) -> None:
+def _try_every_shape(
+    packed: Packed, puzzle: TileSet, chains: Chains, board: Board, resumed: bool, found: Assemblies, p: int
+) -> int:
+    tiles, steps, held_back = puzzle.tiles, found.steps[p], 0
+    picture_steps = tiles * ((puzzle.size + 5) >> 3) ** 2  # one for each block
+    repeats = link_edges(packed.strips, puzzle, chains)
+    sort_chains(packed, puzzle, chains, board)
+    starts, lone_edges, corners = _choose_starts(packed, puzzle, chains, board)
     for tile in range(tiles):
         board.used[tile] = False
+    for rows in range(1 if resumed else int(math.sqrt(tiles)), 0, -1):
+        cols = tiles // rows
+        if rows * cols != tiles or 2 * joints(rows, cols) > repeats:
+            continue
+        if lone_edges > 2 * (rows + cols) or corners > CORNERS:
+            continue
+        if rows == 1 and not resumed:
+            held_back = max(0, steps - ROW_TRIAL_STEPS - ROW_TRIAL_STEPS_A_TILE * tiles)
+            steps -= held_back
+        plan_route(board, rows, cols)
+        for i in range(starts):
+            complete, steps = next_assembly(chains, board, as_word(board.starts[i]), steps)
+            while complete:
+                if found.rows[p] == 0:
+                    found.rows[p] = rows
+                    canonical_orientation(packed, puzzle, chains, board, found.layout)
+                if found.rows[p] != rows:
+                    found.other_rows[p] = rows
+                    return OTHER_SHAPE
+                if _other_picture(packed, puzzle, board, found):
+                    return OTHER_PICTURE
+                if _other_corners(packed, puzzle, chains, board, found):
+                    return OTHER_CORNERS
+                complete, steps = next_assembly(chains, board, as_word(NONE), steps - picture_steps)
+            if steps < 0:
+                found.steps[p] = held_back
+                return UNPROVEN if found.rows[p] else UNFINISHED
+    return UNIQUE if found.rows[p] else NO_ASSEMBLY
 
 
-@helper
-def next_assembly(chains: Chains, board: Board, unlike: Flat, start: int, steps: int) -> tuple[bool, int]:
-    """Fill the grid from `start`, or with NONE go on from the assembly in it: (found one, steps left).
+@inlined
+def _choose_starts(packed: Packed, puzzle: TileSet, chains: Chains, board: Board) -> tuple[int, int, int]:
+    """Fill `board.starts`: (how many, the lone edges, the tiles that can only be corners).
 
-    A step is one look at a pose. Fewer than none are left if the search was cut short; if it ran to its end, no
-    tile is left in use.
+    Where two lone edges meet is a corner of every assembly, and any assembly can be turned to have that corner at
+    the top left. Without such a tile, every pose has to be tried there.
     """
-    grid, used, cols = board.grid, board.used, board.shape[1]
-    cells, forward = board.shape[0] * cols, start != NONE
-    depth = 1 if forward else cells - 1
-    if forward:
-        grid[0], used[start >> 3] = start, True
-    while 0 < depth < cells and steps >= 0:
-        cell = board.route[depth] >> 1
-        # Chains go by top edges, so the top row, which goes by left edges, is searched swapped.
-        on_top, held_twice = cell < cols, cell >= cols and board.route[depth] & 1
-        right_edge = swapped(grid[cell - 1]) ^ UPSIDE_DOWN  # of the cell before
-        if forward:
-            pose = first_match(chains, right_edge if on_top else grid[cell - cols] ^ UPSIDE_DOWN)
-        else:
-            used[grid[cell] >> 3] = False
-            pose = unlike[swapped(grid[cell]) if on_top else grid[cell]]
-        steps -= 1
-        while pose != NONE:
-            if used[pose >> 3]:
-                pose = chains.next[pose]
-            elif held_twice and chains.code[swapped(pose)] != chains.code[right_edge]:
-                pose = unlike[pose]
-            else:
-                grid[cell], used[pose >> 3] = swapped(pose) if on_top else pose, True
-                forward, depth = True, depth + 1
-                break
-            steps -= 1
-        else:
-            forward, depth = False, depth - 1
-    if depth == 0:
-        used[grid[0] >> 3] = False
-    return depth == cells, steps
+    count = lone_edges = corners = as_word(0)
+    for pose in range(8 * puzzle.tiles):
+        if is_lone(chains, pose):
+            lone_edges += pose & MIRROR
+            if is_lone(chains, swapped(pose)):
+                corners += count == 0 or board.starts[count - 1] >> 3 != pose >> 3
+                board.starts[count] = pose
+                count += 1
+    if count == 0:
+        count = 8 * puzzle.tiles
+        for pose in range(count):
+            board.starts[pose] = pose
+    sort_poses(packed, puzzle, chains, board.starts, count)
+    if corners:
+        board.starts[1], count = swapped(as_word(board.starts[0])), 2
+    kept = 1
+    for i in range(1, count):
+        if pose_order(packed.strips, puzzle, chains.limbs, as_word(board.starts[i]), as_word(board.starts[kept - 1])):
+            board.starts[kept] = board.starts[i]
+            kept += 1
+    return kept, lone_edges, corners
+
+
+@inlined
+def _other_picture(packed: Packed, puzzle: TileSet, board: Board, found: Assemblies) -> bool:
+    """Whether the grid's picture is not the first one in any orientation. If so, mark the fewest tiles that differ."""
+    cols, fewest, nearest = board.shape[1], puzzle.tiles + 1, 0
+    # One more round, with the nearest orientation, leaves its differences in `differing`.
+    for attempt in range(turns(board) + 1):
+        turn, count = attempt if attempt < turns(board) else nearest, 0
+        for cell in range(puzzle.tiles):
+            ours, theirs = found.layout[puzzle.first + cell], turned(board, turn, cell // cols, cell % cols)
+            if ours != theirs and inside_order(packed.strips, puzzle, as_word(ours), theirs):
+                board.differing[count] = ours >> 3
+                count += 1
+                if count > fewest:
+                    break
+        if count == 0:
+            return False
+        if count < fewest:
+            fewest, nearest = count, turn
+    for i in range(fewest):
+        found.fault[puzzle.first + board.differing[i]] = DIFFERS
+    return True
+
+
+@inlined
+def _other_corners(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, found: Assemblies) -> bool:
+    """Whether the grid's corner product is not the first one, or is not once a corner swaps with an identical tile."""
+    rows, cols, corners = board.shape[0], board.shape[1], board.corners
+    count = min(rows, 2) * min(cols, 2)
+    for i in range(CORNERS):
+        cell = (i >> 1) * (rows - 1) * cols + (i & 1) * (cols - 1)
+        corners[i] = found.layout[puzzle.first + cell] if i < count else NONE
+        corners[CORNERS + i] = board.grid[cell] if i < count else NONE
+    for i in range(CORNERS, CORNERS + count):
+        own = corners[i]
+        twin = chains.head[chains.slot[own]]
+        while twin != NONE:
+            fits = board.next_unlike[twin] == board.next_unlike[own]
+            for j in range(CORNERS, CORNERS + count):
+                fits &= j == i or corners[j] >> 3 != twin >> 3
+            corners[i] = twin
+            if fits and not _same_product(packed, puzzle, board):
+                for j in range(2 * CORNERS):
+                    if corners[j] != NONE:  # a tile that is a corner of both assemblies is marked, and unmarked again
+                        tile = puzzle.first + (corners[j] >> 3)
+                        found.fault[tile] = OPTIONAL_CORNER if found.fault[tile] == NONE else NONE
+                return True
+            twin = chains.next[twin]
+        corners[i] = own
+    return False
+
+
+@inlined
+def _same_product(packed: Packed, puzzle: TileSet, board: Board) -> bool:
+    """Whether the ids of the two halves of `board.corners` have one product."""
+    factors, halves_with_zero = board.factors, 0
+    for i in range(2 * CORNERS):
+        factors[i] = 1 if board.corners[i] == NONE else packed.ids[puzzle.first + (board.corners[i] >> 3)]
+        halves_with_zero |= (factors[i] == 0) << i // CORNERS
+    if halves_with_zero:
+        return halves_with_zero == 0b11
+    # The products may overflow, so cancel them against each other.
+    for pair in range(CORNERS * CORNERS):
+        i, j = pair // CORNERS, CORNERS + pair % CORNERS
+        common = math.gcd(factors[i], factors[j])
+        factors[i], factors[j] = factors[i] // common, factors[j] // common
+    for i in range(2 * CORNERS):  # noqa: SIM110 (numba has no generators)
+        if factors[i] != 1:
+            return False
+    return True

@@ -1,51 +1,67 @@
 """Which tiles are most likely at fault in a puzzle that has no assembly."""
 
 from pipeline.compiled.jit import kernel
-from pipeline.jigsaw.kernels.bands import Packed, swapped, tile_set
-from pipeline.jigsaw.kernels.intrinsics import Flat, inlined, unchecked
-from pipeline.jigsaw.kernels.matching import Chains, first_match, is_crowded, is_lone, link_edges
+from pipeline.jigsaw.kernels.backtracking import CORNERS
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.matching import Chains, first_match, is_lone, link_edges
+from pipeline.jigsaw.kernels.outcomes import BESIDE_GAP, CORNER_ONLY, CROWDED, SEVERAL_PUZZLES, STRAY, Assemblies
+from pipeline.jigsaw.kernels.poses import Packed, swapped, tile_set
 
-# How suspect a tile is. CROWDED grows by one for each further edge that three or more poses have.
-BLAMELESS, CORNER, CROWDED, BESIDE_GAP, STRAY = 0, 1, 2, 6, 7
+DEGREES = 8  # a tile's suspicion is so many times its fault, plus its crowded edges where they are the fault
 
 
 @kernel
-def rate_tiles(tiles: Packed, space: Chains, puzzles: Flat, suspicion: Flat, leader: Flat) -> None:
-    """Also join the tiles that share edges into groups, in each of which just one tile is its own `leader`."""
-    packed, chains = unchecked(tiles), unchecked(space)
-    for p in puzzles:
+def find_suspects(tiles: Packed, edges: Chains, puzzles: Flat, parent_space: Flat, results: Assemblies) -> None:
+    """Mark the most suspect tiles of these puzzles, and say where the tiles look like those of several puzzles."""
+    packed, chains, parent, found = unchecked(tiles), unchecked(edges), unchecked(parent_space), unchecked(results)
+    for i in range(len(puzzles)):
+        p = as_word(puzzles[i])
         puzzle = tile_set(packed, p)
-        link_edges(packed.bands, puzzle, chains)
+        link_edges(packed.strips, puzzle, chains)
+        worst, corners, components = NONE, 0, puzzle.tiles
         for tile in range(puzzle.tiles):
-            suspicion[puzzle.first + tile] = _suspicion(chains, tile)
-            for pose in range(8 * tile, 8 * tile + 8):
-                other = puzzle.first + (chains.head[chains.code[pose]] >> 3)
-                leader[_top(leader, puzzle.first + tile)] = _top(leader, other)
+            suspicion = found.fault[puzzle.first + tile] = _suspicion(chains, tile)
+            worst, parent[tile] = max(worst, suspicion), tile
+            corners += suspicion == DEGREES * CORNER_ONLY
+        for at in range(puzzle.first, puzzle.first + puzzle.tiles):
+            found.fault[at] = worst // DEGREES if found.fault[at] == worst else NONE
+        for pose in range(8 * puzzle.tiles):
+            ours, theirs = _root(parent, pose >> 3), _root(parent, chains.head[chains.slot[pose]] >> 3)
+            parent[ours] = theirs
+            components -= ours != theirs
+        # A chance match can connect two puzzles, but it leaves most of their corners.
+        if components > 1 or corners > CORNERS:
+            found.outcome[p] = SEVERAL_PUZZLES
 
 
 @inlined
-def _top(leader: Flat, tile: int) -> int:
-    while leader[tile] != tile:
-        leader[tile] = leader[leader[tile]]
-        tile = leader[tile]
+def _root(parent: Flat, tile: int) -> int:
+    """Union-find, with path halving."""
+    while parent[tile] != tile:
+        parent[tile] = parent[parent[tile]]
+        tile = parent[tile]
     return tile
 
 
 @inlined
+def _is_crowded(chains: Chains, pose: int) -> bool:
+    """Whether three or more poses have this top edge."""
+    second = chains.next[chains.head[chains.slot[pose]]]
+    return second != NONE and chains.next[second] != NONE
+
+
+@inlined
 def _suspicion(chains: Chains, tile: int) -> int:
-    lone = crowded = 0
-    worst = BLAMELESS
+    lone, crowded, fault = 0, 0, NONE
     for pose in range(8 * tile, 8 * tile + 8):
         if is_lone(chains, pose):
             lone += 1
-            # Along a true border, the next tile's edge is lone too.
             if is_lone(chains, swapped(pose)):
-                worst = max(worst, CORNER)
-            elif not is_crowded(chains, swapped(pose)):
-                beside = swapped(first_match(chains, swapped(pose)))
-                worst = worst if is_lone(chains, beside) else BESIDE_GAP
+                fault = max(fault, CORNER_ONLY)
+            # Along a true border, the next tile's edge is lone too.
+            elif not _is_crowded(chains, swapped(pose)):
+                beside = swapped(as_word(first_match(chains, swapped(pose))))
+                fault = fault if is_lone(chains, beside) else BESIDE_GAP
         else:
-            crowded += is_crowded(chains, pose)
-    if lone == 8:
-        return STRAY
-    return max(worst, CROWDED + crowded // 2 - 1) if crowded else worst
+            crowded += _is_crowded(chains, pose)
+    return DEGREES * STRAY if lone == 8 else max(DEGREES * fault, DEGREES * CROWDED + crowded // 2 if crowded else NONE)

@@ -1,0 +1,44 @@
+"""Blocks: 8 x 8 pixels in a word, with pixel (r, c) in bit 8 * r + c, as in a chess program's bitboards."""
+
+import numpy as np
+
+from pipeline.jigsaw.kernels.intrinsics import as_word, inlined
+
+FIRST_COLUMN = 0x0101010101010101
+LEFT_COLUMNS = np.array([FIRST_COLUMN * ((1 << count) - 1) for count in range(9)], np.uint64).view(np.int64)
+TOP_ROWS = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64).view(np.int64)
+"""By a count from 0 to 8: the mask of so many columns, and of so many rows."""
+
+
+@inlined
+def first_column(block: int) -> int:
+    """The lowest bit of each byte, as one byte."""
+    column = block & FIRST_COLUMN
+    column |= column >> 7
+    column |= column >> 14
+    return (column | column >> 28) & 0xFF
+
+
+@inlined
+def transposed(block: int) -> int:
+    """Three delta swaps: of single pixels, of squares of 2 x 2 and of squares of 4 x 4."""
+    moved = (block ^ block >> 7) & 0x00AA00AA00AA00AA
+    block ^= moved ^ moved << 7
+    moved = (block ^ block >> 14) & 0x0000CCCC0000CCCC
+    block ^= moved ^ moved << 14
+    moved = (block ^ block >> 28) & 0x00000000F0F0F0F0
+    return block ^ moved ^ moved << 28
+
+
+@inlined
+def upside_down(block: int) -> int:
+    block = block >> 8 & 0x00FF00FF00FF00FF | (block & 0x00FF00FF00FF00FF) << 8
+    block = block >> 16 & 0x0000FFFF0000FFFF | (block & 0x0000FFFF0000FFFF) << 16
+    return as_word(block >> 32 & 0x00000000FFFFFFFF | block << 32)
+
+
+@inlined
+def mirrored(block: int) -> int:
+    block = block >> 1 & 0x5555555555555555 | (block & 0x5555555555555555) << 1
+    block = block >> 2 & 0x3333333333333333 | (block & 0x3333333333333333) << 2
+    return as_word(block >> 4 & 0x0F0F0F0F0F0F0F0F | (block & 0x0F0F0F0F0F0F0F0F) << 4)

@@ -1,0 +1,60 @@
+"""What kernels find out about the assemblies of each puzzle."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pipeline.compiled.jit import kernel
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, unchecked
+from pipeline.jigsaw.kernels.poses import Packed
+from pipeline.jigsaw.reasons import FAULTS, OUTCOMES
+
+UNIQUE, OTHER_SHAPE, OTHER_PICTURE, OTHER_CORNERS, NO_ASSEMBLY, SEVERAL_PUZZLES, UNFINISHED, UNPROVEN = range(
+    len(OUTCOMES)
+)
+CORNER_ONLY, CROWDED, BESIDE_GAP, STRAY, DIFFERS, OPTIONAL_CORNER = range(len(FAULTS))
+
+
+class Assemblies(NamedTuple):
+    outcome: Flat
+    rows: Flat
+    """Of the first assembly, or 0. There are never more rows than columns."""
+    other_rows: Flat
+    """Of an assembly of another shape, or 0."""
+    steps: Flat
+    """What is left of the budget."""
+    layout: Flat
+    """The poses of the first assembly in reading order, each puzzle in the place of its tiles."""
+    fault: Flat
+    """By tile, or NONE."""
+
+    @classmethod
+    def unknown(cls, packed: Packed, budget: int) -> "Assemblies":
+        puzzles, tiles = len(packed.size), len(packed.ids)
+        rows, other_rows = np.zeros((2, puzzles), np.int16)
+        outcome, steps = np.full(puzzles, UNFINISHED, np.int8), np.full(puzzles, budget, np.int64)
+        return cls(outcome, rows, other_rows, steps, np.empty(tiles, np.int32), np.full(tiles, NONE, np.int8))
+
+
+class Cells(NamedTuple):
+    """`Assemblies.layout` as the columns of a table."""
+
+    tile: Flat
+    r: Flat
+    c: Flat
+    orientation: Flat
+    fault: Flat
+
+
+@kernel
+def list_cells(tiles: Packed, results: Assemblies, into: Cells) -> None:
+    """The tiles of a puzzle with no assembly are listed by id, in row NONE."""
+    packed, found, cells = unchecked(tiles), unchecked(results), unchecked(into)
+    for p in range(len(tiles.size)):
+        first, end, rows = packed.first[p], packed.first[p + 1], found.rows[p]
+        cols, r, c = (end - first) // max(rows, 1), 0 if rows else NONE, 0
+        for i in range(first, end):
+            pose = found.layout[i] if rows else 8 * packed.by_id[i]
+            cells.tile[i], cells.fault[i] = packed.ids[first + (pose >> 3)], found.fault[first + (pose >> 3)]
+            cells.r[i], cells.c[i], cells.orientation[i] = r, c, pose & 7
+            r, c = (r, c + 1) if c + 1 < cols else (r + 1, 0)

@@ -1,0 +1,69 @@
+"""Tiles as kernels hold them, and their orientations.
+
+The tiles of a puzzle lie one below the other in one bitmap. Pose `8 * i + orientation` is tile i of its puzzle. A pose
+stands for its top edge too, read from the left, so that `pose ^ MIRROR` is that edge reversed, `pose ^ UPSIDE_DOWN`
+the bottom edge and `swapped(pose)` the left one.
+"""
+
+from typing import NamedTuple
+
+from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS, TOP_ROWS, mirrored, transposed, upside_down
+from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, load_word
+
+MIRROR, UPSIDE_DOWN, SWAP = 1, 2, 4
+SWAPPED = sum(after << 4 * before for before, after in enumerate((4, 6, 5, 7, 0, 2, 1, 3)))
+"""Four bits for each orientation: what it becomes when rows and columns are swapped."""
+USUAL_SIZE = 10  # hot loops are compiled once more with this size as a constant
+
+
+class Packed(NamedTuple):
+    """The tiles of many puzzles."""
+
+    size: Flat
+    first: Flat
+    """Puzzle p has the tiles first[p] .. first[p + 1] - 1."""
+    start: Flat
+    """By puzzle: where its bitmap lies in `strips`."""
+    ids: Flat
+    by_id: Flat
+    """The tiles of each puzzle, counted from its first, in the order of their ids."""
+    strips: Flat
+
+
+class TileSet(NamedTuple):
+    """Where one puzzle is in `Packed`."""
+
+    size: int
+    first: int
+    tiles: int
+    start: int
+
+
+@inlined
+def tile_set(packed: Packed, puzzle: int) -> TileSet:
+    first = packed.first[puzzle]
+    return TileSet(packed.size[puzzle], first, packed.first[puzzle + 1] - first, packed.start[puzzle])
+
+
+@inlined
+def swapped(pose: int) -> int:
+    """The pose with rows and columns swapped."""
+    return pose & -8 | SWAPPED >> 4 * (pose & 7) & 7
+
+
+@inlined
+def inside_block(strips: Flat, puzzle: TileSet, pose: int, r: int, c: int) -> int:
+    """The block at (r, c) of a pose's inside. Pixels past the inside are 0."""
+    size, strip_bytes = puzzle.size, puzzle.size * puzzle.tiles
+    height, width = min(8, size - 2 - r), min(8, size - 2 - c)
+    y = size - 1 - r - height if pose & UPSIDE_DOWN else 1 + r
+    x = size - 1 - c - width if pose & MIRROR else 1 + c
+    y, x = (x, y) if pose & SWAP else (y, x)
+    at, shift = puzzle.start + (x >> 3) * strip_bytes + (pose >> 3) * size + y, x & 7
+    left = as_word(LEFT_COLUMNS[8 - shift])
+    block = as_word(load_word(strips, at) >> shift & left | load_word(strips, at + strip_bytes) << 8 - shift & ~left)
+    # Masks choose the moves, since the processor cannot predict branches on random orientations.
+    block ^= (block ^ transposed(block)) & -(pose >> 2 & 1)
+    block ^= (block ^ upside_down(block) >> 64 - 8 * height) & -(pose >> 1 & 1)
+    block ^= (block ^ mirrored(block) >> 8 - width) & -(pose & 1)
+    return block & as_word(LEFT_COLUMNS[width]) & as_word(TOP_ROWS[height])

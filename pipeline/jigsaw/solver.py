@@ -1,0 +1,134 @@
+"""The kernel calls of the stages. Each takes tables, packs them, runs kernels and gives a table."""
+
+import numpy as np
+import pandas as pd
+
+from pipeline.jigsaw.kernels import monsters as scanning
+from pipeline.jigsaw.kernels.backtracking import Board
+from pipeline.jigsaw.kernels.bitmaps import Bitmaps
+from pipeline.jigsaw.kernels.direct import assemble_directly
+from pipeline.jigsaw.kernels.intrinsics import NONE
+from pipeline.jigsaw.kernels.matching import Chains, number_edges
+from pipeline.jigsaw.kernels.outcomes import (
+    NO_ASSEMBLY,
+    OTHER_SHAPE,
+    UNFINISHED,
+    UNIQUE,
+    UNPROVEN,
+    Assemblies,
+    Cells,
+    list_cells,
+)
+from pipeline.jigsaw.kernels.painting import lay_out, paint
+from pipeline.jigsaw.kernels.poses import Packed
+from pipeline.jigsaw.kernels.search import search
+from pipeline.jigsaw.kernels.suspects import find_suspects
+from pipeline.jigsaw.options import Options
+from pipeline.jigsaw.packing import (
+    hex_pictures,
+    pack_monsters,
+    pack_pattern,
+    pack_pictures,
+    pack_placements,
+    pack_tiles,
+    refusal,
+)
+from pipeline.jigsaw.pictures import Pixels
+from pipeline.jigsaw.reasons import FAULTS, OUTCOMES
+from pipeline.jigsaw.schemas import SIDES
+from pipeline.jigsaw.single_row import has_row
+
+OUTCOME, FAULT = pd.CategoricalDtype(list(OUTCOMES)), pd.CategoricalDtype(list(FAULTS))
+BYTES_A_MONSTER = 16  # of a picture; where monsters lie closer, the scan is repeated with room for them all
+
+
+def match_edges(tiles: pd.DataFrame) -> pd.DataFrame:
+    grouped, packed = pack_tiles(tiles)
+    chains = Chains.fitting(packed)
+    sides, lone = np.empty((len(SIDES), len(tiles)), np.int32), np.empty(len(tiles), np.int8)
+    number_edges(packed, chains, np.empty_like(chains.head), sides.ravel(), lone)
+    columns = {"puzzle": grouped.table["puzzle"].array.copy(), "tile": packed.ids.copy()}
+    return pd.DataFrame(columns | dict(zip(SIDES, sides, strict=True)) | {"lone": lone}, copy=False)
+
+
+def assemble(tiles: pd.DataFrame, budget: int) -> pd.DataFrame:
+    grouped, packed = pack_tiles(tiles)
+    found, counts = _assemblies(packed, Options(budget=budget).budget), np.diff(packed.first)
+    cells = Cells._make(np.empty(len(tiles), dtype) for dtype in (np.int64, np.int32, np.int32, np.int8, np.int8))
+    list_cells(packed, found, cells)
+    columns = {
+        "puzzle": grouped.table["puzzle"].array.copy(),
+        **cells._asdict(),
+        "fault": pd.Categorical.from_codes(cells.fault, dtype=FAULT, validate=False),
+        "outcome": pd.Categorical.from_codes(found.outcome.repeat(counts), dtype=OUTCOME, validate=False),
+        "tiles": counts.astype(np.int32).repeat(counts),
+        "rows": found.rows.repeat(counts),
+        "other_rows": found.other_rows.repeat(counts),
+    }
+    return pd.DataFrame(columns, copy=False)
+
+
+def join_insides(placements: pd.DataFrame, tiles: pd.DataFrame) -> pd.DataFrame:
+    loose, packed = pack_tiles(tiles)
+    grouped, placed = pack_placements(placements, loose)
+    layout = np.full(len(placements), NONE, np.int32)
+    if (wrong := lay_out(packed, placed, layout)) != NONE:
+        raise refusal(grouped.table, "placements", wrong, "expected one of the puzzle's tiles, alone in its cell")
+    inside = packed.size[placed.puzzle] - 2
+    bitmaps = Bitmaps.blank(np.diff(placed.first) // placed.cols * inside, placed.cols * inside)
+    paint(packed, placed, layout, bitmaps)
+    columns = {"puzzle": grouped.puzzles, "height": bitmaps.height, "width": bitmaps.width}
+    return pd.DataFrame(columns | {"pixels": hex_pictures(bitmaps)}, copy=False)
+
+
+def find_pattern(pictures: pd.DataFrame, pattern: pd.DataFrame) -> pd.DataFrame:
+    bitmaps, shapes = pack_pictures(pictures), pack_pattern(pattern)
+    shifted = np.empty(8 * np.diff(bitmaps.start).max(initial=0) + 8, np.uint8)
+    offsets = np.empty(len(pattern) + scanning.SIEVE, np.int64)
+    found = scanning.Monsters.empty(len(bitmaps.strips) // BYTES_A_MONSTER)
+    while (count := scanning.find_monsters(bitmaps, shapes, shifted, offsets, found)) > len(found.r):
+        found = scanning.Monsters.empty(count)
+    picture, r, c, orientation = (column[:count] for column in found)
+    columns = {"puzzle": pictures["puzzle"].array.take(picture), "r": r, "c": c, "orientation": orientation}
+    return pd.DataFrame(columns, copy=False)
+
+
+def count_uncovered(pictures: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.DataFrame) -> np.ndarray:
+    bitmaps, shapes, counts = pack_pictures(pictures), pack_pattern(pattern), np.empty(len(pictures), np.int64)
+    scanning.count_uncovered(bitmaps, shapes, pack_monsters(monsters, pictures, bitmaps, shapes), counts)
+    return counts
+
+
+def _assemblies(packed: Packed, budget: int) -> Assemblies:
+    """Each kernel is called, and so compiled, only if a puzzle needs it."""
+    found, chains = Assemblies.unknown(packed, budget), Chains.fitting(packed)
+    by_tile = np.full(np.diff(packed.first).max(initial=0), NONE, np.int32)
+    assemble_directly(packed, chains, by_tile, found)
+    if not len(hard := np.flatnonzero(found.outcome != UNIQUE)):
+        return found
+    board = Board.fitting(packed)
+    search(packed, chains, board, hard, False, found)
+    open_rows = np.flatnonzero(np.isin(found.outcome, (UNFINISHED, UNPROVEN)) & (found.steps > 0))
+    resumed = [p for p in open_rows.tolist() if not _decide_row(packed, p, found)]
+    search(packed, chains, board, np.array(resumed, np.int64), True, found)
+    if len(broken := np.flatnonzero(found.outcome == NO_ASSEMBLY)):
+        find_suspects(packed, chains, broken, by_tile, found)
+    return found
+
+
+def _decide_row(packed: Packed, p: int, found: Assemblies) -> bool:
+    """Whether knowing if there is a single row decides the puzzle. That may take half of the steps left."""
+    share = int(found.steps[p]) // 2
+    exists, unused = has_row(_pixels(packed, p), share)
+    found.steps[p] -= share - unused
+    if exists is False:
+        found.outcome[p] = UNIQUE if found.rows[p] else NO_ASSEMBLY
+    elif exists and found.rows[p] > 1:
+        found.outcome[p], found.other_rows[p] = OTHER_SHAPE, 1
+    return bool(found.outcome[p] not in (UNFINISHED, UNPROVEN))
+
+
+def _pixels(packed: Packed, p: int) -> Pixels:
+    size, tiles = packed.size[p], packed.first[p + 1] - packed.first[p]
+    strips = packed.strips[packed.start[p] :][: (size + 7) // 8 * tiles * size].reshape(-1, tiles, size)
+    return np.unpackbits(strips.transpose(1, 2, 0), axis=2, count=size, bitorder="little")
