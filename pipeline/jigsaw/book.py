@@ -9,7 +9,7 @@ import numpy as np
 from pipeline.core.book import MM, Figure, Size, Tables
 from pipeline.core.drawing import Box, Font, Ink, Label, Panel, Pen, Shape, Sprite, TileMap
 from pipeline.core.messages import counted
-from pipeline.jigsaw.drawing import _stretches, drawings
+from pipeline.jigsaw.drawing import drawings, stretches
 from pipeline.jigsaw.pictures import Pixels, oriented, tile_pixels
 
 TITLE, TABLES, LEVELS = "Jigsaws", {"pattern", "tiles", "edges", "placements", "monsters"}, ()
@@ -70,7 +70,7 @@ def _tile(tile: int, pixels: Pixels) -> Sprite:
     """One unit a pixel. The id stands on the tile, so that it is still there when the tile is cut out."""
     size, inside = len(pixels), np.pad(pixels[1:-1, 1:-1], 1)
     font = Font(size * min(0.2, 1.2 / len(str(tile))), bold=True)
-    shapes: list[Shape] = [*_stretches(INSIDE, inside, 0, 0, 1), *_stretches(BORDER, pixels - inside, 0, 0, 1)]
+    shapes: list[Shape] = [*stretches(INSIDE, inside, 0, 0, 1), *stretches(BORDER, pixels - inside, 0, 0, 1)]
     return Sprite([*shapes, Box(OUTLINE, 0, 0, size, size), Label(font, size / 2, size / 2, str(tile))])
 
 

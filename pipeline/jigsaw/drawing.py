@@ -138,7 +138,7 @@ def _layout_lines(layout: list[list[int]], corners: set[tuple[int, int]]) -> lis
     ]
 
 
-def _stretches(pen: Pen, mask: Pixels, x: float, y: float, scale: float) -> list[Shape]:
+def stretches(pen: Pen, mask: Pixels, x: float, y: float, scale: float) -> list[Shape]:
     """The set pixels of `mask`, as one box for each stretch of a row."""
     steps = np.diff(mask.astype(np.int8), axis=1, prepend=0, append=0)
     starts, ends = np.argwhere(steps > 0).tolist(), np.nonzero(steps < 0)[1].tolist()
@@ -159,7 +159,7 @@ def _bitmap(pen: Pen, mask: Pixels, scale: float) -> TileMap:
 def _blocks(pen: Pen, scale: float) -> NDArray[np.object_]:
     """The sprite of every block of pixels, by the number that its bits spell."""
     masks = (np.arange(1, 2**BLOCK**2)[:, None] >> np.arange(BLOCK**2) & 1).reshape(-1, BLOCK, BLOCK)
-    return np.array([None, *(Sprite(_stretches(pen, mask, 0, 0, scale)) for mask in masks)])
+    return np.array([None, *(Sprite(stretches(pen, mask, 0, 0, scale)) for mask in masks)])
 
 
 def _id_font(tile: int, width: float, ink: Ink = Ink.PLAIN) -> Font:
@@ -211,7 +211,7 @@ def _loose_panel(tiles: pd.DataFrame, blamed: set[int]) -> Panel:
             Box(frame, x - 2, y - 2, side + 4, side + 4),
             Label(_id_font(tile, min(side, 10 * len(str(tile))), ink), x + side / 2, y - 10, str(tile)),
         ]
-        shapes += _stretches(Pen(Ink.BAD if tile in blamed else Ink.FAINT), pixels, x, y, scale)
+        shapes += stretches(Pen(Ink.BAD if tile in blamed else Ink.FAINT), pixels, x, y, scale)
     count = "" if len(shown) == len(tiles) else f": {len(shown)} of {len(tiles):,}"
     cut = "" if size == tiles["size"].iloc[0] else f", the top left {size} x {size} pixels of each"
     return Panel(
