@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import glob
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
@@ -24,6 +25,7 @@ from pipeline.runner.stores.base import Store
 
 if TYPE_CHECKING:
     import pyarrow as pa
+    import pyarrow.parquet as pq
 
 T = TypeVar("T")
 
@@ -141,16 +143,22 @@ class Output:
     def _damaged(self, name: str, fault: str = "has changed since it was written") -> DamagedOutput:
         return DamagedOutput(f"{self.folder.path(name)} {fault}; run: puzzlemill run {self.collection}")
 
-    def read_file(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
-        """Those of `columns` that a file has. The `coded` ones stay dictionaries, which is far cheaper."""
+    @contextmanager
+    def opened(self, name: str, coded: Sequence[str] = ()) -> Iterator[pq.ParquetFile]:
+        """The `coded` columns stay dictionaries, which is far cheaper."""
         import pyarrow as pa
         import pyarrow.parquet as pq
 
         data = self.pin(name)()
         try:
-            return pq.ParquetFile(pa.BufferReader(data), read_dictionary=list(coded)).read(columns)
+            yield pq.ParquetFile(pa.BufferReader(data), read_dictionary=list(coded))
         except (pa.ArrowInvalid, OSError):  # a file of format 1 has no checksum
             raise self._damaged(name) from None
+
+    def read_file(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
+        """Those of `columns` that a file has."""
+        with self.opened(name, coded) as file:
+            return file.read(columns)
 
     def read_part(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
         """A file with today's columns. One that it was stored without is null."""

@@ -5,7 +5,9 @@ import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from itertools import groupby
 from os import PathLike
@@ -38,6 +40,7 @@ class Resolver:
     """The only collection in which to look for ids."""
     games_first: bool = False
     """A saved game goes before a file of the same name that has no suffix; ./daily is then the file."""
+    _listings: dict[str, set[str] | None] = field(default_factory=dict)
 
     def inputs(self, puzzles: Iterable[Any]) -> list[Input]:
         """The inputs for names, paths, open files, DataFrames and Series. What is named twice is taken once."""
@@ -68,7 +71,7 @@ class Resolver:
     def _named(self, name: str) -> list[Input]:
         numbered = NUMBERED.fullmatch(name)
         # A name may itself end in # and a number, so each way is tried with the whole name first.
-        for find in self._given, self._in_output, self._matching:
+        for find in self._given, self._matching, self._in_output:
             if found := find(name):
                 return found
             if numbered and (found := find(numbered[1])):
@@ -94,8 +97,9 @@ class Resolver:
         if exists:
             return [Input.of_file(name)]
         for archive in filter(os.path.isfile, files_holding(name)):
-            found = [_members(Input.of_file(archive), name)]
-            return [] if found[0].members == frozenset() else found
+            if archive not in self._listings:
+                self._listings[archive] = _listing(Input.of_file(archive))
+            return _members(Input.of_file(archive), self._listings[archive], source_name(name))
         written = name.encode(errors="replace")
         if not NUMBERED.fullmatch(name):
             return [Input.of_text(name, name, kind) for kind in self.kinds if kind.is_one_line_puzzle(written)][:1]
@@ -184,22 +188,22 @@ def _found(path: str) -> Input:
     return Input.at_fault(path, BadInput("expected a file, found a broken link, a pipe or a device", "not_a_file"))
 
 
-def _members(archive: Input, path: str) -> Input:
-    """The member that `path` names, or those in the folder that it names or that it matches as a glob."""
-    from fnmatch import fnmatchcase
-
+def _listing(archive: Input) -> set[str] | None:
+    """None for a damaged archive, which is reported when it is read."""
     from pipeline.inputs.stream import members_of, opened
 
-    path = source_name(path)
     assert callable(archive.content)
-    try:
-        with opened(archive.name, archive.content) as (stream, size):
-            names = [member.name for member in members_of(archive.source, stream, size)]
-    except BadInput:
-        return archive
-    inside = path.rstrip("/") + "/"
-    chosen = [path] if path in names else [n for n in names if n.startswith(inside) or fnmatchcase(n, path)]
-    return replace(archive, members=frozenset(chosen))
+    with suppress(BadInput), opened(archive.name, archive.content) as (stream, size):
+        return {member.name for member in members_of(archive.source, stream, size)}
+    return None
+
+
+def _members(archive: Input, names: set[str] | None, path: str) -> list[Input]:
+    """The member that `path` names, or those in the folder that it names or that it matches as a glob."""
+    if names is None or path in names:
+        return [replace(archive, members=frozenset([path]))]
+    chosen = frozenset(name for name in names if name.startswith(f"{path.rstrip('/')}/") or fnmatchcase(name, path))
+    return [replace(archive, members=chosen)] if chosen else []
 
 
 def _of_object(given: Any, taken: set[str]) -> Input:

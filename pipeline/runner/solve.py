@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import asdict, fields
 from itertools import groupby
-from os import PathLike, fspath
+from os import PathLike
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
@@ -60,7 +60,7 @@ def solved(
         raise unknown("option", name, every_option)
     given = {name: {key: options[key] for key in keys if key in options} for name, keys in known.items()}
     for record in kinds:
-        checked_options(record.options, _plain(given[record.name]))
+        checked_options(record.options, given[record.name])
 
     stage_file = None if stages is None else StageFile.read(stages)
     tables = [name for record in kinds for name in record.table_names] + list(
@@ -99,17 +99,14 @@ def setup_of(
     kind: Kind, given: Mapping[str, Any], config: "Config | None" = None, owner: "Collection | None" = None
 ) -> dict[str, Any]:
     """From the `given` options over those of `owner`. A given file is in the working folder, the owner's in raw."""
-    given = _plain(given)
     options = checked_options(kind.options, {**(asdict(owner.options) if owner else {}), **given})
 
     def open_file(name: str) -> IO[bytes]:
-        return open(name, "rb") if config is None or name in given.values() else folder_at(config.raw).open(name)
+        return (
+            open(name, "rb") if config is None or name in map(str, given.values()) else folder_at(config.raw).open(name)
+        )
 
     return kind.setup(options, option_files(options, open_file))
-
-
-def _plain(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: fspath(value) if isinstance(value, PathLike) else value for key, value in options.items()}
 
 
 def _tables(kind: Kind, jobs: list[tuple[Any, list[Input]]], wanted: Set[str], stage_file: StageFile | None) -> Tables:

@@ -1,5 +1,6 @@
 """Choosing and ordering a collection's puzzles in SQL, by their answers and their metadata."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -7,10 +8,12 @@ import duckdb
 import numpy as np
 
 from pipeline.core.errors import UsageError
+from pipeline.core.schema import Table
 from pipeline.inputs.text import Offsets
 from pipeline.runner.output import Output
 from pipeline.views.database import database, dataset
 
+QUOTED = re.compile(r"""(?:"[^"]*")+|(?:'[^']*')+""")
 NUMBER = r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?"
 
 
@@ -44,7 +47,7 @@ def rows_chosen(output: Output, choice: Choice) -> Offsets:
         if "metadata" in tables:
             rows = _with_metadata(connection, rows, text, schema.names)
         rows = rows.set_alias("answers")
-        rows = rows.filter(choice.where) if choice.where else rows
+        rows = rows.filter(_with_categories(choice.where, schema)) if choice.where else rows
         order = f"{choice.order_by}\n, _row" if choice.order_by else "_row"
         if choice.distinct:
             first = f"row_number() OVER (PARTITION BY coalesce(fingerprint, puzzle) ORDER BY {order}) AS _copy"
@@ -53,6 +56,12 @@ def rows_chosen(output: Output, choice: Choice) -> Offsets:
         return np.asarray(
             (rows if choice.limit is None else rows.limit(choice.limit)).select("_row").fetchnumpy()["_row"]
         )
+
+
+def _with_categories(condition: str, schema: Table) -> str:
+    """DuckDB compares an ENUM with a plain string as text, by which 'medium' would be above 'hard'."""
+    types = {f"'{value}'": f"::ENUM{c.categories!r}" for c in schema.columns for value in c.categories or ()}
+    return QUOTED.sub(lambda quoted: quoted[0] + types.get(quoted[0], ""), condition)
 
 
 def _with_metadata(

@@ -45,7 +45,7 @@ class Explanation:
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
         """The puzzle's rows in each table."""
-        return {name: to_frame(table) for name, table in self._trace.tables.items()}
+        return {schema.name: to_frame(self._trace.tables[schema.name], schema) for schema in self._trace.schemas}
 
     @property
     def verdict(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from os import PathLike, fspath
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,7 @@ from pipeline.core.kind import Writer
 from pipeline.core.output_file import create
 from pipeline.core.parallel import in_parallel
 from pipeline.core.paths import formats_of
+from pipeline.core.schema import METADATA
 from pipeline.core.tables import to_frame
 from pipeline.inputs.headings import heading
 from pipeline.inputs.tables import TEXT
@@ -23,7 +24,7 @@ from pipeline.runner.output import Output, read_output
 from pipeline.views.choice import Choice, column_of, rows_chosen
 from pipeline.views.database import database
 from pipeline.views.json_lines import json_lines
-from pipeline.views.stored import read_part, rows_of
+from pipeline.views.stored import adjacent_rows_of
 from pipeline.views.traces import stored_tables
 
 LEFT_OUT = "source", "position", "line"
@@ -48,6 +49,15 @@ def export(config: Config, collection: str, choice: Choice, out: str | PathLike[
     return read_output(config, collection, write)
 
 
+class _Lot(NamedTuple):
+    """The chosen puzzles of one part."""
+
+    answers: pa.Table
+    own: pa.Table
+    metadata: pa.Table
+    ranks: Offsets
+
+
 class _Export:
     """The rows to write, made a part at a time. Each has its `rank` in the order that was asked for."""
 
@@ -58,7 +68,7 @@ class _Export:
         ranks = np.argsort(rows, kind="stable")
         self.is_ordered = bool((np.diff(rows) > 0).all())
         lots = np.split(ranks, np.searchsorted(rows[ranks], bounds[1:-1]))
-        self.lots = [
+        self.places = [
             (file, rows[own] - first, own) for file, first, own in zip(files, bounds, lots, strict=False) if len(own)
         ]
 
@@ -68,31 +78,47 @@ class _Export:
         self.schema = pa.schema([pa.field(TEXT, pa.large_string()), *fields])
 
     def tables(self) -> Iterator[tuple[pa.Table, Offsets]]:
-        return in_parallel(lambda lot: (self._table(*lot[:2]), lot[2]), self.lots)
+        """Parts are read side by side. A few rows from each of many are turned into text together."""
+        waiting: list[_Lot] = []
+        for number, lot in enumerate(in_parallel(lambda place: self._read(*place), self.places), 1):
+            waiting.append(lot)
+            if number == len(self.places) or sum(len(lot.ranks) for lot in waiting) >= ROWS_AT_ONCE:
+                *tables, ranks = zip(*waiting, strict=True)
+                yield self._written(*map(pa.concat_tables, tables)), np.concatenate(ranks)
+                waiting = []
 
     def _keys(self) -> list[str]:
         keys: dict[str, None] = {}
-        for file, rows, _ in self.lots:
-            [metadata] = self._rows(self._answers(file, rows)["puzzle"].to_pylist(), "metadata")
+        for file, rows, _ in self.places:
+            [metadata] = self._rows(self._answers(file, rows, ["puzzle"])["puzzle"].to_pylist(), "metadata")
             keys |= dict.fromkeys(pc.unique(metadata["key"]).to_pylist())
         if len(keys) > MOST_KEYS:
             raise UsageError(f"these puzzles have {len(keys):,} different keys, each a column; export them as text")
         return list(keys)
 
-    def _answers(self, file: str, rows: Offsets) -> pa.Table:
-        return read_part(self.output, "answers", file).take(rows)
+    def _answers(self, file: str, rows: Offsets, columns: list[str] | None = None) -> pa.Table:
+        return self.output.read_part(file, columns).take(rows)
 
     def _rows(self, ids: list[str], *names: str) -> list[pa.Table]:
         """A table that the config leaves out is made again from the source."""
-        if all(name in self.output.manifest.tables for name in names):
-            return [rows_of(self.output, name, ids) for name in names]
-        found = list(stored_tables(self.config, self.output, ids))
-        return [pa.concat_tables(tables[name] for tables in found) for name in names]
+        output = self.output
+        if lacking := [name for name in names if name not in output.manifest.tables and not output.predates(name)]:
+            again = list(stored_tables(self.config, output, ids))
 
-    def _table(self, file: str, rows: Offsets) -> pa.Table:
-        answers = self._answers(file, rows)
+        def rows(name: str) -> pa.Table:
+            if name in lacking:
+                return pa.concat_tables(tables[name] for tables in again)
+            return METADATA.arrow.empty_table() if output.predates(name) else adjacent_rows_of(output, name, ids)
+
+        return list(map(rows, names))
+
+    def _read(self, file: str, rows: Offsets, ranks: Offsets) -> _Lot:
+        answers = self._answers(file, rows, ["puzzle", "title"] if self.as_text else None)
+        own, metadata = self._rows(answers["puzzle"].to_pylist(), self.writer.table, "metadata")
+        return _Lot(answers, own, metadata, ranks)
+
+    def _written(self, answers: pa.Table, own: pa.Table, metadata: pa.Table) -> pa.Table:
         ids = answers["puzzle"].to_pylist()
-        own, metadata = self._rows(ids, self.writer.table, "metadata")
         texts = self.writer.texts(ids, to_frame(own))
         if self.as_text:
             facts: dict[str, list[tuple[str, str]]] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -11,6 +12,7 @@ from pipeline.inputs.text import FILE_PUZZLES
 from pipeline.runner.output import Output
 
 VERDICTS = "answers", "rejects"
+ROWS_AT_ONCE = 1 << 16
 
 
 def files_of(output: Output, table: str, puzzle: str) -> list[str]:
@@ -34,6 +36,26 @@ def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
             schema.names.index("puzzle"), schema.arrow.field("puzzle"), rows["puzzle"].cast("string")
         )
     return schema.arrow.empty_table()
+
+
+def adjacent_rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
+    """As `rows_of`, for a reader's table, in which each puzzle's rows are adjacent: reading stops after the last."""
+    schema = output.schema(table).arrow
+    found, wanted, seen = [], pa.array(puzzles, pa.string()), set()
+    for name in files_of(output, table, puzzles[0]):
+        with output.opened(name, coded=["puzzle"]) as file:
+            ids, is_wanted = pa.array([], pa.string()), np.empty(0, bool)
+            for rows in file.iter_batches(ROWS_AT_ONCE, use_threads=False):
+                if not ids.equals(rows["puzzle"].dictionary):
+                    ids = rows["puzzle"].dictionary
+                    is_wanted = pc.is_in(ids, wanted).to_numpy(False)
+                codes = rows["puzzle"].indices.to_numpy()
+                if is_wanted[codes.min() : codes.max() + 1].any():
+                    found.append(rows.filter(is_wanted[codes]).cast(schema))
+                    seen.update(pc.unique(found[-1]["puzzle"]).to_pylist())
+                if len(seen) == len(puzzles) and not is_wanted[codes[-1]]:
+                    break
+    return pa.Table.from_batches(found, schema)
 
 
 def among(table: pa.Table, puzzles: Sequence[str]) -> pa.Table:
