@@ -1,15 +1,12 @@
 """The two pages for a browser: the report, and Kakuro to play."""
 
-import base64
-import gzip
-import json
-import re
 import sys
 from pathlib import Path
 
 import pipeline
 from benchmarks.projects import project
 from benchmarks.timing import MILL, SEED, SHARED, Cost, command_cost, report
+from tests.browser import report_data
 
 PUBLISHED = [SHARED / "kakuro" / name for name in ("grandgames.txt", "janko.txt")]
 
@@ -18,7 +15,7 @@ def measure_report(what: str, root: Path, pandas: Cost) -> None:
     pipeline.run(root / "config.yaml")
     cost = command_cost(*MILL, "report", cwd=root, repeat=1)
     page = (root / "report.html").read_bytes()
-    data = json.loads(gzip.decompress(base64.b64decode(re.search(rb'gzip">([^<]*)', page)[1])))
+    data = report_data(page.decode())
     opened = f"{sum(map(len, data['opened'])):,} open in {len(page) / 1e6:.1f} MB"
     report(f"report, {what}", cost, f"{opened}; {cost.cpu / pandas.cpu:.1f} times `import pandas` in CPU")
 

@@ -1,11 +1,21 @@
 """Real Chromium, offline."""
 
+import base64
+import gzip
+import json
+import re
 import shutil
 
 import pytest
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 PHONE = {"viewport": {"width": 390, "height": 664}, "has_touch": True, "is_mobile": True}
+
+
+def report_data(html):
+    """What a report holds of its first collection, with the list as a dict of columns."""
+    data = json.loads(gzip.decompress(base64.b64decode(re.search(r'gzip">([^<]*)', html)[1])))
+    return data | {"columns": {column["name"]: column["values"] for column in data["columns"]}}
 
 
 @pytest.fixture(scope="module")

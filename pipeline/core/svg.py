@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from itertools import groupby
 
@@ -127,6 +127,7 @@ def _style(style: Pen | Font) -> str:
     return f'fill="{COLOURS[style.fill] if style.fill else "none"}"{stroke}'
 
 
+@lru_cache(4096)
 def _n(number: float) -> str:
     return f"{round(number, 2):.8g}"
 

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from jinja2 import Environment
+
 from pipeline import __version__
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError
@@ -19,16 +21,16 @@ from pipeline.runner.log import latest_runs
 from pipeline.runner.output import Output, read_output
 from pipeline.runner.problems import problem_counts
 from pipeline.runner.stores import open_store
-from pipeline.views.report_data import digest, status_counts
+from pipeline.views.report_data import Digest, digest, status_counts
 from pipeline.views.report_figures import bars, stage_graph
 from pipeline.views.status import MOMENT, run_words, standing, state_words
 from pipeline.views.summary import change_tally
 
 PAGE = Path(__file__).with_name("page")
-CONTENT_BYTES = 9_800_000
+CONTENT_BYTES = 9_900_000
 """Shared by the collections. With the page around it, a report stays under 10 MB."""
-FIGURE_BYTES = 40_000
-"""Kept back for what the page says of each collection."""
+CARD_BYTES = 5_000
+"""Kept back for a collection's card, and for the tags around its data."""
 PAST_RUNS = 40
 OPENING = b'<!doctype html>\n<html lang="en" data-puzzlemill-report="1">\n'
 
@@ -46,13 +48,13 @@ def write_report(config: Config, names: Sequence[str], out: Path, force: bool) -
         waiting = sorted((each for each in sections if each["has_output"]), key=_puzzles, reverse=True)
         if not waiting:
             raise PuzzlemillError("there is no output yet; run: puzzlemill run")
-        left = max(CONTENT_BYTES - FIGURE_BYTES * len(sections), CONTENT_BYTES // 4)
+        environment, left = _environment(), CONTENT_BYTES - CARD_BYTES * len(sections)
         while waiting:
             share, section = left // len(waiting), waiting.pop()
             name = section["collection"]
-            section |= read_output(config, name, partial(_contents, config, runs[name], share))
-            left -= section["digest"].size
-        stream.write(OPENING + _page(config, sections).encode())
+            section |= read_output(config, name, partial(_contents, config, environment, section, runs[name], share))
+            left -= section["size"]
+        stream.write(OPENING + _page(config, environment, sections).encode())
     if str(out) != "-":
         print(printable(f"wrote {out}"))
 
@@ -68,12 +70,18 @@ def _puzzles(figures: dict[str, Any]) -> int:
     return sum(figures[status] for status in (*STATUSES, "rejects"))
 
 
-def _contents(config: Config, runs: list[dict[str, Any]], size: int, output: Output) -> dict[str, Any]:
+def _contents(
+    config: Config,
+    environment: Environment,
+    figures: dict[str, Any],
+    runs: list[dict[str, Any]],
+    size: int,
+    output: Output,
+) -> dict[str, Any]:
     timed = next((run for run in runs if run["stage_seconds"]), None)
     charts = {chart.title: bars(output, chart) for chart in output.kind.charts}
-    return {
+    contents = {
         "counts": status_counts(output),
-        "digest": digest(config, output, size),
         "charts": {title: made for title, made in charts.items() if made},
         "graph": stage_graph(output, timed["stage_seconds"] if timed else {}),
         "timed": timed,
@@ -81,17 +89,20 @@ def _contents(config: Config, runs: list[dict[str, Any]], size: int, output: Out
         "changed": output.manifest.changes,
         "runs": runs[:PAST_RUNS][::-1],
     }
+    bare = environment.get_template("collection.html").render(section=figures | contents | {"digest": Digest()})
+    made = digest(config, output, size - (taken := len(bare.encode())))
+    return contents | {"digest": made, "size": taken + made.size}
 
 
-def _page(config: Config, sections: list[dict[str, Any]]) -> str:
+def _environment() -> Environment:
     environment = templates(PAGE)
     environment.filters["duration"] = _duration
-    environment.globals |= {
-        "moment": MOMENT,
-        "run_words": run_words,
-        "change_tally": change_tally,
-        "state_words": state_words,
-    }
+    environment.globals |= {function.__name__: function for function in (run_words, state_words, change_tally)}
+    environment.globals["moment"] = MOMENT
+    return environment
+
+
+def _page(config: Config, environment: Environment, sections: list[dict[str, Any]]) -> str:
     project = printable(config.path.resolve().parent.name)
     page = environment.get_template("report.html")
     return page.render(

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, groupby
 from typing import Any
 
@@ -29,12 +29,13 @@ from pipeline.views.traces import NotTraceable, position_of, stored_tables
 
 PROBLEMS_FIRST = REJECTED, UNSOLVABLE, AMBIGUOUS, UNDECIDED, SOLVED
 LISTED = 10_000
-"""The most puzzles of one status in the list. In a collection of no more than this, all are opened if they fit."""
-OPENED = 500
-"""The most puzzles of one status that open in a larger collection."""
+"""The most puzzles of one status in the list."""
+FEWEST_OPENED = 500
+"""All of a collection of `LISTED` puzzles open. Of each status in a larger one, fewer in proportion, down to this."""
 PARTS = 40
 """The most batches that are read to open the problems, and the solved puzzles."""
 READERS = 2
+LIST_SHARE = 2 / 3
 SHARED_ROWS, FEWEST_ROWS, MOST_ROWS = 120_000, 12, 1_000
 """The puzzles share the first number of rows in each table, within the other two."""
 PREVIEW_ROWS, FINDINGS = 25, 100
@@ -45,13 +46,13 @@ UNLISTED = {column.name for column in (*IDENTITY, *DESCRIPTION)} - {"puzzle", "t
 
 @dataclass
 class Digest:
-    data: str
+    data: str = ""
     """The list, and what the chunks share."""
-    chunks: list[str]
-    listed: Counter[str]
+    chunks: list[str] = field(default_factory=list)
+    listed: Counter[str] = field(default_factory=Counter)
     """By status."""
-    opened: int
-    gap: str
+    opened: int = 0
+    gap: str = ""
     """Why puzzles do not open, other than for lack of room."""
 
     @property
@@ -72,7 +73,11 @@ def digest(config: Config, output: Output, size: int) -> Digest:
         counts = {REJECTED: counts[REJECTED]}
     rows = {status: _first_rows(output, status, size) for status, count in counts.items() if count}
     shared = {"tables": [_preview(output, name) for name in table_order(output)], "findings": _findings(output)}
-    while (used := len(packed(shared | (listing := _listing(output, rows))))) > size * 2 // 3 and rows:
+    while True:
+        listing = _listing(output, rows)
+        used = len(packed(shared | listing))
+        if used <= size * LIST_SHARE or not rows:
+            break
         # Only the longest give way, so that a common problem does not crowd out a rare one.
         most = max(map(len, rows.values())) * 2 // 3
         rows = {status: table[:most] for status, table in rows.items() if most}
@@ -200,7 +205,7 @@ def _by_part(output: Output, puzzles: Sequence[str]) -> list[list[str]]:
 
 
 def _chunks(config: Config, output: Output, rows: dict[str, pa.Table], total: int, sprites: Sprites) -> Iterator[Chunk]:
-    chosen = {status: table if total <= LISTED else table[:OPENED] for status, table in rows.items()}
+    chosen = {status: table[: max(LISTED**2 // total, FEWEST_OPENED)] for status, table in rows.items()}
     most_rows = min(max(SHARED_ROWS // max(sum(map(len, chosen.values())), 1), FEWEST_ROWS), MOST_ROWS)
     if REJECTED in chosen:
         rejects = chosen.pop(REJECTED)

@@ -5,6 +5,7 @@ The script draws nothing itself. It gets SVG markup, and for a tile map the numb
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -42,7 +43,12 @@ class Sprites(dict[Sprite | None, int]):
         return self.setdefault(sprite, len(self))
 
     def markup(self) -> list[str]:
-        return [shapes_svg(sprite.shapes) if sprite else "" for sprite in self]
+        return list(map(_markup, self))
+
+
+@lru_cache(4096)
+def _markup(sprite: Sprite | None) -> str:
+    return shapes_svg(sprite.shapes) if sprite else ""
 
 
 def plain(column: pa.ChunkedArray, longest: int | None = None) -> list[Any]:

@@ -1,6 +1,7 @@
 """Every view follows the pointer on S3. The server is moto, on 127.0.0.1."""
 
 import pipeline
+from tests.browser import report_data
 from tests.views.grids import ADA, DEED, make_project
 
 
@@ -18,4 +19,4 @@ def test_views_see_only_the_current_run(s3, look, tmp_path):
     explained = str(pipeline.explain("a [1].txt#1", config))
     assert "name    DEED" in explained
     assert "changed" not in explained
-    assert "name DEED" in look("report", "--out", "-").stdout
+    assert report_data(look("report", "--out", "-").stdout)["columns"]["name"] == ["DEED"]

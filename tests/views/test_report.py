@@ -1,6 +1,3 @@
-import base64
-import gzip
-import json
 import re
 import shlex
 import shutil
@@ -13,7 +10,7 @@ from playwright.sync_api import expect
 import pipeline
 from pipeline.runner.folders import Disk
 from pipeline.views import report
-from tests.browser import PHONE
+from tests.browser import PHONE, report_data
 from tests.views.grids import ADA, DEED, GAP, HOSTILE, HOSTILE_SHOWN, MIXED, TWICE, make_project, with_line
 
 TWO_WAYS = "# # 11\\ 10\\ #\n# 3\\4 . . 7\\\n\\12 . . . .\n\\10 . . . .\n# \\5 . . #\n"
@@ -211,7 +208,7 @@ def test_finds_the_last_problem_and_says_what_it_left_out(opened, long, look):
     assert listed(page, "puzzle")[:2] == ["long.txt#30000", "long.txt#1"]
     unlisted, unopened = page.locator(".left-out").all_inner_texts()
     assert "19,999 solved" in unlisted
-    assert "stages of 501" in unopened
+    assert "stages of 3,334" in unopened
     follow(page, "long.txt#30000")
     assert rows(page, "valid")[1:] == [["0", "0", "2", "A"]]
     page.go_back()
@@ -278,8 +275,8 @@ def test_reads_the_log_once(look, kinds, tmp_path, monkeypatch):
 
 def contents(path):
     """The listed statuses of a report of one collection, and those of the puzzles that open."""
-    data = json.loads(gzip.decompress(base64.b64decode(re.search(r'gzip">([^<]*)', path.read_text())[1])))
-    statuses = next(column["values"] for column in data["columns"] if column["name"] == "status")
+    data = report_data(path.read_text())
+    statuses = data["columns"]["status"]
     return statuses, [statuses[row] for chunk in data["opened"] for row in chunk]
 
 
