@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from pipeline.core.schema import CHANGES, PUZZLE, REJECTED, SOLVED, Column, Table
-from pipeline.runner.database import bounded_connection
+from pipeline.runner.database import bounded_connection, streamed
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -54,12 +54,12 @@ def changes(
     schema = changes_schema(answers).arrow
     with bounded_connection() as connection:
         for name, tables in ("old", old), ("new", new):
-            connection.register("stored", _reader(answers, tables))
-            # A reject has no fingerprint, and is known by its fault.
-            connection.execute(f"""
-                CREATE TABLE {name} AS SELECT row_number() OVER () AS n, *, hash({compared}) AS content,
-                CASE status WHEN '{REJECTED}' THEN source || reason ELSE fingerprint END AS identity FROM stored
-            """)
+            with streamed(connection, "stored", _reader(answers, tables)):
+                # A reject has no fingerprint, and is known by its fault.
+                connection.execute(f"""
+                    CREATE TABLE {name} AS SELECT row_number() OVER () AS n, *, hash({compared}) AS content,
+                    CASE status WHEN '{REJECTED}' THEN source || reason ELSE fingerprint END AS identity FROM stored
+                """)
         _pair(connection)
         connection.execute(f"""
             CREATE VIEW differences AS SELECT

@@ -1,10 +1,11 @@
 """DuckDB, for the joins and sorts over a whole collection that need not fit in memory."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
 
 import duckdb
+import pyarrow as pa
 
 from pipeline.core.errors import PuzzlemillError
 
@@ -14,14 +15,33 @@ MEMORY_LIMIT = "400MB"
 @contextmanager
 def bounded_connection(memory_limit: str = MEMORY_LIMIT, threads: int = 2) -> Iterator[duckdb.DuckDBPyConnection]:
     """A database that spills to the temporary folder. Each thread needs a share of the limit."""
-    with (
-        TemporaryDirectory(prefix="puzzlemill-") as spill,
-        duckdb.connect(
-            config={"temp_directory": spill, "threads": threads, "memory_limit": memory_limit}
-        ) as connection,
-    ):
+    with TemporaryDirectory(prefix="puzzlemill-") as spill:
+        connection = duckdb.connect(config={"temp_directory": spill, "threads": threads, "memory_limit": memory_limit})
         connection.execute("SET enable_progress_bar = false")
         try:
             yield connection
         except duckdb.OperationalError as error:  # out of memory or of disk
             raise PuzzlemillError(str(error)) from None
+        finally:
+            connection.interrupt()
+            with suppress(duckdb.Error):  # after Ctrl-C, another thread may not have left its query yet
+                connection.close()
+
+
+@contextmanager
+def streamed(connection: duckdb.DuckDBPyConnection, name: str, reader: pa.RecordBatchReader) -> Iterator[None]:
+    """`reader` as a table for one query. If it raises, so does the query, where DuckDB would pass on only the text."""
+    failures: list[Exception] = []
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        try:
+            yield from reader
+        except Exception as error:
+            failures.append(error)
+            raise
+
+    connection.register(name, pa.RecordBatchReader.from_batches(reader.schema, batches()))
+    try:
+        yield
+    except duckdb.Error as error:
+        raise next(iter(failures), error) from None

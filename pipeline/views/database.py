@@ -91,5 +91,3 @@ def database(
             if isinstance(error, OSError):
                 raise
             raise (UsageError if isinstance(error, WRONG_QUERY) else PuzzlemillError)(str(error)) from None
-        finally:
-            connection.interrupt()

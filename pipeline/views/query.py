@@ -5,7 +5,7 @@ from functools import partial
 import duckdb
 
 from pipeline.config import Config
-from pipeline.core.errors import UsageError
+from pipeline.core.errors import PuzzlemillError, UsageError
 from pipeline.runner.log import RUNS, runs_table
 from pipeline.runner.output import current_output, read_output
 from pipeline.runner.stores import open_store
@@ -21,9 +21,8 @@ def print_query(config: Config, query: str, form: str, limit: int | None, megaby
     }
     tables = [f"{name}.{table}" for name, tables in collections.items() for table in tables]
     log = {RUNS.name: computed_dataset(RUNS.arrow, partial(runs_table, open_store(config.processed)))}
-    with database(
-        collections | {"main": collections.get("main", {}) | log}, megabytes or MEMORY_MEGABYTES
-    ) as connection:
+    megabytes = megabytes or MEMORY_MEGABYTES
+    with database(collections | {"main": collections.get("main", {}) | log}, megabytes) as connection:
         try:
             rows = connection.sql(query)
         except duckdb.CatalogException as error:
@@ -33,4 +32,7 @@ def print_query(config: Config, query: str, form: str, limit: int | None, megaby
             raise UsageError("\n".join(lines)) from None
         if rows is None:
             raise UsageError("expected a query that gives rows, such as SELECT")
-        print_rows(rows, form, limit)
+        try:
+            print_rows(rows, form, limit)
+        except duckdb.OutOfMemoryException:
+            raise PuzzlemillError(f"the query needs more than {megabytes} MB; allow more with --memory MB") from None

@@ -18,6 +18,7 @@ from pipeline.views.summary import tally
 
 MOMENT = "%Y-%m-%d %H:%M:%S UTC"
 NAMED_STRAYS = 10
+COUNTED_TOO = {"mismatches": "mismatch", "duplicates": "duplicate"}
 RUN_FIELDS = "run", "started", "seconds", "exit_status", "error"
 
 
@@ -36,6 +37,7 @@ def standing(config: Config, collection: Collection, last_run: dict[str, Any] | 
         "kind": manifest.kind if manifest else collection.kind.name,
         "has_output": manifest is not None,
         **counts(manifest),
+        "mismatches": manifest.rows("mismatches") if manifest and manifest.expected else None,
         "duplicates": manifest.duplicates if manifest else None,
         "stray_files": [store.live(collection.name, manifest).path(name) for name in strays] if manifest else [],
         "up_to_date": up_to_date,
@@ -87,8 +89,8 @@ def print_status(config: Config, names: Sequence[str], as_json: bool) -> None:
         found = (
             f"{tally(figures)}, from {counted(figures['sources'], 'file')}" if figures["has_output"] else "no output"
         )
-        duplicates = f"; {counted(figures['duplicates'], 'duplicate')}" if figures["duplicates"] else ""
-        print(f"{figures['collection']}: {found}{duplicates}")
+        notes = [counted(figures[key], noun) for key, noun in COUNTED_TOO.items() if figures[key]]
+        print(f"{figures['collection']}: {'; '.join([found, *notes])}")
         print(printable(f"  last run: {run_words(figures['last_run'])}"))
         for path in figures["stray_files"][:NAMED_STRAYS]:
             print(printable(f"  stray file: {path}; other programs will read it as part of the table"))

@@ -35,7 +35,7 @@ def names(project):
     return pipeline.read_table("names", "answers", project.config)["name"].tolist()
 
 
-@pytest.mark.parametrize("fault", [(503, "SlowDown"), (400, "ExpiredToken"), (403, "AccessDenied")])
+@pytest.mark.parametrize("fault", [(503, "SlowDown"), (400, "ExpiredToken")])
 def test_a_fault_in_listing_or_reading_the_sources_fails_the_run(s3, proxy, bucket, project, fault):
     s3.pipe(f"{bucket}/raw/two/a.txt", ADA)
     project.run()

@@ -79,3 +79,12 @@ def test_the_next_run_carries_it_on(config):
     assert [figures["solved"] for figures in pipeline.run(config)["collections"]] == [1, 1, 1]
     assert all(pipeline.read_table(kind, "answers", config)["fingerprint"].notna().all() for kind in KINDS)
     assert len(pipeline.read_runs(config)) == 6
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_export_and_diff(look, config, kind):
+    done = look("export", kind, "--where", "status = 'solved'", "--order-by", "title", "--out", "chosen.txt")
+    assert done.returncode == 0, done.stderr
+    assert pipeline.solve("chosen.txt")["answers"]["status"].tolist() == ["solved"]
+    assert look("export", kind, "--out", "all.jsonl").returncode == 0
+    assert look("diff", kind).returncode == 0

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -36,6 +37,8 @@ def test_describes_the_tables(look, mixed):
     text = look("show", "names", cwd=mixed).stdout
     assert "names.circles: 20 rows. Every circle" in text
     assert "digit int8 The digit in the circle" in " ".join(text.split())
+    made_from = dict(re.findall(r"^names\.(\w+): .* Made from (.*)\.$", text, re.MULTILINE))
+    assert (made_from["circles"], made_from["valid"]) == ("the sources", "circles, symbols")
     described = records(look("show", "names", "--format", "json", cwd=mixed))
     assert {row["table"]: row["rows"] for row in described} == {
         path.name: len(pd.read_parquet(path)) for path in (mixed / "out/names").iterdir() if path.is_dir()
