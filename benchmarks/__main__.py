@@ -12,6 +12,7 @@ AREAS = [
     "formats",
     "jigsaw",
     "scheduled",
+    "stored",
     "views",
     "pages",
     "interactive",

@@ -87,4 +87,4 @@ def test_export_and_diff(look, config, kind):
     assert done.returncode == 0, done.stderr
     assert pipeline.solve("chosen.txt")["answers"]["status"].tolist() == ["solved"]
     assert look("export", kind, "--out", "all.jsonl").returncode == 0
-    assert look("diff", kind).returncode == 0
+    assert "has no record of changes yet" in look("diff", kind).stderr
