@@ -35,6 +35,8 @@ class Pages(Protocol):
     """Those that it needs beside `answers`."""
     LEVELS: tuple[str, ...]
     """The values of `answers.level` in ascending order, if there is such a column."""
+    IS_CUT_OUT: bool
+    """Whether the back of a puzzle's page must stay empty."""
 
     def rules(self, tables: Tables) -> list[str | Figure]:
         """Paragraphs and figures."""

@@ -13,6 +13,7 @@ from pipeline.jigsaw.drawing import drawings, stretches
 from pipeline.jigsaw.pictures import Pixels, oriented, tile_pixels
 
 TITLE, TABLES, LEVELS = "Jigsaws", {"pattern", "tiles", "edges", "placements", "monsters"}, ()
+IS_CUT_OUT = True
 SMALLEST_TILE, LARGEST_TILE, SMALLEST_PIXEL = 14 * MM, 40 * MM, 0.8 * MM
 PITCH = 1.08
 """From one tile to the next, in tiles: room for the scissors."""

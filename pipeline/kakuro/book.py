@@ -10,6 +10,7 @@ from pipeline.kakuro.drawing import CELL, grid_panel
 from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, filled, grids
 
 TITLE, TABLES, LEVELS = "Kakuro", {"cells"}, schemas.LEVELS
+IS_CUT_OUT = False
 EXAMPLE = [[BLACK, Cell(down=4), Cell(down=11)], [Cell(across=3), WHITE, WHITE], [Cell(across=12), WHITE, WHITE]]
 EXAMPLE_SOLUTION = "1239"
 

@@ -14,6 +14,7 @@ from pipeline.names.drawing import CELL, EDGE, centre, drawings, lettered_grid
 from pipeline.names.spelling import Unspellable, folded
 
 TITLE, TABLES, LEVELS = "Hidden names", {"symbols", "circles", "valid"}, ()
+IS_CUT_OUT = False
 LINE_CHARACTERS, LINE_HEIGHT = 84, 16
 BLANK_WIDTH, BLANK_HEIGHT = 56, 44
 TELLING_LETTERS = 3

@@ -97,7 +97,7 @@ def _print(stream: IO[bytes], pages: Pages, tables: Tables, design: Design, titl
         puzzles = zip(entries, pages.puzzles(tables, (room.width, room.height)), strict=True)
         unsolved = _items(((_discreet(pages, entry), figures) for entry, figures in puzzles), advance)
         for level, items in groupby(unsolved, lambda item: item.level if in_sections else ""):
-            layout.chapter(f"{level} puzzles".strip().capitalize(), items, choices, 11)
+            layout.chapter(f"{level} puzzles".strip().capitalize(), items, choices, 11, one_sided=pages.IS_CUT_OUT)
         layout.finish_leaf()
         keys = zip(entries, pages.answers(tables), strict=True)
         key = _items(((entry._replace(author=""), [figure]) for entry, figure in keys), advance)

@@ -1,15 +1,17 @@
 """The pages of a book: title, rules, and chapters of figures under their captions."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import IO, NamedTuple
 
 from reportlab.lib.utils import simpleSplit
-from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from pipeline.core.book import MM, Figure
 from pipeline.views.book.design import Area, Design
-from pipeline.views.book.pdf import BOLD, REGULAR, Pdf, shortened
+from pipeline.views.book.pdf import BOLD, REGULAR, Pdf, shortened, width_of
+
+log = logging.getLogger("puzzlemill")
 
 LEADING = 1.4
 
@@ -41,8 +43,8 @@ class Layout:
         left, top, width, height = self.design.type_area(self.page)
         size, y = min(width, height) / 13, top - height / 4
         for text, font, share in (self.title, BOLD, 1), (self.author, REGULAR, 0.55), (subtitle, REGULAR, 0.4):
-            widest_word = max((stringWidth(word, font, 1) for word in text.split()), default=0)
-            fitted = min(size * share, width / max(widest_word, 1), 3 * width / max(stringWidth(text, font, 1), 1))
+            widest_word = max((width_of(word, font, 1) for word in text.split()), default=0)
+            fitted = min(size * share, width / max(widest_word, 1), 3 * width / max(width_of(text, font, 1), 1))
             for line in simpleSplit(text, font, fitted, width):
                 self.pdf.text(left + width / 2, y, line, font, fitted, 0.5)
                 y -= LEADING * fitted
@@ -74,7 +76,9 @@ class Layout:
             used += size
         self._end_page(heading)
 
-    def chapter(self, heading: str, items: Iterator[Item], choices: Sequence[int], size: float) -> None:
+    def chapter(
+        self, heading: str, items: Iterator[Item], choices: Sequence[int], size: float, one_sided: bool = False
+    ) -> None:
         """Each page holds the first of `choices` at which all its figures stay large enough, or else the last."""
         self._bookmark(heading)
         rooms = {count: self.design.places(count, self.page)[0] for count in choices}
@@ -86,6 +90,8 @@ class Layout:
             for item, place in zip(waiting, self.design.places(count, self.page), strict=False):
                 self._item(item, place, size)
             self._end_page(heading)
+            if one_sided:
+                self.finish_leaf()
             waiting = waiting[count:]
 
     def finish_leaf(self) -> None:
@@ -100,11 +106,17 @@ class Layout:
     def _item(self, item: Item, place: Area, size: float) -> None:
         figure, pdf = item.figure, self.pdf
         scale = min(_scale(figure, place), figure.largest)
-        number, small = f"No. {item.number}", 0.8 * size
-        indent = stringWidth(number, BOLD, size) + size / 2
-        level_width = stringWidth(item.level, REGULAR, size) + size * bool(item.level)
+        if scale < figure.smallest / 2:
+            log.warning("No. %d on page %d is too small to use; choose larger paper", item.number, self.page)
+        # A figure's own caption may be the answer, so it shrinks where a title would be cut short.
+        number, small = (
+            f"No. {item.number}",
+            min(0.8 * size, place.width / max(width_of(figure.caption, REGULAR, 1), 1)),
+        )
+        indent = width_of(number, BOLD, size) + size / 2
+        level_width = width_of(item.level, REGULAR, size) + size * bool(item.level)
         below = " \N{MIDDLE DOT} ".join(filter(None, [figure.caption, item.credit]))
-        lines = indent + stringWidth(item.title, REGULAR, size) + level_width, stringWidth(below, REGULAR, small)
+        lines = indent + width_of(item.title, REGULAR, size) + level_width, width_of(below, REGULAR, small)
         # A caption is as wide as its figure, or wider if its words need that and the place allows it.
         width = min(place.width, max(figure.panel.width * scale, *lines)) + 0.01
         left, baseline = place.left + (place.width - width) / 2, place.top + 1.8 * MM
@@ -120,7 +132,7 @@ class Layout:
     def _end_page(self, heading: str) -> None:
         left, top, width, height = self.design.type_area(self.page)
         baseline, pdf = top - 4 * MM, self.pdf
-        room = width - stringWidth(heading, REGULAR, 10) - 5 * MM
+        room = width - width_of(heading, REGULAR, 10) - 5 * MM
         pdf.text(left, baseline, shortened(self.title, BOLD, 12, room), BOLD, 12)
         pdf.text(left + width, baseline, heading, REGULAR, 10, 1)
         pdf.text(left + width / 2, top - height + MM, str(self.page), REGULAR, 10, 0.5)

@@ -1,13 +1,14 @@
 """A PDF with embedded fonts, on which text and panels are drawn."""
 
 import unicodedata
+import zlib
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import groupby
 from typing import IO
 
-from reportlab import rl_config
+from reportlab.pdfbase.pdfdoc import PDFDictionary, PDFName, PDFStream
 from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
@@ -22,6 +23,8 @@ GREYS = {Ink.PAPER: 1, Ink.SHADE: 0.92, Ink.SOLID: 0.8, Ink.MUTED: 0.72, Ink.FAI
     [Ink.GOOD_WASH, Ink.BAD_WASH, Ink.DOUBT_WASH], 0.85
 )
 """Every other ink is black. Grey areas save toner, and a pencil shows on them."""
+
+width_of = lru_cache(4096)(stringWidth)
 
 
 @cache
@@ -43,11 +46,11 @@ def typeset(text: str) -> tuple[str, list[str]]:
 
 def shortened(text: str, font: str, size: float, width: float) -> str:
     """`text`, cut short with an ellipsis if it is wider than `width`."""
-    if stringWidth(text, font, size) <= width:
+    if width_of(text, font, size) <= width:
         return text
-    left = width - stringWidth("…", font, size)
+    left = width - width_of("…", font, size)
     for end, character in enumerate(text):
-        if (left := left - stringWidth(character, font, size)) < 0:
+        if (left := left - width_of(character, font, size)) < 0:
             return text[:end].rstrip() + "…" * bool(end)
     return text
 
@@ -57,22 +60,24 @@ class Pdf(Canvas):
 
     def __init__(self, stream: IO[bytes], size: Size) -> None:
         _characters()
-        super().__init__(stream, size, invariant=True, pageCompression=1, initialFontName=REGULAR)
+        super().__init__(
+            stream, size, invariant=True, pageCompression=1, initialFontName=REGULAR, trimBox=(0, 0, *size)
+        )
         # A grid is a few sprites many times over, so the operators of each are worked out once.
         self._sprite = lru_cache(4096)(self._sprite_operators)
+        self._text = lru_cache(4096)(self._text_operators)
 
-    def save(self) -> None:
-        # By default reportlab spells compressed pages in ASCII85, in pure Python, and only this global stops it.
-        default, rl_config.useA85 = rl_config.useA85, 0
-        try:
-            super().save()
-        finally:
-            rl_config.useA85 = default
+    def showPage(self) -> None:
+        """Compress the page now. reportlab would hold the text of every page until the end, and then be slow."""
+        super().showPage()
+        page = self._doc.Pages.pages[-1]  # type: ignore[attr-defined]
+        packed = zlib.compress(page.stream.encode(), 5)
+        page.Contents, page.stream = PDFStream(PDFDictionary({"Filter": PDFName("FlateDecode")}), packed), None
 
     def text(self, x: float, y: float, text: str, font: str, size: float, anchor: float = 0) -> None:
         """With `anchor` 0 the text starts at `x`, and with 1 it ends there."""
         if text:
-            self.addLiteral(self._text_operators(x, y, text, font, size, anchor))
+            self.addLiteral(self._text(x, y, text, font, size, anchor))
 
     def panel(self, panel: Panel, left: float, top: float, scale: float) -> None:
         parts = [f"q {scale:.5f} 0 0 {scale:.5f} {left:.2f} {top:.2f} cm"]
@@ -111,10 +116,10 @@ class Pdf(Canvas):
                 circle.circle(x, -y, radius)
                 return circle.getCode().removeprefix("n ")
             case Label(font, x, _, text):
-                return self._text_operators(x, -shape.baseline, text, BOLD if font.bold else REGULAR, font.size, 0.5)
+                return self._text(x, -shape.baseline, text, BOLD if font.bold else REGULAR, font.size, 0.5)
 
     def _text_operators(self, x: float, y: float, text: str, font: str, size: float, anchor: float) -> str:
-        writer = self.beginText(round(x - anchor * stringWidth(text, font, size), 2), round(y, 2))
+        writer = self.beginText(round(x - anchor * width_of(text, font, size), 2), round(y, 2))
         writer.setFont(font, size)
         writer.textOut(text)
         return writer.getCode()
