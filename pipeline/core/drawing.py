@@ -5,7 +5,7 @@ Shapes are measured in pixels, from the top left. A drawing names inks, and what
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import chain, groupby
@@ -150,19 +150,6 @@ class Drawing:
     """What the marks in the panels mean."""
     stages: Mapping[str, list[Panel]] = field(default_factory=dict)
     """For the report: what stands beside a table in place of its sketch."""
-
-
-def one_at_a_time(draw: Callable[[dict[str, pd.DataFrame]], Drawing]) -> Callable[..., Iterator[Drawing]]:
-    """`Kind.drawings`, from a function that draws the rows of one puzzle."""
-
-    def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
-        groups: dict[str, Any] = {
-            name: table.groupby("puzzle").indices for name, table in tables.items() if "puzzle" in table
-        }
-        for puzzle in tables["answers"]["puzzle"]:
-            yield draw(tables | {name: tables[name].take(rows.get(puzzle, [])) for name, rows in groups.items()})
-
-    return drawings
 
 
 def rows_by_puzzle(table: pd.DataFrame, *columns: str) -> Callable[[str], list[tuple[Any, ...]]]:

@@ -1,9 +1,10 @@
-"""One jigsaw, drawn: the layout of its tiles and the picture with its monsters lit, or else the tiles at fault."""
+"""A jigsaw, drawn: the layout of its tiles and the picture with its monsters lit, or else the tiles at fault."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, groupby
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,10 +24,10 @@ from pipeline.core.drawing import (
     Stroke,
     TileMap,
     line_of,
-    one_at_a_time,
+    rows_by_puzzle,
 )
 from pipeline.jigsaw.limits import MAX_PATTERN
-from pipeline.jigsaw.pictures import MARKS, MONSTER, WAVE, Pixels, picture_pixels, tile_pixels
+from pipeline.jigsaw.pictures import MARKS, MONSTER, WAVE, Pixels, assembled, unpacked
 
 # A larger puzzle is drawn by its top left part.
 MOST_TILES, MOST_PIXELS, MOST_TILE_PIXELS = 20, 192, 48
@@ -40,35 +41,46 @@ INKS = Ink.FAINT, Ink.PLAIN, Ink.GOOD
 CORNER, BLAMED, LIT = Pen(Ink.DOUBT_WASH, Ink.DOUBT), Pen(Ink.BAD_WASH, Ink.BAD, 2), Pen(Ink.GOOD)
 
 
-def _drawing(tables: dict[str, pd.DataFrame]) -> Drawing:
-    tiles, placements = tables["tiles"], tables["placements"]
-    blamed = set(tables["suspects"]["tile"]) if "suspects" in tables else set()  # release 0.1 stored none
-    tiles = tiles.sort_values("tile", key=lambda ids: ~ids.isin(blamed), kind="stable")
-    sketches: dict[str, Iterable[Line]] = {
-        "pattern": _pixel_lines(_pattern(tables["pattern"])),
-        "tiles": _tile_lines(tiles, blamed),
-        "edges": _lone_lines(tables["edges"]),
-    }
-    if placements.empty:
-        return Drawing(sketches, [_loose_panel(tiles, blamed)], [(BLAMED, "named in the reason")] * bool(blamed))
+class Tile(NamedTuple):
+    id: int
+    size: int
+    pixels: str
 
-    rows, cols = (int(placements[axis].max()) + 1 for axis in "rc")
-    corners = {(r, c) for r in (0, rows - 1) for c in (0, cols - 1)}
-    layout = _within(placements, MOST_TILES).pivot(index="r", columns="c", values="tile").to_numpy().tolist()
-    inside = int(tiles["size"].iloc[0]) - 2
-    pixels = _picture(tables, inside)
+
+def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
+    pattern, pictures = list(_pixel_lines(_pattern(tables["pattern"]))), _pictures(tables)
+    tiles_of = rows_by_puzzle(tables["tiles"], "tile", "size", "pixels")
+    edges_of = rows_by_puzzle(tables["edges"], "lone", "tile")
+    placements_of = rows_by_puzzle(tables["placements"], "r", "c", "tile")
+    suspects_of = rows_by_puzzle(tables.get("suspects", tables["tiles"][:0]), "tile")  # release 0.1 stored none
+    for puzzle in tables["answers"]["puzzle"]:
+        blamed = {tile for (tile,) in suspects_of(puzzle)}
+        tiles = sorted(map(Tile._make, tiles_of(puzzle)), key=lambda tile: tile.id not in blamed)
+        sketches = {"pattern": pattern, "tiles": _tile_lines(tiles, blamed), "edges": _lone_lines(edges_of(puzzle))}
+        if puzzle in pictures:
+            yield _solved(sketches, placements_of(puzzle), pictures[puzzle], tiles[0].size - 2)
+        else:
+            yield Drawing(sketches, [_loose_panel(tiles, blamed)], [(BLAMED, "named in the reason")] * bool(blamed))
+
+
+def _solved(
+    sketches: dict[str, list[Line]], placements: list[tuple[int, int, int]], pixels: Pixels, inside: int
+) -> Drawing:
+    last_r, last_c, _ = max(placements)
+    rows, cols, corners = last_r + 1, last_c + 1, {(r, c) for r in (0, last_r) for c in (0, last_c)}
+    ids = [tile for _, _, tile in sorted(placements)]
+    layout = [ids[r * cols : (r + 1) * cols][:MOST_TILES] for r in range(min(rows, MOST_TILES))]
     captions = (
         _caption("Layout", (len(layout), len(layout[0])), (rows, cols), "tiles"),
         _caption("Picture", pixels.shape, (rows * inside, cols * inside), "pixels"),
     )
-    sketches["placements"] = [*_layout_lines(layout, corners), [(f"{captions[0]}; corners in brackets", Ink.FAINT)]]
-    sketches["monsters"] = chain(_pixel_lines(pixels), [[(f"{captions[1]}; O marks a monster", Ink.FAINT)]])
+    more = {
+        "placements": chain(_layout_lines(layout, corners), [[(f"{captions[0]}; corners in brackets", Ink.FAINT)]]),
+        "monsters": chain(_pixel_lines(pixels), [[(f"{captions[1]}; O marks a monster", Ink.FAINT)]]),
+    }
     panels = [_layout_panel(captions[0], layout, corners), _picture_panel(captions[1], pixels, inside)]
     legend = [(CORNER, "corner tile"), (LIT, "monster")]
-    return Drawing(sketches, panels, legend, stages={"placements": panels[:1], "monsters": panels[1:]})
-
-
-drawings = one_at_a_time(_drawing)
+    return Drawing({**sketches, **more}, panels, legend, stages={"placements": panels[:1], "monsters": panels[1:]})
 
 
 def _caption(what: str, shown: tuple[int, ...], whole: tuple[int, int], unit: str) -> str:
@@ -76,15 +88,15 @@ def _caption(what: str, shown: tuple[int, ...], whole: tuple[int, int], unit: st
     return f"{what}: {part}{whole[0]:,} x {whole[1]:,} {unit}"
 
 
-def _within(table: pd.DataFrame, side: int) -> pd.DataFrame:
-    return table[(table["r"] < side) & (table["c"] < side)]
-
-
-def _picture(tables: dict[str, pd.DataFrame], inside: int) -> Pixels:
+def _pictures(tables: dict[str, pd.DataFrame]) -> dict[str, Pixels]:
+    """The top left part of each solved puzzle's picture."""
+    tiles, placements, monsters = tables["tiles"], tables["placements"], tables["monsters"]
+    inside = placements["puzzle"].map(tiles.groupby("puzzle")["size"].first()).astype("int64") - 2
     # A monster that starts in the part that is shown may end outside it.
-    placements = _within(tables["placements"], math.ceil((MOST_PIXELS + MAX_PATTERN) / inside))
-    part = tables | {"placements": placements, "monsters": _within(tables["monsters"], MOST_PIXELS)}
-    return picture_pixels(part)[:MOST_PIXELS, :MOST_PIXELS]
+    placements = placements[placements[["r", "c"]].max(axis=1) * inside < MOST_PIXELS + MAX_PATTERN]
+    monsters = monsters[monsters[["r", "c"]].max(axis=1) < MOST_PIXELS]
+    pictures = assembled(tiles, placements, monsters, tables["pattern"])
+    return {puzzle: pixels[:MOST_PIXELS, :MOST_PIXELS] for puzzle, pixels in pictures}
 
 
 def _pattern(pattern: pd.DataFrame) -> Pixels:
@@ -94,22 +106,23 @@ def _pattern(pattern: pd.DataFrame) -> Pixels:
     return pixels
 
 
-def _first_tiles(tiles: pd.DataFrame, count: int) -> list[tuple[int, Pixels]]:
-    first = tiles.head(max(1, count))
-    return list(zip(first["tile"], tile_pixels(first)[:, :MOST_TILE_PIXELS, :MOST_TILE_PIXELS], strict=True))
+def _first_tiles(tiles: list[Tile], count: int) -> list[tuple[int, Pixels]]:
+    first = tiles[: max(1, count)]
+    pixels = unpacked([tile.pixels for tile in first], first[0].size)[:, :MOST_TILE_PIXELS, :MOST_TILE_PIXELS]
+    return [(tile.id, own) for tile, own in zip(first, pixels, strict=True)]
 
 
-def _shown_size(tiles: pd.DataFrame) -> int:
-    return min(int(tiles["size"].iloc[0]), MOST_TILE_PIXELS)
+def _shown_size(tiles: list[Tile]) -> int:
+    return min(tiles[0].size, MOST_TILE_PIXELS)
 
 
 def _pixel_lines(pixels: Pixels) -> Iterator[Line]:
     return (line_of(MARKS[row].tobytes().decode(), [INKS[pixel] for pixel in row.tolist()]) for row in pixels)
 
 
-def _tile_lines(tiles: pd.DataFrame, blamed: set[int]) -> list[Line]:
+def _tile_lines(tiles: list[Tile], blamed: set[int]) -> list[Line]:
     size = _shown_size(tiles)
-    pitch = max(size, len(str(tiles["tile"].max())) + 1) + 2
+    pitch = max(size, len(str(max(tiles).id)) + 1) + 2
     lines: list[Line] = [[] for _ in range(size + 1)]
     for tile, pixels in _first_tiles(tiles, TILE_COLUMNS // pitch):
         lines[0].append((f"!{tile}".ljust(pitch), Ink.BAD) if tile in blamed else (f"{tile:<{pitch}}", Ink.SOLID))
@@ -118,24 +131,25 @@ def _tile_lines(tiles: pd.DataFrame, blamed: set[int]) -> list[Line]:
     return lines + [[("!", Ink.BAD), (" named in the reason", Ink.PLAIN)]] * bool(blamed)
 
 
-def _lone_lines(edges: pd.DataFrame) -> list[Line]:
+def _lone_lines(edges: list[tuple[int, int]]) -> list[Line]:
     """Where edges are distinct, corners have two lone edges and the other outer tiles one."""
     lines = []
-    for lone, ids in edges.groupby("lone")["tile"]:
-        named = f": {', '.join(map(str, sorted(ids)))}" if len(ids) <= 6 else ""
+    for lone, group in groupby(sorted(edges), lambda edge: edge[0]):
+        ids = [tile for _, tile in group]
+        named = f": {', '.join(map(str, ids))}" if len(ids) <= 6 else ""
         lines.append([(f"{len(ids):>7,} with {lone} lone{named}", Ink.PLAIN)])
     return lines
 
 
-def _layout_lines(layout: list[list[int]], corners: set[tuple[int, int]]) -> list[Line]:
+def _layout_lines(layout: list[list[int]], corners: set[tuple[int, int]]) -> Iterator[Line]:
     width = len(str(max(map(max, layout))))
-    return [
+    return (
         [
             (f"[{tile:>{width}}]", Ink.DOUBT) if (r, c) in corners else (f" {tile:>{width}} ", Ink.PLAIN)
             for c, tile in enumerate(row)
         ]
         for r, row in enumerate(layout)
-    ]
+    )
 
 
 def stretches(pen: Pen, mask: Pixels, x: float, y: float, scale: float) -> list[Shape]:
@@ -169,16 +183,19 @@ def _id_font(tile: int, width: float, ink: Ink = Ink.PLAIN) -> Font:
 def _layout_panel(caption: str, layout: list[list[int]], corners: set[tuple[int, int]]) -> Panel:
     rows, cols = len(layout), len(layout[0])
     side = min(96, PANEL_SIDE // max(rows, cols))
-    places = sorted(np.ndindex(rows, cols), key=corners.__contains__)
     font = _id_font(max(map(max, layout)), side - 4)
-    shapes: list[Shape] = [
-        *(
-            Box(CORNER if (r, c) in corners else Pen(Ink.SHADE), side * c + 1, side * r + 1, side - 2, side - 2)
-            for r, c in places
-        ),
-        *(Label(font, side * (c + 0.5), side * (r + 0.5), str(layout[r][c])) for r, c in places),
+    boxes = [_square((r, c) in corners, side) for r in range(rows) for c in range(cols)]
+    ids = [
+        Label(font, side * (c + 0.5), side * (r + 0.5), str(tile))
+        for r, row in enumerate(layout)
+        for c, tile in enumerate(row)
     ]
-    return Panel(caption, side * cols, side * rows, shapes)
+    return Panel(caption, side * cols, side * rows, [TileMap(boxes, cols, side), *ids])
+
+
+@cache
+def _square(is_corner: bool, side: int) -> Sprite:
+    return Sprite([Box(CORNER if is_corner else Pen(Ink.SHADE), 1, 1, side - 2, side - 2)])
 
 
 def _picture_panel(caption: str, pixels: Pixels, inside: int) -> Panel:
@@ -195,7 +212,7 @@ def _picture_panel(caption: str, pixels: Pixels, inside: int) -> Panel:
     return Panel(caption, width, height, shapes)
 
 
-def _loose_panel(tiles: pd.DataFrame, blamed: set[int]) -> Panel:
+def _loose_panel(tiles: list[Tile], blamed: set[int]) -> Panel:
     """The tiles as they lie in the file, those at fault first."""
     size = _shown_size(tiles)
     shown = _first_tiles(tiles, min(144, LOOSE_PIXELS // size**2))
@@ -213,7 +230,7 @@ def _loose_panel(tiles: pd.DataFrame, blamed: set[int]) -> Panel:
         ]
         shapes += stretches(Pen(Ink.BAD if tile in blamed else Ink.FAINT), pixels, x, y, scale)
     count = "" if len(shown) == len(tiles) else f": {len(shown)} of {len(tiles):,}"
-    cut = "" if size == tiles["size"].iloc[0] else f", the top left {size} x {size} pixels of each"
+    cut = "" if size == tiles[0].size else f", the top left {size} x {size} pixels of each"
     return Panel(
         f"Loose tiles{count}{cut}", across * min(cols, len(shown)), down * math.ceil(len(shown) / cols), shapes
     )

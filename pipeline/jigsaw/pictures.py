@@ -12,6 +12,7 @@ from pipeline.core.errors import UsageError
 Pixels: TypeAlias = NDArray[np.uint8]
 
 WATER, WAVE, MONSTER = range(3)
+PICTURED = "tiles", "placements", "monsters", "pattern"
 MARKS = np.frombuffer(b".#O", np.uint8)
 
 
@@ -26,10 +27,10 @@ def tile_pixels(tiles: pd.DataFrame) -> Pixels:
     sizes = tiles["size"].unique()
     if len(sizes) != 1:
         raise UsageError(f"expected tiles of one size, found {len(sizes)} sizes")
-    return _unpacked(tiles["pixels"].tolist(), int(sizes[0]))
+    return unpacked(tiles["pixels"].tolist(), int(sizes[0]))
 
 
-def _unpacked(hex_tiles: Sequence[str], size: int) -> Pixels:
+def unpacked(hex_tiles: Sequence[str], size: int) -> Pixels:
     digits = "".join(hex_tiles)
     bits = np.unpackbits(np.frombuffer(bytes.fromhex(digits + "0" * (len(digits) % 2)), np.uint8))
     return bits[: 4 * len(digits)].reshape(len(hex_tiles), size, -1)[:, :, :size]
@@ -50,7 +51,7 @@ def picture_pixels(tables: Mapping[str, pd.DataFrame], puzzle: str | None = None
         raise UsageError(
             f"only a solved puzzle has a picture, and the tables hold none{f' named {puzzle!r}' * bool(puzzle)}"
         )
-    return next(_assembled(tiles, placements, monsters, tables["pattern"]))
+    return next(assembled(tiles, placements, monsters, tables["pattern"]))[1]
 
 
 def picture(tables: Mapping[str, pd.DataFrame], puzzle: str | None = None) -> str:
@@ -60,12 +61,13 @@ def picture(tables: Mapping[str, pd.DataFrame], puzzle: str | None = None) -> st
 
 def pictures(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
     """The `picture` of each solved puzzle in turn."""
-    return map(_text, _assembled(*(tables[name] for name in ("tiles", "placements", "monsters", "pattern"))))
+    return (_text(pixels) for _, pixels in assembled(*(tables[name] for name in PICTURED)))
 
 
-def _assembled(
+def assembled(
     tiles: pd.DataFrame, placements: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.DataFrame
-) -> Iterator[Pixels]:
+) -> Iterator[tuple[str, Pixels]]:
+    """The id and the `picture_pixels` of each solved puzzle."""
     placed = placements.merge(tiles, on=["puzzle", "tile"])
     r, c, orientation, size, hex_tiles = (
         placed[name].to_numpy() for name in ("r", "c", "orientation", "size", "pixels")
@@ -75,7 +77,7 @@ def _assembled(
     shapes = {lying: shape[["r", "c"]].to_numpy().tolist() for lying, shape in pattern.groupby("orientation")}
     for puzzle, own in sorted(placed.groupby("puzzle").indices.items(), key=lambda item: item[1][0]):
         order = np.asarray(own)[np.lexsort((c[own], r[own]))]
-        insides = _unpacked(hex_tiles[order].tolist(), int(size[order[0]]))[:, 1:-1, 1:-1]
+        insides = unpacked(hex_tiles[order].tolist(), int(size[order[0]]))[:, 1:-1, 1:-1]
         for lying in range(1, 8):
             chosen = orientation[order] == lying
             insides[chosen] = oriented(insides[chosen], lying)
@@ -85,7 +87,7 @@ def _assembled(
             if (found := places.get((puzzle, facing))) is not None:
                 for down, across in shape:
                     pixels[top[found] + down, left[found] + across] = MONSTER
-        yield pixels
+        yield str(puzzle), pixels
 
 
 def _text(pixels: Pixels) -> str:
