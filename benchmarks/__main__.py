@@ -17,6 +17,7 @@ AREAS = [
     "pages",
     "interactive",
     "kakuro_generator",
+    "publishing",
     "commands",
 ]
 NEED_PUBLISHED = {"kakuro", "formats"}

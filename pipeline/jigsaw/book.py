@@ -40,7 +40,7 @@ def puzzles(tables: Tables, room: Size) -> Iterator[list[Figure]]:
     placed = tables["tiles"].merge(tables["placements"], on=["puzzle", "tile"]).sort_values("tile")
     rows_of = placed.groupby("puzzle").indices
     for puzzle in tables["answers"]["puzzle"]:
-        tiles = placed.take(rows_of[puzzle])
+        tiles = placed.take(np.asarray(rows_of[puzzle]))
         # Paper cannot be mirrored, so a tile that needs an odd number of reflections is printed with one of them made.
         sprites = [
             _tile(tile, oriented(pixels, orientation.bit_count() % 2))

@@ -58,7 +58,7 @@ def gives_away(text: str, answer: Mapping[str, Any]) -> bool:
 def _form(symbols: list[str]) -> tuple[TileMap, float]:
     """What all worksheets share, and its height. A box for every digit keeps the name's length secret."""
     shapes: list[Shape] = lettered_grid()
-    middle, top = (CELL + EDGE) / 2, EDGE + CELL
+    middle, top = (CELL + EDGE) / 2, float(EDGE + CELL)
     for row, line in enumerate(textwrap.wrap(f"Cross out: {'  '.join(symbols)}", LINE_CHARACTERS)):
         shapes.append(Label(Font(12), middle, top + LINE_HEIGHT * row, line))
     top = shapes[-1].y + CELL

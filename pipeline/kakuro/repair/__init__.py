@@ -101,7 +101,8 @@ def repair(grid: Grid, budget: int = DEFAULT_BUDGET, keep_clues: bool = False) -
     variants = Variants(grid, budget)
     [original] = variants.solve([{}])
     status = schema.STATUSES[original.status]
-    if original.status == SOLVED or not all(map(variants.sums, variants.cells_of)):
+    is_hopeless = len(variants.gaps({})) > 2 or not all(map(variants.sums, variants.cells_of))
+    if original.status == SOLVED or is_hopeless:
         return Repair(status, [], True)
 
     def unlikeliness(trial: Trial) -> tuple[int, int, int]:

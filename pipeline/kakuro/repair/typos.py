@@ -17,6 +17,7 @@ SLIPS = SWAPPED, TRANSPOSED, OFF_BY_ONE, DROPPED, WRONG_DIGIT, MISSING, OTHER = 
     "another number",
 )
 """The likeliest first: the fewer numbers a slip can turn a clue into, the less often it fits by chance."""
+MOST_PAIRS = 500_000
 
 
 def slip(typed: int, meant: int) -> str:
@@ -63,10 +64,13 @@ def one_slip(variants: Variants) -> list[Trial]:
 def two_clues(variants: Variants, suspects: list[int]) -> list[Trial]:
     """Fixes of two clues: any down and across clue swapped, or else any two with one among `suspects`."""
     across, down = ([run for run in variants.cells_of if run // variants.size == field] for field in (0, 1))
-    if found := variants.proven(_swaps(variants, product(across, down))):
+    if len(across) * len(down) <= MOST_PAIRS and (found := variants.proven(_swaps(variants, product(across, down)))):
         return found
-    others = set(variants.cells_of)
+    found, others = [], set(variants.cells_of)
     for run in suspects:
+        if variants.steps_left < 0:
+            variants.is_complete = False
+            break
         others.remove(run)
         partners = [
             next(reversed(trial.edit))

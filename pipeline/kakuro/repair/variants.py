@@ -60,9 +60,10 @@ class Variants:
 
         self._region_of = self._regions()
         self._open_regions = {region for run, region in self._region_of.items() if not self.values[run]}
-        self._gaps: Counter[int] = Counter()
+        gaps: Counter[int] = Counter()
         for run, region in self._region_of.items():
-            self._gaps[region] += 0 if region in self._open_regions else self._sign(run) * self.values[run]
+            gaps[region] += self._sign(run) * self.values[run]
+        self._gaps = {region: gap for region, gap in gaps.items() if gap and region not in self._open_regions}
 
     def place(self, slot: int) -> tuple[int, int]:
         return divmod(slot % self.size, self.cols)
@@ -83,7 +84,7 @@ class Variants:
         return {region: gap for region, gap in gaps.items() if gap}
 
     def balancing_clues(self, run: int, gaps: dict[int, int]) -> list[int]:
-        """The new clues for `run` that close these gaps. In a solvable grid there are none, as both cover its cells."""
+        """The new clues for `run` that close these gaps. A solvable grid has none: both totals add the same cells."""
         region, old = self._region_of[run], self.values[run]
         if gaps.keys() - {region}:
             return []

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import groupby
-from typing import IO
+from typing import IO, Any
 
 from reportlab.pdfbase.pdfdoc import PDFDictionary, PDFName, PDFStream
 from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
@@ -60,9 +60,8 @@ class Pdf(Canvas):
 
     def __init__(self, stream: IO[bytes], size: Size) -> None:
         _characters()
-        super().__init__(
-            stream, size, invariant=True, pageCompression=1, initialFontName=REGULAR, trimBox=(0, 0, *size)
-        )
+        first_font: Any = REGULAR  # the default, Helvetica, would be listed in the file and not be embedded
+        super().__init__(stream, size, invariant=True, initialFontName=first_font, trimBox=(0, 0, *size))
         # A grid is a few sprites many times over, so the operators of each are worked out once.
         self._sprite = lru_cache(4096)(self._sprite_operators)
         self._text = lru_cache(4096)(self._text_operators)

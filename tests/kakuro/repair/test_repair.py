@@ -158,7 +158,7 @@ def test_json_lines_hold_the_changes_and_the_grid(mill):
     assert parse(proposal["grid"]) == parse(TYPO.replace("21", "12"))
 
 
-def test_out_writes_every_puzzle(mill, tmp_path):
+def test_out_writes_every_puzzle_with_its_heading(mill, tmp_path):
     hopeless = "# " + "1\\ " * 10 + "\n\\10" + " ." * 10 + "\n"
     (tmp_path / "a.txt").write_text(f"Sunday\nAuthor: the editor\n{EXAMPLE}\n{SMALL}\n{hopeless}")
     done = mill("kakuro", "repair", "a.txt", "--out", "b.txt", "--keep-clues", "--choose", 2)
@@ -166,6 +166,7 @@ def test_out_writes_every_puzzle(mill, tmp_path):
     assert "a.txt#3  unsolvable  no small change" in done.stdout
     tables = pipeline.solve(tmp_path / "b.txt")
     assert tables["answers"]["status"].tolist() == ["solved", "solved", "unsolvable"]
+    assert (tables["answers"]["title"][0], tables["metadata"]["value"].tolist()) == ("Sunday", ["the editor"])
     assert next(grids(tables["cells"]))[1] == mended(only(EXAMPLE), keep_clues=True)[1]
 
 
