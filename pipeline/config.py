@@ -113,7 +113,9 @@ def _parse(path: Path) -> tuple[Any, dict[tuple[str, ...], int]]:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "; put a glob that starts with * in quotes" if "alias" in f"{error.context} {error.problem}" else ""
+        mark = error.context_mark or error.problem_mark
+        is_alias = mark and mark.buffer and mark.buffer[mark.pointer] == "*"
+        hint = "; put a glob that starts with * in quotes" if is_alias else ""
         raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}{hint}") from None
     except UsageError:
         raise

@@ -1,4 +1,4 @@
-"""Building a collection's parts on a Dask cluster. Only names, offsets and counts pass through the client."""
+"""Building a collection's parts on a Dask cluster. Workers read the sources and write the parts themselves."""
 
 import logging
 import pickle
@@ -150,8 +150,8 @@ def _work(task: Task, step: _Step) -> _Reply:
 
 @lru_cache(maxsize=64)
 def _checksum(raw: Folder, source: Source) -> str:
-    if source.oddity:
-        return source.oddity
+    if source.irregular:
+        return source.irregular
     checksum = xxhash.xxh3_128()
     try:
         with raw.opened(source) as stream:

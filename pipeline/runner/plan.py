@@ -54,7 +54,7 @@ class Plan:
 
     @cached_property
     def listing(self) -> str:
-        """The checksum of the sources as they were found, which spares an idle run a look at each."""
+        """The checksum of the sources as they were found, so that an idle run need not compare them one by one."""
         stamps = hash(tuple([source.stamp for source in self.sources.values()]))
         return _checksum(["\0".join(self.sources).encode(errors="surrogateescape"), str(stamps).encode()])
 
@@ -71,8 +71,8 @@ class Plan:
 
     @cached_property
     def kept(self) -> list[Job | None]:
-        """For each group, its earlier job if that still stands."""
-        return [self._standing(group) for group in self.groups]
+        """For each group, its earlier job if its sources and parts are unchanged."""
+        return [self._unchanged_job(group) for group in self.groups]
 
     @property
     def expected_stamp(self) -> str | None:
@@ -115,7 +115,7 @@ class Plan:
         """The groups to read."""
         return [group for group, job in zip(self.groups, self.kept, strict=True) if job is None]
 
-    def _standing(self, group: list[Source]) -> Job | None:
+    def _unchanged_job(self, group: list[Source]) -> Job | None:
         job = self.jobs_by_first_source.get(group[0].name)
         if job is None or not all(part.key in self.reusable for part in job.parts):
             return None
@@ -147,7 +147,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         glob: [s for s in raw.matches(glob) if not (s.name in not_puzzles or s.name.startswith(not_sources))]
         for glob in collection.globs
     }
-    matching = [glob for glob, matched in found.items() if not all(source.oddity for source in matched)]
+    matching = [glob for glob, matched in found.items() if not all(source.irregular for source in matched)]
     if earlier and not force:
         for glob in found:
             if glob not in matching and (glob in earlier.globs or (earlier.globs and not matching)):
@@ -188,7 +188,7 @@ def _expected_file(config: Config, collection: Collection, raw: Folder) -> Sourc
         return None
     name = posixpath.normpath(collection.expected)
     where = f"{config.path}: collections.{collection.name}: expected: "
-    found = [source for source in raw.matches(escape(name)) if source.name == name and not source.oddity]
+    found = [source for source in raw.matches(escape(name)) if source.name == name and not source.irregular]
     if not found:
         raise UsageError(f"{where}there is no file {name} in {raw.root}")
     if found[0].size > EXPECTED_BYTES:

@@ -48,8 +48,8 @@ class Outcome(NamedTuple):
 
 
 @dataclass
-class _State:
-    """Where one collection stands in a run."""
+class _Update:
+    """One collection in a run: its plan, its next manifest, and what building took."""
 
     plan: Plan
     manifest: Manifest
@@ -76,14 +76,14 @@ def run_collections(
         # Nothing is published until all is built, so a failure leaves every collection as it was.
         plans = [plan_of(config, collection, store, force) for collection in collections]
         builder = _builder(stack, threads, scheduler) if any(plan.reasons for plan in plans) else None
-        states = [_brought_up(config, store, plan, builder, record["run"]) for plan in plans]
+        states = [_updated(config, store, plan, builder, record["run"]) for plan in plans]
         _publish(store, states)
-        record["collections"] = figures = [_figures(state, record["run"], fail_on) for state in states]
+        record["collections"] = figures = [_log_entry(state, record["run"], fail_on) for state in states]
         record["exit_status"] = exit_status(*(any(each[key] for each in figures) for key in ("failed_on", "rejects")))
     return Outcome(record, {state.plan.collection.name: state.manifest for state in states})
 
 
-def _publish(store: Store, states: list[_State]) -> None:
+def _publish(store: Store, states: list[_Update]) -> None:
     changed = {state.plan.collection.name: state for state in states if state.plan.reasons}
     # The stamps of the new files vouch for the reused ones only if nothing wrote to those during the run.
     touched = {
@@ -92,7 +92,7 @@ def _publish(store: Store, states: list[_State]) -> None:
         if (earlier := state.plan.earlier) and current_stamp(store, name, earlier) != state.plan.inspection.stamp
     }
     for name, state in changed.items():
-        store.stage(name, state.manifest, _contents(store, state))
+        store.stage(name, state.manifest, _origins(store, state))
     for name, state in changed.items():
         store.publish(name, state.manifest)
     for state in states:
@@ -153,7 +153,7 @@ def _builder(stack: ExitStack, threads: int | None, scheduler: str | None) -> Bu
     return lambda task, groups, advance: build_on_cluster(client, task, groups, advance)
 
 
-def _brought_up(config: Config, store: Store, plan: Plan, builder: Builder | None, run: str) -> _State:
+def _updated(config: Config, store: Store, plan: Plan, builder: Builder | None, run: str) -> _Update:
     """Build what `plan` calls for, planning again while sources change under it."""
     attempt, has_leftovers = 1, bool(plan.reasons and store.draft_files(plan.collection.name))
     while plan.reasons or not plan.earlier:
@@ -178,10 +178,10 @@ def _brought_up(config: Config, store: Store, plan: Plan, builder: Builder | Non
                 raise
             store.clear_drafts(plan.collection.name)
             has_leftovers = False
-    return _State(plan, plan.earlier)
+    return _Update(plan, plan.earlier)
 
 
-def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
+def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _Update:
     from pipeline.runner.comparisons import Comparisons
     from pipeline.runner.work import Task, build_base
 
@@ -196,8 +196,8 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
     except UsageError as error:
         raise UsageError(f"{collection.name}: {error}") from None
     # Workers are told only of the published parts that their sources may give again.
-    standing = {part.key for job in plan.kept if job for part in job.parts}
-    published = {key: part for key, part in plan.reusable.items() if key not in standing}
+    unchanged = {part.key for job in plan.kept if job for part in job.parts}
+    published = {key: part for key, part in plan.reusable.items() if key not in unchanged}
     drafts = store.drafts(collection.name)
     if plan.stage_file:
         plan.stage_file.check(collection.kind)
@@ -246,7 +246,7 @@ def _built(store: Store, plan: Plan, builder: Builder, run: str) -> _State:
     if plan.expected and expected is not None:
         comparisons.add_mismatches(plan.expected.name, expected)
     new = [built for parts in results for built in parts if not built.reused]
-    return _State(plan, manifest, len(new), dict(sum((Counter(built.seconds) for built in new), Counter())))
+    return _Update(plan, manifest, len(new), dict(sum((Counter(built.seconds) for built in new), Counter())))
 
 
 def _expected_answers(plan: Plan) -> pd.DataFrame | None:
@@ -273,8 +273,8 @@ def _graph(plan: Plan, setup: dict[str, Any]) -> dict[str, list[str]]:
     return {name: needs[name] for name in needs if name in used}
 
 
-def _contents(store: Store, state: _State) -> dict[str, str]:
-    """For each file of the next state, where its content lies now."""
+def _origins(store: Store, state: _Update) -> dict[str, str]:
+    """For each file of the next state, the draft or published file that has its content."""
     plan, name = state.plan, state.plan.collection.name
     contents = {}
     for table in state.manifest.tables:
@@ -288,7 +288,7 @@ def _contents(store: Store, state: _State) -> dict[str, str]:
     return contents
 
 
-def _figures(state: _State, run: str, fail_on: tuple[str, ...]) -> dict[str, Any]:
+def _log_entry(state: _Update, run: str, fail_on: tuple[str, ...]) -> dict[str, Any]:
     manifest, statuses, problems = state.manifest, state.manifest.statuses(), problem_counts(state.manifest)
     changes = manifest.changes if manifest.changes.get("run") == run else dict.fromkeys(CHANGES, 0)
     sources = state.plan.source_changes if state.plan.reasons else {}

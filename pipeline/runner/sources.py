@@ -18,8 +18,9 @@ class Source(NamedTuple):
     stamp: int
     """Changes whenever the content may have. On disk it covers the inode's change time, which cannot be set back."""
     changed: float = 0
-    oddity: str | None = None
-    """What it is, if it is not a regular file."""
+    """The inode's change time."""
+    irregular: str | None = None
+    """What it is, if not a regular file."""
 
 
 class SourceChanged(PuzzlemillError):

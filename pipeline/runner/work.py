@@ -68,10 +68,10 @@ def group_pieces(task: Task, group: list[Source]) -> Iterator[Piece]:
 
 def _source_pieces(kind: Kind, raw: Folder, text_column: str | None, source: Source) -> Iterable[Piece]:
     """A small file is fetched at once; a large one only as its pieces are asked for."""
-    name, size, _, _, oddity = source
+    name, size, _, _, irregular = source
     try:
-        if oddity:
-            raise BadInput(f"expected a file, found {oddity}", "not_a_file")
+        if irregular:
+            raise BadInput(f"expected a file, found {irregular}", "not_a_file")
         if size >= kind.batch_bytes:
             refuse_oversize(size)
             return file_pieces(kind, name, partial(raw.opened, source), text_column)
@@ -86,7 +86,7 @@ def build(task: Task, pack: list[Piece]) -> Built:
     """The part for these pieces: a published one, one left by a run that died, or a new one."""
     started = time.perf_counter()
     part = Part(_key(task, pack), pack[0].source, pack[0].position)
-    if not task.force and (finished := task.published.get(part.key) or _left_over(task.drafts, part.key)):
+    if not task.force and (finished := task.published.get(part.key) or _finished_draft(task.drafts, part.key)):
         return Built(finished, reused=True)
     part.unreadable = [piece.source for piece in pack if piece.fault and piece.fault.code == "unreadable"]
     part.members = [piece.source[len(piece.archive) + 1 :] for piece in pack if piece.archive]
@@ -146,9 +146,9 @@ def _key(task: Task, pack: list[Piece]) -> str:
     return checksum.hexdigest()
 
 
-def _left_over(drafts: Folder, key: str) -> Part | None:
-    receipt = Part(key).draft("json")
-    part = loaded_part(drafts.get(receipt), drafts.path(receipt))
+def _finished_draft(drafts: Folder, key: str) -> Part | None:
+    record = Part(key).draft("json")
+    part = loaded_part(drafts.get(record), drafts.path(record))
     return part if part and all(part.is_intact(table, drafts.get(part.draft(table))) for table in part.sizes) else None
 
 

@@ -27,6 +27,10 @@ def test_the_scheduler_needs_no_puzzlemill(project, without_puzzlemill):
     project.write("a.txt", MENDELEEV)
     with cluster(1, scheduler=without_puzzlemill) as (address, _):
         assert project.run(scheduler=address)["solved"] == 1
+        (project.root / "mine.py").write_text("def broken(answers):\n    return answers['absent']\n")
+        project.configure(stages="mine.py")
+        with pytest.raises(pipeline.PuzzlemillError, match=r"mine\.py:2"):
+            project.run(scheduler=address)
 
 
 def test_a_worker_without_puzzlemill_is_an_error(project, without_puzzlemill):

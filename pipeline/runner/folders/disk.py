@@ -113,7 +113,7 @@ class Disk(Folder):
                 yield from self._walk(f"{folder}{name}/", rest, deep)
         else:
             found = [_source(folder + name, base + name) for name in names]
-            yield from [source for source in found if source.oddity != FOLDER] if deep else found
+            yield from [source for source in found if source.irregular != FOLDER] if deep else found
 
     def _is_cycle(self, folder: str, path: str) -> bool:
         """Whether a path leads to a folder that the walk is inside of, which would never end."""
@@ -170,12 +170,12 @@ def _source(name: str, path: str) -> Source:
     try:
         status = os.stat(path)
     except OSError as error:
-        return Source(name, 0, 0, oddity="a broken link" if os.path.islink(path) else f"an error: {error.strerror}")
+        return Source(name, 0, 0, irregular="a broken link" if os.path.islink(path) else f"an error: {error.strerror}")
     if stat.S_ISREG(status.st_mode):
         return Source(name, status.st_size, _stamp(status), status.st_ctime)
     if stat.S_ISDIR(status.st_mode):
-        return Source(name, 0, 1, oddity=FOLDER)
-    return Source(name, 0, 2, oddity="a pipe or a device")
+        return Source(name, 0, 1, irregular=FOLDER)
+    return Source(name, 0, 2, irregular="a pipe or a device")
 
 
 def _stamp(status: os.stat_result) -> int:
