@@ -135,7 +135,7 @@ export class PuzzleList {
       const text = String(values[row] ?? "").slice(0, 300);
       if (name === "puzzle") return element("th", { scope: "row" }, element("a", { href: this.linkTo(row) }, text));
       if (name === "status") return element("td", {}, badge(text));
-      return element("td", { class: numeric ? "number" : name === "reason" && "reason" }, text);
+      return element("td", { class: numeric ? "number" : ["reason", "title"].includes(name) && name }, text);
     });
     const onclick = (event) => {
       if (!event.target.closest("a") && getSelection().isCollapsed) location.hash = this.linkTo(row);

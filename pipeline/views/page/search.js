@@ -36,7 +36,7 @@ export function searchTests(columns, typed) {
     const word = words.shift();
     const column = columns.find(({ name }) => name.toLowerCase() === word);
     const sign = column && words.length > 1 && /^[<>=:]/.test(words[0]) ? words.shift() : "";
-    const fits = column?.numeric ? /^-?[\d.]+$/.test(words[0]) : column?.choices && lowered(column).includes(words[0]);
+    const fits = column?.numeric ? /^-?[\d.]+$/.test(words[0]) : column && lowered(column).includes(words[0]);
     if (sign || fits) tests.push(columnTest(column, (sign || "=").replace(":", "") + words.shift()));
     else if (word !== ":") tests.push(wordTest(columns, word));
   }

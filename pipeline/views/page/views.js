@@ -77,7 +77,7 @@ export function findings({ findings, list }, table) {
   const columns = findings[table];
   const content = (value, name, at) => {
     const row = name === "puzzle" && columns.change?.[at] !== "removed" ? list.ids.indexOf(value) : -1;
-    return row < 0 ? value : element("a", { href: list.linkTo(row) }, value);
+    return row < 0 ? value || "nothing" : element("a", { href: list.linkTo(row) }, value);
   };
   return columns && rowsTable(table, columns, { content });
 }
