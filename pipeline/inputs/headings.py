@@ -107,7 +107,7 @@ def identities(
 
 def _metadata(batch: Batch, facts: pa.Table) -> pd.DataFrame:
     """A key that a puzzle has twice keeps its last value."""
-    if len(facts):
+    if len(facts) > 1:
         keys = facts["key"].combine_chunks().dictionary_encode()
         pairs = pd.Series(facts["index"].to_numpy() * len(keys.dictionary) + keys.indices.to_numpy())
         facts = facts.filter(~pairs.duplicated(keep="last").to_numpy()).sort_by("index")

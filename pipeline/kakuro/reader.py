@@ -11,7 +11,7 @@ from pipeline.kakuro.formats import layout, line_types
 from pipeline.kakuro.formats.janko import claim_pages, read_pages
 from pipeline.kakuro.formats.joining import mark_top_rows, rejoined, tops_past_stated_size
 from pipeline.kakuro.formats.kanpen import read_kanpen
-from pipeline.kakuro.formats.layout import START, Bodies, bodies_of, stated_sizes, states_of
+from pipeline.kakuro.formats.layout import START, Bodies, bodies_of, run_starts, stated_sizes, states_of
 from pipeline.kakuro.formats.line_types import TypedLines, typed_lines
 from pipeline.kakuro.formats.links import read_links, refuse_crowded, unfolded, unwrapped
 from pipeline.kakuro.formats.matrices import claim_matrices, read_matrices
@@ -37,10 +37,8 @@ def split(text: Text) -> Offsets:
     kept, sure = rejoined(lines, bodies, fronts)
     ends = bodies.ends[np.roll(np.flatnonzero(kept), -1) - 1]
     # A size is no footer, even if it touches the puzzle above.
-    sized = np.flatnonzero((heads > 0) & (states[heads - 1] == layout.SIZED) & np.isin(bodies.layouts, UNDER_SIZE))
-    if len(sized):
-        others = np.union1d(np.flatnonzero(states != layout.SIZED), fronts - 1)
-        heads[sized] = others[np.searchsorted(others, heads[sized]) - 1] + 1
+    sized = np.isin(bodies.layouts, UNDER_SIZE) & (states[heads - 1] == layout.SIZED)
+    heads[sized] = run_starts(states == layout.SIZED, fronts, heads[sized] - 1)
     starts = with_headings(text, lines.begins[heads[kept]], lines.begins[ends])
     return starts[: np.flatnonzero(sure[kept]).max(initial=-1) + 1] if text.more else starts
 

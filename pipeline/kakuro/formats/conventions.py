@@ -1,55 +1,62 @@
-"""Grids that do not mean what they say at first sight. Each function takes grids as `Reading` holds them."""
+"""Grids that do not mean what they say at first sight."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pipeline.compiled.jit import kernel
-from pipeline.inputs.lines import Flags, members
+from pipeline.compiled.jit import as_int, helper, kernel
+from pipeline.inputs.lines import Flags
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
 from pipeline.kakuro.formats.sums import greatest_sum, lacks_zero, least_sum
 
+Digits, Sums = NDArray[np.int8], NDArray[np.int16]
 
-def clear_filled(pairs: Pairs, places: Offsets, rows: Offsets, cols: Offsets) -> None:
-    """Empty the white cells of two sorts of full grid: one that spells white as 1, and a solution with no clues."""
-    if len(places):
-        # Most grids have an empty white cell in their second row, which settles it.
-        grids, c = members(cols * (rows > 0))
-        second = pairs[places[grids] + cols[grids] + c]
-        hopeful = (rows > 0) & (np.bincount(grids[(second[:, 0] == WHITE) & (second[:, 1] == 0)], None, len(rows)) == 0)
-        if hopeful.any():
-            _clear_filled(pairs, places[hopeful], rows[hopeful], cols[hopeful])
+
+def clear_filled(white: Flags, digit: Digits, down: Sums, across: Sums, sizes: Offsets, cols: Offsets) -> None:
+    """Empty the white cells of two sorts of full grid: one that spells white as 1, and a solution with no clues.
+
+    The arguments are columns of the table `cells`, and each grid's number of cells and of columns.
+    """
+    if digit.any():
+        firsts = np.cumsum(sizes) - sizes
+        is_full = ~np.logical_or.reduceat(white & (digit == 0), firsts)
+        if is_full.any():
+            _clear_full(digit, down, across, firsts[is_full], sizes[is_full], cols[is_full])
 
 
 @kernel
-def _clear_filled(pairs: Pairs, places: Offsets, rows: Offsets, cols: Offsets) -> None:
-    for grid in range(len(places)):
-        first, end, width = places[grid], places[grid] + rows[grid] * cols[grid], cols[grid]
-        is_full, all_ones, has_clue, has_run = True, True, False, False
+def _clear_full(digit: Digits, down: Sums, across: Sums, firsts: Offsets, sizes: Offsets, cols: Offsets) -> None:
+    for grid in range(len(firsts)):
+        first, end, width = firsts[grid], firsts[grid] + sizes[grid], cols[grid]
+        all_ones, has_clue, has_run = True, False, False
         for at in range(first, end):
-            if pairs[at, 0] == WHITE:
-                is_full &= pairs[at, 1] > 0
-                all_ones &= pairs[at, 1] == 1
-                has_run |= pairs[at - 1, 0] == WHITE or pairs[at - width, 0] == WHITE
-            else:
-                has_clue |= pairs[at, 0] > 0 or pairs[at, 1] > 0
+            all_ones &= digit[at] <= 1
+            has_clue |= down[at] > 0 or across[at] > 0
+            has_run |= digit[at] > 0 and (digit[at - 1] > 0 or digit[at - width] > 0)
         spells_white = all_ones and has_run
-        if not is_full or (has_clue and not spells_white):
+        if has_clue and not spells_white:
             continue
         for at in range(first, end):
-            if pairs[at, 0] == WHITE:
-                pairs[at, 1] = 0
-            elif not spells_white:  # the digits that follow this cell are still there
-                for half, step in ((0, width), (1, np.int64(1))):
-                    cell = at + step
-                    while cell < end and pairs[cell, 0] == WHITE:
-                        pairs[at, half] += pairs[cell, 1]
-                        cell += step
+            if digit[at]:
+                digit[at] = 0
+            elif not spells_white:  # the digits after this black cell are still there
+                down[at], across[at] = _total(digit, at + width, end, width), _total(digit, at + 1, end, as_int(1))
+
+
+@helper
+def _total(digit: Digits, at: int, end: int, step: int) -> int:
+    total = 0
+    while at < end and digit[at]:
+        total, at = total + as_int(digit[at]), at + step
+    return total
 
 
 def dropped_zeros(pairs: Pairs) -> Offsets:
     """The clues that may be 0.20 printed as the number 0.2, among whole grids end to end."""
-    blacks = np.flatnonzero(pairs[:, 0] != WHITE)
-    return blacks[lacks_zero(pairs[blacks, 1].astype(np.int64), np.diff(blacks, append=len(pairs)) - 1)]
+    is_black = pairs[:, 0] != WHITE
+    small = np.flatnonzero(is_black & (pairs[:, 1] > 0) & (pairs[:, 1] < 5))
+    following = np.append(is_black, np.ones(10, np.bool_))[small[:, None] + np.arange(1, 11)]
+    return small[lacks_zero(pairs[small, 1], following.argmax(axis=1))]
 
 
 def is_cut_short(grid: Pairs) -> bool:

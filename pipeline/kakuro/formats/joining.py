@@ -7,12 +7,14 @@ from pipeline.compiled.jit import kernel
 from pipeline.inputs.lines import Flags, matches
 from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats import layout, spelling
-from pipeline.kakuro.formats.fields import CLASSES, DASH, DOT, IS_DIGIT, IS_GAP, SPACE, ZERO
-from pipeline.kakuro.formats.layout import GRID, SIZED_GRID, START, Bodies, stated_sizes
+from pipeline.kakuro.formats.fields import CLASSES, COMMA, DASH, DOT, IS_GAP, RANKS, SPACE, ZERO
+from pipeline.kakuro.formats.layout import GRID, SIZED_GRID, START, Bodies, run_starts, stated_sizes
 from pipeline.kakuro.formats.line_types import DOTS, LABEL, NUMBERS, ROW, RULE, TOP, WORDS, TypedLines
 from pipeline.kakuro.formats.reading import surpluses
 from pipeline.kakuro.formats.rows import grid_rows, reported
 
+NINE = ord("9")
+PAIR = np.array([[0, 2]])
 BLOCK = ROW, DOTS, NUMBERS, RULE
 LOOSE_BYTES = 4 << 20  # loose rows further on than this are many bad puzzles, and not one that is too large
 
@@ -22,27 +24,8 @@ def mark_top_rows(lines: TypedLines, fronts: Offsets, more: bool) -> None:
 
     Of several such rows on end, the top row is the first that differs in width from the grid above, or else the last.
     """
-    rows = lines.of_type(ROW)
-    hopeful = np.empty(len(rows), np.bool_)
-    _may_lack_white(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, hopeful)
-    rows = rows[hopeful]
-    reports = _read_alone(lines, rows)
-    whiteless = np.isin(reports[:, spelling.FAULT], spelling.WHITELESS) & (reports[:, spelling.COLS] > 1)
-    rows, reports = rows[whiteless], reports[whiteless]
-    # Empty fields at the end of a row are white cells, unless the first row of its block has them too.
+    rows, reports = _whiteless_rows(lines, fronts)
     in_block = np.isin(lines.type_at(rows - 1), BLOCK) & ~np.isin(rows, fronts)
-    spare = reports[:, spelling.SPARE]
-    first = np.maximum.accumulate(np.where(in_block, 0, np.arange(len(rows))))
-    has_down = reports[:, spelling.FAULT] == spelling.NO_WHITE
-    kept = (spare == spare[first]) & has_down & has_down[first]
-    if (kept & in_block & (spare != 0)).any():
-        breaks = np.union1d(np.flatnonzero(~np.isin(lines.types, BLOCK)), fronts - 1)
-        kept &= rows[first] == breaks[np.searchsorted(breaks, rows) - 1] + 1
-    kept |= spare == 0
-    # The frame of a board says where its grid ends.
-    ruled = np.flatnonzero(kept & (lines.type_at(rows - 1) == RULE) & (lines.type_at(rows + 1) == RULE))
-    kept[ruled] = ~matches(lines.texts(rows[ruled] - 1), r"^\s*\+")
-    rows, reports, in_block = rows[kept], reports[kept], in_block[kept]
     if not len(rows):
         return
 
@@ -59,20 +42,59 @@ def mark_top_rows(lines: TypedLines, fronts: Offsets, more: bool) -> None:
     lines.types[rows[tops[is_top & ~(more & (below + 1 >= len(lines)))]]] = TOP
 
 
+def _whiteless_rows(lines: TypedLines, fronts: Offsets) -> tuple[Offsets, Offsets]:
+    """The rows without white cells, but for those within the frame of a board; and the report on each."""
+    rows = lines.of_type(ROW)
+    hopeful = np.empty(len(rows), np.bool_)
+    _may_lack_white(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, hopeful)
+    rows = rows[hopeful]
+    reports = _read_alone(lines, rows)
+    faults, is_open = reports[:, spelling.FAULT], reports[:, spelling.IS_OPEN] > 0
+    kept = (faults == spelling.NO_WHITE) | (faults == spelling.TOP_ROW)
+    ruled = np.flatnonzero(kept & (lines.type_at(rows - 1) == RULE) & (lines.type_at(rows + 1) == RULE))
+    kept[ruled] = ~matches(lines.texts(rows[ruled] - 1), r"^\s*\+")
+    rows, reports, is_open = rows[kept], reports[kept], is_open[kept]
+
+    # Empty fields are a margin, unless the row reads as one with white cells under the top row above.
+    kept = np.ones(len(rows), np.bool_)
+    doubtful = np.flatnonzero(is_open & np.isin(lines.type_at(rows - 1), BLOCK) & ~np.isin(rows, fronts))
+    if len(doubtful):
+        firsts = run_starts(np.isin(lines.types, BLOCK), fronts, rows[doubtful])
+        top = -1
+        for i, first in zip(doubtful.tolist(), firsts.tolist(), strict=True):
+            top = rows[i - 1] if i and kept[i - 1] else top
+            if top >= first:
+                pair = np.array([top, rows[i]])
+                _, [report] = reported(
+                    lines.data, lines.begins[pair], lines.begins[pair + 1] - 1, PAIR, spelling.LEARNED
+                )
+                kept[i] = report[spelling.FAULT] not in (spelling.FINE, spelling.NO_ORDER)
+            else:
+                kept[i] = lines.types[first] != ROW
+    return rows[kept], reports[kept]
+
+
 @kernel
 def _may_lack_white(data: Bytes, begins: Offsets, ends: Offsets, found: Flags) -> None:
-    """A quick test that spares most rows a full reading: no sum comes first, and no later token is a dot."""
+    """A quick test that spares most rows a full reading: it stops at the first sign of a white cell or a lower row."""
     for row in range(len(begins)):
         at, end = begins[row], ends[row]
-        while at < end and CLASSES[data[at]] & IS_GAP:
+        while at < end and CLASSES[data[np.uint64(at)]] & IS_GAP:
             at += 1
-        has_sum, corner = False, data[at]
-        while at < end and not CLASSES[data[at]] & IS_GAP:
-            has_sum |= CLASSES[data[at]] & IS_DIGIT != 0 and data[at] != ZERO and corner != DASH
+        corner, is_lower = data[at], False
+        while at < end and not CLASSES[data[np.uint64(at)]] & IS_GAP:  # a sum in the first cell
+            is_lower |= ZERO + (corner == DASH) < data[np.uint64(at)] <= NINE
             at += 1
-        while at < end and not has_sum and not (data[at] == DOT != corner and data[at - 1] == SPACE):
+        while at < end - 1 and not is_lower:
+            before, byte, after = data[np.uint64(at)], data[np.uint64(at + 1)], data[np.uint64(at + 2)]
+            if before == SPACE:
+                is_lower = byte != corner and byte in (DOT, ZERO) and after <= SPACE
+            elif byte == COMMA:
+                is_lower = before == COMMA and not CLASSES[after] & IS_GAP
+            else:  # a clue with both sums
+                is_lower = ZERO < before <= NINE and ZERO < after <= NINE and RANKS[byte] > 0
             at += 1
-        found[row] = at >= end and not has_sum
+        found[row] = not is_lower
 
 
 def tops_past_stated_size(lines: TypedLines, states: NDArray[np.uint8]) -> Offsets:
@@ -97,7 +119,7 @@ def rejoined(lines: TypedLines, bodies: Bodies, fronts: Offsets) -> tuple[Flags,
     firsts, ends, layouts = bodies.firsts, bodies.ends, bodies.layouts
     sure = layouts != layout.GAP
     follows = np.diff(np.searchsorted(fronts, bodies.heads, "right"), prepend=0) == 0
-    bare = follows & (layouts == GRID)
+    bare = follows & (layouts == GRID) & (lines.types[firsts] != TOP)
     faults = np.full(len(firsts), spelling.TOP_ROW)
     faults[bare] = _read_alone(lines, firsts[bare])[:, spelling.FAULT]
     headless = (faults != spelling.TOP_ROW) & (faults != spelling.NO_WHITE)

@@ -92,6 +92,14 @@ def _walk(transitions: NDArray[np.uint8], types: NDArray[np.uint8], is_front: Fl
         state = as_int(states[at]) & ~START
 
 
+def run_starts(flags: Flags, fronts: Offsets, lines: Offsets) -> Offsets:
+    """For each of these lines, the first of the flagged lines that run down to it within its file."""
+    opens = np.append(flags, False) & ~np.append(False, flags)
+    opens[fronts] = True
+    firsts = np.flatnonzero(opens)
+    return firsts[np.searchsorted(firsts, lines, "right") - 1]
+
+
 class Bodies(NamedTuple):
     """Puzzle puzzles[i] starts at line heads[i], and its body is the lines from firsts[i] to before ends[i]."""
 

@@ -55,7 +55,7 @@ for _class, _members in {
     OTHER: b"xXNDndCF",  # these spell cells, and nearly every word has another letter
 }.items():
     CLASSES[list(_members)] = _class
-CAPITAL_A, BACKSLASH_BYTE, SMALL_X, OPEN, SPACE, QUOTE, MINUS, ZERO = b'A\\x[ "-0'
+CAPITAL_A, BACKSLASH_BYTE, SMALL_A, SMALL_X, SMALL_Z, OPEN, SPACE, QUOTE, MINUS, ZERO = b'A\\axz[ "-0'
 LOWER_CASE = 0x20
 SURE_TOKENS = 6  # a line with as many, and no letter, is no title
 SIZE_DIGITS = 4
@@ -77,7 +77,8 @@ PATTERNS = (
     (SIZE, r"^\s*[1-9]\d*\s*[xX]\s*\d+[\s,;]*$"),
     (RULE, r"^\s*\|?(\s?:?[-=]{3,}:?\s?\|)+\s?[-=]*\s*$"),
 )
-ANY_PATTERN = "|".join(f"(?:{pattern})" for _, pattern in PATTERNS[1:])
+LONG_PATTERNS = 2  # the first are whole puzzles, and may be every line of a file
+SHORT_PATTERNS = "|".join(f"(?:{pattern})" for _, pattern in PATTERNS[LONG_PATTERNS:])
 NO_ROW = rf"^ *[^\s,;|\\]+ *\n|=|(?:{common.OPENING})|(?:{common.LINK})"
 
 
@@ -99,9 +100,10 @@ class TypedLines(Lines):
 def typed_lines(data: bytes) -> TypedLines:
     array = np.frombuffer(data, np.uint8)
     begins = Lines.of(array).begins
-    if b"#" in data and _may_hold_letters(array):
+    if b"#" in data and (letters := (array >= CAPITAL_A) & (array != BACKSLASH_BYTE)).any():
+        lettered = np.searchsorted(begins, np.flatnonzero(letters[1:] > letters[:-1]) + 1, "right") - 1
         array = array.copy()
-        _blank_remarks(array, begins)
+        _blank_remarks(array, begins, lettered[np.diff(lettered, prepend=-1) > 0])
         array.flags.writeable = False  # or every kernel would be compiled twice
     lines = TypedLines(array, begins, np.empty(len(begins) - 1, np.uint8))
     _type_by_characters(array, begins, lines.types)
@@ -111,14 +113,6 @@ def typed_lines(data: bytes) -> TypedLines:
     return lines
 
 
-@kernel
-def _may_hold_letters(data: Bytes) -> bool:
-    found = False
-    for at in range(len(data)):
-        found |= (data[at] >= CAPITAL_A) & (data[at] != BACKSLASH_BYTE)
-    return found
-
-
 @helper
 def _word_follows(data: Bytes, at: int) -> bool:
     while not CLASSES[data[at]]:
@@ -126,17 +120,25 @@ def _word_follows(data: Bytes, at: int) -> bool:
     return data[at] >= CAPITAL_A and data[at] | LOWER_CASE != SMALL_X and CLASSES[data[at]] & (LETTER | OTHER) != 0
 
 
+@helper
+def _opens_comment(data: Bytes, at: int) -> bool:
+    """Whether a line starts as the headings do that `inputs.headings` writes."""
+    if CLASSES[data[at]] != HASH or data[at + 1] != SPACE:
+        return False
+    return data[at + 2] == QUOTE or SMALL_A <= data[at + 2] | LOWER_CASE <= SMALL_Z
+
+
 @kernel
-def _blank_remarks(data: Bytes, begins: Offsets) -> None:
-    """Overwrite each comment that follows a list or cells on its line."""
-    for line in range(len(begins) - 1):
+def _blank_remarks(data: Bytes, begins: Offsets, lines: Offsets) -> None:
+    """Overwrite each comment that follows a list or cells on one of these lines."""
+    for line in lines:
         seen = hashes = first = 0
         in_list, end = False, begins[line + 1] - 1
         for at in range(begins[line], end):
             byte = data[np.uint64(at)]
             found = CLASSES[byte]
             first = first or found
-            if first == HASH and (found == LETTER or (byte == QUOTE and data[at - 1] == SPACE)):
+            if first == HASH and (found == LETTER or _opens_comment(data, begins[line])):
                 break
             if found == HASH:
                 after_cells = (in_list or seen & (DIGIT | DOT) or hashes > 2) and not CLASSES[data[at - 1]]
@@ -148,19 +150,31 @@ def _blank_remarks(data: Bytes, begins: Offsets) -> None:
             seen |= found
 
 
+@helper
+def _is_size(data: Bytes, at: int) -> bool:
+    """Whether a line of numbers opens with one, and has none that is long or opens with 0."""
+    digits, is_first = 0, True
+    while data[at] != NEWLINE:
+        found = CLASSES[data[at]]
+        if found == DIGIT and (digits == SIZE_DIGITS or (not digits and data[at] == ZERO)):
+            return False
+        if found == COMMA and is_first:
+            return False
+        digits, is_first, at = digits + 1 if found == DIGIT else 0, is_first and not found, at + 1
+    return True
+
+
 @kernel
 def _type_by_characters(data: Bytes, begins: Offsets, types: NDArray[np.uint8]) -> None:
     for line in range(len(types)):
-        seen = tokens = digits = previous = 0
-        is_no_size = False
+        seen = tokens = previous = 0
+        if _opens_comment(data, begins[line]):
+            types[line] = UNSURE
+            continue
         for at in range(begins[line], begins[line + 1] - 1):
-            byte = data[np.uint64(at)]
-            found = CLASSES[byte]
-            filled = found & ~(COMMA | BAR)
-            if filled and not previous:
-                tokens += 1
-                is_no_size |= byte == ZERO or (tokens == 1 and seen != 0)
-            digits += found & DIGIT
+            found = CLASSES[data[np.uint64(at)]]
+            filled = as_int(found & ~(COMMA | BAR) != 0)
+            tokens += filled & ~previous
             previous = filled
             seen |= found
             if seen & LETTER or seen & (DIGIT | BACKSLASH) == DIGIT | BACKSLASH:
@@ -169,9 +183,9 @@ def _type_by_characters(data: Bytes, begins: Offsets, types: NDArray[np.uint8]) 
             types[line] = UNSURE
         elif seen & ~COMMA == 0:
             types[line] = BLANK
-        elif seen & ~COMMA == DIGIT and tokens <= 2 and digits <= SIZE_DIGITS * tokens and not is_no_size:
+        elif seen & ~COMMA == DIGIT and tokens <= 2 and _is_size(data, begins[line]):
             types[line] = SIZE
-        elif seen & ~DASH == DIGIT and tokens > 2 and digits >= tokens:
+        elif seen & ~DASH == DIGIT and tokens > 2:
             types[line] = NUMBERS
         elif seen == DOT and tokens > 1:
             types[line] = DOTS
@@ -183,12 +197,14 @@ def _type_by_characters(data: Bytes, begins: Offsets, types: NDArray[np.uint8]) 
 
 
 def _type_by_patterns(texts: pa.Array) -> NDArray[np.uint8]:
-    types = np.where(matches(texts, PATTERNS[0][1]), LINK, UNSURE).astype(np.uint8)
-    known = np.flatnonzero(types == UNSURE)
-    known = known[matches(texts.take(known), ANY_PATTERN)]
-    for line_type, pattern in PATTERNS[1:]:
-        found = matches(texts.take(known), pattern)
-        types[known[found]], known = line_type, known[~found]
+    types, waiting, unknown = np.full(len(texts), UNSURE, np.uint8), np.arange(len(texts)), texts
+    for place, (line_type, pattern) in enumerate(PATTERNS):
+        if place == LONG_PATTERNS:  # one pass spares most titles all the others
+            found = matches(unknown, SHORT_PATTERNS)
+            waiting, unknown = waiting[found], unknown.filter(found)
+        if (found := matches(unknown, pattern)).any():
+            types[waiting[found]] = line_type
+            waiting, unknown = waiting[~found], unknown.filter(~found)
     rest = np.flatnonzero(types == UNSURE)
     classes = classify(texts.take(rest))
     types[rest] = np.array([BLANK, WORDS, LABEL, ROW], np.uint8)[classes]

@@ -65,6 +65,8 @@ def unfolded(lines: TypedLines, links: Offsets) -> bytes | None:
 def unwrapped(lines: TypedLines, fronts: Offsets) -> bytes | None:
     """The text with each link that was wrapped over several lines on one, in its own place. None if there is none."""
     links = lines.of_type(LINK)
+    if not len(links):
+        return None
     links = links[(np.diff(lines.begins)[links] > WRAP_WIDTH) & ~np.isin(lines.type_at(links + 1), (BLANK, LINK))]
     links = links[~np.isin(links + 1, fronts)]
     links = links[matches(lines.texts(links + 1), TAIL.pattern.decode())]

@@ -13,7 +13,7 @@ from pipeline.inputs.batch import Batch
 from pipeline.inputs.headings import FIELDS
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats.conventions import clear_filled
-from pipeline.kakuro.formats.grid import MAX_SIDE
+from pipeline.kakuro.formats.grid import MAX_SIDE, Cell
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
 
 # A link or a Kanpen file only states its size. This keeps a few bytes from claiming a huge grid.
@@ -45,9 +45,10 @@ def cut_short(offset: int, expected: str) -> Fault:
 
 def surpluses(pairs: Pairs, begins: Offsets, ends: Offsets) -> Offsets:
     """By how much the down clues of each grid outweigh those across, as they do if it lacks its last rows."""
-    cells = pairs[: ends.max(initial=0)]
-    totals = np.append(0, np.where(cells[:, 0] == WHITE, 0, cells[:, 0] - cells[:, 1]).cumsum())
-    return totals[ends] - totals[begins]
+    first = begins.min(initial=len(pairs))
+    down, across = pairs[first : ends.max(initial=0)].T
+    differences = np.append((down - across) * (down != WHITE), np.int16(0))
+    return np.add.reduceat(differences, np.column_stack([begins, ends]).ravel() - first, dtype=np.int64)[::2]
 
 
 @dataclass
@@ -98,10 +99,10 @@ class Reading:
         self.rows[list(self.faults)] = 0
         sizes = self.rows * self.cols
         pairs = self.pairs[0] if len(self.pairs) == 1 else np.concatenate([np.empty((0, 2), np.int16), *self.pairs])
-        clear_filled(pairs, self.places, self.rows, self.cols)
         types = {"r": "int16", "c": "int16", "white": "bool", "digit": "int8", "down": "int16", "across": "int16"}
         columns = {name: np.empty(sizes.sum(), dtype) for name, dtype in types.items()}
         _tabulate(pairs.reshape(-1), self.places, self.rows, self.cols, *columns.values())
+        clear_filled(*(columns[name] for name in Cell._fields), sizes[sizes > 0], self.cols[sizes > 0])
         # Codes of the width that pandas picks spare it a conversion.
         codes = np.repeat(batch.puzzles["puzzle"].array.codes, sizes)
         return pd.DataFrame({"puzzle": batch.ids(codes), **columns}, copy=False)

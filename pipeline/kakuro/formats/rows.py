@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from pipeline.inputs.lines import Flags
+from pipeline.inputs.lines import Flags, Lines, matches
 from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats import spelling
 from pipeline.kakuro.formats.conventions import dropped_zeros, is_cut_short
@@ -13,9 +13,9 @@ from pipeline.kakuro.formats.layout import SIZED_GRID, Bodies, stated_sizes
 from pipeline.kakuro.formats.line_types import BLANK, COMMENT, RULE, TypedLines
 from pipeline.kakuro.formats.reading import Fault, Reading, cut_short, no_white, quoted, surpluses, too_large
 
-LIST_ROW = rb"\[[^\[\]]*\]"
-LIST_START = re.compile(rb"[^\[]*(\[\s*(?:%b[\s,]*)*)" % LIST_ROW)
-LIST_END = re.compile(rb"\][\s,;.]*")
+OPENING, LIST_ROW, CLOSING = r"[^\[]*\[\s*", r"(?:\[[^\[\]]*\][\s,]*)", r"\][\s,;.]*"
+WHOLE_LIST = f"^{OPENING}{LIST_ROW}+{CLOSING}$"
+LIST_START, LIST_END = re.compile(f"{OPENING}{LIST_ROW}*".encode()), re.compile(CLOSING.encode())
 KEPT_ZERO = re.compile(rb"\.(\d0|0\d)")  # a program that prints numbers writes neither
 OPEN, CLOSE = b"[]"
 
@@ -70,32 +70,32 @@ def check_sizes(lines: TypedLines, puzzles: Offsets, stated: Offsets, where: Off
 
 
 def read_lists(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
-    spans = np.zeros((len(bodies.puzzles), 2), np.int64)
-    for i, (puzzle, _, first, end, _) in enumerate(zip(*(column.tolist() for column in bodies), strict=True)):
-        begin, stop = lines.begins[first], lines.begins[end]
-        start = LIST_START.match(lines.data.data, begin, stop)
-        at = start.end() if start else begin
-        closing = LIST_END.match(lines.data.data, at, stop)
-        if start and closing and closing.end() == stop and OPEN in start[1][1:]:
-            spans[i] = start.start(1) + 1, at
-        elif at == stop:
-            reading.refuse(puzzle, Fault(stop - 1, "bad_list", "expected a last ] to close the list, found its end"))
-        else:
-            at = min(closing.end() if closing and closing.end() < stop else at, stop - 1)
-            found = quoted(lines.data[at:stop].tobytes().partition(b"\n")[0])
-            message = f"expected rows in brackets inside one pair of brackets, as in [[0,3.0], [0.3,-1]]; found {found}"
-            reading.refuse(puzzle, Fault(at, "bad_list", message))
-    good = spans[:, 1] > 0
-    opens, closes = np.flatnonzero(lines.data == OPEN), np.flatnonzero(lines.data == CLOSE)
-    # An opening bracket of a row is closed by the next closing one. No other is looked at.
-    ends = np.append(closes, len(lines.data))[np.searchsorted(closes, opens)]
-    bounds = np.searchsorted(opens, spans[good])
+    spans = lines.begins[np.column_stack([bodies.firsts, bodies.ends])]
+    good = matches(Lines(lines.data, spans.ravel()).texts(np.arange(0, spans.size, 2)), WHOLE_LIST)
+    for puzzle, (begin, stop) in zip(bodies.puzzles[~good], spans[~good].tolist(), strict=True):
+        reading.refuse(puzzle, _list_fault(lines.data, begin, stop))
     puzzles, spans = bodies.puzzles[good], spans[good]
+    opens, closes = np.flatnonzero(lines.data == OPEN), np.flatnonzero(lines.data == CLOSE)
+    # An opening bracket of a row is closed by the next closing one. The first of a puzzle opens no row.
+    ends = np.append(closes, len(lines.data))[np.searchsorted(closes, opens)]
+    bounds = np.searchsorted(opens, spans) + np.array([1, 0])
     good, pairs = read_rows(lines.data, opens + 1, ends, bounds, spelling.LIST, puzzles, reading)
     clues, spans = dropped_zeros(pairs), spans[good].tolist()
     grids = np.searchsorted(np.cumsum((reading.rows * reading.cols)[puzzles[good]]), clues, "right")
     as_numbers = [grid for grid in np.unique(grids).tolist() if not KEPT_ZERO.search(lines.data.data, *spans[grid])]
     pairs[clues[np.isin(grids, as_numbers)], 1] *= 10
+
+
+def _list_fault(data: Bytes, begin: int, stop: int) -> Fault:
+    start = LIST_START.match(data.data, begin, stop)
+    at = start.end() if start else begin
+    if at == stop:
+        return Fault(stop - 1, "bad_list", "expected a last ] to close the list, found its end")
+    closing = LIST_END.match(data.data, at, stop)
+    at = closing.end() if closing and closing.end() < stop else at
+    found = quoted(data[at:stop].tobytes().partition(b"\n")[0])
+    message = f"expected rows in brackets inside one pair of brackets, as in [[0,3.0], [0.3,-1]]; found {found}"
+    return Fault(at, "bad_list", message)
 
 
 def read_rows(

@@ -40,8 +40,8 @@ WHITE = -1
 FINE, BAD_CELL, RAGGED, TOO_LARGE, BAD_CORNER, WHITE_EDGE, TWO_WHITES, NO_ORDER = range(8)
 # No white cell was seen. A row alone may be surely a top row, or look like a lower one with empty white cells.
 WHITELESS = NO_WHITE, TOP_ROW, LOWER_ROW = range(8, 11)
-# What is reported of each grid. At a fault, BEGIN and END span the text at fault. SPARE is as in `Spelling`.
-REPORT = FAULT, BEGIN, END, COLS, FOUND, SPARE = range(6)
+# What is reported of each grid. At a fault, BEGIN and END span the text at fault.
+REPORT = FAULT, BEGIN, END, COLS, FOUND, IS_OPEN = range(6)
 
 
 class Spelling(NamedTuple):
@@ -141,15 +141,14 @@ def _read_row(
 
 @helper
 def _lone_row(data: Bytes, begin: int, end: int, spelling: Spelling, down: bool, across: bool) -> tuple[int, int]:
-    """Which of `WHITELESS` a row is, given its clues; and its spare fields, which may be white cells."""
+    """Which of `WHITELESS` a row is, given its clues; and whether it has empty fields, which may be white."""
     separator = spelling.separator
-    spare = 0 if separator == SPACE else max(spelling.spare - (separator == BAR and spelling.margin > 0), 0)
+    is_open = separator != SPACE and spelling.spare > (separator == BAR and spelling.margin > 0)
     for at in range(begin + 1, end):
-        if data[at - 1] == TAB and data[at] == TAB and not spare:
-            spare = -1
-    if spelling.cols == 1 or (down and across) or (spare and not down):
-        return LOWER_ROW, spare
-    return TOP_ROW if not spare and down != across else NO_WHITE, spare
+        is_open |= data[at - 1] == TAB and data[at] == TAB
+    if spelling.cols == 1 or (down and across) or (is_open and not down):
+        return LOWER_ROW, as_int(is_open)
+    return TOP_ROW if not is_open and down != across else NO_WHITE, as_int(is_open)
 
 
 @helper
@@ -212,8 +211,8 @@ def _read_grid(
     while at < end and pairs[at, 0] != WHITE:
         at += 1
     if at == end:
-        fault, spare = _lone_row(data, top, top_end, spelling, down, across)
-        return fault if rows == 1 else NO_WHITE, top, top_end, cols, rows, spare
+        fault, is_open = _lone_row(data, top, top_end, spelling, down, across)
+        return fault if rows == 1 else NO_WHITE, top, top_end, cols, rows, is_open
     if not _put_down_first(pairs, out, rows, spelling, across):
         return NO_ORDER, top, top_end, cols, spelling.mark, 0
     return FINE, out, end, cols, rows, 0
