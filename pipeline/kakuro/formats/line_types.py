@@ -22,7 +22,7 @@ TYPES = range(21)
     SIZE,  # one or two numbers
     ROW,
     TOP,  # a row that starts a grid wherever it stands
-    NUMBERS,  # a row of numbers alone
+    NUMBERS,  # four of them, as on a line of a Kanpen file
     DOTS,
     RULE,  # between the rows of a boxed grid
     COLUMNS,  # the column numbers above one
@@ -55,10 +55,10 @@ for _class, _members in {
     OTHER: b"xXNDndCF",  # these spell cells, and nearly every word has another letter
 }.items():
     CLASSES[list(_members)] = _class
-CAPITAL_A, BACKSLASH_BYTE, SMALL_A, SMALL_X, SMALL_Z, OPEN, SPACE, QUOTE, MINUS, ZERO = b'A\\axz[ "-0'
+CAPITAL_A, BAR_BYTE, BACKSLASH_BYTE, SMALL_A, SMALL_X, SMALL_Z, OPEN, SPACE, QUOTE, MINUS, ZERO = b'A|\\axz[ "-0'
 LOWER_CASE = 0x20
 SURE_TOKENS = 6  # a line with as many, and no letter, is no title
-SIZE_DIGITS = 4
+SIZE_DIGITS = KANPEN_TOKENS = 4
 
 SLASH = "(/|%2F)"
 LIST_OPENING = r"^\s*(\w+\s*=\s*)?\["
@@ -114,6 +114,13 @@ def typed_lines(data: bytes) -> TypedLines:
 
 
 @helper
+def _first_class(data: Bytes, at: int) -> int:
+    while not CLASSES[data[at]]:
+        at += 1
+    return CLASSES[data[at]]
+
+
+@helper
 def _word_follows(data: Bytes, at: int) -> bool:
     while not CLASSES[data[at]]:
         at += 1
@@ -153,15 +160,13 @@ def _blank_remarks(data: Bytes, begins: Offsets, lines: Offsets) -> None:
 @helper
 def _is_size(data: Bytes, at: int) -> bool:
     """Whether a line of numbers opens with one, and has none that is long or opens with 0."""
-    digits, is_first = 0, True
+    digits, start = 0, at
     while data[at] != NEWLINE:
         found = CLASSES[data[at]]
         if found == DIGIT and (digits == SIZE_DIGITS or (not digits and data[at] == ZERO)):
             return False
-        if found == COMMA and is_first:
-            return False
-        digits, is_first, at = digits + 1 if found == DIGIT else 0, is_first and not found, at + 1
-    return True
+        digits, at = digits + 1 if found == DIGIT else 0, at + 1
+    return _first_class(data, start) == DIGIT
 
 
 @kernel
@@ -185,7 +190,7 @@ def _type_by_characters(data: Bytes, begins: Offsets, types: NDArray[np.uint8]) 
             types[line] = BLANK
         elif seen & ~COMMA == DIGIT and tokens <= 2 and _is_size(data, begins[line]):
             types[line] = SIZE
-        elif seen & ~DASH == DIGIT and tokens > 2:
+        elif seen & ~DASH == DIGIT and tokens == KANPEN_TOKENS and _first_class(data, begins[line]) == DIGIT:
             types[line] = NUMBERS
         elif seen == DOT and tokens > 1:
             types[line] = DOTS
@@ -216,7 +221,10 @@ def _type_by_patterns(texts: pa.Array) -> NDArray[np.uint8]:
 
 def _type_by_neighbours(lines: TypedLines) -> None:
     numbers = lines.of_type(RULE) - 1
-    numbers = numbers[np.isin(lines.type_at(numbers), (SIZE, NUMBERS))]
+    numbers = numbers[np.isin(lines.type_at(numbers), (SIZE, NUMBERS, ROW))]
+    numbers = numbers[
+        (lines.data[lines.begins[numbers] + 1] == SPACE) & (lines.data[lines.begins[numbers + 1] - 2] != BAR_BYTE)
+    ]
     lines.types[numbers[matches(lines.texts(numbers), r"^\s\s+(0\s+)?1(\s+\d+)*\s*$")]] = COLUMNS
     # "# 3" is a row of a grid that has two columns.
     if len(labels := lines.of_type(LABEL)):
