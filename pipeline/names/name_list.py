@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pipeline.core.errors import UsageError
@@ -11,6 +12,7 @@ log = logging.getLogger("puzzlemill")
 
 HEADER = re.compile(r"(?:(?:first|given|pupil|student)s?[ _-]?)?names?|pupils?|students?", re.IGNORECASE)
 BULLET = re.compile(r"^(?:[0-9]+[.):]?|[-*+•])(?:\s+|$)|^[0-9]+[.)]")
+COMMENT = re.compile(r"#(?![,;\t|])")  # alone in its field, # heads a column of numbers
 TITLE = re.compile(r"[0-9]|:$")
 SEPARATORS = str.maketrans(";\t|", ",,,")
 
@@ -45,18 +47,24 @@ def read_names(content: bytes, source: str) -> list[ListedName]:
 
 
 def _rows(content: bytes, source: str) -> list[tuple[int, dict[int, str]]]:
-    """Each line's number, and its fields that hold more than a bullet, by column."""
-    rows = []
+    """Each row's line, and its fields that hold more than a bullet, by column."""
+    reader = csv.reader(_lines(content, source), skipinitialspace=True, strict=True)
+    rows, line = [], 1
+    try:
+        for cells in reader:
+            fields = {at: BULLET.sub("", " ".join(cell.split())) for at, cell in enumerate(cells)}
+            if any(fields.values()):
+                rows.append((line, {at: field for at, field in fields.items() if field}))
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise UsageError(f"{source}:{line}: expected a name, or a row of CSV: {error}") from None
+    return rows
+
+
+def _lines(content: bytes, source: str) -> Iterator[str]:
     for line, raw in enumerate(content.splitlines(), 1):
         try:
             text = raw.decode("utf-8-sig").strip(" ")
-            cells = (
-                [] if text.startswith("#") else next(csv.reader([text.translate(SEPARATORS)], skipinitialspace=True))
-            )
         except UnicodeDecodeError:
             raise UsageError(f"{source}:{line}: expected UTF-8 text; save the list as text or CSV in UTF-8") from None
-        except csv.Error as error:
-            raise UsageError(f"{source}:{line}: expected one name: {error}") from None
-        if fields := {at: field for at, cell in enumerate(cells) if (field := BULLET.sub("", cell.strip()).strip())}:
-            rows.append((line, fields))
-    return rows
+        yield "\n" if COMMENT.match(text) else text.translate(SEPARATORS) + "\n"

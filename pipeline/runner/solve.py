@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
-from pipeline.core.errors import BadInput, unknown
+from pipeline.core.errors import BadInput, UsageError, unknown
 from pipeline.core.kind import Kind
 from pipeline.core.options import checked_options, option_files
 from pipeline.core.parallel import in_parallel
@@ -87,6 +87,9 @@ def solved(
                 next((c for c in map(resolver.config.collection, owners) if c.kind is record), None) if owners else None
             )
             jobs.append((setup_of(record, given[name], resolver.config if owner else None, owner), list(neighbours)))
+        for table in (wanted or set()) & jobs[0][0].keys() & set(record.table_names):
+            if not all(setup[table].equals(jobs[0][0][table]) for setup, _ in jobs):
+                raise UsageError(f"these puzzles are from collections with different {table}; take one at a time")
         results.append((record, _tables(record, jobs, wanted or set(record.default_tables), stage_file)))
     if strays or not results:
         rejects = Batch.of(kinds[0], strays).rejects([], [], [], [])

@@ -14,6 +14,7 @@ from pipeline.views.book.pdf import BOLD, REGULAR, Pdf, shortened, width_of
 log = logging.getLogger("puzzlemill")
 
 LEADING = 1.4
+SMALLEST_TYPE = 7
 
 
 class Item(NamedTuple):
@@ -123,9 +124,9 @@ class Layout:
         pdf.text(left, baseline, shortened(below, REGULAR, small, width), REGULAR, small)
         baseline += 1.1 * size * bool(below)
         pdf.text(left, baseline, number, BOLD, size)
-        pdf.text(
-            left + indent, baseline, shortened(item.title, REGULAR, size, width - indent - level_width), REGULAR, size
-        )
+        room = width - indent - level_width
+        title_size = max(SMALLEST_TYPE, min(size, room / max(width_of(item.title, REGULAR, 1), 1) - 0.001))
+        pdf.text(left + indent, baseline, shortened(item.title, REGULAR, title_size, room), REGULAR, title_size)
         pdf.text(left + width, baseline, item.level, REGULAR, size, 1)
         pdf.panel(figure.panel, place.left + (place.width - figure.panel.width * scale) / 2, place.top, scale)
 

@@ -138,7 +138,7 @@ def test_a_caption_outside_the_font_or_too_long_stays_text_on_its_page(book, cap
     page = book("kakuro", table(SOUND, GIVEN, title=["a漢b\x1b) Tj", "long " * 500]))[2]
     assert "a?b\\x1b) Tj" in page.text
     assert "#1: the book's font lacks 漢" in caplog.text
-    assert 3 < page.text.count("long") < 20
+    assert 3 < page.text.count("long") < 30
 
 
 @pytest.mark.parametrize("per_page", [None, 1, 3, 6])
@@ -185,6 +185,20 @@ def test_a_worksheet_shows_the_grid_and_the_elements_but_not_the_answer(book):
             grid[np.abs(np.array(rows) - y).argmin()][np.abs(np.array(columns) - x).argmin()] = text
     assert list(map("".join, grid)) == MENDELEEV.split()
     assert set(sheets[0].text.upper().split()) >= ELEMENTS
+
+
+def test_one_book_does_not_mix_tables_of_elements(book, tmp_path):
+    (tmp_path / "raw").mkdir()
+    for name, text in ("a.txt", MENDELEEV), ("b.txt", MENDELEEV), ("more.csv", "\n".join(["symbol", *ELEMENTS, "EV"])):
+        (tmp_path / "raw" / name).write_text(text)
+    collections = "a: {kind: names, files: a.txt}, b: {kind: names, files: b.txt, elements: more.csv}"
+    (config := tmp_path / "config.yaml").write_text(f"raw: raw\nprocessed: out\ncollections: {{{collections}}}\n")
+    pipeline.run(config)
+    _, _, sheet, key = book("names", "b.txt#1", config=config)
+    assert "Ev" in sheet.text.split()
+    assert "MENDELE" in key.text.split()
+    with pytest.raises(pipeline.UsageError, match="different symbols"):
+        book("names", ["a.txt#1", "b.txt#1"], config=config)
 
 
 def printed_tiles(pages, size):
