@@ -3,6 +3,7 @@
 Usage: kakuro_cpsat.py TOKEN_GRIDS.txt     prints "status solution" for each puzzle
 """
 
+import math
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,7 +50,7 @@ class FirstTwo(cp_model.CpSolverSolutionCallback):
             self.stop_search()
 
 
-def solve(grid: Grid) -> tuple[str, str]:
+def solve(grid: Grid, seconds: float = math.inf) -> tuple[str, str]:
     model = cp_model.CpModel()
     digits = {
         (r, c): model.new_int_var(*((1, 9) if token == "." else (int(token), int(token))), "")
@@ -64,7 +65,10 @@ def solve(grid: Grid) -> tuple[str, str]:
     solver, solutions = cp_model.CpSolver(), FirstTwo(list(digits.values()))
     solver.parameters.num_workers = 1
     solver.parameters.enumerate_all_solutions = True
-    solver.solve(model, solutions)
+    solver.parameters.max_time_in_seconds = seconds
+    finished = solver.solve(model, solutions) in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
+    if not finished and len(solutions.found) < 2:
+        return "undecided", ""
     status = ["unsolvable", "solved", "ambiguous"][len(solutions.found)]
     return status, solutions.found[0] if status == "solved" else ""
 

@@ -12,6 +12,7 @@ Int8s: TypeAlias = np.ndarray[Any, np.dtype[np.int8]]
 Int16s: TypeAlias = np.ndarray[Any, np.dtype[np.int16]]
 Int32s: TypeAlias = np.ndarray[Any, np.dtype[np.int32]]
 Int64s: TypeAlias = np.ndarray[Any, np.dtype[np.int64]]
+Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 
 
 def record_dtype(fields: type) -> np.dtype[np.void]:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
+from typing import Any
 
 from pipeline.core.errors import UsageError
 
@@ -39,3 +40,9 @@ def combinations(
     totals = range(LARGEST_SUM + 1) if total is None else [total]
     found = (digits for each in totals for digits in COMBINATIONS.get((each, length), ()))
     return [digits for digits in found if needed.issubset(digits) and barred.isdisjoint(digits)]
+
+
+def can_be_made(total: Any, length: Any) -> Any:
+    """Whether `length` different digits can add up to `total`. Both may be numbers, arrays or Series."""
+    least, most = length * (length + 1) // 2, length * (2 * LONGEST_RUN + 1 - length) // 2
+    return (length <= LONGEST_RUN) & (least <= total) & (total <= most)

@@ -26,6 +26,7 @@ class Grids(NamedTuple):
 
 
 def grids_of(cells: pd.DataFrame) -> Grids:
+    """From a table as the reader or `tables.in_reading_order` gives it."""
     r, c, *contents = (cells[name].to_numpy() for name in ("r", "c", "white", "digit", "down", "across"))
     top, left = r == 0, c == 0
     starts = np.append(np.flatnonzero(top & left), len(cells))

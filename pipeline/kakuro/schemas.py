@@ -32,6 +32,17 @@ RUNS = Table(
         Column("clue", "int16", "The sum of the run's digits, or 0 if it has no clue"),
     ),
 )
+MEMBERS = Table(
+    "members",
+    "Two rows for each white cell, one for each of its runs",
+    (
+        PUZZLE,
+        *POSITION,
+        Column("direction", "string", "across or down"),
+        Column("run_r", "int16", "The run's r in runs: the row of the black cell before it"),
+        Column("run_c", "int16", "The run's c in runs"),
+    ),
+)
 SOLUTIONS = Table(
     "solutions",
     "One row for each white cell of each solution: one solution if solved, two if ambiguous",
@@ -50,6 +61,7 @@ VIOLATIONS = Table(
         Column("rule", "int8", "The rule's number, 1 to 9"),
         *POSITION,
         Column("message", "string", "What is wrong at that cell"),
+        Column("style_only", "bool", "Whether it is only a matter of style, as rules 1 to 4 are"),
     ),
 )
 ANSWERS = answers_table(
@@ -59,8 +71,9 @@ ANSWERS = answers_table(
     Column(
         "level",
         "string",
-        "The lowest rung of deductions that solves it: easy, medium, hard or expert",
+        "The easiest deductions that solve it: easy, medium, hard or expert",
         categories=LEVELS,
     ),
+    Column("rating", "float64", "Its difficulty, from 1 to 1.99 if easy up to 4 to 4.99 if expert"),
 )
-SCHEMAS = REJECTS, METADATA, CELLS, RUNS, SOLUTIONS, VIOLATIONS, ANSWERS
+SCHEMAS = REJECTS, METADATA, CELLS, RUNS, MEMBERS, SOLUTIONS, VIOLATIONS, ANSWERS

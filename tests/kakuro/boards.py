@@ -4,6 +4,7 @@ from itertools import takewhile
 from pathlib import Path
 
 import pipeline
+from pipeline.kakuro import combinations
 
 SAMPLES = Path(__file__).parents[2] / "data/raw/kakuro"
 
@@ -16,8 +17,13 @@ def text_of(grids):
     return "\n".join("".join(" ".join(row) + "\n" for row in grid) for grid in grids)
 
 
+def sized_text_of(grids):
+    """With the size above it, a grid may have rows with no white cell."""
+    return "\n".join(f"{len(grid)} {len(grid[0])}\n{text_of([grid])}" for grid in grids)
+
+
 def solved(folder, grids, **options):
-    (folder / "a.txt").write_text(text_of(grids))
+    (folder / "a.txt").write_text(sized_text_of(grids))
     tables = pipeline.solve(folder / "a.txt", kind="kakuro", **options)
     assert tables["rejects"].empty, tables["rejects"]
     for table in tables.values():
@@ -109,3 +115,22 @@ def tiled(grids, across):
     """Grids of one size side by side, `across` to a row."""
     bands = [grids[first : first + across] for first in range(0, len(grids), across)]
     return [[token for row in rows for token in row] for band in bands for rows in zip(*band, strict=True)]
+
+
+def miscopied(rng, side=14):
+    """A random filling, often wide open, as a careless typist leaves it: with clues skipped and clues mistyped."""
+    grid, digits = random_filling(rng, rng.randint(5, side), rng.randint(5, side), rng.choice([0, 0.1, 0.2, 0.4, 0.7]))
+    for r, c in rng.sample(list(digits), int(len(digits) * rng.choice([0, 0, 0.1, 0.25]))):
+        grid[r][c] = str(digits[r, c])
+    runs = [cells for *_, cells in heads(grid) if cells]
+    skipped = rng.sample(runs, min(rng.choice([0, 1, 1, 2, 3, 5]), len(runs) // 2))
+    # Half the time the slips are of one size, so that they may cancel and leave the totals equal.
+    sizes = rng.choice([[1, 2, 3, 5, 9, 10], [rng.randint(1, 5)]])
+    slips = {tuple(cells): rng.choice([-1, 1]) * rng.choice(sizes) for cells in rng.choices(runs, k=rng.randint(1, 4))}
+
+    def copied(clue, cells):
+        # A clue that no run of its length can make would give the fault away.
+        wrong = clue + slips.get(tuple(cells), 0)
+        return 0 if cells in skipped else wrong if combinations(wrong, len(cells)) else clue
+
+    return with_clues(grid, copied)

@@ -1,23 +1,14 @@
-"""The levels of deductions, climbed until one solves the grid.
+"""The levels of deductions, each tried to its fixed point until one solves the grid.
 
-A level's deductions reach the same end in any order, so the level does not depend on how they are queued.
+The fixed point does not depend on the order of the runs, so neither does a puzzle's level.
 """
 
 from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.solving.fitting import fit_exactly
-from pipeline.kakuro.solving.propagation import (
-    EASY,
-    HARD,
-    MEDIUM,
-    NO_LIMIT,
-    enqueue,
-    enqueue_both,
-    is_open,
-    propagate,
-    undo,
-)
+from pipeline.kakuro.solving.masks import COUNT
+from pipeline.kakuro.solving.propagation import EASY, HARD, MEDIUM, NO_LIMIT, enqueue, propagate, undo
 from pipeline.kakuro.solving.regions import region_sums
 from pipeline.kakuro.solving.workspace import Work
 
@@ -33,13 +24,16 @@ def deduce(work: Work, highest: int) -> bool:
     """
     _begin(work)
     level = as_int(EASY)
-    while level <= min(highest, HARD):
-        for i in range(work.run_count if level == MEDIUM else 0):
-            run = work.runs[uintp(i)]
-            enqueue(work, run, work.unfitted[uintp(run)] > 1)
-        if not (_settle_hard(work) if level == HARD else propagate(work, level, as_int(NO_LIMIT))):
+    while level <= highest and level <= HARD:
+        work.sweeps = 0
+        for side in range(2 if level == MEDIUM else 0):
+            for i in range(work.run_count):
+                run = as_int(work.runs[uintp(i)])
+                enqueue(work, run, (run & 1 == side) & (work.unfitted[uintp(run)] > 1))
+        if not (_deduce_hard(work) if level == HARD else propagate(work, level, as_int(NO_LIMIT))):
             return False
-        if not _list_open(work):
+        work.sweeps_at[level], work.wrong_before[level + 1] = work.sweeps, list_open(work)
+        if not work.open_count:
             break
         level += 1
     work.level = level
@@ -50,42 +44,47 @@ def deduce(work: Work, highest: int) -> bool:
 def _begin(work: Work) -> None:
     """Queue the runs of the placed cells: the others have nothing to add on the easy level."""
     undo(work, work.trail_size)
-    work.open_count, work.imbalance = work.white_count, 0
-    placed = 0
+    placed = count = wrong = 0
     for i in range(work.white_count):
-        cell = work.open_cells[uintp(i)] = work.visited[uintp(placed)] = work.whites[uintp(i)]
-        placed += not is_open(work.candidates[uintp(cell)])
-    for i in range(placed):
-        enqueue_both(work, work.visited[uintp(i)], placed > 0)
+        cell = work.open_cells[uintp(count)] = work.visited[uintp(placed)] = work.whites[uintp(i)]
+        others = COUNT[uintp(work.candidates[uintp(cell)])] - 1
+        placed, count, wrong = placed + (others <= 0), count + (others > 0), wrong + others
+    work.open_count, work.wrong_before[EASY], work.imbalance = count, wrong, 0
+    for side in range(2):
+        for i in range(placed):
+            enqueue(work, as_int(work.run_of[uintp(2 * work.visited[uintp(i)] + side)]), placed > 0)
     for i in range(work.run_count):
         run = uintp(work.runs[uintp(i)])
         work.unfitted[run] = work.length[run]
 
 
 @helper
-def _list_open(work: Work) -> int:
-    count = 0
+def list_open(work: Work) -> int:
+    """Drop the placed cells from `work.open_cells`, and count the candidates that have yet to go."""
+    count = wrong = 0
     for i in range(work.open_count):
         cell = work.open_cells[uintp(count)] = work.open_cells[uintp(i)]
-        count += is_open(work.candidates[uintp(cell)])
+        others = COUNT[uintp(work.candidates[uintp(cell)])] - 1
+        count, wrong = count + (others > 0), wrong + others
     work.open_count = count
-    return count
+    return wrong
 
 
 @helper
-def _settle_hard(work: Work) -> bool:
-    """Fit runs exactly and sum regions, following up each result with the cheaper deductions."""
+def _deduce_hard(work: Work) -> bool:
+    """Fit the runs across exactly, then those down, and sum regions if neither helps. Propagation follows each."""
     while True:
         known = work.trail_size
-        for i in range(work.run_count):
-            run = as_int(work.runs[uintp(i)])
-            if work.unfitted[uintp(run)] >= FEWEST_TO_FIT:
-                fit_exactly(work, run)
-                work.unfitted[uintp(run)] = 0
-                if work.queue_head != work.queue_tail and not propagate(work, as_int(MEDIUM), as_int(NO_LIMIT)):
-                    return False
+        for side in range(2):
+            for i in range(work.run_count):
+                run = as_int(work.runs[uintp(i)])
+                if run & 1 == side and work.unfitted[uintp(run)] >= FEWEST_TO_FIT:
+                    fit_exactly(work, run)
+                    work.unfitted[uintp(run)] = 0
+            if not propagate(work, as_int(MEDIUM), as_int(NO_LIMIT)):
+                return False
         if work.trail_size == known:
-            if _list_open(work) and not (region_sums(work) and propagate(work, as_int(MEDIUM), as_int(NO_LIMIT))):
+            if list_open(work) and not (region_sums(work) and propagate(work, as_int(MEDIUM), as_int(NO_LIMIT))):
                 return False
             if work.trail_size == known:
                 return True

@@ -1,12 +1,13 @@
-"""A check for the search: can all sums be met at once, each cell between its lowest and highest candidate?
+"""A relaxation for the search: can all sums be met at once, each cell between its lowest and highest candidate?
 
-Guesses often close off a region whose sums no longer agree, which no single run shows. So each cell carries a *flow*,
-a number within its bounds, such that every clue is met. When bounds tighten, the difference is passed along a chain
-of crossing runs. Taking a guess back only loosens bounds, so the flows need no undoing.
+Guesses often close off a region whose sums no longer agree, which no single run shows. This is a feasible flow problem
+with runs as nodes and cells as edges. Each cell carries a *flow* within its bounds, and when bounds tighten, augmenting
+paths bring each run's total back to its clue. Taking a guess back only loosens bounds, so the flows need no undoing.
 """
 
 from pipeline.compiled.jit import as_int, helper
-from pipeline.kakuro.solving.masks import HIGHEST, LOWEST, MASKS, PER_SUM
+from pipeline.kakuro.solving.masks import COUNT, HIGHEST, LOWEST, MASKS, PER_SUM
+from pipeline.kakuro.solving.propagation import is_open
 from pipeline.kakuro.solving.regions import has_clue
 from pipeline.kakuro.solving.workspace import NONE, Work, cell_range, crossing
 
@@ -17,14 +18,11 @@ MIDDLE_DIGIT = 5
 def start_flows(work: Work) -> None:
     for i in range(work.run_count):
         run = work.unbalanced[i] = work.runs[i]
-        work.excess[run], work.is_unbalanced[run] = -(work.target[run] // PER_SUM), 1
+        work.flow_total[run], work.is_unbalanced[run] = MIDDLE_DIGIT * work.length[run], 1
     work.unbalanced_count = work.run_count
     for i in range(work.white_count):
-        cell = work.whites[i]
-        work.flow[cell] = MIDDLE_DIGIT
-        for side in range(2):
-            work.excess[work.run_of[2 * cell + side]] += MIDDLE_DIGIT
-        clamp(work, as_int(cell))
+        work.flow[work.whites[i]] = MIDDLE_DIGIT
+        clamp(work, as_int(work.whites[i]))
 
 
 @helper
@@ -32,46 +30,67 @@ def clamp(work: Work, cell: int) -> None:
     """Bring a cell's flow within its bounds."""
     digits, flow = work.candidates[cell], work.flow[cell]
     change = min(max(flow, LOWEST[digits]), HIGHEST[digits]) - flow
-    if change:
-        work.flow[cell] += change
-        for side in range(2):
-            run = work.run_of[2 * cell + side]
-            work.excess[run] += change
+    work.flow[cell] += change
+    for side in range(2):
+        run = as_int(work.run_of[2 * cell + side])
+        if change or not has_clue(work, run):
+            work.flow_total[run] += change
             work.unbalanced[work.unbalanced_count] = run
             work.unbalanced_count += 1 - work.is_unbalanced[run]
             work.is_unbalanced[run] = 1
 
 
 @helper
-def mend_flows(work: Work, since: int) -> bool:
+def _misses_by(work: Work, run: int, total: int) -> int:
+    """How far `total` lies above the run's sum, or if negative below. With no clue, any sum that its digits allow."""
+    if has_clue(work, run):
+        return total - work.target[run] // PER_SUM
+    placed = offered = 0
+    cell, end, stride = cell_range(work, run)
+    while cell != end:
+        digits = work.candidates[cell]
+        offered |= digits
+        if not is_open(digits):
+            placed |= digits
+            total -= LOWEST[digits]
+        cell += stride
+    low = high = offered & ~placed
+    least = most = 0
+    for _ in range(work.length[run] - COUNT[placed]):
+        least, most = least + LOWEST[low], most + HIGHEST[high]
+        low, high = low & (low - 1), high & ~(1 << HIGHEST[high] >> 1)
+    return total - min(max(total, least), most)
+
+
+@helper
+def balance_flows(work: Work, since: int) -> bool:
     """Bring the flows within the changes on the trail from `since`. False if no flows can meet the clues."""
     for i in range(since, work.trail_size):
         clamp(work, work.trail[i] // MASKS)
     while work.unbalanced_count:
-        source = work.unbalanced[work.unbalanced_count - 1]
-        if not work.excess[source] or not has_clue(work, source):
+        source = as_int(work.unbalanced[work.unbalanced_count - 1])
+        surplus = _misses_by(work, source, as_int(work.flow_total[source]))
+        if not surplus:
             work.is_unbalanced[source] = 0
             work.unbalanced_count -= 1
             continue
         # Cells of runs that lie like the source move by `shift`, and cells of the runs between them the other way.
-        shift = -1 if work.excess[source] > 0 else 1
+        shift = -1 if surplus > 0 else 1
         work.stamp += 1
         work.run_stamp[source], work.visited[0] = work.stamp, source
         done, found, sink = 0, 1, NONE
         while sink == NONE and done < found:
-            run = work.visited[done]
+            run = as_int(work.visited[done])
             done += 1
             change = -shift if (run ^ source) & 1 else shift
             cell, end, stride = cell_range(work, run)
             while cell != end:
-                digits, other = work.candidates[cell], crossing(work, cell, run)
-                if (
-                    work.run_stamp[other] != work.stamp
-                    and LOWEST[digits] <= work.flow[cell] + change <= HIGHEST[digits]
-                ):
+                digits, other = work.candidates[cell], as_int(crossing(work, cell, run))
+                has_room = LOWEST[digits] <= work.flow[cell] + change <= HIGHEST[digits]
+                if has_room and work.run_stamp[other] != work.stamp:
                     work.run_stamp[other], work.parent_cell[other], work.visited[found] = work.stamp, cell, other
                     found += 1
-                    if work.excess[other] * change < 0 or not has_clue(work, other):
+                    if _misses_by(work, other, work.flow_total[other] + change) * change <= 0:
                         sink = other
                         break
                 cell += stride
@@ -80,10 +99,10 @@ def mend_flows(work: Work, since: int) -> bool:
             work.conflict = source
             return False
         while sink != source:
-            cell = work.parent_cell[sink]
+            cell = as_int(work.parent_cell[sink])
             change = shift if (sink ^ source) & 1 else -shift
             work.flow[cell] += change
-            work.excess[sink] += change
-            sink = crossing(work, cell, sink)
-            work.excess[sink] += change
+            work.flow_total[sink] += change
+            sink = as_int(crossing(work, cell, sink))
+            work.flow_total[sink] += change
     return True

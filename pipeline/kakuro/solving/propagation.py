@@ -4,7 +4,7 @@ from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.solving.masks import ALL, MASKS, PER_SUM, SHARE
-from pipeline.kakuro.solving.workspace import QUEUE_SIZE, Work, cell_range, crossing
+from pipeline.kakuro.solving.workspace import NONE, QUEUE_SIZE, Work, cell_range, crossing
 
 EASY, MEDIUM, HARD, EXPERT = range(4)
 NO_LIMIT = 1 << 62
@@ -62,16 +62,19 @@ def propagate(work: Work, level: int, limit: int) -> bool:
 
     An open cell keeps a digit if the run's other open cells offer the rest of a combination. On the easy level they
     are taken to offer every digit that is not placed, so that only placed digits count.
+
+    A run stays first in the queue until it yields no more, and queues only runs of the other direction. So a queue that
+    starts with one direction goes on in *sweeps*, across and down by turns, whose results no mirroring changes.
     """
     candidates, members = work.candidates, work.run_cells
     easy = level == EASY
     assumed = ALL if easy else 0
-    head, consistent = work.queue_head, True
-    last = head + limit
-    while consistent and head != work.queue_tail and head != last:
-        run = work.queue[head & (QUEUE_SIZE - 1)]
-        head += 1
-        work.queued[uintp(run)] = 0
+    head, consistent, looks, direction = work.queue_head, True, 0, NONE
+    while consistent and head != work.queue_tail and looks != limit:
+        run = as_int(work.queue[head & (QUEUE_SIZE - 1)])
+        looks += 1
+        work.sweeps += run & 1 != direction
+        direction = run & 1
         first, end, stride = cell_range(work, run)
 
         placed = open_cells = 0
@@ -109,8 +112,10 @@ def propagate(work: Work, level: int, limit: int) -> bool:
             again |= news
         work.unfitted[uintp(run)] = open_cells
         # One pass says all there is to say about a last cell, and on the medium level about a last two.
-        enqueue(work, run, again & (open_cells > 2 - easy))
-    work.steps += head - work.queue_head
+        if not again & (open_cells > 2 - easy):
+            work.queued[uintp(run)] = 0
+            head += 1
+    work.steps += looks
     work.queue_head = head
     if not consistent or head == work.queue_tail:
         undo(work, work.trail_size)

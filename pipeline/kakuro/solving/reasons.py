@@ -1,39 +1,104 @@
 """Why a puzzle is not solved, and where."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNDECIDED
 from pipeline.core.messages import counted
-from pipeline.kakuro.combinations import LONGEST_RUN, combinations
+from pipeline.kakuro.combinations import LONGEST_RUN, can_be_made, combinations
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.messages import listed, run_name, why_not_made
+from pipeline.kakuro.shapes import lengths_in
 from pipeline.kakuro.solving.solver import Solved
+from pipeline.kakuro.solving.workspace import NONE
 
 CELLS_NAMED = 4
 Reason = tuple[int, int, str]
 """(r, c, words)"""
 
 
+class Clues(NamedTuple):
+    """What the clues of a grid say on their own. Runs are numbered as in the workspace."""
+
+    impossible: int
+    """The first run that no digits can fill, or NONE."""
+    unclued_count: int
+    unclued: int
+    """The first run with no clue, or NONE."""
+    across: int
+    down: int
+    """The totals of the clues."""
+
+
 def reasons(grids: Grids, solved: Solved, budget: int) -> Iterator[Reason]:
     """One for each grid that is not solved."""
-    for index in np.flatnonzero(solved.outcomes["status"] != SOLVED).tolist():
+    statuses = solved.outcomes["status"]
+    if (statuses > AMBIGUOUS).any():
+        lengths = lengths_in(grids)
+        clues = iter(_clues(grids, lengths, statuses > AMBIGUOUS))
+    for index in np.flatnonzero(statuses != SOLVED).tolist():
         start, end, cols = int(grids.starts[index]), int(grids.starts[index + 1]), int(grids.cols[index])
-        outcome = solved.outcomes[index]
-        if outcome["status"] == AMBIGUOUS:
+        if statuses[index] == AMBIGUOUS:
             yield _difference(cols, solved.first[start:end], solved.second[start:end])
-            continue
-        cell, down = divmod(int(outcome["fault"]), 2)
-        r, c = divmod(cell, cols)
-        clue, stride = int((grids.down if down else grids.across)[start + cell]), cols if down else 1
-        givens = grids.digit[start + cell + stride :: stride][: outcome["length"]].tolist()
-        run = f"{run_name(r, c, bool(down), clue)}, at {r, c}"
-        if outcome["status"] == UNDECIDED:
-            yield r, c, f"not settled within the budget of {counted(budget, 'search step')}; the hardest part is {run}"
         else:
-            yield r, c, _contradiction(outcome, run, clue, givens)
+            yield _failure(partial(_run, grids, lengths, start, cols), solved.outcomes[index], next(clues), budget)
+
+
+def _clues(grids: Grids, lengths: NDArray[np.int16], chosen: NDArray[np.bool_]) -> list[Clues]:
+    among = np.flatnonzero(chosen.repeat(np.diff(grids.starts)))
+    cell, down = np.nonzero(lengths[:, among].T)
+    cell, count = among[cell], len(chosen)
+    grid = np.searchsorted(grids.starts, cell, "right") - 1
+    run, length = 2 * (cell - grids.starts[grid]) + down, lengths[down, cell]
+    clue = np.where(down, grids.down[cell], grids.across[cell])
+
+    def first(these: NDArray[np.bool_]) -> NDArray[np.int64]:
+        found = np.full(count, NONE)
+        having, firsts = np.unique(grid[these], return_index=True)
+        found[having] = run[these][firsts]
+        return found
+
+    impossible = (length > LONGEST_RUN) | ((clue > 0) & ~can_be_made(clue, length))
+    totals = np.bincount(2 * grid + down, clue, 2 * count).astype(np.int64).reshape(count, 2)
+    columns = first(impossible), np.bincount(grid[clue == 0], minlength=count), first(clue == 0), totals
+    return list(map(Clues._make, np.column_stack(columns)[chosen].tolist()))
+
+
+class Run(NamedTuple):
+    r: int
+    c: int
+    name: str
+    clue: int
+    givens: list[int]
+    """For each cell its digit, or 0."""
+
+
+def _run(grids: Grids, lengths: NDArray[np.int16], start: int, cols: int, run: int) -> Run:
+    cell, down = divmod(run, 2)
+    r, c = divmod(cell, cols)
+    clue, stride = int((grids.down if down else grids.across)[start + cell]), cols if down else 1
+    givens = grids.digit[start + cell + stride :: stride][: lengths[down, start + cell]].tolist()
+    return Run(r, c, f"{run_name(r, c, bool(down), clue)}, at {r, c}", clue, givens)
+
+
+def _failure(run_at: Callable[[int], Run], outcome: np.void, clues: Clues, budget: int) -> Reason:
+    run = run_at(int(outcome["conflict"]) if clues.impossible == NONE else clues.impossible)
+    if outcome["status"] == UNDECIDED:
+        steps = counted(budget, "search step")
+        return run.r, run.c, f"not settled within the budget of {steps}; the hardest part is {run.name}"
+    if fault := _own_fault(run):
+        return run.r, run.c, f"{run.name}: {fault}"
+    if clues.unclued_count == 1:
+        unclued = run_at(clues.unclued)
+        rest = clues.across - clues.down if clues.unclued & 1 else clues.down - clues.across
+        if not can_be_made(rest, len(unclued.givens)):
+            why = why_not_made(rest, len(unclued.givens))
+            return unclued.r, unclued.c, f"the totals across and down leave {rest:,} for {unclued.name}, but {why}"
+    return run.r, run.c, _shared_fault(run.name, outcome, clues)
 
 
 def _difference(cols: int, first: NDArray[np.int8], second: NDArray[np.int8]) -> Reason:
@@ -48,18 +113,22 @@ def _difference(cols: int, first: NDArray[np.int8], second: NDArray[np.int8]) ->
     return r, c, f"two solutions differ in {counted(len(differing), 'cell')}: {listed(items)}"
 
 
-def _contradiction(outcome: np.void, run: str, clue: int, givens: list[int]) -> str:
-    length, digits = len(givens), [digit for digit in givens if digit]
-    if length > LONGEST_RUN or not combinations(clue or None, length):
-        return f"{run}: {why_not_made(clue, length)}"
+def _own_fault(run: Run) -> str | None:
+    length, digits = len(run.givens), [digit for digit in run.givens if digit]
+    if length > LONGEST_RUN or (run.clue and not can_be_made(run.clue, length)):
+        return why_not_made(run.clue, length)
     if len(set(digits)) < len(digits):
-        return f"{run}: the given digit {max(digits, key=digits.count)} is repeated"
-    if not combinations(clue or None, length, digits):
-        return f"{run}: no combination of {length} holds the given {listed(digits)}"
-    across, down = outcome["totals"].tolist()
-    if across != down:
-        totals = f"the across clues add up to {across:,} and the down clues to {down:,}, but their totals must agree"
-        return totals if outcome["imbalance"] or outcome["searched"] else f"{totals}; look near {run}"
+        return f"the given digit {max(digits, key=digits.count)} is repeated"
+    if digits and not combinations(run.clue or None, length, digits):
+        return f"no combination of {length} holds the given {listed(digits)}"
+    return None
+
+
+def _shared_fault(run: str, outcome: np.void, clues: Clues) -> str:
+    if not clues.unclued_count and clues.across != clues.down:
+        totals = f"the across clues add up to {clues.across:,} and the down clues to {clues.down:,}"
+        near = "" if outcome["imbalance"] or outcome["searched"] else f"; look near {run}"
+        return f"{totals}, but their totals must agree{near}"
     if outcome["imbalance"]:
         return f"the across and down totals differ by {outcome['imbalance']} in the region of {run}"
     if outcome["searched"]:

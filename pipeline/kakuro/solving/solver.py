@@ -1,6 +1,10 @@
-"""Solve and prove: deductions first, which are their own proof where they finish a grid, and then search."""
+"""Solve and prove: deductions first, which are their own proof where they finish a grid, and then search.
 
-from typing import Any, NamedTuple
+Each phase is a kernel of its own, so it is compiled only when some puzzle needs it.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uintp
@@ -8,93 +12,159 @@ from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.compiled.records import record
-from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNSOLVABLE
+from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
+from pipeline.core.parallel import in_slices
 from pipeline.kakuro.grids import Grids
-from pipeline.kakuro.solving.deduction import deduce
-from pipeline.kakuro.solving.masks import ALL, LOWEST, PER_SUM
-from pipeline.kakuro.solving.propagation import HARD
-from pipeline.kakuro.solving.regions import has_clue
+from pipeline.kakuro.solving.counting import MOST_CELLS, RELAXATION
+from pipeline.kakuro.solving.deduction import deduce, list_open
+from pipeline.kakuro.solving.masks import LOWEST
+from pipeline.kakuro.solving.propagation import HARD, undo
+from pipeline.kakuro.solving.rating import rate
+from pipeline.kakuro.solving.refutation import refute
 from pipeline.kakuro.solving.search import search
-from pipeline.kakuro.solving.workspace import NONE, Work, load, workspace
+from pipeline.kakuro.solving.workspace import Work, load, workspace
 
+QUICK_SEARCH = 200_000
+"""The steps after which a search pauses for an attempt to `refute` the grid."""
 OUTCOME = np.dtype(
     [
         ("status", "i1"),
         ("level", "i1"),
+        ("rating", "f8"),
         ("searched", "?"),
-        ("whites", "i4"),
         ("steps", "i8"),
         # Where there is no solution, or none is known
-        ("fault", "i4"),  # the run most to blame
-        ("length", "i4"),  # of that run
+        ("conflict", "i4"),  # the run at which deduction failed, or search failed most
         ("imbalance", "i8"),  # by how much the sums of that run's region differ
-        ("totals", "i8", 2),  # of all clues across and down, or 0 if a run has none
     ],
     align=True,
 )
+Outcomes = NDArray[np.void]
+Indexes = NDArray[np.intp]
+Masks = NDArray[np.int16]
+Digits = NDArray[np.int8]
 
 
 class Solved(NamedTuple):
-    outcomes: NDArray[np.void]
+    outcomes: Outcomes
     """An `OUTCOME` for each grid."""
-    first: NDArray[np.int8]
+    first: Digits
     """For each cell, its digit in the first solution. 0 if the cell is black or there is no such solution."""
-    second: NDArray[np.int8]
+    second: Digits
 
 
 def solve_grids(grids: Grids, budget: int) -> Solved:
-    first, second = np.zeros((2, len(grids.white)), np.int8)
-    solved = Solved(np.zeros(len(grids.cols), OUTCOME), first, second)
-    _solve_grids(workspace(), grids, budget, *solved)
-    return solved
+    outcomes = np.zeros(len(grids.cols), OUTCOME)
+    candidates, (first, second) = np.empty(len(grids.white), np.int16), np.zeros((2, len(grids.white)), np.int8)
+
+    def advance(phase: Callable[..., None], chosen: Indexes, *more: object) -> None:
+        in_slices(lambda some: phase(workspace(), grids, chosen[some], candidates, outcomes, *more), len(chosen))
+
+    def undecided(limit: int) -> Indexes:
+        return np.flatnonzero((outcomes["status"] == UNDECIDED) & (outcomes["steps"] < limit))
+
+    advance(_deduce_grids, np.arange(len(outcomes)), first)
+    quick, half = min(budget, QUICK_SEARCH), budget // 2
+    advance(_search_grids, undecided(quick), quick, first, second)
+    if len(chosen := undecided(half)):
+        advance(_refute_grids, chosen[np.diff(grids.starts)[chosen] <= MOST_CELLS], half)
+    advance(_search_grids, undecided(budget), budget, first, second)
+    return Solved(outcomes, first, second)
 
 
 @kernel
-def _solve_grids(
-    space: NDArray[np.void],
-    grids: Grids,
-    budget: int,
-    outcomes: NDArray[np.void],
-    first: NDArray[np.int8],
-    second: NDArray[np.int8],
+def _deduce_grids(
+    space: NDArray[np.void], grids: Grids, chosen: Indexes, candidates: Masks, outcomes: Outcomes, first: Digits
 ) -> None:
     work: Work = record(space)
-    for index in range(len(outcomes)):
+    for i in range(len(chosen)):
+        index = chosen[i]
         load(work, grids, index)
-        outcome = outcomes[index]
-        status = SOLVED if deduce(work, as_int(HARD)) else UNSOLVABLE
-        if status == SOLVED and work.open_count:
-            status = search(work, budget)
-            outcome["searched"], outcome["steps"] = True, work.steps
-        outcome["status"], outcome["level"], outcome["whites"] = status, work.level, work.white_count
-        if status == AMBIGUOUS:
-            _write(work, work.solution, first, grids.starts[index])
-            _write(work, work.candidates, second, grids.starts[index])
-        elif status == SOLVED:
-            _write(work, work.candidates, first, grids.starts[index])
+        outcome, start = outcomes[index], grids.starts[index]
+        if not deduce(work, as_int(HARD)):
+            outcome["status"], outcome["conflict"], outcome["imbalance"] = UNSOLVABLE, work.conflict, work.imbalance
+            continue
+        outcome["level"], outcome["rating"] = work.level, rate(work)
+        if work.open_count:
+            outcome["status"], outcome["conflict"] = UNDECIDED, work.run_of[2 * work.open_cells[0]]
+            _suspend(work, candidates, start)
         else:
-            _diagnose(work, outcome)
+            outcome["status"] = SOLVED
+            _write(work, work.candidates, first, start)
+
+
+@kernel
+def _search_grids(
+    space: NDArray[np.void],
+    grids: Grids,
+    chosen: Indexes,
+    candidates: Masks,
+    outcomes: Outcomes,
+    limit: int,
+    first: Digits,
+    second: Digits,
+) -> None:
+    work: Work = record(space)
+    for i in range(len(chosen)):
+        outcome, start = outcomes[chosen[i]], grids.starts[chosen[i]]
+        _resume(work, grids, chosen[i], candidates)
+        status = outcome["status"] = search(work, limit - outcome["steps"])
+        outcome["searched"] = True
+        outcome["steps"] += work.steps
+        if status in (SOLVED, AMBIGUOUS):
+            _write(work, work.solution, first, start)
+        if status == AMBIGUOUS:
+            _write(work, work.candidates, second, start)
+        for k in range(work.run_count):
+            if work.weight[work.runs[k]] > work.weight[outcome["conflict"]]:
+                outcome["conflict"] = work.runs[k]
+
+
+def _refute_grids(
+    space: NDArray[np.void], grids: Grids, chosen: Indexes, candidates: Masks, outcomes: Outcomes, limit: int
+) -> None:
+    """Each starts from a blank relaxation, so that its steps do not depend on the grids before it."""
+    for index in chosen.tolist():
+        _refute_grid(space, np.zeros(1, RELAXATION), grids, index, limit, candidates, outcomes)
+
+
+@kernel
+def _refute_grid(
+    space: NDArray[np.void],
+    relaxation: NDArray[np.void],
+    grids: Grids,
+    index: int,
+    limit: int,
+    candidates: Masks,
+    outcomes: Outcomes,
+) -> None:
+    work: Work = record(space)
+    outcome = outcomes[index]
+    _resume(work, grids, index, candidates)
+    if refute(work, record(relaxation), limit - outcome["steps"]):
+        outcome["status"] = UNSOLVABLE
+    outcome["steps"] += work.steps
 
 
 @helper
-def _diagnose(work: Work, outcome: Any) -> None:
-    fault, impossible, all_clued = work.conflict, NONE, True
-    for i in range(work.run_count - 1, -1, -1):
-        run = work.runs[i]
-        if not work.fits[work.target[run], ALL]:
-            impossible = run
-        if outcome["searched"] and work.weight[run] >= work.weight[fault]:
-            fault = run
-        all_clued &= has_clue(work, run)
-        outcome["totals"][run & 1] += work.target[run] // PER_SUM
-    outcome["fault"] = fault if impossible == NONE else impossible
-    outcome["length"], outcome["imbalance"] = work.length[outcome["fault"]], work.imbalance
-    outcome["totals"][0] *= all_clued
-    outcome["totals"][1] *= all_clued
+def _suspend(work: Work, candidates: Masks, start: int) -> None:
+    for i in range(work.white_count):
+        candidates[start + work.whites[i]] = work.candidates[work.whites[i]]
 
 
 @helper
-def _write(work: Work, masks: NDArray[np.int16], digits: NDArray[np.int8], start: int) -> None:
+def _resume(work: Work, grids: Grids, index: int, candidates: Masks) -> None:
+    load(work, grids, index)
+    undo(work, work.trail_size)
+    for i in range(work.white_count):
+        cell = work.open_cells[i] = work.whites[i]
+        work.candidates[cell] = int(candidates[grids.starts[index] + cell])
+    work.open_count = work.white_count
+    list_open(work)
+
+
+@helper
+def _write(work: Work, masks: Masks, digits: Digits, start: int) -> None:
     for i in range(work.white_count):
         cell = work.whites[uintp(i)]
         digits[uintp(start + cell)] = LOWEST[uintp(masks[uintp(cell)])]

@@ -16,6 +16,7 @@ from pipeline.compiled.records import Int8s, Int16s, Int32s, Int64s, record_dtyp
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.grids import Grids
+from pipeline.kakuro.schemas import LEVELS
 from pipeline.kakuro.solving.masks import ALL, ANY_SUM, FITS, IMPOSSIBLE, MASKS, PER_SUM
 
 CELLS = MAX_SIDE * (MAX_SIDE + 1) + 2
@@ -49,12 +50,15 @@ class Work(Protocol):
     trail_size: int
     run_cells: Annotated[Int32s, MAX_SIDE]  # the open cells of the run in hand
     steps: int
+    sweeps: int  # how often propagation has turned from runs of one direction to the other
     conflict: int  # the run at which the last contradiction showed
 
     # Deduction
     level: int
     open_cells: Annotated[Int32s, CELLS]
     open_count: int
+    wrong_before: Annotated[Int64s, len(LEVELS)]  # by level, the candidates beyond one a cell as it begins
+    sweeps_at: Annotated[Int64s, len(LEVELS)]
     unfitted: Annotated[Int8s, RUNS]  # a run's open cells, or 0 if nothing has changed since it was fitted exactly
 
     # The exact fit of one run
@@ -68,7 +72,6 @@ class Work(Protocol):
     stamp: int  # rises with each traversal, so that the marks need no clearing
     run_stamp: Annotated[Int64s, RUNS]
     cell_stamp: Annotated[Int64s, CELLS]
-    unvisited: Annotated[Int8s, CELLS]
     visited: Annotated[Int32s, RUNS]  # the nodes in the order of their visits
     stack: Annotated[Int32s, 2 * RUNS]
     parent_cell: Annotated[Int32s, RUNS]  # the edge by which a run was reached
@@ -78,6 +81,7 @@ class Work(Protocol):
     imbalance: int  # by how much the sums of a region were found to differ
     excess: Annotated[Int32s, RUNS]
     flow: Annotated[Int8s, CELLS]
+    flow_total: Annotated[Int32s, RUNS]
     unbalanced: Annotated[Int32s, RUNS]  # the runs whose flows may miss their clues
     unbalanced_count: int
     is_unbalanced: Annotated[Int8s, RUNS]
@@ -120,7 +124,7 @@ def crossing(work: Work, cell: int, run: int) -> int:
 
 
 @helper
-def find_runs(work: Work, grids: Grids, index: int) -> None:
+def _find_runs(work: Work, grids: Grids, index: int) -> None:
     """Fill in the size of a grid, its runs in reading order, and their lengths."""
     start, cols = grids.starts[index], grids.cols[index]
     size = grids.starts[index + 1] - start
@@ -146,7 +150,7 @@ def find_runs(work: Work, grids: Grids, index: int) -> None:
 @helper
 def load(work: Work, grids: Grids, index: int) -> None:
     """Take in a grid. Each white cell starts with the digits that both of its clues and its given digit allow."""
-    find_runs(work, grids, index)
+    _find_runs(work, grids, index)
     start, cols = grids.starts[index], work.cols
     target, run_of = work.target, work.run_of
     for i in range(work.run_count):

@@ -8,6 +8,7 @@ import pytest
 import pipeline
 from benchmarks.peers import kakuro_cpsat
 from pipeline.core.errors import UsageError
+from pipeline.kakuro.solving import solver
 from tests.kakuro import boards
 from tests.kakuro.boards import SAMPLES, parse, solved
 
@@ -148,12 +149,32 @@ def test_the_budget_ends_a_search_but_never_a_deduction(tmp_path):
     check_solutions(grids, tables)
 
 
-def test_a_hopeless_search_is_undecided_and_costs_the_next_puzzle_nothing(tmp_path):
+def test_digits_are_counted_across_the_grid(tmp_path):
     """Each run of eight lacks one digit. The rows lack other digits than the columns, yet the totals agree."""
     top = ["#", *(f"{45 - lacking}\\" for lacking in (1, 2, 3, 4, 5, 6, 7, 8))]
-    hopeless = [top, *([f"\\{45 - lacking}", *"." * 8] for lacking in (2, 2, 3, 4, 5, 6, 7, 7))]
-    grids = [hopeless, parse((SAMPLES / "example.txt").read_text())]
-    assert solved(tmp_path, grids, budget=10**6)["answers"]["status"].tolist() == ["undecided", "ambiguous"]
+    block = [top, *([f"\\{45 - lacking}", *"." * 8] for lacking in (2, 2, 3, 4, 5, 6, 7, 7))]
+    grids = [block, parse((SAMPLES / "example.txt").read_text())]
+    assert solved(tmp_path, grids, budget=10**6)["answers"]["status"].tolist() == ["unsolvable", "ambiguous"]
+    assert solved(tmp_path, grids, budget=10**5)["answers"]["status"].tolist() == ["undecided", "ambiguous"]
+
+
+@pytest.mark.parametrize("quick_search", [0, solver.QUICK_SEARCH])
+def test_miscopied_grids_are_decided_as_by_cp_sat(tmp_path, monkeypatch, quick_search):
+    """With no quick search, every grid that deductions leave open meets the refutation, the solvable ones too."""
+    monkeypatch.setattr(solver, "QUICK_SEARCH", quick_search)
+    rng = random.Random(6)
+    grids = [boards.miscopied(rng, 7) for _ in range(200)]
+    tables = solved(tmp_path, grids)
+    assert verdicts(tables["answers"]) == list(map(kakuro_cpsat.solve, grids))
+    check_solutions(grids, tables)
+
+
+def test_larger_miscopied_grids_are_all_decided(tmp_path):
+    rng = random.Random(7)
+    grids = [boards.miscopied(rng) for _ in range(1000)]
+    tables = solved(tmp_path, grids)
+    assert "undecided" not in tables["answers"]["status"].tolist()
+    check_solutions(grids, tables)
 
 
 def test_a_small_budget_gives_the_right_status_or_none(tmp_path):
@@ -189,6 +210,7 @@ SQUARE = "# {}\\ {}\\ \n \\{} {} {} \n \\{} . ."
         ("# 5\\ 5\\ #\n\\9 3 3 .", "row 1 across, clue 9, at (1, 0): the given digit 3 is repeated"),
         (SQUARE.format(12, 6, 4, 9, ".", 14), "row 1 across, clue 4, at (1, 0): no combination of 2 holds the given 9"),
         (SQUARE.format(10, 10, 9, ".", ".", 12), "the across clues add up to 21 and the down clues to 20"),
+        ("# 4\\ 6\\ \n \\8 . . \n # . .", "leave 2 for row 2 across, no clue, at (2, 0), but 2 different digits"),
         (SQUARE.format(17, 3, 4, ".", ".", 16), "no digits fit both it and the runs that cross it"),
     ],
 )
