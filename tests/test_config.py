@@ -46,7 +46,11 @@ def test_a_config_saved_on_windows_works_from_another_folder(project):
     project.config.write_bytes(("\ufeff" + GOOD + "    tables: answers\n").replace("\n", "\r\n").encode())
     project.write("a.txt", MENDELEEV)
     assert project.run()["solved"] == 1
-    assert {path.name for path in (project.out / "names").iterdir() if path.is_dir()} == {"answers", "rejects"}
+    assert {path.name for path in (project.out / "names").iterdir() if path.is_dir()} == {
+        "answers",
+        "rejects",
+        "changes",
+    }
 
 
 def test_an_element_table_among_the_sources_is_no_puzzle(project):
