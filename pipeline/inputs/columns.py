@@ -28,7 +28,9 @@ def with_columns(puzzles: pd.DataFrame, metadata: pd.DataFrame, columns: pa.Tabl
     given = pd.DataFrame(
         {
             "puzzle": puzzles["puzzle"].array.take(row),
-            "key": pd.Categorical.from_codes(key_codes[column], pd.Index(names, dtype="str")),
+            "key": pd.Categorical.from_codes(
+                key_codes[column], pd.Index(names, dtype="str")
+            ).remove_unused_categories(),
             "value": pd.array(values.take(column * len(codes) + row), dtype="str"),
         }
     )

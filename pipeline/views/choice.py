@@ -1,20 +1,25 @@
 """Choosing and ordering a collection's puzzles in SQL, by their answers and their metadata."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import duckdb
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.core.errors import UsageError
-from pipeline.core.schema import Table
+from pipeline.core.parallel import in_parallel
+from pipeline.core.schema import METADATA, Table
 from pipeline.inputs.text import Offsets
+from pipeline.runner.manifest import Part
 from pipeline.runner.output import Output
 from pipeline.views.database import database, dataset
 
 QUOTED = re.compile(r"""(?:"[^"]*")+|(?:'[^']*')+""")
-NUMBER = r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?"
+NUMBER = r"^-?(0|[1-9][0-9]{0,17})(\.[0-9]+)?$"
 
 
 @dataclass(frozen=True)
@@ -38,15 +43,14 @@ def rows_chosen(output: Output, choice: Choice) -> Offsets:
         raise UsageError(f"expected a limit of 0 or more, found {choice.limit}")
     if not (choice.where or choice.order_by or choice.distinct):
         return np.arange(output.manifest.rows("answers"))[: choice.limit]
-    text = f"{choice.where} {choice.order_by}".lower()
-    tables = [name for name in output.manifest.tables if name in text or name in ("answers", "metadata")]
-    with database({"main": {name: dataset(output, name) for name in tables}}) as connection:
-        # Levels and statuses sort and compare in their own order, as they do in `read_table`.
-        ranked = [f"CAST({c.name} AS ENUM{c.categories!r}) AS {c.name}" for c in schema.columns if c.categories]
-        rows = connection.sql(f"SELECT * REPLACE ({', '.join(ranked)}), row_number() OVER () - 1 AS _row FROM answers")
-        if "metadata" in tables:
-            rows = _with_metadata(connection, rows, text, schema.names)
-        rows = rows.set_alias("answers")
+    text = f"{choice.where} {choice.order_by} {'fingerprint puzzle' * choice.distinct}".lower()
+    candidates, keys = _candidates(output, text)
+    # Levels and statuses sort and compare in their own order, as they do in `read_table`.
+    types = {column.name: f"ENUM{column.categories!r}" for column in schema.columns if column.categories}
+    ranked = ", ".join(f"{name}::{types[name]} AS {name}" for name in types if name in candidates.column_names)
+    others = {name: dataset(output, name) for name in output.manifest.tables if name in text}
+    with database({"main": others}) as connection, _naming_columns([*schema.names, *keys]):
+        rows = connection.from_arrow(candidates).select(f"* REPLACE ({ranked})" if ranked else "*").set_alias("answers")
         rows = rows.filter(_with_categories(choice.where, schema)) if choice.where else rows
         order = f"{choice.order_by}\n, _row" if choice.order_by else "_row"
         if choice.distinct:
@@ -64,21 +68,52 @@ def _with_categories(condition: str, schema: Table) -> str:
     return QUOTED.sub(lambda quoted: quoted[0] + types.get(quoted[0], ""), condition)
 
 
-def _with_metadata(
-    connection: duckdb.DuckDBPyConnection, rows: duckdb.DuckDBPyRelation, text: str, taken: Collection[str]
-) -> duckdb.DuckDBPyRelation:
-    """A column for each key that `text` may name, in any letter case. One that holds only numbers is numeric."""
-    keys = [key for (key,) in connection.sql("SELECT DISTINCT lower(key) FROM metadata").fetchall()]
-    names = {key: column_of(key, taken).replace('"', '""') for key in keys if key and key != "_row"}
-    columns = []
-    for key in (key for key, name in names.items() if name in text):
-        own = f"lower(key) = {duckdb.ConstantExpression(key)}"
-        kinds = f"bool_and(regexp_full_match(value, '{NUMBER}')), bool_or('.' IN value)"
-        [(is_number, has_fraction)] = connection.sql(f"SELECT {kinds} FROM metadata WHERE {own}").fetchall()
-        type_name = "VARCHAR" if not is_number else "DOUBLE" if has_fraction else "BIGINT"
-        columns.append(f'CAST(min(value) FILTER ({own}) AS {type_name}) AS "{names[key]}"')
-    if not columns:
-        return rows
-    return rows.join(
-        connection.sql(f"SELECT puzzle, {', '.join(columns)} FROM metadata GROUP BY puzzle"), "puzzle", "left"
+@contextmanager
+def _naming_columns(names: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except duckdb.BinderException as error:
+        raise UsageError(f"{str(error).splitlines()[0]}\nThe columns are: {', '.join(names[:100])}") from None
+
+
+def _candidates(output: Output, text: str) -> tuple[pa.Table, list[str]]:
+    """Every puzzle's `_row`, with those columns that `text` may name; and the column of each key of the metadata.
+
+    The join goes part by part, which costs a fraction of one join on a million ids.
+    """
+    names = output.schema("answers").names
+    has_metadata = "metadata" in output.manifest.tables
+    metadata_files = (
+        {part.key: file for file, part in output.manifest.files("metadata").items()} if has_metadata else {}
     )
+    keys: dict[str, None] = {}
+
+    def of_part(item: tuple[str, Part]) -> pa.Table:
+        file, part = item
+        answers = output.read_part(file, [name for name in names if name in text or name == "puzzle"])
+        if part.key not in metadata_files:
+            return answers
+        metadata = output.read_part(metadata_files[part.key], coded=METADATA.names).unify_dictionaries()
+        ids, key, value = (column.combine_chunks() for column in metadata.columns)
+        columns = [column_of(name.lower(), names) for name in key.dictionary.to_pylist()]
+        keys.update(dict.fromkeys(columns))
+        for column in dict.fromkeys(
+            name for name in columns if name and name != "_row" and name.replace('"', '""') in text
+        ):
+            own = np.flatnonzero(np.equal(columns, column)[key.indices.to_numpy()])
+            places = pc.index_in(answers["puzzle"], ids.take(own).dictionary_decode())
+            answers = answers.append_column(column, value.take(pa.array(own).take(places)).cast(pa.string()))
+        return answers
+
+    parts = in_parallel(of_part, output.manifest.files("answers").items())
+    table = pa.concat_tables(parts, promote_options="default")
+    columns = {name: table[name] if name in names else _typed(table[name]) for name in table.column_names}
+    return pa.table(columns | {"_row": np.arange(len(table))}), sorted(keys)
+
+
+def _typed(values: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Metadata is text, in which 10 comes before 9. Values that are all numbers become numbers; 007 is none."""
+    distinct = pc.unique(values)
+    if not pc.all(pc.match_substring_regex(distinct, NUMBER)).as_py():
+        return values
+    return values.cast(pa.float64() if pc.any(pc.match_substring(distinct, ".")).as_py() else pa.int64())

@@ -30,6 +30,7 @@ from pipeline.views.traces import stored_tables
 LEFT_OUT = "source", "position", "line"
 MOST_KEYS = 1000
 ROWS_AT_ONCE = 2048
+SORT_MEGABYTES = 500
 
 
 def export(config: Config, collection: str, choice: Choice, out: str | PathLike[str], overwrite: bool = False) -> int:
@@ -122,7 +123,7 @@ class _Export:
         texts = self.writer.texts(ids, to_frame(own))
         if self.as_text:
             facts: dict[str, list[tuple[str, str]]] = {}
-            for puzzle, key, value in zip(*metadata.to_pydict().values(), strict=True):
+            for puzzle, key, value in zip(*metadata.cast(METADATA.arrow).to_pydict().values(), strict=True):
                 facts.setdefault(puzzle, []).append((key, value))
             headings = (
                 heading(title, facts.get(id_, ())) for id_, title in zip(ids, answers["title"].to_pylist(), strict=True)
@@ -131,7 +132,9 @@ class _Export:
         columns = {TEXT: texts, **dict(zip(answers.column_names, answers.columns, strict=True))}
         for key, name in self.keys.items():
             values = metadata.filter(pc.equal(metadata["key"], key))
-            columns[name] = values["value"].take(pc.index_in(answers["puzzle"], values["puzzle"].combine_chunks()))
+            columns[name] = values["value"].take(
+                pc.index_in(answers["puzzle"], values["puzzle"].cast(pa.string()).combine_chunks())
+            )
         return pa.table({name: columns[name] for name in self.schema.names}, self.schema)
 
 
@@ -140,7 +143,7 @@ def _in_order(export: _Export) -> tuple[pa.Schema, Iterator[pa.Table]]:
         # DuckDB sorts on disk what does not fit in memory. It knows columns by number, as it minds no letter case.
         fields = [field.with_name(f"c{number}") for number, field in enumerate(export.schema)]
         schema = pa.schema([*fields, pa.field("rank", pa.int64())])
-        with TemporaryFile() as spill, database({}) as connection:
+        with TemporaryFile() as spill, database({}, SORT_MEGABYTES) as connection:
             with pa.ipc.new_stream(spill, schema) as writer:
                 for table, ranks in export.tables():
                     writer.write_table(pa.table([*table.columns, ranks], schema=schema))

@@ -39,21 +39,26 @@ def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
 
 
 def adjacent_rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
-    """As `rows_of`, for a reader's table, in which each puzzle's rows are adjacent: reading stops after the last."""
+    """As `rows_of` with `puzzle` coded, for a reader's table. There a puzzle's rows are adjacent, so it stops early."""
+    wanted, seen = pa.array(puzzles, pa.string()), np.zeros(len(puzzles), bool)
     schema = output.schema(table).arrow
-    found, wanted, seen = [], pa.array(puzzles, pa.string()), set()
+    schema = schema.set(at := schema.names.index("puzzle"), pa.field("puzzle", pa.dictionary(pa.int32(), pa.string())))
+    found = []
     for name in files_of(output, table, puzzles[0]):
         with output.opened(name, coded=["puzzle"]) as file:
-            ids, is_wanted = pa.array([], pa.string()), np.empty(0, bool)
-            for rows in file.iter_batches(ROWS_AT_ONCE, use_threads=False):
+            ids, places = wanted[:0], np.empty(0, np.int32)
+            for rows in file.iter_batches(ROWS_AT_ONCE, columns=schema.names, use_threads=False):
                 if not ids.equals(rows["puzzle"].dictionary):
                     ids = rows["puzzle"].dictionary
-                    is_wanted = pc.is_in(ids, wanted).to_numpy(False)
+                    places = pc.index_in(ids, wanted).fill_null(-1).to_numpy()
                 codes = rows["puzzle"].indices.to_numpy()
-                if is_wanted[codes.min() : codes.max() + 1].any():
-                    found.append(rows.filter(is_wanted[codes]).cast(schema))
-                    seen.update(pc.unique(found[-1]["puzzle"]).to_pylist())
-                if len(seen) == len(puzzles) and not is_wanted[codes[-1]]:
+                if places[codes.min() : codes.max() + 1].max() >= 0:
+                    owners = places[codes]
+                    kept = owners[owners >= 0]
+                    seen[kept] = True
+                    coded = pa.DictionaryArray.from_arrays(kept, wanted)
+                    found.append(rows.filter(owners >= 0).set_column(at, "puzzle", coded).cast(schema))
+                if seen.all() and places[codes[-1]] < 0:
                     break
     return pa.Table.from_batches(found, schema)
 

@@ -50,7 +50,9 @@ def test_the_tables_are_the_puzzles_own_rows(long):
     assert (explanation.status, explanation.verdict) == ("solved", "name DEED")
     for name in "circles", "valid", "answers":
         stored = pd.read_parquet(long / "out/names" / name).query("puzzle == 'long.txt#25000'")
-        pd.testing.assert_frame_equal(explanation.tables[name], stored.reset_index(drop=True), check_dtype=False)
+        pd.testing.assert_frame_equal(
+            explanation.tables[name], stored.reset_index(drop=True), check_dtype=False, check_categorical=False
+        )
 
 
 def test_solves_again_what_was_not_written(tmp_path, long, long_text):
