@@ -22,7 +22,7 @@ PAGE = re.compile(
     rb"(?:[ \t]*\[?end\]?[ \t]*\n)?" % SECTIONS
 )
 SECTION = re.compile(rb"\n[ \t]*\[?(%b)\]?[ \t]*(?=\n)" % SECTIONS)
-FIELD = re.compile(r"\n[ \t]*(\w+)[ \t]+(.*\S)")
+FIELD = re.compile(r"\n[ \t]*(\w++)[ \t]++(.*\S)")
 SETTINGS = {"puzzle", "variant", "unit", "rows", "cols", "size"}
 """Keys that say how to read or draw the page, and so are no metadata."""
 

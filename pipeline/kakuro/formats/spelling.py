@@ -204,7 +204,7 @@ def _read_grid(
         )
         if fault != FINE:
             return fault, begin, stop, cols, white, 0
-    down = across = False
+    down = across = pairs[out, 0] > 0  # the corner has no sum
     for at in range(out, out + cols):
         down, across = down | (pairs[at, 0] > 0), across | (pairs[at, 1] > 0)
     at, end = out + cols, out + rows * cols
