@@ -101,7 +101,7 @@ def with_text_column(kinds: Sequence[Kind], chunks: Iterable[Chunk], named: str 
         found = [name for name in names if name == named] or [n for n in names if n.strip().lower() == named.lower()]
     else:
         found = [n for n in names if any(is_puzzle(kinds, cell) for cell in first_cells(first.table[n]))]
-        found = [TEXT] if TEXT in found else found or names[: names != [""] and len(names) == 1]
+        found = [TEXT] if TEXT in found else found
     if len(found) == 1:
         return found[0], chain([first], chunks)
     if len(first.faults) == len(first.table):

@@ -5,6 +5,12 @@ from pipeline.kakuro.charts import CHARTS
 from pipeline.kakuro.options import GeneratorOptions, Options
 from pipeline.kakuro.schemas import SCHEMAS
 
+ONE_LINE = rb"""(?ix)
+      (\?\S{0,200} | pzprv3[.\d]*SLASH) kakuro\w{0,5} SLASH \S{0,40}? \d+ SLASH \d  # puzz.link, or a folded pzprv3 file
+    | kakuro\.html\?
+    | \[\ *\[\ *0 [^][]*+ \]\ *,\ *\[  # a list of lists
+""".replace(b"SLASH", b"(/|%2F)")
+
 KIND = Kind(
     name="kakuro",
     schemas=SCHEMAS,
@@ -19,7 +25,7 @@ KIND = Kind(
     drawings=Lazy("pipeline.kakuro.drawing:drawings"),
     charts=CHARTS,
     generator=Generator(GeneratorOptions, Lazy("pipeline.kakuro.generator:make"), GeneratorOptions.chunk),
-    one_line=rb"(?i)\?\S{0,200}kakuro\w{0,5}(/|%2F)|kakuro\.html\?|pzprv3[.\d]*(/|%2F)|\[ *\[ *0[^][]*+\] *, *\[",
+    one_line=ONE_LINE,
     saved_games=Lazy("pipeline.kakuro.interactive.sources:saved_games"),
     writer=Writer("cells", Lazy("pipeline.kakuro.writer:texts")),
     book="pipeline.kakuro.book",

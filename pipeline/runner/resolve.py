@@ -50,7 +50,7 @@ class Resolver:
                 found += self._named(os.fspath(given))
             else:
                 found.append(_of_object(given, {each.name for each in found}))
-        return [replace(each, text_column=self.text_column or each.text_column) for each in _distinct(found)]
+        return [replace(each, text_column=each.text_column or self.text_column) for each in _distinct(found)]
 
     @cached_property
     def config(self) -> "Config":
@@ -209,7 +209,7 @@ def _members(archive: Input, names: set[str] | None, path: str) -> list[Input]:
 def _of_object(given: Any, taken: set[str]) -> Input:
     import pandas as pd
 
-    from pipeline.inputs.tables import arrow_of
+    from pipeline.inputs.tables import TEXT, arrow_of
 
     is_table = isinstance(given, pd.DataFrame | pd.Series)
     if not (is_table or hasattr(given, "read")):
@@ -217,7 +217,9 @@ def _of_object(given: Any, taken: set[str]) -> Input:
         raise UsageError(f"expected a path, an open file, a DataFrame or a Series of puzzles, found {found}")
     stem = "table" if is_table else _name_of(given)
     name = next(name for n in range(1, len(taken) + 2) if (name := stem + f"~{n}" * (n > 1)) not in taken)
-    return Input(name, arrow_of(given)) if is_table else Input.of_stream(name, given)
+    if not is_table:
+        return Input.of_stream(name, given)
+    return Input(name, arrow_of(given), text_column=TEXT if isinstance(given, pd.Series) else None)
 
 
 def _name_of(stream: IO[Any]) -> str:

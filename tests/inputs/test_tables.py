@@ -81,6 +81,13 @@ def test_puzzles_of_one_line_and_tables_with_no_header():
     assert verdicts(made) == expected("names")
 
 
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("more", [{}, {"n": 1}])
+def test_a_table_of_something_else_is_one_reject(name, more):
+    written(name, tabled(name, [{"file": "pzprv3/a.txt", **more}] * 9))
+    assert len(faults(pipeline.solve(name, "kakuro"))) == 1
+
+
 def test_json_lines_with_a_bad_line_and_fields_that_differ():
     first, second = texts("names")[:2]
     lines = [json.dumps({"id": 1, "grid": first, "tags": ["é", 2]}), "", '{"grid": "0', "[]"]
