@@ -31,6 +31,7 @@ from pipeline.kakuro.schemas import DIRECTIONS
 CELL, NUMBERING = 40, 20
 BOX_CHARACTERS = 6  # of a cell on the printed board, with its left wall
 DIFFERS, BROKEN = Pen(Ink.DOUBT_WASH, Ink.DOUBT, 0.5), Pen(stroke=Ink.BAD, weight=2)
+STYLE = Pen(stroke=Ink.FAINT, weight=2)
 CAPTIONS = "One solution", "Another solution"
 
 Digits = Mapping[Place, int]
@@ -43,6 +44,7 @@ def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
     digits_of = rows_by_puzzle(tables["solutions"], "number", "r", "c", "digit")
     runs_of = rows_by_puzzle(tables["runs"], "direction", "length", "clue")
     violations_of = rows_by_puzzle(tables["violations"], "rule", "r", "c")
+    of_style = set(tables["violations"].query("style_only == True")["rule"])
     for puzzle in tables["answers"]["puzzle"]:
         solutions: list[dict[Place, int]] = [{}, {}]
         for number, r, c, digit in digits_of(puzzle):
@@ -50,7 +52,7 @@ def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
         broken: dict[Place, tuple[int, ...]] = {}
         for rule, r, c in sorted(set(violations_of(puzzle))):
             broken[r, c] = (*broken.get((r, c), ()), rule)
-        yield _drawing(grid_of[puzzle], list(filter(None, solutions)), broken, runs_of(puzzle))
+        yield _drawing(grid_of[puzzle], list(filter(None, solutions)), broken, of_style, runs_of(puzzle))
 
 
 def grid_panel(grid: Grid, solution: Grid | None = None) -> Panel:
@@ -60,10 +62,12 @@ def grid_panel(grid: Grid, solution: Grid | None = None) -> Panel:
     return Panel("", CELL * len(grid[0]), CELL * len(grid), layers)
 
 
-def _drawing(grid: Grid, solutions: Sequence[Digits], broken: Broken, runs: list[tuple[str, int, int]]) -> Drawing:
+def _drawing(
+    grid: Grid, solutions: Sequence[Digits], broken: Broken, of_style: Set[int], runs: list[tuple[str, int, int]]
+) -> Drawing:
     rows, cols = len(grid), len(grid[0])
     differing = {place for place, _ in solutions[0].items() - solutions[1].items()} if solutions[1:] else set()
-    printed, flags = _printed(grid), _flags(rows, cols, broken)
+    printed, flags = _printed(grid), _flags(rows, cols, broken, of_style)
     written = [_written(grid, digits, differing) for digits in solutions]
     answers = list(zip(CAPTIONS if differing else [""], written, strict=False))
 
@@ -73,6 +77,9 @@ def _drawing(grid: Grid, solutions: Sequence[Digits], broken: Broken, runs: list
 
     key: Line = [("!n", Ink.BAD), (" the cell below breaks rule n", Ink.PLAIN)]
     rules = sorted(set(chain.from_iterable(broken.values())))
+    legend = [
+        (STYLE, f"{BREACHES[rule]} (style only)") if rule in of_style else (BROKEN, BREACHES[rule]) for rule in rules
+    ]
     return Drawing(
         sketches={
             "cells": _board_lines(grid),
@@ -81,7 +88,7 @@ def _drawing(grid: Grid, solutions: Sequence[Digits], broken: Broken, runs: list
             "violations": chain(_board_lines(grid, broken=broken), [key]) if broken else [],
         },
         panels=[panel(caption, digits, flags) for caption, digits in answers] or [panel("", flags)],
-        legend=[(DIFFERS, "the solutions differ")] * bool(differing) + [(BROKEN, BREACHES[rule]) for rule in rules],
+        legend=[(DIFFERS, "the solutions differ")] * bool(differing) + legend,
         stages={
             "cells": [panel("")],
             "solutions": [panel(caption, digits) for caption, digits in answers],
@@ -106,10 +113,10 @@ def _written(grid: Grid, digits: Digits, differing: Set[Place] = frozenset()) ->
     return TileMap(sprites, cols, CELL)
 
 
-def _flags(rows: int, cols: int, broken: Broken) -> TileMap:
+def _flags(rows: int, cols: int, broken: Broken, of_style: Set[int]) -> TileMap:
     sprites: list[Sprite | None] = [None] * (rows * cols)
     for (r, c), rules in broken.items():
-        sprites[r * cols + c] = _flag(rules)
+        sprites[r * cols + c] = _flag(rules, STYLE if of_style >= set(rules) else BROKEN)
     return TileMap(sprites, cols, CELL)
 
 
@@ -134,12 +141,12 @@ def _digit(digit: int, differs: bool) -> Sprite:
 
 
 @cache
-def _flag(rules: tuple[int, ...]) -> Sprite:
+def _flag(rules: tuple[int, ...], pen: Pen) -> Sprite:
     """A frame around a cell at fault, with the rules' numbers in the corner that no clue takes."""
     text = ",".join(map(str, rules))
     width = 6 + 5 * len(text)
     number = Label(Font(10, Ink.PAPER, bold=True), width / 2, 6, text)
-    return Sprite([Box(BROKEN, 1, 1, CELL - 2, CELL - 2), Box(Pen(Ink.BAD), 0, 0, width, 12), number])
+    return Sprite([Box(pen, 1, 1, CELL - 2, CELL - 2), Box(Pen(pen.stroke), 0, 0, width, 12), number])
 
 
 @lru_cache(1024)

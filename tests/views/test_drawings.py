@@ -64,7 +64,7 @@ def test_a_broken_rule_is_marked_at_its_cell(explained):
     explanation = explained(ONE_WAY)
     assert "  +-----+!4---+-----+\n1 |XX\\3 |" in re.sub(r"(?<=\+) {4}.*", "", str(explanation))
     assert labels(explanation.drawing.panels[0], 10) == {(1, 1): "4"}
-    assert [meaning for _, meaning in explanation.drawing.legend] == ["rule 4: (1, 1) is not black"]
+    assert [meaning for _, meaning in explanation.drawing.legend] == ["rule 4: (1, 1) is not black (style only)"]
 
 
 def test_an_unsolvable_kakuro_shows_its_totals_and_no_digit(explained):

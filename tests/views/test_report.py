@@ -162,6 +162,7 @@ def test_filters_and_order_survive_back_and_reload(opened, kinds):
 def test_charts_count_puzzles_and_lead_to_them(opened, kinds):
     page = opened(kinds, "#collection=grids")
     assert bars(page, "Levels") == {"easy": 11}
+    assert sum(bars(page, "Ratings").values()) == 11
     assert bars(page, "Broken rules") == {
         "rule 3: cut off from the rest": 1,
         "rule 4: (1, 1) is not black": 11,
@@ -169,6 +170,19 @@ def test_charts_count_puzzles_and_lead_to_them(opened, kinds):
     }
     page.get_by_role("link", name="3 \N{MULTIPLICATION SIGN} 6").click()
     expect(page.locator(".list:visible tbody th")).to_have_text(["grids.txt#2"])
+
+
+def test_the_bins_of_a_chart_agree_with_the_list(opened, tmp_path):
+    (tmp_path / "config.yaml").write_text("raw: raw\nprocessed: out\ncollections:\n  k: {kind: kakuro, files: '*'}\n")
+    for level in "easy", "medium":
+        pipeline.generate("kakuro", tmp_path / f"raw/{level}.txt", 20, seed=1, level=level)
+    pipeline.run(tmp_path / "config.yaml")
+    page, ratings = opened(tmp_path), pipeline.read_table("k", "answers", tmp_path / "config.yaml")["rating"]
+    bins = bars(page, "Ratings")
+    assert bins == {label: ratings.between(*map(float, label.split(" to ")), inclusive="left").sum() for label in bins}
+    assert sum(bins.values()) == 40
+    page.get_by_role("link", name=(fullest := max(bins, key=bins.get))).click()
+    expect(page.locator("output")).to_contain_text(f" of {bins[fullest]}")
 
 
 def test_the_graph_has_a_users_stage_which_opens(opened, kinds):
