@@ -99,7 +99,7 @@ def repairs(cells: pd.DataFrame, budget: int = DEFAULT_BUDGET, keep_clues: bool 
 def repair(grid: Grid, budget: int = DEFAULT_BUDGET, keep_clues: bool = False) -> Repair:
     """With `keep_clues`, an ambiguous grid gets givens and no changed clues."""
     variants = Variants(grid, budget)
-    [original] = variants.solve([{}])
+    [original] = variants.solve([{}], steps=budget)
     status = schema.STATUSES[original.status]
     is_hopeless = len(variants.gaps({})) > 2 or not all(map(variants.sums, variants.cells_of))
     if original.status == SOLVED or is_hopeless:

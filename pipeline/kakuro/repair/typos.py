@@ -49,7 +49,7 @@ def one_slip(variants: Variants) -> list[Trial]:
     gaps = variants.gaps({})
     clues = {run: variants.balancing_clues(run, gaps) for run in variants.cells_of}
     # Where the totals leave a choice, one trial without the clue rules out all its values at once.
-    for trial in variants.solve(({run: 0} for run in list(clues) if len(clues[run]) > 1), search=False):
+    for trial in variants.solve(({run: 0} for run in list(clues) if len(clues[run]) > 1), steps=0):
         if trial.status == UNSOLVABLE:
             del clues[next(iter(trial.edit))]
     edits = [{run: clue} for run in clues for clue in clues[run]]
@@ -74,7 +74,7 @@ def two_clues(variants: Variants, suspects: list[int]) -> list[Trial]:
         others.remove(run)
         partners = [
             next(reversed(trial.edit))
-            for trial in variants.solve(({run: 0, other: 0} for other in sorted(others)), search=False)
+            for trial in variants.solve(({run: 0, other: 0} for other in sorted(others)), steps=0)
             if trial.status != UNSOLVABLE
         ]
         gaps = {clue: variants.gaps({run: clue}) for clue in variants.sums(run) if clue != variants.values[run]}

@@ -98,17 +98,20 @@ class Variants:
         yield
         self.steps_left += reserve
 
-    def solve(self, edits: Iterable[Edit], search: bool = True) -> Iterator[Trial]:
-        """A trial for each edit, until the budget ends. A variant costs its search steps and a step for each cell."""
+    def solve(self, edits: Iterable[Edit], steps: int | None = None) -> Iterator[Trial]:
+        """A trial for each edit, until the budget ends. A variant costs its search steps and a step for each cell.
+
+        `steps` limits the search for each, in place of its share of the budget; with 0 only deductions are made.
+        """
         edits = iter(edits)
         while batch := list(islice(edits, max(1, min(BATCH_GRIDS, BATCH_CELLS // self.size)))):
             if self.steps_left < 0:
                 self.is_complete = False
                 return
-            outcomes, first, second = solve_grids(self._grids(batch), self._steps_each if search else 0)
+            outcomes, first, second = solve_grids(self._grids(batch), self._steps_each if steps is None else steps)
             self.steps_left -= int(outcomes["steps"].sum()) + len(batch) * self.size
             statuses, levels = outcomes["status"].tolist(), outcomes["level"].tolist()
-            self.is_complete &= not search or UNDECIDED not in statuses
+            self.is_complete &= steps == 0 or UNDECIDED not in statuses
             yield from map(Trial, batch, statuses, levels, first.reshape(-1, self.size), second.reshape(-1, self.size))
 
     def proven(self, edits: Iterable[Edit]) -> list[Trial]:

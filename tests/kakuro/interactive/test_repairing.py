@@ -12,7 +12,7 @@ MISTYPED = WELL_MADE.replace("21", "22")
 def test_the_panel_offers_each_proposal_and_applies_one():
     first, second, *_ = repair(only(MISTYPED)).proposals
     assert str(first) in seen(Editor(saved(MISTYPED)))[1]
-    _, panel = seen(Editor(saves.load("p")), "n", "f")
+    _, panel = seen(Editor(saves.load("p")), "left", "n", "f")  # the first key waits for the solver
     assert saves.load("p").game.grid == second.grid
     assert "one solution" in panel
     assert "Repair" not in panel
