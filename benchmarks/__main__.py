@@ -14,6 +14,7 @@ AREAS = [
     "scheduled",
     "stored",
     "views",
+    "tables_and_archives",
     "pages",
     "interactive",
     "kakuro_generator",

@@ -84,7 +84,7 @@ def test_puzzles_of_one_line_and_tables_with_no_header():
 @pytest.mark.parametrize("name", TABLES)
 @pytest.mark.parametrize("more", [{}, {"n": 1}])
 def test_a_table_of_something_else_is_one_reject(name, more):
-    written(name, tabled(name, [{"file": "pzprv3/a.txt", **more}] * 9))
+    written(name, tabled(name, [{"file": "a/pzprv3/a.txt", **more}] * 9))
     assert len(faults(pipeline.solve(name, "kakuro"))) == 1
 
 
