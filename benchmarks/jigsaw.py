@@ -1,11 +1,17 @@
 """Jigsaws beside the plain Python solver, and the paths that nobody tunes."""
 
+import cProfile
 import gzip
 import re
+import time
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
+from types import CodeType
 
 import pipeline
 from benchmarks.peers import jigsaw_plain
@@ -17,6 +23,7 @@ from pipeline.jigsaw import picture
 from pipeline.jigsaw.options import SEPARATOR, GeneratorOptions, Options
 from pipeline.jigsaw.record import KIND
 from pipeline.runner.tables import made_tables
+from tests.jigsaw.samples import cut, sheet, shuffled, written
 
 ONE_BATCH, LARGE = KIND.batch_bytes // GeneratorOptions().puzzle_bytes, 10_000
 SAMPLE = Path(__file__).parents[1] / "data/raw/jigsaw/example.txt"
@@ -68,6 +75,40 @@ def in_memory(yardstick: float) -> None:
         pixel = answers_seconds(made(count, size=size, tile_size=tile_size), 3) / (count * rows * cols * tile_size**2)
         ratio = f"{pixel / (each / 14_400):.2f} of the small puzzles' time"
         report(f"answers from memory, {size} tiles of {tile_size}", f"{pixel * 1e9:.2f} ns CPU a pixel", ratio)
+
+
+def profile(yardstick: float) -> None:
+    """Where the time of one batch goes, from bytes in memory to every checked table."""
+    text, setup = made(ONE_BATCH), KIND.setup(Options(), {})
+    laps: list[tuple[str, float]] = []
+
+    def build() -> None:
+        laps[:] = [("", time.thread_time())]
+        batch, tables = Batch.of(KIND, [Piece("a", text)]), set(KIND.default_tables)
+        list(made_tables(KIND, batch, setup, tables, finished=lambda step: laps.append((step, time.thread_time()))))
+
+    cpu_seconds(build)
+    for (_, start), (step, end) in pairwise(laps):
+        report(f"stage {step}", f"{(end - start) / ONE_BATCH * 1e6:.1f} µs CPU a puzzle")
+    with cProfile.Profile(time.thread_time) as profiler:
+        build()
+    calls = [(entry.code, entry.inlinetime) for entry in profiler.getstats() if isinstance(entry.code, CodeType)]
+    seconds = sum(own for code, own in calls if Path(code.co_filename).parent.name == "kernels")
+    compare("of all that, the kernels", seconds / ONE_BATCH, yardstick)
+
+
+def random_edges(count: int = 1000) -> None:
+    """Edges that are left to chance match in many ways, so each of these puzzles needs a search and a proof."""
+    random = Random(SEED)
+    for side in 12, 15:
+        text = written(*(shuffled(random, cut(sheet(random, side, side, 10), 10)) for _ in range(count)))
+        with TemporaryDirectory() as scratch:
+            (file := Path(scratch, "a.txt")).write_text(text)
+            start = time.process_time()
+            statuses = Counter(pipeline.solve(file)["answers"]["status"])
+            each = f"{(time.process_time() - start) / count * 1e3:.1f} ms CPU a puzzle"
+        found = f"{statuses['undecided']} undecided, {statuses['ambiguous']} ambiguous"
+        report(f"random edges, {count:,} puzzles of {side}x{side} tiles", each, found)
 
 
 def run_seconds(root: Path) -> float:
@@ -122,6 +163,8 @@ def main() -> None:
     report("plain Python yardstick, 144 tiles", f"{yardstick * 1e6:,.0f} µs CPU a puzzle")
     one_small_puzzle()
     in_memory(yardstick)
+    profile(yardstick)
+    random_edges()
     whole_runs(yardstick)
     one_huge_puzzle()
 

@@ -84,7 +84,7 @@ class Batch:
     def lines(self, index: Offsets, offsets: Offsets) -> Offsets:
         """The line numbers, in their files, of an offset into each of the puzzles `index`. In a table, the rows."""
         text = self._text_of[index]
-        if self._rows is not None:
+        if self._rows is not None or (offsets == self.bounds[text]).all():
             return self._of_texts("line")[text]
         lines, above = np.split(lines_before(self.data, np.append(offsets, self.bounds[text])), 2)
         return lines - above + self._of_texts("line")[text]

@@ -60,7 +60,7 @@ def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
         if puzzle in pictures:
             yield _solved(sketches, placements_of(puzzle), pictures[puzzle], tiles[0].size - 2)
         else:
-            yield Drawing(sketches, [_loose_panel(tiles, blamed)], [(BLAMED, "named in the reason")] * bool(blamed))
+            yield Drawing(sketches, [_loose_panel(tiles, blamed)], [(BLAMED, "suspect")] * bool(blamed))
 
 
 def _solved(
@@ -128,7 +128,7 @@ def _tile_lines(tiles: list[Tile], blamed: set[int]) -> list[Line]:
         lines[0].append((f"!{tile}".ljust(pitch), Ink.BAD) if tile in blamed else (f"{tile:<{pitch}}", Ink.SOLID))
         for line, row in zip(lines[1:], _pixel_lines(pixels), strict=True):
             line += [*row, (" " * (pitch - size), Ink.PLAIN)]
-    return lines + [[("!", Ink.BAD), (" named in the reason", Ink.PLAIN)]] * bool(blamed)
+    return lines + [[("!", Ink.BAD), (" marks a suspect", Ink.PLAIN)]] * bool(blamed)
 
 
 def _lone_lines(edges: list[tuple[int, int]]) -> list[Line]:

@@ -37,7 +37,7 @@ def pack_tiles(tiles: pd.DataFrame) -> tuple[Grouped, Packed]:
     size = sizes[first[:-1]]
     _refuse(tiles, "tiles", sizes != size.repeat(counts), "expected the size of the puzzle's other tiles")
     size = size.astype(np.int64)
-    bitmaps = _bitmaps(tiles, "tiles", Bitmaps.blank(size * counts, size), first)
+    bitmaps = _bitmaps(tiles, "tiles", size, size, first)
     return grouped, Packed(size, first, bitmaps.start, ids, by_id, bitmaps.strips)
 
 
@@ -58,8 +58,7 @@ def pack_pictures(pictures: pd.DataFrame) -> Bitmaps:
     require(pictures, "pictures", ["puzzle", "height", "width", "pixels"], height=sides, width=sides)
     _refuse(pictures, "pictures", pictures["puzzle"].duplicated().to_numpy(), "expected one picture, found more")
     height, width = (pictures[name].to_numpy(np.int64, copy=True) for name in ("height", "width"))
-    _refuse(pictures, "pictures", height * width > PUZZLE_BYTES, f"expected at most {PUZZLE_BYTES:,} pixels")
-    return _bitmaps(pictures, "pictures", Bitmaps.blank(height, width), np.arange(len(pictures) + 1))
+    return _bitmaps(pictures, "pictures", height, width, np.arange(len(pictures) + 1))
 
 
 def pack_pattern(pattern: pd.DataFrame) -> Shapes:
@@ -120,11 +119,8 @@ def _grouped(table: pd.DataFrame, name: str) -> Grouped:
     if (codes[1:] < codes[:-1]).any():
         order = np.argsort(codes, kind="stable")
         table, puzzles, codes = table.take(order), puzzles.take(order), codes[order]
-    first = (
-        np.flatnonzero(np.diff(codes, prepend=np.int8(NONE), append=np.int8(NONE)))
-        if len(codes)
-        else np.zeros(1, np.int64)
-    )
+    first = np.unique([0, len(codes)])
+    first = np.insert(first, 1, np.flatnonzero(codes[1:] != codes[:-1]) + 1)
     if (most := np.diff(first).max(initial=0)) > MAX_TILES:
         raise UsageError(f"{name}: expected at most {MAX_TILES:,} tiles in a puzzle, found {most:,}")
     ids, by_id = _column(table, "tile", np.int64), np.empty(len(table), np.int32)
@@ -133,18 +129,20 @@ def _grouped(table: pd.DataFrame, name: str) -> Grouped:
     return Grouped(table, puzzles.take(first[:-1]), first, ids, by_id)
 
 
-def _bitmaps(table: pd.DataFrame, name: str, bitmaps: Bitmaps, first: Flat) -> Bitmaps:
-    """`bitmaps`, filled from the column `pixels`. Bitmap i is the rows first[i] .. first[i + 1] - 1, stacked."""
+def _bitmaps(table: pd.DataFrame, name: str, height: Flat, width: Flat, first: Flat) -> Bitmaps:
+    """The column `pixels`. Bitmap i stacks the rows first[i] .. first[i + 1] - 1, of height[i] x width[i] each."""
     texts = pa.chunked_array([pa.array(table["pixels"].astype("str").array)]).cast(pa.large_string())
     texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
     _, offset_buffer, digit_buffer = texts.buffers()
     offsets, counts = np.frombuffer(offset_buffer, np.int64, len(texts) + 1, 8 * texts.offset), np.diff(first)
     expected = "expected in pixels one hex digit for each four pixels of each row, padded with zeros"
-    lengths = hex_length(bitmaps.height // counts, bitmaps.width)
-    _refuse(table, name, np.diff(offsets) != lengths.repeat(counts), expected)
+    _refuse(table, name, np.diff(offsets) != hex_length(height, width).repeat(counts), expected)
+    bitmaps = Bitmaps.blank(height * counts, width)
     digits = _read_only(np.frombuffer(digit_buffer or b"", np.uint8)[offsets[0] :])
     if (wrong := read_hex(digits, bitmaps)) != NONE:
-        raise refusal(table, name, np.searchsorted(offsets, offsets[0] + wrong, "right") - 1, expected)
+        row, count = first[wrong], counts[wrong]
+        one_by_one = Bitmaps.blank(np.full(count, height[wrong]), np.full(count, width[wrong]))
+        raise refusal(table, name, row + read_hex(digits[offsets[row] - offsets[0] :], one_by_one), expected)
     return bitmaps
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pipeline.core.errors import UsageError
+from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
 Pixels: TypeAlias = NDArray[np.uint8]
 
@@ -18,8 +19,8 @@ MARKS = np.frombuffer(b".#O", np.uint8)
 
 def oriented(pixels: Pixels, orientation: int) -> Pixels:
     """The last two axes of `pixels` in an orientation of the tables."""
-    pixels = pixels.swapaxes(-1, -2) if orientation & 4 else pixels
-    return pixels[..., :: -1 if orientation & 2 else 1, :: -1 if orientation & 1 else 1]
+    pixels = pixels.swapaxes(-1, -2) if orientation & SWAP else pixels
+    return pixels[..., :: -1 if orientation & UPSIDE_DOWN else 1, :: -1 if orientation & MIRROR else 1]
 
 
 def tile_pixels(tiles: pd.DataFrame) -> Pixels:

@@ -1,6 +1,9 @@
 """What a search can end in, and in words why a puzzle is not solved."""
 
+from collections import defaultdict
 from typing import Any
+
+import pandas as pd
 
 from pipeline.core.schema import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.jigsaw.options import SEPARATOR_HINT
@@ -28,8 +31,18 @@ CLUES = {
 FAULTS = (*CLUES, "differs", "optional_corner")
 
 
-def reason(found: Any, suspects: list[tuple[int, str]], budget: int) -> str:
-    """For a row of `assemblies`, and the (tile, fault) of that puzzle's suspects in the order of their ids."""
+def reasons(unsolved: pd.DataFrame, suspects: pd.DataFrame, budget: int) -> "pd.Series[str]":
+    """For each of these rows of `assemblies`, the reason of its puzzle."""
+    if unsolved.empty:
+        return pd.Series(index=unsolved.index, dtype="str")
+    named = defaultdict(list)
+    for puzzle, tile, fault in zip(*(suspects[name].tolist() for name in ("puzzle", "tile", "fault")), strict=True):
+        named[puzzle].append((tile, fault))
+    texts = [_reason(row, sorted(named[row.puzzle]), budget) for row in unsolved.itertuples()]
+    return pd.Series(texts, unsolved.index, "str")
+
+
+def _reason(found: Any, suspects: list[tuple[int, str]], budget: int) -> str:
     tiles = _listed([tile for tile, _ in suspects])
     clue = CLUES.get(suspects[0][1], "") if suspects else ", although any of them could lie anywhere"
     shape, other_shape = (f"{rows} x {found.tiles // max(rows, 1)}" for rows in (found.rows, found.other_rows))

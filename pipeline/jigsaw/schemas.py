@@ -2,6 +2,7 @@
 
 from pipeline.core.schema import METADATA, PUZZLE, REJECTS, Column, Table, answers_table
 
+MIRROR, UPSIDE_DOWN, SWAP = 1, 2, 4  # the moves that an orientation is the sum of
 SIDES = ("top", "bottom", "left", "right")
 
 TILE = Column("tile", "int64", "The tile's id", compress=False)

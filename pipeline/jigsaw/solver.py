@@ -1,13 +1,14 @@
-"""The kernel calls of the stages. Each takes tables, packs them, runs kernels and gives a table."""
+"""The kernel calls of the stages. Each checks and packs its tables, and runs kernels on them."""
 
 import numpy as np
 import pandas as pd
 
+from pipeline.core.parallel import in_slices
 from pipeline.jigsaw.kernels import monsters as scanning
 from pipeline.jigsaw.kernels.backtracking import Board
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps
 from pipeline.jigsaw.kernels.direct import assemble_directly
-from pipeline.jigsaw.kernels.intrinsics import NONE
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat
 from pipeline.jigsaw.kernels.matching import Chains, number_edges
 from pipeline.jigsaw.kernels.outcomes import (
     NO_ASSEMBLY,
@@ -93,7 +94,7 @@ def find_pattern(pictures: pd.DataFrame, pattern: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, copy=False)
 
 
-def count_uncovered(pictures: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.DataFrame) -> np.ndarray:
+def count_uncovered(pictures: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.DataFrame) -> Flat:
     bitmaps, shapes, counts = pack_pictures(pictures), pack_pattern(pattern), np.empty(len(pictures), np.int64)
     scanning.count_uncovered(bitmaps, shapes, pack_monsters(monsters, pictures, bitmaps, shapes), counts)
     return counts
@@ -101,19 +102,25 @@ def count_uncovered(pictures: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.
 
 def _assemblies(packed: Packed, budget: int) -> Assemblies:
     """Each kernel is called, and so compiled, only if a puzzle needs it."""
-    found, chains = Assemblies.unknown(packed, budget), Chains.fitting(packed)
-    by_tile = np.full(np.diff(packed.first).max(initial=0), NONE, np.int32)
-    assemble_directly(packed, chains, by_tile, found)
-    if not len(hard := np.flatnonzero(found.outcome != UNIQUE)):
-        return found
-    board = Board.fitting(packed)
-    search(packed, chains, board, hard, False, found)
-    open_rows = np.flatnonzero(np.isin(found.outcome, (UNFINISHED, UNPROVEN)) & (found.steps > 0))
+    found = Assemblies.unknown(packed, budget)
+    assemble_directly(packed, Chains.fitting(packed), _by_tile(packed), found)
+    hard = np.flatnonzero(found.outcome != UNIQUE)
+    in_slices(lambda some: _search(packed, hard[some], found), len(hard))
+    if len(broken := np.flatnonzero(found.outcome == NO_ASSEMBLY)):
+        find_suspects(packed, Chains.fitting(packed), broken, _by_tile(packed), found)
+    return found
+
+
+def _by_tile(packed: Packed) -> Flat:
+    return np.full(np.diff(packed.first).max(initial=0), NONE, np.int32)
+
+
+def _search(packed: Packed, puzzles: Flat, found: Assemblies) -> None:
+    chains, board = Chains.fitting(packed), Board.fitting(packed)
+    search(packed, chains, board, puzzles, False, found)
+    open_rows = puzzles[np.isin(found.outcome[puzzles], (UNFINISHED, UNPROVEN)) & (found.steps[puzzles] > 0)]
     resumed = [p for p in open_rows.tolist() if not _decide_row(packed, p, found)]
     search(packed, chains, board, np.array(resumed, np.int64), True, found)
-    if len(broken := np.flatnonzero(found.outcome == NO_ASSEMBLY)):
-        find_suspects(packed, chains, broken, by_tile, found)
-    return found
 
 
 def _decide_row(packed: Packed, p: int, found: Assemblies) -> bool:

@@ -3,25 +3,28 @@
 import pandas as pd
 
 from pipeline.core.joins import STATUS
+from pipeline.core.schema import SOLVED
 from pipeline.core.validation import require
 from pipeline.jigsaw import solver
 from pipeline.jigsaw.options import BUDGET
-from pipeline.jigsaw.reasons import STATUS_OF, reason
+from pipeline.jigsaw.reasons import STATUS_OF, reasons
+from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
 PLACEMENT = ["puzzle", "tile", "r", "c", "orientation"]
 SUSPECT = ["puzzle", "tile", "fault"]
-FINDING = ["puzzle", "outcome", "tiles", "rows", "other_rows"]
 NUMBERS = {"rows": "Int32", "cols": "Int32", "corner_product": "str", "monsters": "Int64", "roughness": "Int64"}
 
 
 def pattern(marks: pd.DataFrame) -> pd.DataFrame:
     """The `marks` (r, c) in each orientation that looks new, so that a symmetric monster counts once."""
     require(marks, "marks", ["r", "c"])
-    r, c = marks["r"], marks["c"]
-    rows, cols = [r - r.min(), r.max() - r], [c - c.min(), c.max() - c]  # as they are, and reversed
-    orientations = [(y, x) for down, across in [(rows, cols), (cols, rows)] for y in down for x in across]
-    shapes = pd.Series([tuple(sorted(zip(y, x, strict=True))) for y, x in orientations]).drop_duplicates().explode()
-    return pd.DataFrame(shapes.tolist(), shapes.index, ["r", "c"]).reset_index(names="orientation")
+    upright = marks[["r", "c"]] - marks[["r", "c"]].min()
+    shapes = {0: upright, SWAP: upright.rename(columns={"r": "c", "c": "r"})}
+    shapes |= {key + UPSIDE_DOWN: shape.assign(r=shape["r"].max() - shape["r"]) for key, shape in shapes.items()}
+    shapes |= {key + MIRROR: shape.assign(c=shape["c"].max() - shape["c"]) for key, shape in shapes.items()}
+    turned = pd.concat(shapes, names=["orientation"]).reset_index("orientation").sort_values(["orientation", "r", "c"])
+    distinct = turned.groupby("orientation").agg(tuple).drop_duplicates()
+    return turned[turned["orientation"].isin(distinct.index)].reset_index(drop=True)
 
 
 def edges(tiles: pd.DataFrame) -> pd.DataFrame:
@@ -52,17 +55,12 @@ def suspects(assemblies: pd.DataFrame) -> pd.DataFrame:
 
 def verdicts(assemblies: pd.DataFrame, suspects: pd.DataFrame, budget: int = BUDGET) -> pd.DataFrame:
     """(puzzle, status, reason) for each puzzle."""
-    require(assemblies, "assemblies", FINDING)
+    require(assemblies, "assemblies", ["puzzle", "outcome", "tiles", "rows", "other_rows"])
     require(suspects, "suspects", SUSPECT)
-    found = assemblies[FINDING].drop_duplicates("puzzle", ignore_index=True)
-    unsolved = found[found["outcome"] != "unique"]
-    named = {}
-    for puzzle, tile, fault in suspects[SUSPECT].sort_values("tile").itertuples(index=False):
-        named.setdefault(puzzle, []).append((tile, fault))
-    reasons = [reason(row, named.get(row.puzzle, []), budget) for row in unsolved.itertuples()]
-    return found[["puzzle"]].assign(
-        status=found["outcome"].map(STATUS_OF).astype(STATUS), reason=pd.Series(reasons, unsolved.index, "str")
-    )
+    found = assemblies.drop_duplicates("puzzle", ignore_index=True)
+    status = found["outcome"].map(STATUS_OF).astype(STATUS)
+    reason = reasons(found[status != SOLVED], suspects, budget)
+    return pd.DataFrame({"puzzle": found["puzzle"], "status": status, "reason": reason})
 
 
 def corners(placements: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +101,7 @@ def answers(
     require(monsters, "monsters", ["puzzle"])
     require(roughness, "roughness", ["puzzle", "roughness"])
     by_puzzle = corners.groupby("puzzle")
-    ids = corners.set_index(["puzzle", by_puzzle.cumcount()])["tile"].unstack(fill_value=1)
+    ids = corners.set_index(["puzzle", by_puzzle.cumcount()])["tile"].astype("int64").unstack(fill_value=1)
     numbers = (by_puzzle[["r", "c"]].max() + 1).set_axis(["rows", "cols"], axis="columns")
     numbers["corner_product"] = ids.astype(object).prod(axis="columns")  # Python's integers are exact
     numbers["monsters"] = monsters["puzzle"].value_counts().reindex(numbers.index, fill_value=0)

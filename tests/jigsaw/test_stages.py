@@ -185,7 +185,7 @@ def test_bad_tiles_are_refused(one, name, column, value, message):
         ("pictures", "placements", "orientation", 8, "from 0 to 7"),
         ("pictures", "placements", "puzzle", "b", "puzzle b: expected a puzzle that has tiles"),
         ("monsters", "pictures", "height", 39, "expected in pixels"),
-        ("monsters", "pictures", "height", 10**8, "expected at most"),
+        ("monsters", "pictures", "height", 10**8, "expected in pixels"),
         ("monsters", "pictures", "width", 0, "from 1"),
         ("monsters", "pattern", "r", -1, "from 0 to 99"),
         ("roughness", "monsters", "r", 37, "inside the picture"),

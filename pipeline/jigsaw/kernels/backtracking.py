@@ -7,7 +7,8 @@ import numpy as np
 from pipeline.compiled.jit import helper
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat
 from pipeline.jigsaw.kernels.matching import Chains, first_match
-from pipeline.jigsaw.kernels.poses import UPSIDE_DOWN, Packed, swapped
+from pipeline.jigsaw.kernels.poses import Packed, swapped
+from pipeline.jigsaw.schemas import UPSIDE_DOWN
 
 CORNERS = 4
 

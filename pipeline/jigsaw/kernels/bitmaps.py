@@ -35,21 +35,21 @@ class Bitmaps(NamedTuple):
 
 @kernel
 def read_hex(text: Flat, into: Bitmaps) -> int:
-    """Fill the bitmaps from their hex digits, end to end. Returns the offset of a wrong digit, or NONE."""
+    """Fill the bitmaps from their hex digits, end to end. Returns the first that has a wrong digit, or NONE."""
     digits, bitmaps, at = unchecked(text), unchecked(into), 0
     for i in range(len(into.height)):
         height, width = bitmaps.height[i], bitmaps.width[i]
         length = (width + 3) >> 2
         for digit in range(0, length, 2):
             source, to = at + digit, bitmaps.start[i] + (digit >> 1) * height
-            is_pair, limit = digit + 1 < length, 1 << min(8, width - 4 * digit)
+            is_pair, seen = digit + 1 < length, 0
             for r in range(height):
                 pixels = as_word(HEX_PIXELS[digits[source + r * length]])
                 if is_pair:
                     pixels |= as_word(HEX_PIXELS[digits[source + r * length + 1]]) << 4
-                if pixels >= limit:
-                    return source + r * length
-                bitmaps.strips[to + r] = pixels
+                bitmaps.strips[to + r], seen = pixels & 0xFF, seen | pixels
+            if seen >> min(8, width - 4 * digit):
+                return i
         at += height * length
     return NONE
 

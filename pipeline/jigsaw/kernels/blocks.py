@@ -2,12 +2,25 @@
 
 import numpy as np
 
-from pipeline.jigsaw.kernels.intrinsics import as_word, inlined
+from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined
 
 FIRST_COLUMN = 0x0101010101010101
 LEFT_COLUMNS = np.array([FIRST_COLUMN * ((1 << count) - 1) for count in range(9)], np.uint64).view(np.int64)
 TOP_ROWS = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64).view(np.int64)
 """By a count from 0 to 8: the mask of so many columns, and of so many rows."""
+
+
+@inlined
+def load_word(data: Flat, at: int) -> int:
+    """The eight bytes from `at` on, the first one lowest. LLVM makes this one load."""
+    low = data[at] | data[at + 1] << 8 | data[at + 2] << 16 | data[at + 3] << 24
+    return as_word(low | data[at + 4] << 32 | data[at + 5] << 40 | data[at + 6] << 48 | data[at + 7] << 56)
+
+
+@inlined
+def store_word(data: Flat, at: int, word: int) -> None:
+    for i in range(8):
+        data[at + i] = word >> 8 * i & 0xFF
 
 
 @inlined

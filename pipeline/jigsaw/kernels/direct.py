@@ -8,7 +8,8 @@ from pipeline.compiled.jit import kernel
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
 from pipeline.jigsaw.kernels.matching import LIMB, Chains, edge_order, first_match, link_edges
 from pipeline.jigsaw.kernels.outcomes import UNIQUE, Assemblies
-from pipeline.jigsaw.kernels.poses import UPSIDE_DOWN, Packed, TileSet, swapped, tile_set
+from pipeline.jigsaw.kernels.poses import Packed, TileSet, swapped, tile_set
+from pipeline.jigsaw.schemas import UPSIDE_DOWN
 
 
 @kernel

@@ -9,7 +9,7 @@ from pipeline.compiled.jit import helper, kernel
 from pipeline.compiled.rng import below, random_word
 from pipeline.jigsaw.grammar import DOT, HASH, NEWLINE, ZERO
 from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, unchecked
-from pipeline.jigsaw.kernels.poses import MIRROR, SWAP, UPSIDE_DOWN
+from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
 BEFORE_ID, AFTER_ID = tuple(b"Tile "), tuple(b":\n")
 FIRST_ID, USUAL_IDS = 1000, 9000

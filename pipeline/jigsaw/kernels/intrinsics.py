@@ -1,14 +1,12 @@
-"""The few operations that kernels need and numba lacks. Each has a Python body, for running uncompiled.
+"""The two operations that kernels need and numba lacks. Each has a Python body, for running uncompiled.
 
 A *word* is a signed 64-bit integer. Uncompiled, kernels count in Python's integers, which never wrap around, so
 whatever may shift a bit into the sign passes through `as_word`.
 """
 
-import struct
 from typing import Any, TypeAlias, cast
 
 import numpy as np
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import register_jitable
@@ -21,7 +19,6 @@ Flat: TypeAlias = Any
 
 NONE = -1
 SIGN = 1 << 63
-WORD = struct.Struct("<q")
 
 
 def inlined(function: Function) -> Function:
@@ -57,26 +54,3 @@ def unchecked(arrays: Any) -> Any:
     Uncompiled, they become memoryviews, which check each index and give Python's integers.
     """
     return arrays.data if isinstance(arrays, np.ndarray) else arrays._make(array.data for array in arrays)
-
-
-def _word_address(builder: Any, args: Any) -> Any:
-    return builder.bitcast(builder.gep(args[0], [args[1]]), ir.IntType(64).as_pointer())
-
-
-@compiled_as(
-    lambda data, at: types.int64(types.CPointer(types.uint8), types.int64),
-    lambda context, builder, signature, args: builder.load(_word_address(builder, args), align=1),
-)
-def load_word(data: Flat, at: int) -> int:
-    """The eight bytes from any offset on, the first one lowest."""
-    return WORD.unpack_from(data, at)[0]
-
-
-def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    builder.store(args[2], _word_address(builder, args), align=1)
-    return context.get_dummy_value()
-
-
-@compiled_as(lambda data, at, word: types.none(types.CPointer(types.uint8), types.int64, types.int64), _store)
-def store_word(data: Flat, at: int, word: int) -> None:
-    WORD.pack_into(data, at, as_word(word))

@@ -5,20 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.compiled.jit import helper, kernel
-from pipeline.jigsaw.kernels.blocks import first_column, mirrored, upside_down
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, load_word, unchecked
-from pipeline.jigsaw.kernels.poses import (
-    MIRROR,
-    SWAP,
-    UPSIDE_DOWN,
-    USUAL_SIZE,
-    Packed,
-    TileSet,
-    inside_block,
-    swapped,
-    tile_set,
-)
+from pipeline.jigsaw.kernels.blocks import first_column, load_word, mirrored, upside_down
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.poses import Packed, TileSet, inside_block, swapped, tile_set
+from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
+USUAL_SIZE = 10  # reading edges is compiled once more with this size as a constant, which unrolls its loops
 DIRECT_SIZE = 12  # an edge of up to so many pixels is its own slot in the table
 LIMB, LIMB_MASK = 32, (1 << 32) - 1  # an edge is a number in limbs of so many pixels, its first pixel lowest
 SLOTS_A_TILE = 32  # at least, so that the table is at most a quarter full

@@ -7,7 +7,8 @@ import numpy as np
 from pipeline.compiled.bits import popcount
 from pipeline.compiled.jit import kernel
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps
-from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, load_word, unchecked
+from pipeline.jigsaw.kernels.blocks import load_word
+from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, unchecked
 
 LOW_63_BITS = (1 << 63) - 1
 SIEVE = 8  # marks of the pattern that are tested before the first look at the result

@@ -4,7 +4,8 @@ from pipeline.compiled.jit import helper
 from pipeline.jigsaw.kernels.backtracking import Board
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined
 from pipeline.jigsaw.kernels.matching import Chains, pose_order
-from pipeline.jigsaw.kernels.poses import MIRROR, SWAP, UPSIDE_DOWN, Packed, TileSet, swapped
+from pipeline.jigsaw.kernels.poses import Packed, TileSet, swapped
+from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
 
 @helper

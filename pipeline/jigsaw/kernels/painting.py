@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from pipeline.compiled.jit import kernel
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps
-from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, load_word, store_word, unchecked
-from pipeline.jigsaw.kernels.poses import USUAL_SIZE, Packed, TileSet, inside_block, tile_set
+from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS, load_word, store_word
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.poses import Packed, inside_block, tile_set
 
 
 class Placements(NamedTuple):
@@ -49,35 +49,23 @@ def lay_out(tiles: Packed, table: Placements, into: Flat) -> int:
 def paint(tiles: Packed, table: Placements, poses: Flat, into: Bitmaps) -> None:
     packed, placed, layout, pictures = unchecked(tiles), unchecked(table), unchecked(poses), unchecked(into)
     for group in range(len(table.puzzle)):
-        size, first, count, start = tile_set(packed, placed.puzzle[group])
-        if size == USUAL_SIZE:
-            _paint(
-                packed.strips,
-                TileSet(as_word(USUAL_SIZE), first, count, start),
-                layout,
-                placed.first[group],
-                pictures,
-                group,
-            )
-        else:
-            _paint(packed.strips, TileSet(size, first, count, start), layout, placed.first[group], pictures, group)
+        puzzle, cell = tile_set(packed, placed.puzzle[group]), placed.first[group]
+        inside, height = puzzle.size - 2, pictures.height[group]
+        for top in range(0, height, inside):
+            for left in range(0, pictures.width[group], inside):
+                pose, cell = as_word(layout[cell]), cell + 1
+                for r in range(0, inside, 8):
+                    for c in range(0, inside, 8):
+                        block = inside_block(packed.strips, puzzle, pose, r, c)
+                        at = pictures.start[group] + (left + c >> 3) * height + top + r
+                        _add_block(pictures.strips, at, height, left + c & 7, block)
 
 
 @inlined
-def _paint(strips: Flat, puzzle: TileSet, layout: Flat, cell: int, pictures: Bitmaps, picture: int) -> None:
-    inside, height, width = puzzle.size - 2, pictures.height[picture], pictures.width[picture]
-    start, canvas = pictures.start[picture], pictures.strips
-    for top in range(0, height, inside):
-        for left in range(0, width, inside):
-            pose, cell = as_word(layout[cell]), cell + 1
-            for r in range(0, inside, 8):
-                for c in range(0, inside, 8):
-                    block, x = inside_block(strips, puzzle, pose, r, c), left + c
-                    at = start + (x >> 3) * height + top + r
-                    if inside & 7 == 0:
-                        store_word(canvas, at, block)
-                        continue
-                    staying = as_word(LEFT_COLUMNS[8 - (x & 7)])
-                    store_word(canvas, at, load_word(canvas, at) | (block & staying) << (x & 7))
-                    moving = block >> 8 - (x & 7) & as_word(LEFT_COLUMNS[x & 7])
-                    store_word(canvas, at + height, load_word(canvas, at + height) | moving)
+def _add_block(strips: Flat, at: int, height: int, shift: int, block: int) -> None:
+    """Set the pixels of a block that lies `shift` columns to the right of byte `at`."""
+    staying = as_word((block & as_word(LEFT_COLUMNS[8 - shift])) << shift)
+    store_word(strips, at, load_word(strips, at) | staying)
+    if shift:
+        moving = block >> 8 - shift & as_word(LEFT_COLUMNS[shift])
+        store_word(strips, at + height, load_word(strips, at + height) | moving)

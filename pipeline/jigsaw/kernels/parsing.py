@@ -17,10 +17,9 @@ from pipeline.jigsaw.grammar import (
     past_pixels,
 )
 from pipeline.jigsaw.kernels.bitmaps import HEX_DIGITS
-from pipeline.jigsaw.kernels.blocks import FIRST_COLUMN, TOP_ROWS, first_column
+from pipeline.jigsaw.kernels.blocks import FIRST_COLUMN, TOP_ROWS, first_column, load_word, store_word
 from pipeline.jigsaw.kernels.ids import Sorter, sort_by_id
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, load_word, store_word, unchecked
-from pipeline.jigsaw.kernels.poses import USUAL_SIZE
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
 from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES, MIN_SIZE
 
 for _function in FUNCTIONS:
@@ -111,17 +110,12 @@ def _parse(data: Flat, starts: Flat, ends: Flat, space: Scratch, sort_space: Sor
             parsed.fault[puzzle], parsed.fault_at[puzzle] = fault, scratch.headers[count]
 
 
-@inlined
+@helper
 def _write_tile(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
-    """Write the hex digits of a tile, and say whether it is just `size` lines of `size` pixels."""
-    if size == USUAL_SIZE:
-        return _write_rows(text, at, USUAL_SIZE, digits, to)
-    return _write_rows(text, at, size, digits, to)
+    """Write the hex digits of a tile, and say whether it is just `size` lines of `size` pixels.
 
-
-@inlined
-def _write_rows(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
-    """Eight characters at a time, from the right, so that a digit written past a row's end is soon overwritten."""
+    It goes eight columns at a time, from the right, so that a digit written past a row's end is soon overwritten.
+    """
     wrong, length = 0, (size + 3) >> 2
     for left in range(size & -8, -1, -8):
         count = min(8, size - left)

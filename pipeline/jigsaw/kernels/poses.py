@@ -7,13 +7,12 @@ the bottom edge and `swapped(pose)` the left one.
 
 from typing import NamedTuple
 
-from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS, TOP_ROWS, mirrored, transposed, upside_down
-from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, load_word
+from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS, TOP_ROWS, load_word, mirrored, transposed, upside_down
+from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined
+from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
-MIRROR, UPSIDE_DOWN, SWAP = 1, 2, 4
 SWAPPED = sum(after << 4 * before for before, after in enumerate((4, 6, 5, 7, 0, 2, 1, 3)))
 """Four bits for each orientation: what it becomes when rows and columns are swapped."""
-USUAL_SIZE = 10  # hot loops are compiled once more with this size as a constant
 
 
 class Packed(NamedTuple):

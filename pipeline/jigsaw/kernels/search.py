@@ -20,7 +20,8 @@ from pipeline.jigsaw.kernels.outcomes import (
     UNPROVEN,
     Assemblies,
 )
-from pipeline.jigsaw.kernels.poses import MIRROR, Packed, TileSet, swapped, tile_set
+from pipeline.jigsaw.kernels.poses import Packed, TileSet, swapped, tile_set
+from pipeline.jigsaw.schemas import MIRROR
 
 ROW_TRIAL_STEPS, ROW_TRIAL_STEPS_A_TILE = 10_000, 16
 
