@@ -47,7 +47,7 @@ def made(count: int, **options: object) -> bytes:
     return KIND.generator.make(GeneratorOptions(**options), SEED, 0, count).removesuffix(SEPARATOR)
 
 
-def answers_seconds(text: bytes, repeat: int = 9) -> float:
+def answers_seconds(text: bytes, repeat: int = 5) -> float:
     """From bytes in memory to the checked table `answers`."""
     setup = KIND.setup(Options(), {})
     return cpu_seconds(lambda: list(made_tables(KIND, Batch.of(KIND, [Piece("a", text)]), setup, {"answers"})), repeat)
@@ -111,8 +111,8 @@ def random_edges(count: int = 1000) -> None:
         report(f"random edges, {count:,} puzzles of {side}x{side} tiles", each, found)
 
 
-def run_seconds(root: Path) -> float:
-    return cpu_seconds(lambda: pipeline.run(root / "config.yaml", force=True)) / LARGE
+def run_seconds(root: Path, repeat: int = 2) -> float:
+    return cpu_seconds(lambda: pipeline.run(root / "config.yaml", force=True), repeat) / LARGE
 
 
 def whole_runs(yardstick: float) -> None:
@@ -121,12 +121,12 @@ def whole_runs(yardstick: float) -> None:
         making = cpu_seconds(lambda: pipeline.generate("jigsaw", file, LARGE, SEED, force=True), 1) / LARGE
         compare("generate", making, yardstick)
         compare(f"run, all tables, {LARGE:,} puzzles in one file", clean := run_seconds(root), yardstick)
-        report("the same as a command", first_run(root))
+        report("the same as a command", first_run(root, repeat=1))
         text = file.read_bytes().removesuffix(SEPARATOR)
         for spelling, (name, respell) in SPELLINGS.items():
             file.unlink()
             (file := root / "raw" / name).write_bytes(respell(text))
-            seconds = run_seconds(root)
+            seconds = run_seconds(root, repeat=1)
             report(
                 f"run, {spelling}", f"{seconds * 1e6:,.1f} µs CPU a puzzle", f"{seconds / clean:.2f} of the clean time"
             )

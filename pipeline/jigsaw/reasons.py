@@ -43,7 +43,7 @@ def reasons(unsolved: pd.DataFrame, suspects: pd.DataFrame, budget: int) -> "pd.
 
 
 def _reason(found: Any, suspects: list[tuple[int, str]], budget: int) -> str:
-    tiles = _listed([tile for tile, _ in suspects])
+    tiles = _listed([tile for tile, _ in suspects]) if suspects else ""
     clue = CLUES.get(suspects[0][1], "") if suspects else ", although any of them could lie anywhere"
     shape, other_shape = (f"{rows} x {found.tiles // max(rows, 1)}" for rows in (found.rows, found.other_rows))
     words = {"shape": shape, "other_shape": other_shape, "tiles": tiles, "count": found.tiles, "budget": budget}
@@ -51,7 +51,7 @@ def _reason(found: Any, suspects: list[tuple[int, str]], budget: int) -> str:
 
 
 def _listed(ids: list[int]) -> str:
-    *names, last = map(str, ids[:NAMED_TILES] or ["unknown"])
+    *names, last = map(str, ids[:NAMED_TILES])
     if len(ids) > NAMED_TILES:
         names, last = [*names, last], f"{len(ids) - NAMED_TILES:,} more"
     return f"tiles {', '.join(names)} and {last}" if names else f"tile {last}"

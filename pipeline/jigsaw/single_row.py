@@ -9,6 +9,7 @@ modulo 2 are linear in the choices, so Gaussian elimination over GF(2) leaves fe
 from collections import defaultdict
 from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
+from itertools import chain
 from random import Random
 from typing import NamedTuple, TypeAlias
 
@@ -60,8 +61,8 @@ def _eliminate(axes: list[tuple[Link, Link]], steps: int) -> tuple[Elimination, 
     """The shortest equation is always the next pivot, which keeps the others sparse (Markowitz's rule)."""
     equations: list[set[int]] = [set() for _ in range(1 + max(max(one[1], other[1]) for one, other in axes))]
     holders: list[set[int]] = [set() for _ in axes]
-    for tile, (one, other) in enumerate(axes):
-        for vertex in (*one, *other):
+    for tile, links in enumerate(axes):
+        for vertex in chain(*links):
             equations[vertex] ^= {tile}
             holders[tile] ^= {vertex}
     system, done = Elimination(equations, [], []), set()

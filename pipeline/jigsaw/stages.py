@@ -101,7 +101,7 @@ def answers(
     require(monsters, "monsters", ["puzzle"])
     require(roughness, "roughness", ["puzzle", "roughness"])
     by_puzzle = corners.groupby("puzzle")
-    ids = corners.set_index(["puzzle", by_puzzle.cumcount()])["tile"].astype("int64").unstack(fill_value=1)
+    ids = corners.set_index([corners["puzzle"], by_puzzle.cumcount()])["tile"].astype("int64").unstack(fill_value=1)
     numbers = (by_puzzle[["r", "c"]].max() + 1).set_axis(["rows", "cols"], axis="columns")
     numbers["corner_product"] = ids.astype(object).prod(axis="columns")  # Python's integers are exact
     numbers["monsters"] = monsters["puzzle"].value_counts().reindex(numbers.index, fill_value=0)

@@ -33,7 +33,7 @@ class Monsters(NamedTuple):
 
     @classmethod
     def empty(cls, room: int) -> "Monsters":
-        return cls(*np.empty((3, room), np.int32), np.empty(room, np.int8))
+        return cls._make(np.empty(room, dtype) for dtype in (np.int32, np.int32, np.int32, np.int8))
 
 
 @kernel

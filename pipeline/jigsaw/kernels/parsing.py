@@ -59,7 +59,7 @@ def parse(data: Flat, starts: Flat, ends: Flat) -> Parsed:
     most = min(longest // SMALLEST_TILE, MAX_TILES) + 1
     # These are upper bounds. Memory that is never written costs nothing.
     ids, digits = np.empty(len(data) // SMALLEST_TILE + 1, np.int64), np.empty(len(data) // 3 + 2, np.uint8)
-    parsed = Parsed(*np.zeros((4, len(starts)), np.int64), ids, digits)
+    parsed = Parsed._make([*np.zeros((4, len(starts)), np.int64), ids, digits])
     unpadded = np.empty(min(longest, MAX_SIZE * (MAX_SIZE + 1)) + 16, np.uint8)
     scratch = Scratch(np.empty(most, np.int64), np.empty(len(ids), np.int32), unpadded)
     _parse(data, starts, ends, scratch, Sorter.fitting(most), parsed)
