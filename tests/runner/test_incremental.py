@@ -96,7 +96,7 @@ def test_daily_additions_leave_few_parts(project):
         project.write(f"{day:03d}.txt", MENDELEEV)
         figures = project.run()
     assert figures["batches"] < 16
-    assert len(project.state_files()) <= 3  # the lock, and the log of a day or two
+    assert sum(not name.startswith("cache") for name in project.state_files()) <= 3  # the lock, and a log or two
 
 
 def test_new_code_redoes_everything(mill, project):
@@ -189,9 +189,9 @@ def test_the_log_and_the_exit_status_tell_the_state_of_the_output(mill, project)
 def test_output_of_a_later_format_is_not_overwritten(project):
     project.write("a.txt", MENDELEEV)
     project.run()
-    (project.out / "names/_puzzlemill.json").write_text('{"format": 2}')
+    (project.out / "names/_puzzlemill.json").write_text('{"format": 99}')
     before = project.snapshot()
-    with pytest.raises(pipeline.PuzzlemillError, match="format 2"):
+    with pytest.raises(pipeline.PuzzlemillError, match="format 99"):
         project.run()
     assert project.snapshot() == before
 

@@ -9,7 +9,7 @@ from tests.views.grids import ADA, DEED, make_project
 
 def test_counts_by_status(mill, mixed):
     lines = mill("status", cwd=mixed).stdout.splitlines()
-    assert lines[0] == "names: 3 solved, 1 ambiguous, 1 unsolvable, 2 rejected, from 2 files"
+    assert lines[0] == "names: 3 solved, 1 ambiguous, 1 unsolvable, 2 rejected, from 2 files; 1 duplicate"
     assert lines[1].startswith("  last run: 20")
     assert lines[2:] == ["  up to date"]
 
