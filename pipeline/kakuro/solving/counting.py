@@ -150,7 +150,7 @@ def _mix_run(work: Work, relaxation: Relaxation, run: int, pace: float) -> float
         if slope > most and share[at, uintp(combination)] > 0:
             worst, most = combination, slope
     if best != worst:
-        moved = min(share[at, worst], pace * (most - least) / COUNT[best ^ worst])
+        moved = min(share[at, worst], pace * (most - least) / float(COUNT[best ^ worst]))
         share[at, best] += moved
         share[at, worst] -= moved
         _add(relaxation, run, best & ~worst, -moved)

@@ -19,11 +19,12 @@ TARGETS = (ANY_SUM + 1) * PER_SUM
 IMPOSSIBLE = 1
 """The target of a run that nothing can fill: a sum of 0 in one cell."""
 
+# All of 64 bits, so that sums of their entries are the same compiled and uncompiled.
 _HOLDS = (np.arange(MASKS)[:, None] >> np.arange(len(DIGITS))) & 1
-COUNT = _HOLDS.sum(axis=1).astype(np.int8)
-LOWEST = (_HOLDS.argmax(axis=1) + 1).astype(np.int8)
-HIGHEST = (_HOLDS * DIGITS).max(axis=1).astype(np.int8)
-SHARE = (_HOLDS @ DIGITS * PER_SUM + COUNT).astype(np.int16)
+COUNT = np.bitwise_count(np.arange(MASKS)).astype(np.int64)
+LOWEST = _HOLDS.argmax(axis=1) + 1
+HIGHEST = (_HOLDS * DIGITS).max(axis=1)
+SHARE = _HOLDS @ DIGITS * PER_SUM + COUNT
 """Placed digits -> what they take off a target."""
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy import uintp
 from numpy.typing import NDArray
 
-from pipeline.compiled.jit import helper
+from pipeline.compiled.jit import as_int, helper
 from pipeline.compiled.records import Int8s, Int16s, Int32s, Int64s, record_dtype
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 from pipeline.kakuro.formats.grid import MAX_SIDE
@@ -59,7 +59,7 @@ class Work(Protocol):
     open_count: int
     wrong_before: Annotated[Int64s, len(LEVELS)]  # by level, the candidates beyond one a cell as it begins
     sweeps_at: Annotated[Int64s, len(LEVELS)]
-    unfitted: Annotated[Int8s, RUNS]  # a run's open cells, or 0 if nothing has changed since it was fitted exactly
+    unfitted: Annotated[Int16s, RUNS]  # its open cells, or 0 if nothing has changed since it was fitted exactly
 
     # The exact fit of one run
     offered_later: Annotated[Int16s, LONGEST_RUN + 1]  # by open cell, the candidates of those after it
@@ -171,8 +171,8 @@ def load(work: Work, grids: Grids, index: int) -> None:
         across = left if grids.white[at - uintp(1)] else 2 * cell - 2
         down = above if grids.white[at - uintp(cols)] else 2 * (cell - cols) + 1
         run_of[uintp(2 * cell)], run_of[uintp(2 * cell + 1)] = across, down
-        digit = grids.digit[at]
-        given = 1 << ((digit - 1) & 15) if digit else ALL
+        digit = as_int(grids.digit[at])
+        given = 1 << digit >> 1 if digit else ALL
         allowed = work.fits[uintp(target[uintp(across)]), ALL] & work.fits[uintp(target[uintp(down)]), ALL]
         work.candidates[uintp(cell)] = allowed & given
     work.white_count, work.trail_size, work.steps = count, 0, 0
