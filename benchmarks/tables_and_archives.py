@@ -135,7 +135,7 @@ def measure(kind: str, formats: list[str]) -> None:
 
 def rejects() -> None:
     with project("names") as root:
-        (root / "raw/bad.txt").write_text(("0" * 26 + "\n\n\n") * (count := int(50_000 * SCALE)))
+        (root / "raw/bad.txt").write_text(("x" + ("0" * 26 + "\n") * 26 + "\n") * (count := int(50_000 * SCALE)))
         report(f"run, {count:,} rejects", first_run(root, repeat=1))
         report(f"solve, {count:,} rejects", command_cost(*MILL, "solve", "raw", "--kind", "names", cwd=root, repeat=1))
 

@@ -14,6 +14,8 @@ def reasons(unsolved: "pd.Series[str]", valid: pd.DataFrame) -> "pd.Series[str]"
     if unsolved.empty:
         return pd.Series(index=unsolved.index, dtype="str")
     left = valid[valid["puzzle"].isin(unsolved)].sort_values(["digit", "r", "c"], ignore_index=True)
+    if left.empty:  # pandas cannot reindex an empty groupby of many categories
+        return pd.Series(NONE_LEFT, unsolved.index, "str")
     repeated = left.duplicated(["puzzle", "digit"], keep=False)
     shown = left[repeated == repeated.groupby(left["puzzle"]).transform("any")]
     digit, symbol, r, c = (shown[column].astype("str") for column in ("digit", "symbol", "r", "c"))

@@ -4,7 +4,8 @@ import glob
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
@@ -44,12 +45,11 @@ class Resolver:
 
     def inputs(self, puzzles: Iterable[Any]) -> list[Input]:
         """The inputs for names, paths, open files, DataFrames and Series. What is named twice is taken once."""
-        found: list[Input] = []
-        for given in puzzles:
-            if isinstance(given, str | PathLike):
-                found += self._named(os.fspath(given))
-            else:
-                found.append(_of_object(given, {each.name for each in found}))
+        given = [os.fspath(each) if isinstance(each, PathLike) else each for each in puzzles]
+        uses = Counter({each for each in given if isinstance(each, str)})
+        found = [
+            one for each in given for one in (self._named(each) if isinstance(each, str) else [_of_object(each, uses)])
+        ]
         return [replace(each, text_column=each.text_column or self.text_column) for each in _distinct(found)]
 
     @cached_property
@@ -68,6 +68,14 @@ class Resolver:
         outputs = (current_output(self.config, each.name) for each in collections if each.kind in self.kinds)
         return [output for output in outputs if output]
 
+    @cached_property
+    def _games(self) -> dict[str, tuple[Kind, Callable[[], str]]]:
+        """A command that is not about games does not fail where they cannot be read."""
+        with suppress(*(() if self.games_first else (PuzzlemillError, OSError))):
+            games = [(kind, kind.saved_games()) for kind in self.kinds if kind.saved_games]
+            return {name: (kind, text) for kind, saved in games for name, text in saved.items()}
+        return {}
+
     def _named(self, name: str) -> list[Input]:
         numbered = NUMBERED.fullmatch(name)
         # A name may itself end in # and a number, so each way is tried with the whole name first.
@@ -76,20 +84,19 @@ class Resolver:
                 return found
             if numbered and (found := find(numbered[1])):
                 return [_at(found, numbered[1], int(numbered[2]))]
-        games = [game for kind in self.kinds if kind.saved_games for game in kind.saved_games()]
-        listed = f" Saved games: {', '.join(games[:20])}." if games else ""
+        listed = f" Saved games: {', '.join(list(self._games)[:20])}." if self._games else ""
         if "://" in name:
             raise NotFound(f"{name}: no puzzle is written in this URL, and nothing is downloaded")
         what = "file or id" if self.outputs else "file"
-        raise NotFound(f"{name}: no such {what}{' or saved game' * (self.games_first or bool(games))}.{listed}")
+        raise NotFound(f"{name}: no such {what}{' or saved game' * (self.games_first or bool(listed))}.{listed}")
 
     def _given(self, name: str) -> list[Input]:
         """A file, a folder, a member of an archive, a saved game, or the puzzle itself, as in a URL."""
         exists = name == STDIN or os.path.exists(name)
-        if not exists or (self.games_first and not os.path.splitext(name)[1] and name != STDIN):
-            for kind in self.kinds:
-                if kind.saved_games and (text := kind.saved_games().get(name)):
-                    return [replace(Input.of_text(name, text(), kind), saved=True)]
+        game_goes_first = self.games_first and not os.path.splitext(name)[1] and name != STDIN
+        if (game_goes_first or not exists) and name in self._games:
+            kind, text = self._games[name]
+            return [replace(Input.of_text(name, text(), kind), saved=True)]
         if os.path.isdir(name) and name != STDIN:
             if found := list(_files_in(name)):
                 return found
@@ -206,7 +213,8 @@ def _members(archive: Input, names: set[str] | None, path: str) -> list[Input]:
     return [replace(archive, members=chosen)] if chosen else []
 
 
-def _of_object(given: Any, taken: set[str]) -> Input:
+def _of_object(given: Any, uses: Counter[str]) -> Input:
+    """An open file or a table. `uses` counts the names so far, so that each gets its own."""
     import pandas as pd
 
     from pipeline.inputs.tables import TEXT, arrow_of
@@ -216,7 +224,8 @@ def _of_object(given: Any, taken: set[str]) -> Input:
         found = type(given).__name__
         raise UsageError(f"expected a path, an open file, a DataFrame or a Series of puzzles, found {found}")
     stem = "table" if is_table else _name_of(given)
-    name = next(name for n in range(1, len(taken) + 2) if (name := stem + f"~{n}" * (n > 1)) not in taken)
+    uses[stem] += 1
+    name = stem if uses[stem] == 1 else f"{stem}~{uses[stem]}"
     if not is_table:
         return Input.of_stream(name, given)
     return Input(name, arrow_of(given), text_column=TEXT if isinstance(given, pd.Series) else None)

@@ -1,6 +1,7 @@
 """Solving in memory, with no output folder."""
 
-from collections.abc import Iterable, Mapping, Set
+import os
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import asdict, fields
 from itertools import groupby
 from os import PathLike
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from pipeline.config import Collection, Config
 
 Tables = dict[str, pa.Table]
+Job = tuple[dict[str, Any], list[Input]]
+"""A setup, and the inputs that are solved with it."""
 
 
 class Made(NamedTuple):
@@ -54,20 +57,12 @@ def solved(
     before its collection's. `wanted` limits a kind's tables, and the file `stages` adds to them.
     """
     kinds = [kind_named(kind)] if kind else list(KINDS.values())
-    known = {record.name: [field.name for field in fields(record.options)] for record in kinds}
-    every_option = dict.fromkeys(name for names in known.values() for name in names)
-    for name in options.keys() - every_option.keys():
-        raise unknown("option", name, every_option)
-    given = {name: {key: options[key] for key in keys if key in options} for name, keys in known.items()}
-    for record in kinds:
-        checked_options(record.options, given[record.name])
-
+    given = _options_by_kind(kinds, options)
     stage_file = None if stages is None else StageFile.read(stages)
-    tables = [name for record in kinds for name in record.table_names] + list(
-        stage_file.definitions if stage_file else ()
-    )
-    for name in (wanted or set()) - set(tables):
-        raise unknown("table", name, dict.fromkeys(tables))
+    known = dict.fromkeys(name for record in kinds for name in record.table_names)
+    for name in (wanted or set()) - {*known, *(stage_file.definitions if stage_file else ())}:
+        raise unknown("table", name, known)
+
     resolver = Resolver(kinds, config, text_column)
     inputs: dict[str, list[Input]] = {kind: []} if kind else {}
     strays = []
@@ -81,12 +76,7 @@ def solved(
     results: list[tuple[Kind | None, Tables]] = []
     for name, own in inputs.items():
         record = KINDS[name]
-        jobs = []
-        for owners, neighbours in groupby(own, lambda each: each.collections) if own else [((), own)]:
-            owner = (
-                next((c for c in map(resolver.config.collection, owners) if c.kind is record), None) if owners else None
-            )
-            jobs.append((setup_of(record, given[name], resolver.config if owner else None, owner), list(neighbours)))
+        jobs = list(_jobs(record, own, given[name], resolver))
         for table in (wanted or set()) & jobs[0][0].keys() & set(record.table_names):
             if not all(setup[table].equals(jobs[0][0][table]) for setup, _ in jobs):
                 raise UsageError(f"these puzzles are from collections with different {table}; take one at a time")
@@ -98,6 +88,25 @@ def solved(
     return results
 
 
+def _options_by_kind(kinds: list[Kind], options: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """Those that each kind knows, checked before any puzzle is read."""
+    known = {kind.name: [field.name for field in fields(kind.options)] for kind in kinds}
+    every_option = dict.fromkeys(name for names in known.values() for name in names)
+    for name in options.keys() - every_option.keys():
+        raise unknown("option", name, every_option)
+    given = {name: {key: options[key] for key in keys if key in options} for name, keys in known.items()}
+    for kind in kinds:
+        checked_options(kind.options, given[kind.name])
+    return given
+
+
+def _jobs(kind: Kind, inputs: list[Input], given: Mapping[str, Any], resolver: Resolver) -> Iterator[Job]:
+    for names, neighbours in groupby(inputs, lambda each: each.collections) if inputs else [((), inputs)]:
+        owners = (resolver.config.collection(name) for name in names)
+        owner = next((owner for owner in owners if owner.kind is kind), None)
+        yield setup_of(kind, given, resolver.config if owner else None, owner), list(neighbours)
+
+
 def setup_of(
     kind: Kind, given: Mapping[str, Any], config: "Config | None" = None, owner: "Collection | None" = None
 ) -> dict[str, Any]:
@@ -105,15 +114,12 @@ def setup_of(
     options = checked_options(kind.options, {**(asdict(owner.options) if owner else {}), **given})
 
     def open_file(name: str) -> IO[bytes]:
-        return (
-            open(name, "rb") if config is None or name in map(str, given.values()) else folder_at(config.raw).open(name)
-        )
+        return folder_at(config.raw if config and name not in map(str, given.values()) else os.curdir).open(name)
 
     return kind.setup(options, option_files(options, open_file))
 
 
-def _tables(kind: Kind, jobs: list[tuple[Any, list[Input]]], wanted: Set[str], stage_file: StageFile | None) -> Tables:
-    """`jobs` are inputs, each lot with its setup."""
+def _tables(kind: Kind, jobs: list[Job], wanted: Set[str], stage_file: StageFile | None) -> Tables:
     names = [name for name in kind.table_names if name in wanted]
     if stage_file:
         stage_file.check(kind)

@@ -17,6 +17,11 @@ def test_valid_is_the_anti_join():
     pd.testing.assert_frame_equal(stages.valid(circles, symbols).astype({"symbol": "str"}), expected)
 
 
+def test_a_batch_in_which_no_circle_stays(tmp_path):
+    (tmp_path / "a.txt").write_text(f"{grid_with(H=1)}\n" * 300)
+    assert pipeline.solve(tmp_path / "a.txt")["answers"]["status"].tolist() == ["unsolvable"] * 300
+
+
 def test_stages_work_on_tables_read_back_shuffled_and_filtered(project):
     project.write("a.txt", "\n".join([*grids(5), grid_with(A=2)]))
     project.run()
