@@ -1,4 +1,4 @@
-"""Reading and writing Kakuro in each format, and what each format costs a whole `solve`."""
+"""Reading and writing Kakuro in each format, and what a format, or a heading of any kind, costs a whole `solve`."""
 
 import tempfile
 from functools import partial
@@ -6,8 +6,9 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.timing import MILL, SEED, SHARED, command_cost, cpu_seconds, report
-from pipeline import solve
+from pipeline import generate, solve
 from pipeline.inputs.files import batches
+from pipeline.inputs.headings import heading
 from pipeline.kakuro.formats.grid import Grid, grids
 from pipeline.kakuro.formats.writers import WRITERS
 from pipeline.kakuro.reader import read
@@ -29,6 +30,18 @@ def texts(sample: list[Grid]) -> dict[str, str]:
     return made | {"CRLF": made["plain"].replace("\n", "\r\n"), "one in ten bad": "\n\n".join(spoiled)}
 
 
+def time_headings(path: Path) -> None:
+    for kind, count, ending in (("names", 50_000, "\n\n"), ("kakuro", 1000, "\n\n"), ("jigsaw", 500, "---\n")):
+        generate(kind, path.with_name(kind), count, SEED)
+        bodies = path.with_name(kind).read_text().split(ending)[:-1]
+        seconds = []
+        for above in (lambda i: "", "Puzzle {}\n".format, lambda i: heading(f"Puzzle {i}", {"id": str(i), "set": "A"})):
+            path.write_text("".join(above(i) + body + ending for i, body in enumerate(bodies)))
+            seconds.append(cpu_seconds(partial(solve, path, kind)))
+        ratios = ", ".join(f"{each / seconds[0]:.2f}" for each in seconds[1:])
+        report(f"{kind}: a title, a title and two fields", ratios, "times no heading")
+
+
 def main() -> None:
     source = SHARED / "kakuro" / "grandgames.txt"
     published = [grid for batch in batches(KIND, [source]) for _, grid in grids(read(batch)["cells"])]
@@ -43,6 +56,7 @@ def main() -> None:
             whole = cpu_seconds(partial(solve, path, "kakuro")) / COUNT * 1e6
             plain = plain or whole
             report(name, f"{reading:.1f}, {whole:.0f}", f"{whole / plain:.2f} times the token grid")
+        time_headings(path)
     for name in WRITERS:
         report(
             f"convert --to {name}, {len(published):,} puzzles",

@@ -25,7 +25,8 @@ Flags: TypeAlias = NDArray[np.bool_]
 BLANK, TEXT, LABEL, CELLS = range(4)
 
 PADDING = r'(?:[\s",;|\x1a]|\xc2\xa0)*'
-DIVIDER = r"[-=_~+*]{3,}|\*(?: \*){2,}|(?:```|~~~)\w*|(?:\xe2[\x94\x95].){3,}"  # the last: box drawing
+# A rule, a code fence, box drawing, or the line by which a CSV names its separator.
+DIVIDER = r"[-=_~+*]{3,}|\*(?: \*){2,}|(?:```|~~~)\w*|(?:\xe2[\x94\x95].){3,}|sep=."
 EMPTY = rf"^{PADDING}(?:{DIVIDER})?{PADDING}$"
 NUMBER = r"\d{1,10}"
 LETTER = "A-WYZa-wyz"  # x spells a black cell
@@ -44,7 +45,7 @@ WORD = "|".join(
         r"\d(?:x|\xc3\x97)\d",  # a size
     ]
 )
-CELL = r"\d\\\d*|\\\d|\s[.#]\B|\b\d\d?[,/]\d\d?\s|[\s,;|](?:0|-1)\b"
+CELL = r"\d\\\d*|\\\d|\s[.#]\B|\b\d\d?[,/]\d\d?\s|[\s,;|](?:0|-1)\b|,\?"
 SHORT_NAME = "|".join(
     [
         rf'^[\s"]*(?:#+ *)?[*(\[]*(?:[{LETTER}]{{1,2}}[-.]? ?|#|[\x80-\xff]+ ?)?{NUMBER}[a-z]?[*)\].:]*{PADDING}$',

@@ -11,6 +11,7 @@ from pipeline.inputs.text import NEWLINE, Bytes, Offsets
 from pipeline.names.alphabet import CELL_SEPARATORS, SEPARATORS, SIDE, SURE_DIGITS
 
 ZERO = np.uint8(ord("0"))
+IS_SEPARATOR = np.isin(np.arange(256), list(SEPARATORS))
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,12 @@ class LineCounts:
         return self.lines.data - ZERO < 10
 
     @cached_property
-    def others(self) -> Offsets:
-        """The offsets of the bytes that are neither digits nor line ends."""
-        return np.flatnonzero(~self.is_digit & (self.lines.data != NEWLINE))
+    def others(self) -> tuple[Bytes, Offsets]:
+        """The bytes that are neither digits nor line ends, and the line of each."""
+        offsets = np.flatnonzero(~self.is_digit & (self.lines.data != NEWLINE))
+        runs = np.flatnonzero(np.diff(offsets, prepend=-2) > 1)
+        lines = np.searchsorted(self.lines.begins, offsets[runs], "right") - 1
+        return self.lines.data[offsets], lines.repeat(np.diff(runs, append=len(offsets)))
 
     @cached_property
     def is_packed(self) -> bool:
@@ -46,13 +50,16 @@ class LineCounts:
 
     @cached_property
     def digits(self) -> Offsets:
-        return self.widths - self._count_at(self.others) if self.is_packed else self._count(self.is_digit)
+        if self.is_packed:
+            return self.widths - np.bincount(self.others[1], minlength=len(self.lines))
+        return self._count(self.is_digit)
 
     @cached_property
     def strays(self) -> Offsets:
         """For each line, how many bytes are neither digits nor separators."""
         if self.is_packed:
-            return self._count_at(self.others[~np.isin(self.lines.data[self.others], list(SEPARATORS), kind="table")])
+            others, lines = self.others
+            return np.bincount(lines[~IS_SEPARATOR[others]], minlength=len(self.lines))
         known = self.is_digit | (self.lines.data == NEWLINE)
         for separator in self.separators:
             known |= self.lines.data == separator
@@ -99,6 +106,3 @@ class LineCounts:
         # Narrow sums are faster.
         narrow = np.uint8 if self.widths.max(initial=0) < 256 else np.int64
         return np.add.reduceat(mask.view(np.uint8), self.lines.begins[:-1], dtype=narrow).astype(np.int64)
-
-    def _count_at(self, offsets: Offsets) -> Offsets:
-        return np.bincount(np.searchsorted(self.lines.begins, offsets, "right") - 1, minlength=len(self.lines))

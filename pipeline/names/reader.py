@@ -22,7 +22,7 @@ GAP = rb"[%s]{0,4}" % re.escape(SEPARATORS)
 REGULAR_ROW = re.compile(rb"(?P<before>%b)[0-9](?P<between>%b)(?:[0-9](?P=between)){24}[0-9]%b\n" % (GAP, GAP, GAP))
 EMPTY_ROWS = re.compile(rb"(?:[%s]{0,200}\n){1,4}" % re.escape(SEPARATORS))
 STRAY = re.compile(rb"[^0-9%s]" % re.escape(SEPARATORS))
-UNTOLD = (
+SHIFTED = (
     "expected a multiple of 26 rows in these puzzles, which have no blank lines between them; a row is missing or "
     "extra, and nothing tells in which puzzle. Put a blank line after each"
 )
@@ -38,8 +38,8 @@ def split(text: Text) -> Offsets:
     rows, firsts, block, sizes = layout(counts, text.bounds, files_end=not text.more)
     if not len(rows):
         return rows
-    if sizes[0] % SIDE and (len(sizes) > 1 or not text.more) and _carries_on(text, rows):
-        raise BadInput(UNTOLD, "row_count", int(rows[sizes[0] - 1]) + 1)
+    if sizes[0] % SIDE and (len(sizes) > 1 or not text.more) and counts.is_row[0] and _carries_on(text, rows):
+        raise BadInput(SHIFTED, "row_count", int(rows[sizes[0] - 1]) + 1)
     if text.more:
         # The last block is unfinished and may yet join the one before. Only a block that fills the window is cut.
         last = np.searchsorted(block, max(len(sizes) - 2, 1)) if len(sizes) > 1 else max(len(block) - 2, 0)
@@ -64,7 +64,10 @@ def read(batch: Batch) -> dict[str, pd.DataFrame]:
 
 
 def _regular(text: bytes, whole: bool) -> Bytes | None:
-    """A view [puzzle, r, c] of the digits, if the text is nothing but grids laid out just like its first row."""
+    """A view [puzzle, r, c] of the digits, if the text is nothing but grids laid out just like its first row.
+
+    This only spares such a text the search for its lines. It accepts nothing that `_by_lines` reads otherwise.
+    """
     row = REGULAR_ROW.match(text)
     if not row:
         return None
@@ -82,10 +85,9 @@ def _regular(text: bytes, whole: bool) -> Bytes | None:
 
 
 def _carries_on(text: Text, rows: Offsets) -> bool:
-    """Whether the window starts inside a block, whose earlier puzzles have been read already."""
+    """Whether a window that opens with a row starts inside a block, whose earlier puzzles have been read already."""
     above = LineCounts(text.before or b"\n").is_row
-    is_double_spaced = above[0] and rows[:2].tolist() == [0, 2]
-    return bool(is_double_spaced or (above[-1] and rows[0] == 0 and LineCounts(text.data).is_row[0]))
+    return bool(above[-1] or (above[0] and rows[:2].tolist() == [0, 2]))  # the second: double-spaced
 
 
 def _by_lines(batch: Batch) -> tuple[Offsets, Offsets, Bytes, dict[int, Fault]]:
@@ -106,7 +108,7 @@ def _by_lines(batch: Batch) -> tuple[Offsets, Offsets, Bytes, dict[int, Fault]]:
             faults[i] = _row_fault(batch.data, begins[line], begins[line + 1] - 1)
         else:
             is_alone = block_sizes[i] == heights[i] < 1.5 * SIDE
-            message = f"expected {SIDE} rows, found {heights[i]} from this line on" if is_alone else UNTOLD
+            message = f"expected {SIDE} rows, found {heights[i]} from this line on" if is_alone else SHIFTED
             faults[i] = begins[rows[tops[i]]], "row_count", message
     unsound = np.flatnonzero(~counts.is_sound[rows])
     unsound = unsound[unsound >= places[0]]

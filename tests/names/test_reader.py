@@ -219,3 +219,16 @@ def test_a_collection_in_one_spelling_throughout(tmp_path, spelling, between):
     found, rejects = solved(tmp_path, "".join(SPELLINGS[spelling](grid) + between for grid in grids(25)))
     assert list(found.values()) == [judged(grid)[1] for grid in grids(25)]
     assert rejects.empty
+
+
+@given(edits=EDITS, spelling=st.sampled_from(["clean", "commas", "quotes", "padded"]))
+def test_an_evenly_laid_out_file_reads_like_any_other(tmp_path_factory, edits, spelling):
+    folder = tmp_path_factory.mktemp("even")
+    data = mutated("".join(SPELLINGS[spelling](grid) + "\n" for grid in grids(2)).encode(), edits[:1])
+    assert solved(folder, data)[0] == solved(folder, b"\n" + data)[0]
+
+
+def test_links_after_a_seam_do_not_spoil_the_file(tmp_path):
+    links = "https://puzz.link/p?kakuro/3/2/4hoghA\n\n" * 2
+    found, _ = solved(tmp_path, (MENDELEEV + "\n" + links) * 20)
+    assert list(found.values()) == ["MENDELEEV"] * 20

@@ -7,7 +7,8 @@ from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats.grid import MAX_CLUE
 
 SPACE, TAB, COMMA, SEMICOLON, BAR, BACKSLASH, DOT, DASH, UNDERSCORE, ZERO, ONE, STAR, QUERY = b" \t,;|\\.-_01*?"
-DOWN_LETTER, ACROSS_LETTER = b"CF"  # column and row, as in C7F36
+DOWN_LETTER, ACROSS_LETTER = b"cf"  # column and row, as in C7F36
+LOWER_CASE = 0x20
 IS_PAD, IS_TAB, IS_COMMA, IS_SEMICOLON, IS_BAR, IS_DIGIT, IS_BLACK, IS_FILLER, IS_MARK = (1 << n for n in range(9))
 IS_GAP = IS_PAD | IS_COMMA | IS_SEMICOLON | IS_BAR
 MARKS = b"-,:/\\"  # what may stand between the sums of a clue; a later one is surer
@@ -22,13 +23,13 @@ for _class, _members in {
     IS_DIGIT: b"0123456789",
     IS_BLACK: b"#xX",
     IS_FILLER: b"#xX-_*.",
-    IS_MARK: b"-:/\\CF",
+    IS_MARK: b"-:/\\CFcf",
 }.items():
     CLASSES[list(_members)] |= _class
 
 
 @helper
-def separator_of(data: Bytes, begin: int, end: int) -> int:
+def separator_of(data: Bytes, begin: int, end: int, has_marks: bool) -> int:
     """What splits the top row. That row has no white cell, so the separator is in every gap between its tokens."""
     everywhere, gap, gaps, later = -1, 0, -1, 0
     for at in range(begin, end):
@@ -53,7 +54,8 @@ def separator_of(data: Bytes, begin: int, end: int) -> int:
     if everywhere & IS_SEMICOLON:
         return SEMICOLON
     # With spaces all along, a comma may as well be the mark inside each clue.
-    if everywhere & IS_COMMA and (later & IS_MARK or not later & IS_DIGIT or not everywhere & IS_PAD):
+    in_clues = has_marks and everywhere & IS_PAD and later & IS_DIGIT and not later & IS_MARK
+    if everywhere & IS_COMMA and not in_clues:
         return COMMA
     return TAB if everywhere & IS_TAB else SPACE
 
@@ -118,7 +120,7 @@ def _lettered_clue(data: Bytes, at: int, stop: int) -> tuple[int, int]:
     """(down, across) for a clue such as C7F36, with its sums in either order; -1 for both if it is none."""
     down = across = 0
     while at < stop:
-        letter, value = data[at], 0
+        letter, value = data[at] | LOWER_CASE, 0
         at += 1
         while at < stop and CLASSES[data[at]] & IS_DIGIT and value <= MAX_CLUE // 10:
             value, at = value * 10 + as_int(data[at]) - ZERO, at + 1

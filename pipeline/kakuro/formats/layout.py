@@ -54,7 +54,7 @@ def _transitions() -> NDArray[np.uint8]:
     sized = dict.fromkeys(ROWS, SIZED_GRID | START) | {line.NUMBERS: KANPEN | START, line.BLANK: SIZED}
     # A type that is not listed leaves the state as it is.
     moves = {
-        GAP: between,
+        GAP: between | {line.INSIDE: PAGE},  # only a body's first line tells its layout
         SIZED: between | sized,
         FRAME: anywhere | dict.fromkeys(ROWS, GRID),
         GRID: in_grid | {line.RULE: RULED},

@@ -52,7 +52,7 @@ for _class, _members in {
     DOT: b".",
     HASH: b"#",
     COMMA: b",;",
-    OTHER: b"xXNDndCF",  # these spell cells, and nearly every word has another letter
+    OTHER: b"xXNDndCFcf",  # these spell cells, and nearly every word has another letter
 }.items():
     CLASSES[list(_members)] = _class
 CAPITAL_A, BAR_BYTE, BACKSLASH_BYTE, SMALL_A, SMALL_X, SMALL_Z, OPEN, SPACE, QUOTE, MINUS, ZERO = b'A|\\axz[ "-0'
@@ -241,7 +241,7 @@ def claim(
     pattern: re.Pattern[bytes],
     end_of: Callable[[re.Match[bytes]], int] = re.Match.end,
 ) -> None:
-    """Mark as INSIDE the further lines of each match of `pattern` at a line of the type `head`."""
+    """Mark as INSIDE the further lines, but for blank ones, of each match of `pattern` at a line of the type `head`."""
     heads = lines.of_type(head)
     limits = lines.begins[fronts[np.searchsorted(fronts, heads, "right")]]
     ends, end = [], 0
@@ -250,7 +250,8 @@ def claim(
             end = end_of(found)
         ends.append(end)
     owner, place = members(np.maximum(np.searchsorted(lines.begins, ends) - heads - 1, 0))
-    lines.types[heads[owner] + 1 + place] = INSIDE
+    claimed = heads[owner] + 1 + place
+    lines.types[claimed[lines.types[claimed] != BLANK]] = INSIDE
 
 
 MOST_NUMBERS, HUGE = 4, 10**9

@@ -4,25 +4,30 @@ The lines `rows=6` and `columns=7` may come first.
 """
 
 import re
+from itertools import islice
 
 import numpy as np
 
 from pipeline.inputs.lines import members
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import spelling
+from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.formats.layout import Bodies
 from pipeline.kakuro.formats.line_types import MATRIX_HEAD, TypedLines, claim
 from pipeline.kakuro.formats.reading import Fault, Reading, cut_short
-from pipeline.kakuro.formats.rows import check_sizes, read_rows
+from pipeline.kakuro.formats.rows import check_sizes, grid_rows, read_rows
 
+PAD = rb'[ \t",;]*+'
+EMPTY, KEYWORD = PAD + rb"\n", PAD + rb"(?:vertical|horizontal|rows *=)"
+SIDE = rb"(?:(?:%b)*+%b%%b *= *(?P<%%b>\d{1,9})%b)?" % (EMPTY, PAD, EMPTY)
+SIZE = SIDE % (b"rows", b"rows") + SIDE % (b"col(?:umn)?s", b"cols")
+# Rows go on to a blank line, and past it if they hold nothing but a matrix's cells.
+ROWS = rb"(?:(?!%b|%b).*\n|(?:%b)++[\d#x \t\",;]++\n){0,%d}+" % (EMPTY, KEYWORD, EMPTY, MAX_SIDE + 1)
+MATRIX = rb"(?:%b)*+%b%%b%b(?P<%%b>%b)" % (EMPTY, PAD, EMPTY, ROWS)
 MATRICES = re.compile(
-    rb"""(?: PAD rows\ *=\ *(?P<rows>\d{1,9}) PAD\n  (?: PAD col(?:umn)?s\ *=\ *(?P<cols>\d{1,9}) PAD\n )? )?
-    (?: EMPTY PAD horizontal PAD\n (?P<across>ROWS) (?: EMPTY PAD vertical PAD\n (?P<down>ROWS) )? )?
-    """.replace(b"EMPTY", rb"(?:PAD\n)*+")
-    .replace(b"ROWS", rb"(?:(?!PAD(?:vertical|horizontal|rows\ *=.*)?PAD\n).*\n)*+")
-    .replace(b"PAD", rb'[\ \t",;]*+'),
-    re.IGNORECASE | re.VERBOSE,
+    SIZE + b"(?:%b(?:%b)?)?" % (MATRIX % (b"horizontal", b"across"), MATRIX % (b"vertical", b"down")), re.IGNORECASE
 )
+FILLED_LINE = re.compile(rb'[^\s",;].*\n')
 
 
 def claim_matrices(lines: TypedLines, fronts: Offsets) -> None:
@@ -33,8 +38,9 @@ def _end(found: re.Match[bytes]) -> int:
     """The second matrix has no more rows than the first."""
     if not found["down"]:
         return found.end()
-    down = bytes(found["down"]).splitlines(keepends=True)
-    return found.start("down") + sum(map(len, down[: bytes(found["across"]).count(b"\n")]))
+    count = len(FILLED_LINE.findall(found["across"]))
+    ends = [row.end() for row in islice(FILLED_LINE.finditer(found["down"]), count)]
+    return found.start("down") + max(ends, default=0)
 
 
 def read_matrices(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
@@ -43,18 +49,17 @@ def read_matrices(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
     spans = zip(lines.begins[bodies.firsts].tolist(), lines.begins[bodies.ends].tolist(), strict=True)
     for i, (begin, end) in enumerate(spans):
         found = MATRICES.match(lines.data.data, begin, end)
-        if found and found["across"] and found["down"]:
+        if found and all(FILLED_LINE.search(found[part] or b"") for part in ("across", "down")):
             size = (int(bytes(found[side] or b"0")) for side in ("rows", "cols"))
             parts[i] = *found.span("across"), *found.span("down"), *size
         else:
             expected = "a matrix under 'Horizontal' and then one under 'Vertical'"
             reading.refuse(bodies.puzzles[i], cut_short(end - 1, expected))
     bodies, parts = bodies.only(parts[:, 1] > 0), parts[parts[:, 1] > 0]
-    bounds = np.searchsorted(lines.begins, parts[:, :4])
-    rows = lines.data, lines.begins[:-1], lines.begins[1:] - 1
+    upper, lower = (grid_rows(lines, *np.searchsorted(lines.begins, parts[:, at : at + 2].T)) for at in (0, 2))
     second = Reading(reading.count, reading.faults)
-    good, pairs = read_rows(*rows, bounds[:, :2].copy(), spelling.MATRIX, bodies.puzzles, reading)
-    _, downs = read_rows(*rows, bounds[:, 2:].copy(), spelling.MATRIX, bodies.puzzles, second)
+    good, pairs = read_rows(lines.data, *upper, spelling.MATRIX, bodies.puzzles, reading)
+    _, downs = read_rows(lines.data, *lower, spelling.MATRIX, bodies.puzzles, second)
     check_sizes(lines, bodies.puzzles, parts[:, 4:], bodies.firsts, reading)
 
     sizes = np.where(good, (reading.rows * reading.cols)[bodies.puzzles], 0)

@@ -7,7 +7,7 @@ SIGNS = re.compile(
     rb"""
       \d\ ?\\ | \\\ ?\d                                # a clue with a backslash
     | \?\S{0,200}kakuro | kakuro\.html\? | ^\ *kakuro/ | pzprv3
-    | ^\ *puzzle\ +kakuro | ^[\ "]*horizontal[\ ",;\t]*+\n[\ "]*+[-\#x] | ^\ *\*[,;\ \t*]*+C\d
+    | ^\ *puzzle\ +kakuro | ^[\ "]*horizontal[\ ",;\t]*+\n[\ "]*+[-\#x] | ^[\ "]*+\*[,;\ \t*"]*+C\d
     | \[\s*+\[\s*+0
     | ^\ *\d+\s+\d+\s+\d+\ +\d+\ +-?\d+\ +-?\d+\s*$    # Kanpen
     | ^[\ \t|"]*+ (?P<corner>[^\w\s,;|"]{1,5}|x+|nd|-1|0([,:/]0)?) GAP

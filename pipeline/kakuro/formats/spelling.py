@@ -61,7 +61,9 @@ class Spelling(NamedTuple):
 @helper
 def _learn(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, dialect: int) -> Spelling:
     at, end = begins[first], ends[first]
-    separator = COMMA if dialect == LIST else SPACE if dialect == PZPR else separator_of(data, at, end)
+    separator = COMMA if dialect == LIST else SPACE
+    if dialect != LIST and dialect != PZPR:
+        separator = separator_of(data, at, end, dialect == LEARNED)
     mark = DOT if dialect == LIST else COMMA if dialect == PZPR else BACKSLASH
     margin = cols = fields = corner = corner_end = 0
     while at <= end:

@@ -30,11 +30,17 @@ def _token(cell: Cell) -> str:
 def tokens(grid: Grid) -> str:
     rows = [list(map(_token, row)) for row in grid]
     line = " ".join(f"%-{max(map(len, column))}s" for column in zip(*rows, strict=True))
-    # A row without white cells would start a new puzzle, but for a stated size.
-    filled = [r for r, row in enumerate(grid) if WHITE in row or any(cell.white for cell in row)]
-    is_plain = filled == list(range(1, len(grid)))
-    size = "" if is_plain else f"{len(grid)} {len(grid[0])}\n"
+    size = f"{len(grid)} {len(grid[0])}\n" if _reads_as_two(grid) else ""
     return size + "".join((line % tuple(row)).rstrip() + "\n" for row in rows)
+
+
+def _reads_as_two(grid: Grid) -> bool:
+    """Whether a lower row would start a new puzzle, but for a stated size. Black rows at the bottom do not."""
+    has_white = [WHITE in row or any(cell.white for cell in row) for row in grid]
+    if all(has_white[1:]):
+        return False
+    last = max((r for r, row in enumerate(grid) if set(row) != {BLACK}), default=0)
+    return any(has_white[r - 1] and not has_white[r] for r in range(1, last + 1))
 
 
 @cache

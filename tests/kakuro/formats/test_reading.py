@@ -12,7 +12,19 @@ from pipeline.kakuro.formats.recognition import recognise
 from pipeline.kakuro.formats.writers import WRITERS, collection
 from pipeline.kakuro.reader import read
 from pipeline.kakuro.record import KIND
-from tests.kakuro.spellings import EXAMPLE, SMALL, SMALL_GRID, SPELLINGS, WITH_GIVENS, only, parsed, random_grid
+from tests.kakuro.spellings import (
+    EXAMPLE,
+    SMALL,
+    SMALL_GRID,
+    SPELLINGS,
+    WITH_GIVENS,
+    janko_page,
+    lettered,
+    matrices,
+    only,
+    parsed,
+    random_grid,
+)
 
 BOARD = """\
            1     2     3     4
@@ -74,6 +86,11 @@ def test_a_url_is_written_as_puzz_link_writes_it():
         "# 12\n" + SMALL,
         "# clues are down\\across\n" + SMALL,
         "3x4\n\n" + SMALL,
+        "sep=,\n" + lettered(SMALL_GRID).lower(),
+        '"*","*","C16","C17"\n"*","F17C4","?","?"\n"F20","?","?","?"\n',
+        matrices(SMALL_GRID).replace(",", ", ").replace("\n", "\n,,,\n"),
+        matrices(SMALL_GRID).partition("\n")[2].partition("\n")[2].upper().replace(",", "\t"),
+        janko_page(SMALL_GRID).replace("problem", "\n[problem]").replace("end", "\n[end]"),
         "1\n" + SMALL,
         f"```text\n{SMALL}```\n",
         SMALL.replace("\n", "\n# a remark\n", 1),
