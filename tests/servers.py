@@ -114,6 +114,7 @@ def faulty_proxy():
     with ThreadingHTTPServer(("127.0.0.1", 0), _Relay) as proxy, pytest.MonkeyPatch.context() as patch:
         proxy.upstream, proxy.fault = os.environ["AWS_ENDPOINT_URL"].removeprefix("http://"), lambda request: None
         patch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{proxy.server_port}")
+        patch.setenv("AWS_MAX_ATTEMPTS", "1")
         threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
         yield proxy
         proxy.shutdown()

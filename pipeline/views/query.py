@@ -3,6 +3,7 @@
 from functools import partial
 
 import duckdb
+import pyarrow as pa
 
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError, UsageError
@@ -20,7 +21,9 @@ def print_query(config: Config, query: str, form: str, limit: int | None, megaby
         if current_output(config, name)
     }
     tables = [f"{name}.{table}" for name, tables in collections.items() for table in tables]
-    log = {RUNS.name: computed_dataset(RUNS.arrow, partial(runs_table, open_store(config.processed)))}
+    # In microseconds, a time is DuckDB's plain TIMESTAMP, which every operator can compare with now().
+    log_schema = RUNS.arrow.set(RUNS.names.index("started"), pa.field("started", pa.timestamp("us")))
+    log = {RUNS.name: computed_dataset(log_schema, partial(runs_table, open_store(config.processed)))}
     megabytes = megabytes or MEMORY_MEGABYTES
     with database(collections | {"main": collections.get("main", {}) | log}, megabytes) as connection:
         try:

@@ -42,7 +42,7 @@ def test_a_fault_in_listing_or_reading_the_sources_fails_the_run(s3, proxy, buck
     s3.pipe(f"{bucket}/raw/two/b.txt", DEED)
     for failing in itertools.count():
         seen = itertools.count()
-        proxy.fault = lambda request: "/raw/" in request.line and next(seen) >= failing and s3_error(*fault)  # noqa: B023
+        proxy.fault = lambda request: "/raw/" in request.line and next(seen) == failing and s3_error(*fault)  # noqa: B023
         try:
             project.run()
             break
