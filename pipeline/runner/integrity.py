@@ -4,6 +4,7 @@ The manifest has each file's checksum. Reading every file would slow an idle run
 for all of a collection's files as they were when last known to be intact, as git's index does for a work tree.
 """
 
+import errno
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -37,7 +38,12 @@ def inspect(store: Store, collection: str, manifest: Manifest) -> Inspection:
         table, part = files[name]
         if name not in found or found[name].size != part.sizes[table]:
             return False
-        return table not in part.checksums or part.is_intact(table, live.get(name))
+        try:
+            return table not in part.checksums or part.is_intact(table, live.get(name))
+        except OSError as error:
+            if error.errno != errno.EIO:  # a bad sector
+                raise
+            return False
 
     verdicts = () if is_marked else zip(files.values(), in_parallel(is_intact, files, live.reads_at_once), strict=True)
     others = [PurePosixPath(name) for name in sorted(found.keys() - files.keys())]

@@ -1,5 +1,6 @@
 """Parts that changed after they were written."""
 
+import errno
 import json
 import os
 import shutil
@@ -104,6 +105,24 @@ def test_a_copy_of_the_output_is_read_once_and_stays_up_to_date(finished, monkey
         read.clear()
         assert not finished.run()["changed"]
         assert sum(name.endswith(".parquet") for name in read) == expected
+
+
+def test_a_part_that_the_disk_cannot_read_is_built_again(finished, monkeypatch):
+    def failing(folder, name):
+        if name.startswith("circles/"):
+            raise OSError(errno.EIO, "Input/output error")
+        return get(folder, name)
+
+    get = disk.Disk.get
+    monkeypatch.setattr(disk.Disk, "get", failing)
+    shutil.rmtree(finished.root / ".out.puzzlemill/cache")
+    assert finished.run().items() >= {"changed": True, "batches_reused": 0}.items()
+
+
+def test_an_emptied_part_is_noticed(finished):
+    first_part(finished).write_bytes(b"")
+    with pytest.raises(pipeline.PuzzlemillError, match="has changed"):
+        pipeline.read_table("names", "circles", finished.config)
 
 
 def test_a_damaged_draft_of_a_failed_run_is_not_published(project, monkeypatch):
