@@ -64,6 +64,20 @@ VIOLATIONS = Table(
         Column("style_only", "bool", "Whether it is only a matter of style, as rules 1 to 4 are"),
     ),
 )
+STEPS = Table(
+    "steps",
+    "One row for each hint on the way through each solved puzzle",
+    (
+        PUZZLE,
+        Column("step", "int32", "The hint's place on the path, from 1"),
+        *POSITION,
+        Column("digit", "int8", "The digit that it puts in the cell"),
+        Column("technique", "string", "The hardest technique in its argument, such as pair sum"),
+        Column("level", "string", "The level of that technique", categories=LEVELS),
+        Column("text", "string", "The argument in words"),
+    ),
+    on_request=True,
+)
 ANSWERS = answers_table(
     Column("rows", "int16", "The grid's height, with the black top row"),
     Column("cols", "int16", "The grid's width, with the black left column"),
@@ -76,4 +90,4 @@ ANSWERS = answers_table(
     ),
     Column("rating", "float64", "Its difficulty, from 1 to 1.99 if easy up to 4 to 4.99 if expert"),
 )
-SCHEMAS = REJECTS, METADATA, CELLS, RUNS, MEMBERS, SOLUTIONS, VIOLATIONS, ANSWERS
+SCHEMAS = REJECTS, METADATA, CELLS, RUNS, MEMBERS, SOLUTIONS, VIOLATIONS, STEPS, ANSWERS

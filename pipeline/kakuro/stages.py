@@ -68,6 +68,16 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     return found[["puzzle", "rule", "r", "c", "message"]].assign(style_only=found["rule"].isin(rules.OF_STYLE))
 
 
+def steps(cells: pd.DataFrame, verdicts: pd.DataFrame, budget: int = DEFAULT_BUDGET) -> pd.DataFrame:
+    """(puzzle, step, r, c, digit, technique, level, text) for each hint on the way through each solved puzzle."""
+    from pipeline.kakuro.hints.table import hints_of
+
+    cells, status = in_reading_order(cells), _by_puzzle(verdicts, "status")["status"]
+    hints = hints_of(cells[cells["puzzle"].isin(status.index[status == SOLVED])], budget)
+    hints.insert(1, "step", hints.groupby("puzzle").cumcount().add(1).astype("int32"))
+    return hints
+
+
 def answers(puzzles: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     """Those of `puzzles` that have a verdict, with status and reason, and if solved with the answer."""
     require(puzzles, "puzzles", ["puzzle"])

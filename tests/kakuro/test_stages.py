@@ -11,7 +11,7 @@ from pipeline.kakuro.record import KIND
 from tests.kakuro import boards
 from tests.kakuro.boards import SAMPLES
 
-STAGES = "runs", "members", "verdicts", "solutions", "violations", "answers"
+STAGES = "runs", "members", "verdicts", "solutions", "violations", "steps", "answers"
 RUN = ["puzzle", "direction", "run_r", "run_c"]
 
 
@@ -26,7 +26,8 @@ def tables(tmp_path_factory, grids):
     solved = boards.solved(tmp_path_factory.mktemp("stages"), grids)
     found = {name: table[KIND.schema(name).names] for name, table in solved.items()}
     puzzles = found["answers"][["puzzle", "source", "position", "line", "title", "fingerprint"]]
-    return found | {"puzzles": puzzles, "verdicts": stages.verdicts(found["cells"])}
+    verdicts = stages.verdicts(found["cells"])
+    return found | {"puzzles": puzzles, "verdicts": verdicts, "steps": stages.steps(found["cells"], verdicts)}
 
 
 def made(name, tables):
@@ -143,7 +144,7 @@ def test_an_edit_shows_in_what_follows():
         (lambda cells: cells.assign(digit=3), "digits in white cells"),
     ],
 )
-@pytest.mark.parametrize("name", ["runs", "members", "verdicts", "solutions", "violations"])
+@pytest.mark.parametrize("name", ["runs", "members", "verdicts", "solutions", "violations", "steps"])
 def test_cells_that_are_no_grids_are_refused(tables, name, spoil, message):
     with pytest.raises(UsageError, match=f"cells: .*{message}"):
         made(name, tables | {"cells": spoil(tables["cells"])})
