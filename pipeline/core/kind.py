@@ -6,7 +6,7 @@ A record is cheap to import: whatever needs pandas or numba is named by `Lazy` a
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
@@ -50,7 +50,7 @@ class Generator:
 
     options: type[Any]
     """A frozen dataclass of `option` fields. It raises `UsageError` for values that cannot be met."""
-    make: Callable[[Any, int, int, int], bytes]
+    make: Callable[[Any, int, int, int], Any]
     """(options, seed, first, count) -> the text of puzzles first .. first + count - 1; nothing else decides it.
 
     Each puzzle is followed by `separator`, so such texts, end to end, are a collection.
@@ -61,8 +61,8 @@ class Generator:
     """The line after each puzzle, which stands nowhere inside one. A file of one puzzle goes without it."""
     prepare: Callable[[Any, dict[str, bytes], int], tuple[Any, int]] | None = None
     """(options, content of each file option, count) -> what `make` gets as its options, and the count to make."""
-    identities: Callable[[bytes], Sequence[Hashable]] | None = None
-    """A text from `make` -> a value for each puzzle. With this, a puzzle whose value came before is passed over."""
+    skips_repeats: bool = False
+    """If true, `make` gives its text and each puzzle's fingerprint, and a puzzle that came before is passed over."""
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def grids_of(cells: pd.DataFrame) -> Grids:
     top, left = r == 0, c == 0
     starts = np.append(np.flatnonzero(top & left), len(cells))
     rows, cols = (each[starts[1:] - 1].astype(np.int64) + 1 for each in (r, c))
-    grids = _grids(*contents, starts, cols)
+    grids = frozen_grids(*contents, starts, cols)
     if starts[0] or (rows * cols != np.diff(starts)).any() or (grids.white & (top | left)).any():
         raise UsageError("expected every cell of each grid in reading order, with a black top row and left column")
     return grids
@@ -40,10 +40,10 @@ def grids_of(cells: pd.DataFrame) -> Grids:
 def one_grid(white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayLike) -> Grids:
     """A single grid from four arrays of rows by columns."""
     rows, cols = np.shape(white)
-    return _grids(white, digit, down, across, np.array([0, rows * cols]), np.array([cols]))
+    return frozen_grids(white, digit, down, across, np.array([0, rows * cols]), np.array([cols]))
 
 
-def _grids(*fields: ArrayLike) -> Grids:
+def frozen_grids(*fields: ArrayLike) -> Grids:
     grids = Grids(*map(_frozen, fields, (bool, np.int8, np.int16, np.int16, np.int64, np.int64)))
     if (grids.cols > MAX_SIDE).any() or (np.diff(grids.starts) > grids.cols * MAX_SIDE).any():
         raise UsageError(f"expected grids of at most {MAX_SIDE} x {MAX_SIDE} cells")

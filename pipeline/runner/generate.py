@@ -1,7 +1,7 @@
 """Writing generated puzzles to a file or a folder, the same on any number of cores."""
 
 import os
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
@@ -19,8 +19,8 @@ MOST_FILES = 1_000_000
 MOST_REPEATS = 1_000
 """After so many repeats on end, the options are taken to allow no further puzzle."""
 
-Chunks = Callable[[int, int], Iterator[bytes]]
-"""(first, end) -> the texts of the puzzles at these positions, a chunk at a time."""
+Chunks = Callable[[int, int], Iterator[Any]]
+"""(first, end) -> what `make` gives for the puzzles at these positions, a chunk at a time."""
 
 
 def generator_of(kind: str) -> Generator:
@@ -51,15 +51,15 @@ def write_puzzles(
 
     with outside_failures(), progress("generating", count) as advance:
 
-        def chunks(first: int, end: int) -> Iterator[bytes]:
-            def make(start: int) -> bytes:
+        def chunks(first: int, end: int) -> Iterator[Any]:
+            def make(start: int) -> Any:
                 return generator.make(settings, seed, start, min(chunk, end - start))
 
-            for text in in_parallel(make, range(first, end, chunk), threads):
-                yield text
+            for made in in_parallel(make, range(first, end, chunk), threads):
+                yield made
                 advance(chunk)
 
-        texts = _without_repeats(generator, chunks, count) if generator.identities else chunks(0, count)
+        texts = _without_repeats(generator, chunks, count) if generator.skips_repeats else chunks(0, count)
         if os.fspath(out).endswith(("/", os.sep)) or Path(out).is_dir():
             puzzles = (puzzle for text in texts for puzzle in _each_puzzle(generator, text))
             create_in_folder(Path(out), _file_names(count), puzzles, force)
@@ -82,18 +82,17 @@ def _file_names(count: int) -> list[str]:
 
 def _without_repeats(generator: Generator, chunks: Chunks, count: int) -> Iterator[bytes]:
     """The first `count` different puzzles. Later positions make up for the repeats."""
-    assert generator.identities
-    seen: set[Hashable] = set()
+    seen: set[str] = set()
     end = repeats = 0
     while True:
         first, end = end, end + max(count - len(seen), repeats)
-        for text in chunks(first, end):
-            for puzzle, identity in zip(_each_puzzle(generator, text), generator.identities(text), strict=True):
-                repeats = repeats + 1 if identity in seen else 0
+        for text, fingerprints in chunks(first, end):
+            for puzzle, fingerprint in zip(_each_puzzle(generator, text), fingerprints, strict=True):
+                repeats = repeats + 1 if fingerprint in seen else 0
                 if repeats == MOST_REPEATS:
                     raise UsageError(f"found only {len(seen):,} different puzzles with these options, not {count:,}")
                 if not repeats:
-                    seen.add(identity)
+                    seen.add(fingerprint)
                     yield puzzle + generator.separator
                     if len(seen) == count:
                         return

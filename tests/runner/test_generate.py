@@ -34,9 +34,10 @@ def repeating(monkeypatch):
     """A generator whose puzzles are the numbers 0 to 9, each three times on end."""
 
     def make(options, seed, first, count):
-        return b"".join(b"%d\n\n" % (position // 3 % 10) for position in range(first, first + count))
+        numbers = [str(position // 3 % 10) for position in range(first, first + count)]
+        return "".join(f"{number}\n\n" for number in numbers).encode(), numbers
 
-    generator = dataclasses.replace(KINDS["names"].generator, make=make, chunk=lambda _: 4, identities=bytes.split)
+    generator = dataclasses.replace(KINDS["names"].generator, make=make, chunk=lambda _: 4, skips_repeats=True)
     monkeypatch.setitem(KINDS, "names", dataclasses.replace(KINDS["names"], generator=generator))
 
 

@@ -1,45 +1,52 @@
 """A grid with a digit in every white cell, and the one move that changes it.
 
 The clues are whatever the digits add up to, so a *filling* always solves its own grid. A *swap* exchanges two digits
-along a *chain*: from a cell to the one that holds the other digit in its run, on through that cell's other run, and so
-on both ways. No run comes to repeat a digit, and only the sums of the two runs at the chain's ends change.
+along a Kempe chain: from a cell to the one that holds the other digit in its run, on through that cell's other run, and
+so on both ways. No run comes to repeat a digit, and only the sums of the two runs at the chain's ends change.
 """
 
-from typing import Any, TypeAlias
+from typing import Annotated, Any, Protocol
 
 import numpy as np
 from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
+from pipeline.compiled.records import Int16s, Int64s, record_dtype
 from pipeline.compiled.rng import below
 from pipeline.kakuro.combinations import COMBINATIONS, LONGEST_RUN
-from pipeline.kakuro.generator.chance import Dice
+from pipeline.kakuro.generator.annealing import RandomState
 from pipeline.kakuro.grids import Grids
-from pipeline.kakuro.options import LARGEST_SIDE
+from pipeline.kakuro.options import LARGEST_LAYOUT
 from pipeline.kakuro.solving.masks import ALL, PER_SUM, SHARE, TARGETS
 from pipeline.kakuro.solving.propagation import NO_LIMIT, enqueue, enqueue_both, propagate, set_candidates
 from pipeline.kakuro.solving.workspace import Work, cell_range, crossing, load
 
-Filling: TypeAlias = Any
-"""A record of `FILLING`. Its grid's runs, targets and candidates are in the solver's workspace."""
+CELLS = LARGEST_LAYOUT**2
 
-CELLS = LARGEST_SIDE**2
-FILLING = np.dtype(
-    [
-        ("index", "i8"),  # of its grid
-        ("pair", "i8"),  # the two digits of the swap
-        ("ends", "i8", 2),
-        ("chain_length", "i8"),
-        ("chain", "i2", CELLS),
-        ("digit", "i2", CELLS),  # as a mask
-        ("used", "i2", 2 * CELLS),  # by run
-    ],
-    align=True,
-)
 
-VAGUENESS = np.zeros(TARGETS)
+class Filling(Protocol):
+    """Its grid's runs, targets and candidates are in the solver's workspace."""
+
+    index: int  # of its grid
+    digit: Annotated[Int16s, CELLS]  # as a mask
+    used: Annotated[Int16s, 2 * CELLS]  # by run
+
+    # The difficulty that is asked for
+    open_percent: int  # of the white cells, to be left open by the level below
+    ratings: Annotated[np.ndarray[Any, np.dtype[np.float64]], 2]  # the lowest and the highest
+
+    # The chosen swap
+    pair: int  # its two digits
+    chain: Annotated[Int16s, CELLS]
+    chain_length: int
+    ends: Annotated[Int64s, 2]  # the runs whose sums it changes
+
+
+FILLING = record_dtype(Filling)
+
+CLUE_ENTROPY = np.zeros(TARGETS)
 """Target -> the bits of choice among its combinations."""
-VAGUENESS[[total * PER_SUM + length for total, length in COMBINATIONS]] = np.log2([*map(len, COMBINATIONS.values())])
+CLUE_ENTROPY[[total * PER_SUM + length for total, length in COMBINATIONS]] = np.log2([*map(len, COMBINATIONS.values())])
 
 
 @helper
@@ -68,10 +75,10 @@ def reload(work: Work, filling: Filling, grids: Grids) -> None:
 
 
 @helper
-def choose_swap(work: Work, filling: Filling, dice: Dice, cell: int) -> bool:
-    """Find the chain that gives a cell another digit at random. False if it is a ring, which changes no sum."""
+def choose_swap(work: Work, filling: Filling, rng: RandomState, cell: int) -> bool:
+    """Find the chain that gives a cell another digit at random. False if it is a cycle, which changes no sum."""
     digit = filling.digit[uintp(cell)]
-    other = 1 << below(dice, as_int(LONGEST_RUN - 1))
+    other = 1 << below(rng, as_int(LONGEST_RUN - 1))
     pair = filling.pair = digit | other << (other >= digit)
     filling.chain[0], length = cell, 1
     for side in range(2):
@@ -92,24 +99,24 @@ def choose_swap(work: Work, filling: Filling, dice: Dice, cell: int) -> bool:
 
 @helper
 def swap(work: Work, filling: Filling) -> float:
-    """Make the chosen swap, or take it back, and tell how much vaguer the clues have become."""
+    """Make the chosen swap, or take it back, and tell how much entropy it adds to the clues."""
     for i in range(filling.chain_length):
         filling.digit[uintp(filling.chain[uintp(i)])] ^= filling.pair
-    vaguer = 0.0
+    added = 0.0
     for side in range(2):
         run = uintp(filling.ends[side])
         filling.used[run] ^= filling.pair
         target = SHARE[uintp(filling.used[run])]
-        vaguer += VAGUENESS[uintp(target)] - VAGUENESS[uintp(work.target[run])]
+        added += CLUE_ENTROPY[uintp(target)] - CLUE_ENTROPY[uintp(work.target[run])]
         work.target[run] = target
-    return vaguer
+    return added
 
 
 @helper
-def deduce_nearby(work: Work, filling: Filling, rung: int) -> None:
+def deduce_nearby(work: Work, filling: Filling, level: int) -> None:
     """After a swap, forget what is known in the chain's runs and in all that cross them, and deduce it again.
 
-    This costs the same on any size of grid, but it flatters: what is known farther away may have rested on the old
+    This costs the same on any size of grid, but it is optimistic: what is known farther away may have rested on the old
     clues. The trail holds the changes.
     """
     work.trail_size = 0
@@ -120,7 +127,7 @@ def deduce_nearby(work: Work, filling: Filling, rung: int) -> None:
         while cell != end:
             _forget(work, crossing(work, cell, run))
             cell += stride
-    propagate(work, rung, as_int(NO_LIMIT))
+    propagate(work, level, as_int(NO_LIMIT))
 
 
 @helper

@@ -5,13 +5,13 @@ connected and has no run of one cell at every step, so that only the long runs a
 """
 
 import numpy as np
-from numpy import uint64
 from numpy.typing import NDArray
 
+from pipeline.compiled.bits import popcount
 from pipeline.compiled.jit import as_int, helper
 from pipeline.compiled.rng import below
 from pipeline.kakuro.combinations import LONGEST_RUN
-from pipeline.kakuro.generator.chance import Dice, tolerance
+from pipeline.kakuro.generator.annealing import RandomState, tolerance
 
 Lines = NDArray[np.int64]
 
@@ -22,36 +22,36 @@ MEAN_RUN = 3.2
 LONG_RUN = 6
 
 STEPS_PER_CELL = 15
-OVERTIME = 8
+RESTART_FACTOR = 8
 """A pattern that will not do after so many times its steps is begun anew."""
 # Weighed so that run lengths and shapes come about as often as in published grids.
 OFF_TARGET_COST, SHORTFALL_COST, LONG_COST, OVERLONG_COST = 0.7, 0.7, 0.3, 4.0
-SQUARE_COST, PLAZA_COST, BLOT_COST = 0.8, 2.0, 1.0
+SQUARE_COST, OBLONG_COST, BLACK_BLOCK_COST = 0.8, 2.0, 1.0
 
 
 @helper
-def draw_layout(dice: Dice, lines: Lines, reached: Lines, rows: int, cols: int) -> None:
+def draw_layout(rng: RandomState, lines: Lines, reached: Lines, rows: int, cols: int) -> None:
     """Put a random pattern in `lines`, which is 0 outside the inner rows. `reached` is room to work in."""
     inner = (rows - 1) * (cols - 1)
     dense = min(rows, cols) >= DENSE_FROM
-    wanted = inner * (WHITE_PERCENT + 1 + below(dice, as_int(3))) // 100
-    while not _anneal(dice, lines, reached, rows, cols, wanted, dense):
+    wanted = inner * (WHITE_PERCENT + 1 + below(rng, as_int(3))) // 100
+    while not _anneal(rng, lines, reached, rows, cols, wanted, dense):
         pass
 
 
 @helper
-def _anneal(dice: Dice, lines: Lines, reached: Lines, rows: int, cols: int, wanted: int, dense: bool) -> bool:
+def _anneal(rng: RandomState, lines: Lines, reached: Lines, rows: int, cols: int, wanted: int, dense: bool) -> bool:
     for r in range(1, rows):
         lines[r] = (1 << cols) - 2
     _flip(lines, rows, cols, as_int(1), as_int(2))
     cost, fine = _cost(lines, rows, cols, wanted, dense)
     steps = STEPS_PER_CELL * rows * cols
-    for step in range(OVERTIME * steps):
+    for step in range(RESTART_FACTOR * steps):
         if fine and step >= steps:
             return True
-        r, c = 1 + below(dice, rows // 2), 1 + below(dice, cols - 1)
+        r, c = 1 + below(rng, rows // 2), 1 + below(rng, cols - 1)
         # One cell, or with its neighbour to the right or below: that moves a black cell, or adds or removes two.
-        shape = below(dice, as_int(3))
+        shape = below(rng, as_int(3))
         here, under = (3 if shape == 1 else 1) << c, (shape == 2) << c
         if here >> cols:
             continue
@@ -59,7 +59,7 @@ def _anneal(dice: Dice, lines: Lines, reached: Lines, rows: int, cols: int, want
         _flip(lines, rows, cols, r + 1, under)
         if not lines[1] & 2 and not _has_lone_cell(lines, r):
             new_cost, new_fine = _cost(lines, rows, cols, wanted, dense)
-            if new_cost - cost <= tolerance(dice, 1.0) and _spans_grid(lines, reached, rows):
+            if new_cost - cost <= tolerance(rng, 1.0) and _spans_grid(lines, reached, rows):
                 cost, fine = new_cost, new_fine
                 continue
         _flip(lines, rows, cols, r, here)
@@ -73,20 +73,10 @@ def _flip(lines: Lines, rows: int, cols: int, r: int, cells: int) -> None:
     while cells:
         cell = cells & -cells
         cells ^= cell
-        opposite = 1 << cols - _count(cell - 1)
+        opposite = 1 << cols - popcount(cell - 1)
         lines[r] ^= cell
         if 2 * r != rows or opposite != cell:
             lines[rows - r] ^= opposite
-
-
-@helper
-def _count(bits: int) -> int:
-    """The bits that are set, in the form that the compiler turns into one instruction."""
-    word = uint64(bits)
-    word -= word >> uint64(1) & uint64(0x5555555555555555)
-    word = (word & uint64(0x3333333333333333)) + (word >> uint64(2) & uint64(0x3333333333333333))
-    word = word + (word >> uint64(4)) & uint64(0x0F0F0F0F0F0F0F0F)
-    return as_int(word * uint64(0x0101010101010101) >> uint64(56))
 
 
 @helper
@@ -125,9 +115,9 @@ def _spans_grid(lines: Lines, reached: Lines, rows: int) -> bool:
 def _cost(lines: Lines, rows: int, cols: int, wanted: int, dense: bool) -> tuple[float, bool]:
     """How far a pattern is from the look that is wanted, and whether it will do.
 
-    A *square* is 3 by 3 white cells and a *plaza* 3 by 4: few sums force those. A *blot* is 2 by 2 black cells.
+    A *square* is 3 by 3 white cells and an *oblong* 3 by 4: few sums make those unique. A *black block* is 2 by 2.
     """
-    whites = pairs = long = overlong = plazas = squares = blots = 0
+    whites = pairs = long = overlong = oblongs = squares = black_blocks = 0
     for r in range(1, rows):
         line = lines[r]
         # Each of these has a bit for every place where so many white cells start, across in the low half of the word
@@ -136,21 +126,23 @@ def _cost(lines: Lines, rows: int, cols: int, wanted: int, dense: bool) -> tuple
         stretch = two
         for k in range(2, LONG_RUN):
             stretch &= line >> k | lines[r + k] << 32
-        long += _count(stretch)
+        long += popcount(stretch)
         for k in range(LONG_RUN, LONGEST_RUN + 1):
             stretch &= line >> k | lines[r + k] << 32
-        overlong += _count(stretch)
-        whites += _count(line)
-        pairs += _count(two)
+        overlong += popcount(stretch)
+        whites += popcount(line)
+        pairs += popcount(two)
         tall = line & lines[r + 1] & lines[r + 2]
         square = tall & tall >> 1 & tall >> 2
-        squares += _count(square)
-        plazas += _count(square & square >> 1 | (square & lines[r + 3] & lines[r + 3] >> 1 & lines[r + 3] >> 2) << 32)
+        squares += popcount(square)
+        oblongs += popcount(
+            square & square >> 1 | (square & lines[r + 3] & lines[r + 3] >> 1 & lines[r + 3] >> 2) << 32
+        )
         black = ~(line | lines[r + 1]) & (1 << cols) - 2 if r < rows - 1 else 0
-        blots += _count(black & black >> 1)
+        black_blocks += popcount(black & black >> 1)
     shortfall = max(MEAN_RUN * (2 * whites - pairs) - 2 * whites, 0.0) * dense
     cost = OFF_TARGET_COST * abs(whites - wanted) + SHORTFALL_COST * shortfall
     cost += LONG_COST * long + OVERLONG_COST * overlong
-    cost += SQUARE_COST * squares + PLAZA_COST * plazas + BLOT_COST * blots
+    cost += SQUARE_COST * squares + OBLONG_COST * oblongs + BLACK_BLOCK_COST * black_blocks
     like_published = 100 * whites >= WHITE_PERCENT * (rows - 1) * (cols - 1) and shortfall == 0 and long > 0
     return cost, overlong == 0 and (like_published or not dense)

@@ -1,4 +1,4 @@
-"""Each puzzle's own random state, and the chance that annealing takes a step for the worse."""
+"""Each puzzle's own random state, and the Metropolis rule of simulated annealing."""
 
 from typing import TypeAlias
 
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pipeline.compiled.jit import as_int, helper
 from pipeline.compiled.rng import below
 
-Dice: TypeAlias = NDArray[np.uint64]
+RandomState: TypeAlias = NDArray[np.uint64]
 
 QUANTILES = 1024
 EXPONENTIAL = -np.log((np.arange(QUANTILES) + 0.5) / QUANTILES)
@@ -20,6 +20,6 @@ def first_states(seed: int, first: int, count: int) -> NDArray[np.uint64]:
 
 
 @helper
-def tolerance(dice: Dice, heat: float) -> float:
+def tolerance(rng: RandomState, temperature: float) -> float:
     """How much worse a step of annealing may make things and still be kept."""
-    return heat * EXPONENTIAL[below(dice, as_int(QUANTILES))]
+    return temperature * EXPONENTIAL[below(rng, as_int(QUANTILES))]

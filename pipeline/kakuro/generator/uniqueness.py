@@ -1,11 +1,11 @@
-"""Changing a filling, where deductions stall, until its clues force every digit."""
+"""Simulated annealing on a filling, where deductions stall, until its clues leave one solution."""
 
 import numpy as np
 from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.compiled.rng import below
-from pipeline.kakuro.generator.chance import Dice, tolerance
+from pipeline.kakuro.generator.annealing import RandomState, tolerance
 from pipeline.kakuro.generator.fillings import Filling, choose_swap, deduce_nearby, reload, start_filling, swap
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.solving.deduction import deduce
@@ -13,76 +13,76 @@ from pipeline.kakuro.solving.masks import ALL, COUNT, MASKS
 from pipeline.kakuro.solving.propagation import is_open, undo
 from pipeline.kakuro.solving.workspace import Work, cell_range
 
-DOUBT = np.log2(np.maximum(COUNT, 1), dtype=float)
+CELL_ENTROPY = np.log2(np.maximum(COUNT, 1), dtype=float)
 """Candidates -> the bits of choice among them."""
 
 SHUFFLES_PER_CELL = 10
 ROUNDS = 100
 SWAPS_PER_OPEN_CELL, CELLS_PER_EXTRA_SWAP = 3, 5
-# How readily a swap is kept that makes clues vaguer or leaves more doubt. Colder is faster, but runs with a single
+# How readily a swap is kept that adds entropy to the clues or the cells. Colder is faster, but runs with a single
 # combination then come more often than in published puzzles.
-SHUFFLE_HEAT, VAGUENESS_HEAT, DOUBT_HEAT = 1.0, 1.7, 1.0
+SHUFFLE_TEMPERATURE, CLUE_TEMPERATURE, CELL_TEMPERATURE = 1.0, 1.7, 1.0
 
 
 @helper
-def force(work: Work, filling: Filling, dice: Dice, grids: Grids, rung: int) -> bool:
-    """Give a layout clues that the deductions up to `rung` solve, which proves them unique. False if it gives up."""
+def fill_uniquely(work: Work, filling: Filling, rng: RandomState, grids: Grids, level: int) -> bool:
+    """Give a layout clues that the deductions up to `level` solve, which proves them unique. False if it gives up."""
     start_filling(work, filling, grids)
     for _ in range(SHUFFLES_PER_CELL * work.white_count):
-        cell = as_int(work.whites[uintp(below(dice, work.white_count))])
-        if choose_swap(work, filling, dice, cell) and swap(work, filling) > tolerance(dice, SHUFFLE_HEAT):
+        cell = as_int(work.whites[uintp(below(rng, work.white_count))])
+        if choose_swap(work, filling, rng, cell) and swap(work, filling) > tolerance(rng, SHUFFLE_TEMPERATURE):
             swap(work, filling)
     for _ in range(ROUNDS):
         # Only this verdict on the whole grid counts; the swaps in between are judged by their surroundings.
         reload(work, filling, grids)
-        deduce(work, rung)
+        deduce(work, level)
         if not work.open_count:
             return True
         for _ in range(SWAPS_PER_OPEN_CELL * work.open_count + work.white_count // CELLS_PER_EXTRA_SWAP):
-            cell = _stalled_cell(work, dice)
+            cell = _stalled_cell(work, rng)
             if not cell:
                 break
-            if choose_swap(work, filling, dice, cell):
-                _try_swap(work, filling, dice, rung)
+            if choose_swap(work, filling, rng, cell):
+                _try_swap(work, filling, rng, level)
     return False
 
 
 @helper
-def _stalled_cell(work: Work, dice: Dice) -> int:
+def _stalled_cell(work: Work, rng: RandomState) -> int:
     """A random open cell or, one time in three, any cell in a run with it. 0 once the listed cells are all placed."""
     while work.open_count:
-        i = below(dice, work.open_count)
+        i = below(rng, work.open_count)
         cell = work.open_cells[i]
         if is_open(work.candidates[cell]):
-            if below(dice, as_int(3)):
+            if below(rng, as_int(3)):
                 return cell
-            run = work.run_of[2 * cell + below(dice, as_int(2))]
+            run = work.run_of[2 * cell + below(rng, as_int(2))]
             first, _, stride = cell_range(work, run)
-            return first + stride * below(dice, as_int(work.length[run]))
+            return first + stride * below(rng, as_int(work.length[run]))
         work.open_count -= 1
         work.open_cells[i] = work.open_cells[work.open_count]
     return 0
 
 
 @helper
-def _try_swap(work: Work, filling: Filling, dice: Dice, rung: int) -> None:
-    if swap(work, filling) <= tolerance(dice, VAGUENESS_HEAT):
-        deduce_nearby(work, filling, rung)
-        if _added_doubt(work) <= tolerance(dice, DOUBT_HEAT):
+def _try_swap(work: Work, filling: Filling, rng: RandomState, level: int) -> None:
+    if swap(work, filling) <= tolerance(rng, CLUE_TEMPERATURE):
+        deduce_nearby(work, filling, level)
+        if _added_entropy(work) <= tolerance(rng, CELL_TEMPERATURE):
             return
         undo(work, as_int(0))
     swap(work, filling)
 
 
 @helper
-def _added_doubt(work: Work) -> float:
+def _added_entropy(work: Work) -> float:
     """By the changes on the trail, where a cell's first entry holds the candidates that it began with."""
     work.stamp += 1
     added = 0.0
     for i in range(work.trail_size):
         entry = work.trail[uintp(i)]
         cell = uintp(entry // MASKS)
-        change = DOUBT[uintp(work.candidates[cell])] - DOUBT[uintp(entry & ALL)]
+        change = CELL_ENTROPY[uintp(work.candidates[cell])] - CELL_ENTROPY[uintp(entry & ALL)]
         added += change * (work.cell_stamp[cell] != work.stamp)
         work.cell_stamp[cell] = work.stamp
     return added

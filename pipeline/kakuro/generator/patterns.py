@@ -1,0 +1,71 @@
+"""Layouts of the user's own: patterns of # and ., or puzzles in any format, of which only the white cells count."""
+
+import io
+import re
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pipeline.core.errors import UsageError
+from pipeline.kakuro.combinations import LONGEST_RUN
+from pipeline.kakuro.options import LARGEST_LAYOUT
+
+Layout = NDArray[np.bool_]
+"""Rows by columns, true where white, with a black top row and left column."""
+
+
+def layouts_in(name: str, content: bytes) -> list[Layout]:
+    text = content.decode("utf-8-sig", errors="replace")
+    is_pattern = re.fullmatch(r"[#.\s,;]*", text)
+    found = list(_patterns(name, text) if is_pattern else _puzzles(name, content))
+    if not found:
+        raise UsageError(f"{name}: expected a layout, such as rows of # for black and . for white; found none")
+    for line, layout in found:
+        if fault := _fault(layout):
+            raise UsageError(f"{name}:{line}: {fault}")
+    return [layout for _, layout in found]
+
+
+def _patterns(name: str, text: str) -> Iterator[tuple[int, Layout]]:
+    """The first line and the layout of each. A blank line ends one, and a missing black border is added."""
+    rows: list[list[bool]] = []
+    for number, line in enumerate([*text.splitlines(), ""], 1):
+        if row := [mark == "." for mark in line if mark in "#."]:
+            if rows and len(row) != len(rows[0]):
+                raise UsageError(
+                    f"{name}:{number}: expected {len(rows[0])} cells, as in the row above; found {len(row)}"
+                )
+            rows.append(row)
+        elif rows:
+            white = np.array(rows)
+            yield number - len(rows), np.pad(white, [(int(white[0].any()), 0), (int(white[:, 0].any()), 0)])
+            rows = []
+
+
+def _puzzles(name: str, content: bytes) -> Iterator[tuple[int, Layout]]:
+    from pipeline.inputs.files import Input, batches
+    from pipeline.kakuro.formats.grid import grids, rows_of
+    from pipeline.kakuro.record import KIND
+
+    for batch in batches(KIND, [Input(name, partial(io.BytesIO, content))]):
+        tables = KIND.read(batch)
+        for line, message in rows_of(tables["rejects"], "line", "message"):
+            raise UsageError(f"{name}:{line}: {message}")
+        for line, (_, grid) in zip(tables["puzzles"]["line"], grids(tables["cells"]), strict=True):
+            yield line, np.array([[cell.white for cell in row] for row in grid])
+
+
+def _fault(layout: Layout) -> str | None:
+    if max(layout.shape) > LARGEST_LAYOUT:
+        return "expected a layout of at most {0}x{0} cells, found {1}x{2}".format(LARGEST_LAYOUT, *layout.shape)
+    if not layout.any():
+        return "expected a layout with white cells, written as dots; found none"
+    for line, rows in ("row", layout), ("column", layout.T):
+        for number, row in enumerate(rows):
+            if b"\1" * (LONGEST_RUN + 1) in row.tobytes():
+                return (
+                    f"{line} {number} of the layout has a run of more than {LONGEST_RUN} cells, which cannot be filled"
+                )
+    return None
