@@ -16,7 +16,7 @@ SEA_MONSTER = (
 SEPARATOR = b"---\n"
 SEPARATOR_HINT = "puzzles in one file need a line --- between them"
 PIXELS_A_MONSTER = 400
-CHUNK_BYTES = 4 << 20
+CHUNK_BYTES = 16 << 20  # the stages that check a chunk take some milliseconds however small it is
 
 
 @dataclass(frozen=True)
