@@ -17,9 +17,11 @@ from pipeline.inputs.text import refuse_oversize
 
 BUFFER_BYTES = 1 << 16
 STORE_BUFFER_BYTES = 1 << 20
-SMALL_BYTES = 64 << 20
+SMALL_BYTES = 10**9
 RATIO = 1100
 """Past `SMALL_BYTES`, how many times its own size a file may unpack to. gzip and zip reach 1,032 at most."""
+SUSPECT_BYTES = 16 << 20
+"""A file that has expanded by more than `RATIO` at this point is measured before any more of it is solved."""
 DAMAGE = (
     *compression.ERRORS,
     zipfile.BadZipFile,
@@ -81,6 +83,7 @@ class _Decompressed(_Reader):
         super().__init__(compression.READERS[method](packed))
         self._method, self._packed = method, packed
         self._fault: BadInput | None = None
+        self._is_measured = False
 
     def readinto(self, buffer: Any) -> int:
         if self._fault:
@@ -88,16 +91,28 @@ class _Decompressed(_Reader):
         try:
             with damaged(self._method):
                 count = self._stream.readinto1(memoryview(buffer)[:STORE_BUFFER_BYTES])
-            self._position += count
-            refuse_expansion(self._position, self._packed.tell())
+                self._position += count
+                if not self._is_measured and self._position > max(SUSPECT_BYTES, RATIO * self._packed.tell()):
+                    self._measure()
+            refuse_oversize(self._position)
         except BadInput as fault:
             self._fault = fault
             raise
         return count
 
+    def _measure(self) -> None:
+        """Unpack the whole file once, keeping nothing."""
+        resume, size = self._packed.tell(), 0
+        self._packed.seek(0)
+        with compression.READERS[self._method](self._packed) as again:
+            while count := len(again.read(STORE_BUFFER_BYTES)):
+                refuse_expansion(size := size + count, self._packed.tell())
+        self._packed.seek(resume)
+        self._is_measured = True
+
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         if whence != io.SEEK_SET or offset < self._position:
-            raise io.UnsupportedOperation("a compressed file is read from start to end")
+            raise BadInput("expected a file that can be read from start to end; unpack it", "archive")
         while offset > self._position and self.read(min(offset - self._position, STORE_BUFFER_BYTES)):
             pass
         return self._position
@@ -152,7 +167,7 @@ def member_fault(error: Exception) -> BadInput:
 
 def refuse_expansion(size: int, packed_size: int) -> None:
     if size > max(SMALL_BYTES, RATIO * packed_size):
-        limit = f"{SMALL_BYTES >> 20} MB or {RATIO:,} times its size"
+        limit = f"{SMALL_BYTES // 10**9} GB or {RATIO:,} times its size"
         raise BadInput(f"expected a file that unpacks to at most {limit}; if it is sound, unpack it", "too_large")
     refuse_oversize(size)
 

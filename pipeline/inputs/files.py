@@ -99,7 +99,8 @@ class Input:
             only = () if self.members is None else (self.members.__contains__,)
             yield from file_pieces(kind, self.name, self.content, self.text_column, *only)
             return
-        from pipeline.inputs.tables import sliced, table_pieces
+        from pipeline.inputs.tables import table_pieces
+        from pipeline.inputs.tables.frames import sliced
 
         try:
             yield from table_pieces(kind, self.name, sliced(self.content), self.text_column)

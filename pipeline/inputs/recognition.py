@@ -13,7 +13,7 @@ from pipeline.inputs.stream import Table, as_bad_input, content_of, members_of, 
 from pipeline.inputs.text import RECOGNITION_BYTES, plain
 
 if TYPE_CHECKING:
-    from pipeline.inputs.tables import Chunk
+    from pipeline.inputs.tables.cells import Chunk
 
 
 def kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]:
@@ -21,7 +21,7 @@ def kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]:
     source, column = source_name(given.name), given.text_column
     try:
         if not callable(given.content):
-            from pipeline.inputs.tables import sliced
+            from pipeline.inputs.tables.frames import sliced
 
             return {source: _of_table(kinds, sliced(given.content), column)}
         with opened(given.name, given.content) as (stream, size):
@@ -49,7 +49,8 @@ def _of_file(kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bo
 
 
 def _of_table(kinds: Sequence[Kind], chunks: Iterable["Chunk"], text_column: str | None) -> Kind:
-    from pipeline.inputs.tables import first_cells, with_text_column
+    from pipeline.inputs.tables import with_text_column
+    from pipeline.inputs.tables.cells import first_cells
 
     column, chunks = with_text_column(kinds, chunks, text_column)
     return _of_texts(kinds, first_cells(next(chunks).table[column]))

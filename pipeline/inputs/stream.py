@@ -4,7 +4,8 @@ import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from typing import IO, TYPE_CHECKING, TypeVar
+from functools import partial
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeVar
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
@@ -13,7 +14,7 @@ from pipeline.inputs import archives
 from pipeline.inputs.text import Piece, pieces, refuse_oversize, whole_piece
 
 if TYPE_CHECKING:
-    from pipeline.inputs.tables import Chunk
+    from pipeline.inputs.tables.cells import Chunk
 
 R = TypeVar("R")
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
@@ -51,6 +52,19 @@ def file_pieces(
                 yield from _pieces(kind, source, stream, size, text_column)
     except (BadInput, OSError) as error:
         yield Piece(source, b"", fault=as_bad_input(error))
+
+
+def small_file_pieces(kind: Kind, name: str, data: bytes, text_column: str | None) -> Iterable[Piece]:
+    """As `file_pieces`, with a short cut for plain text, of which there may be a million files. Raises `BadInput`."""
+    formats = formats_of(name)
+    if formats == (None, None) or (formats == (None, "csv") and not _may_be_table([kind], data, text_column)):
+        return [whole_piece(source_name(name), data)]
+    return file_pieces(kind, name, partial(io.BytesIO, data), text_column)
+
+
+def _may_be_table(kinds: Sequence[Kind], csv: bytes, text_column: str | None) -> bool:
+    """A cell with a whole puzzle is in quotes, unless the puzzle is one line."""
+    return bool(text_column) or b'"' in csv or any(kind.is_one_line_puzzle(csv) for kind in kinds)
 
 
 @contextmanager
@@ -97,14 +111,16 @@ def _pieces(kind: Kind, source: str, stream: IO[bytes], size: int | None, text_c
     return pieces(kind, source, content, None if formats_of(source)[0] else size)
 
 
-class Table:
-    def __init__(self, format_name: str, chunks: Iterator["Chunk"]) -> None:
-        self.chunks = self._checked(format_name, chunks)
+class Table(NamedTuple):
+    chunks: Iterator["Chunk"]
 
-    @staticmethod
-    def _checked(format_name: str, chunks: Iterator["Chunk"]) -> Iterator["Chunk"]:
+
+def _table(format_name: str, chunks: Iterator["Chunk"]) -> Table:
+    def checked() -> Iterator["Chunk"]:
         with archives.damaged(format_name):
             yield from chunks
+
+    return Table(checked())
 
 
 def content_of(
@@ -117,16 +133,16 @@ def content_of(
     stream = archives.decompressed(compression, stream)
     if format_name is None:
         return stream
-    from pipeline.inputs import tables
+    from pipeline.inputs.tables import csv_rows, frames, json_rows
 
     row_bytes = 2 * max(kind.puzzle_bytes for kind in kinds)  # with room for escapes and other columns
     if format_name == "jsonl":
-        return Table(format_name, tables.json_chunks(stream, row_bytes))
+        return _table(format_name, json_rows.json_chunks(stream, row_bytes))
     if format_name == "parquet":
-        return Table(format_name, tables.parquet_chunks(stream if seekable and not compression else _held(stream)))
+        return _table(format_name, frames.parquet_chunks(stream if seekable and not compression else _held(stream)))
     head = stream.read(CSV_HEAD_BYTES)
-    if layout := tables.csv_layout(kinds, head, text_column):
-        return Table(format_name, tables.csv_chunks(head[layout.start :], stream, layout, row_bytes))
+    if _may_be_table(kinds, head, text_column) and (layout := csv_rows.csv_layout(kinds, head, text_column)):
+        return _table(format_name, csv_rows.csv_chunks(head[layout.start :], stream, layout, row_bytes))
     return io.BytesIO(head) if len(head) < CSV_HEAD_BYTES else archives.rejoined(head, stream)
 
 

@@ -217,7 +217,8 @@ def _of_object(given: Any, uses: Counter[str]) -> Input:
     """An open file or a table. `uses` counts the names so far, so that each gets its own."""
     import pandas as pd
 
-    from pipeline.inputs.tables import TEXT, arrow_of
+    from pipeline.inputs.tables.cells import TEXT
+    from pipeline.inputs.tables.frames import arrow_of
 
     is_table = isinstance(given, pd.DataFrame | pd.Series)
     if not (is_table or hasattr(given, "read")):

@@ -1,6 +1,5 @@
 """One batch from sources to parquet parts. The same code runs in a thread and on a cluster's worker."""
 
-import io
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -17,12 +16,12 @@ import xxhash
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.core.parallel import in_parallel
-from pipeline.core.paths import formats_of, source_name
+from pipeline.core.paths import source_name
 from pipeline.core.registry import KINDS
 from pipeline.core.schema import Table
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.stream import as_bad_input, file_pieces
-from pipeline.inputs.text import Piece, refuse_oversize, whole_piece
+from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces
+from pipeline.inputs.text import Piece, refuse_oversize
 from pipeline.runner.folders import Folder
 from pipeline.runner.manifest import Part, Row, dumped, loaded_part
 from pipeline.runner.sources import Source
@@ -75,9 +74,7 @@ def _source_pieces(kind: Kind, raw: Folder, text_column: str | None, source: Sou
         if size >= kind.batch_bytes:
             refuse_oversize(size)
             return file_pieces(kind, name, partial(raw.opened, source), text_column)
-        if formats_of(name) != (None, None):
-            return file_pieces(kind, name, partial(io.BytesIO, raw.content(source)), text_column)
-        return [whole_piece(source_name(name), raw.content(source))]
+        return small_file_pieces(kind, name, raw.content(source), text_column)
     except (BadInput, PermissionError) as error:
         return [Piece(source_name(name), b"", fault=as_bad_input(error))]
 

@@ -18,7 +18,7 @@ from pipeline.core.paths import formats_of
 from pipeline.core.schema import METADATA
 from pipeline.core.tables import to_frame
 from pipeline.inputs.headings import heading
-from pipeline.inputs.tables import TEXT
+from pipeline.inputs.tables.cells import TEXT
 from pipeline.inputs.text import Offsets
 from pipeline.runner.output import Output, read_output
 from pipeline.views.choice import Choice, column_of, rows_chosen

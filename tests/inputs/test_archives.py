@@ -117,6 +117,14 @@ def test_damage_never_gives_a_wrong_answer_or_a_silent_loss(name, draw):
     assert len(tables["answers"]) == 4 or faults(tables)
 
 
+@pytest.mark.parametrize("name", ["a.txt.xz", "a.tar.zst"])
+def test_a_file_that_packs_very_well_is_read_below_the_limit(name):
+    data = f"{texts('names')[0]}\n".encode() * 30_000
+    data = COMPRESS[name.rpartition(".")[2]](tarred({"a": data}) if "tar" in name else data)
+    assert len(data) < 5000
+    assert pipeline.solve(written(name, data), tables="answers")["answers"]["status"].eq("solved").sum() == 30_000
+
+
 def test_small_files_that_unpack_past_the_limit_are_refused_in_little_memory(mill):
     written("a.txt.xz", lzma.compress(f"{texts('names')[0]}\n".encode() * 20_000, preset=0) * 10_000)
     lying = tarfile.TarInfo("a")

@@ -2,7 +2,6 @@ import csv
 import gzip
 import io
 import json
-from datetime import date
 
 import pandas as pd
 import pytest
@@ -10,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pipeline
-from pipeline.inputs import stream, tables
+from pipeline.inputs import stream
+from pipeline.inputs.tables import csv_rows, frames, json_rows
 from tests.inputs.samples import KINDS, URL, expected, facts, faults, tabled, texts, verdicts, written
 
 TABLES = ["t.parquet", "t.jsonl", "t.csv"]
@@ -74,7 +74,7 @@ def test_a_csv_that_is_one_grid_is_no_table(kind, quote):
 
 
 def test_puzzles_of_one_line_and_tables_with_no_header():
-    made = pipeline.solve(written("u.csv", f"author,link\nA,{URL}\nB,{URL},extra\nC,{URL}\n"))
+    made = pipeline.solve(written("u.csv", f"author,link\nA,{URL}\n\n\n ,,\nB,{URL},extra\n\nC,{URL}\n"))
     assert facts(made) == [("u.csv#1", "author", "A"), ("u.csv#3", "author", "C")]
     assert faults(made, "position", "message") == [(2, "expected 2 cells, found 3")]
     made = pipeline.solve(written("h.csv", tabled("h.csv", records()).partition(b"\n")[2]))
@@ -97,7 +97,9 @@ def test_json_lines_with_a_bad_line_and_fields_that_differ():
 
 
 def test_frames_series_and_open_files():
-    frame = pd.DataFrame({"grid": texts("names"), "day": date(2020, 1, 2), "mixed": [1, "a", None, 2.5], "png": b"\0"})
+    frame = pd.DataFrame(
+        {"grid": texts("names"), "day": pd.Timestamp(2020, 1, 2), "mixed": [1, "a", None, 2.5], "png": b"\0"}
+    )
     frame.index = pd.Index([7, 5, 3, 1], name="id")
     made = pipeline.solve(frame.astype({"grid": "category"}))
     assert facts(made)[:4] == [
@@ -123,8 +125,9 @@ NOTES = st.text(st.sampled_from('ab",;\n é\\'), max_size=8)
 @settings(max_examples=60)
 @given(st.sampled_from(TABLES), st.lists(st.tuples(st.integers(0, 4), NOTES), max_size=25), st.integers(1, 3000))
 def test_any_table_reads_back_whatever_the_seams(small_batches, monkeypatch, name, rows, block):
-    monkeypatch.setattr(tables, "BLOCK_BYTES", block)
-    monkeypatch.setattr(tables, "PARQUET_ROWS", 3)
+    monkeypatch.setattr(csv_rows, "BLOCK_BYTES", block)
+    monkeypatch.setattr(json_rows, "BLOCK_BYTES", block)
+    monkeypatch.setattr(frames, "ROWS_AT_ONCE", 3)
     monkeypatch.setattr(stream, "CSV_HEAD_BYTES", 500 + block)
     rows, cells = [(0, "a"), *rows], [*texts("names"), "junk"]
     made = pipeline.solve(written(name, tabled(name, [{"note": note, "grid": cells[i]} for i, note in rows])))
