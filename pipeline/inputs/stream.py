@@ -45,9 +45,7 @@ def file_pieces(
     try:
         with opened(name, opener) as (stream, size):
             if is_archive(name):
-                for member in members_of(source, stream, size):
-                    if wanted(member.name):
-                        yield from _member_pieces(kind, source, member, text_column)
+                yield from _archive_pieces(kind, source, stream, size, text_column, wanted)
             else:
                 yield from _pieces(kind, source, stream, size, text_column)
     except (BadInput, OSError) as error:
@@ -86,16 +84,25 @@ def members_of(source: str, stream: IO[bytes], size: int) -> Iterator[archives.M
     return archives.members(format_name, f"{source}/", archives.decompressed(compression, stream), size)
 
 
-def _member_pieces(kind: Kind, archive: str, member: archives.Member, text_column: str | None) -> Iterable[Piece]:
-    if member.size >= kind.batch_bytes or formats_of(member.name) != (None, None):
-        return (piece._replace(archive=archive) for piece in _streamed_member(kind, archive, member, text_column))
-    try:
-        return [whole_piece(member.name, member.open().read(), archive)]
-    except archives.DAMAGE as error:
-        return [Piece(member.name, b"", fault=archives.member_fault(error), archive=archive)]
+def _archive_pieces(
+    kind: Kind, archive: str, stream: IO[bytes], size: int, text_column: str | None, wanted: Callable[[str], bool]
+) -> Iterator[Piece]:
+    unpacked = 0  # a member that is compressed or a table holds more than the archive says
+    for member in members_of(archive, stream, size):
+        if not wanted(member.name):
+            continue
+        if member.size < kind.batch_bytes and formats_of(member.name) == (None, None):
+            try:
+                yield whole_piece(member.name, member.open().read(), archive)
+            except archives.DAMAGE as error:
+                yield Piece(member.name, b"", fault=archives.member_fault(error), archive=archive)
+            continue
+        for piece in _streamed_member(kind, member, text_column):
+            archives.refuse_expansion(unpacked := unpacked + len(piece.data), size)
+            yield piece._replace(archive=archive)
 
 
-def _streamed_member(kind: Kind, archive: str, member: archives.Member, text_column: str | None) -> Iterator[Piece]:
+def _streamed_member(kind: Kind, member: archives.Member, text_column: str | None) -> Iterator[Piece]:
     try:
         yield from _pieces(kind, member.name, member.open(), None, text_column)
     except archives.DAMAGE as error:

@@ -125,6 +125,15 @@ def test_a_file_that_packs_very_well_is_read_below_the_limit(name):
     assert pipeline.solve(written(name, data), tables="answers")["answers"]["status"].eq("solved").sum() == 30_000
 
 
+def test_compressed_members_count_together_against_the_limit(monkeypatch):
+    monkeypatch.setattr("pipeline.inputs.archives.SMALL_BYTES", 100_000)
+    monkeypatch.setattr("pipeline.inputs.archives.RATIO", 2)
+    member = lzma.compress(f"{texts('names')[0]}\n".encode() * 60)
+    for count, rejects in (2, []), (3, [("a.zip#1", "too_large")]):
+        tables = pipeline.solve(written("a.zip", zipped({f"{n}.xz": member for n in range(count)})))
+        assert (faults(tables), len(tables["answers"])) == (rejects, 0 if rejects else 120)
+
+
 def test_small_files_that_unpack_past_the_limit_are_refused_in_little_memory(mill):
     written("a.txt.xz", lzma.compress(f"{texts('names')[0]}\n".encode() * 20_000, preset=0) * 10_000)
     lying = tarfile.TarInfo("a")
