@@ -26,7 +26,7 @@ class Grids(NamedTuple):
 
 
 def grids_of(cells: pd.DataFrame) -> Grids:
-    """From a table as the reader or `tables.in_reading_order` gives it."""
+    """From a table as the reader or `in_reading_order` gives it."""
     r, c, *contents = (cells[name].to_numpy() for name in ("r", "c", "white", "digit", "down", "across"))
     top, left = r == 0, c == 0
     starts = np.append(np.flatnonzero(top & left), len(cells))
@@ -44,13 +44,13 @@ def one_grid(white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayL
 
 
 def frozen_grids(*fields: ArrayLike) -> Grids:
-    grids = Grids(*map(_frozen, fields, (bool, np.int8, np.int16, np.int16, np.int64, np.int64)))
+    grids = Grids(*map(frozen, fields, (bool, np.int8, np.int16, np.int16, np.int64, np.int64)))
     if (grids.cols > MAX_SIDE).any() or (np.diff(grids.starts) > grids.cols * MAX_SIDE).any():
         raise UsageError(f"expected grids of at most {MAX_SIDE} x {MAX_SIDE} cells")
     return grids
 
 
-def _frozen(values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
+def frozen(values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
     """numba compiles anew for each kind of array, so all are made flat and read-only."""
     array = np.ascontiguousarray(values, dtype).reshape(-1).view()
     array.flags.writeable = False

@@ -1,4 +1,4 @@
-"""What the pattern of black and white says about each cell. `cells` must be in reading order."""
+"""Runs, their cells and regions, from the pattern of black and white. `cells` must be in reading order."""
 
 import numpy as np
 import pandas as pd
@@ -10,40 +10,92 @@ from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.grids import Grids, grids_of
 from pipeline.kakuro.schemas import DIRECTIONS
 
-
-def run_lengths(cells: pd.DataFrame) -> pd.DataFrame:
-    """`across` and `down`: the length of the run that each cell heads, or 0."""
-    return pd.DataFrame(dict(zip(DIRECTIONS, lengths_in(grids_of(cells)), strict=True)), cells.index, copy=False)
+DIRECTION = pd.CategoricalDtype(list(DIRECTIONS))
+Int16s = NDArray[np.int16]
 
 
-def layout(cells: pd.DataFrame) -> pd.DataFrame:
-    """`opposite_white`: whether a half turn takes the cell to a white one. `region_size`: at the first white cell of
-    each connected region the number of its cells, and elsewhere 0."""
-    opposite_white, region_size = np.zeros(len(cells), bool), np.zeros(len(cells), np.int32)
-    most = MAX_SIDE * (MAX_SIDE + 1) + 1
-    _survey(grids_of(cells), np.empty(most, np.int8), np.empty(most, np.int32), opposite_white, region_size)
-    return pd.DataFrame({"opposite_white": opposite_white, "region_size": region_size}, cells.index, copy=False)
+def find_runs(cells: pd.DataFrame) -> pd.DataFrame:
+    """(puzzle, r, c, direction, length, clue) for each run, at the black cell before it."""
+    rows, down, length, clue = list_runs(grids_of(cells))
+    columns = {name: cells[name].array.take(rows) for name in ("puzzle", "r", "c")}
+    direction = pd.Categorical.from_codes(down, dtype=DIRECTION, validate=False)
+    return pd.DataFrame({**columns, "direction": direction, "length": length, "clue": clue}, copy=False)
 
 
-def lengths_in(grids: Grids) -> NDArray[np.int16]:
-    """By direction and cell."""
-    lengths = np.zeros((len(DIRECTIONS), len(grids.white)), np.int16)
-    _measure_runs(grids, np.zeros(MAX_SIDE, np.int64), *lengths)
-    return lengths
+def find_members(cells: pd.DataFrame) -> pd.DataFrame:
+    """(puzzle, r, c, direction, run_r, run_c) for each white cell, first with its run across and then down."""
+    grids = grids_of(cells)
+    r, c, run_r, run_c = np.empty((4, 2 * np.count_nonzero(grids.white) + 2), np.int16)
+    ends = np.zeros(len(grids.starts), np.int64)
+    _list_members(grids, np.zeros(MAX_SIDE, np.int16), ends, r, c, run_r, run_c)
+    puzzle, count = cells["puzzle"].array.take(grids.starts[:-1]).repeat(np.diff(ends)), ends[-1]
+    direction = pd.Categorical.from_codes(np.tile(np.arange(2, dtype=np.int8), count // 2), dtype=DIRECTION)
+    columns = {"r": r[:count], "c": c[:count], "direction": direction, "run_r": run_r[:count], "run_c": run_c[:count]}
+    return pd.DataFrame({"puzzle": puzzle, **columns}, copy=False)
+
+
+def surroundings(cells: pd.DataFrame) -> pd.DataFrame:
+    """For each cell: `white_right`, `white_below`, `white_opposite` (after a half turn), and `region_size`, which at
+    the first white cell of each connected region counts its cells and is 0 elsewhere."""
+    right, below, opposite = np.empty((3, len(cells)), bool)
+    region_size, most = np.zeros(len(cells), np.int32), MAX_SIDE * (MAX_SIDE + 1) + 1
+    _survey(grids_of(cells), np.empty(most, np.int8), np.empty(most, np.int32), right, below, opposite, region_size)
+    columns = {"white_right": right, "white_below": below, "white_opposite": opposite, "region_size": region_size}
+    return pd.DataFrame(columns, cells.index, copy=False)
+
+
+def list_runs(grids: Grids) -> tuple[NDArray[np.int64], NDArray[np.int8], Int16s, Int16s]:
+    """In reading order, each run's black cell, 1 if it goes down, its length and its clue."""
+    most = len(grids.white) + 1
+    cells, downs, (lengths, clues) = np.empty(most, np.int64), np.empty(most, np.int8), np.empty((2, most), np.int16)
+    first = _list_runs(grids, np.zeros(MAX_SIDE, np.int64), cells, downs, lengths, clues)
+    return cells[first:], downs[first:], lengths[first:], clues[first:]
 
 
 @kernel
-def _measure_runs(grids: Grids, below: NDArray[np.int64], across: NDArray[np.int16], down: NDArray[np.int16]) -> None:
-    """Count backwards. The black top row and left column leave the counts at 0 for the grid and the row before."""
-    right = 0
-    for index in range(len(grids.cols)):
+def _list_runs(
+    grids: Grids,
+    below: NDArray[np.int64],
+    cells: NDArray[np.int64],
+    downs: NDArray[np.int8],
+    lengths: Int16s,
+    clues: Int16s,
+) -> int:
+    """Count white cells from the last backwards, and fill the lists from their ends. A black cell ends a count."""
+    right, last = 0, len(cells) - 1
+    for index in range(len(grids.cols) - 1, -1, -1):
         start, cols = grids.starts[index], grids.cols[index]
         for row_start in range(grids.starts[index + 1] - cols, start - 1, -cols):
             for c in range(cols - 1, -1, -1):
                 at = uintp(row_start + c)
-                white = as_int(grids.white[at])
-                across[at], down[at] = right * (1 - white), below[uintp(c)] * (1 - white)
-                right, below[uintp(c)] = (right + 1) * white, (below[uintp(c)] + 1) * white
+                white, under, out = as_int(grids.white[at]), below[uintp(c)], uintp(last)
+                cells[out], downs[out], lengths[out], clues[out] = at, 1, under, grids.down[at]
+                last -= as_int(under > 0) & ~white
+                out = uintp(last)
+                cells[out], downs[out], lengths[out], clues[out] = at, 0, right, grids.across[at]
+                last -= as_int(right > 0) & ~white
+                right, below[uintp(c)] = (right + 1) * white, (under + 1) * white
+    return last + 1
+
+
+@kernel
+def _list_members(
+    grids: Grids, black_rs: Int16s, ends: NDArray[np.int64], rs: Int16s, cs: Int16s, run_rs: Int16s, run_cs: Int16s
+) -> None:
+    count = black_c = 0
+    for index in range(len(grids.cols)):
+        start, cols = grids.starts[index], grids.cols[index]
+        for r in range((grids.starts[index + 1] - start) // cols):
+            for c in range(cols):
+                white = grids.white[uintp(start + r * cols + c)]
+                above = black_rs[uintp(c)]
+                black_r = black_rs[uintp(c)] = above if white else r
+                black_c = black_c if white else c
+                across, down = uintp(count), uintp(count + 1)
+                rs[across], cs[across], run_rs[across], run_cs[across] = r, c, r, black_c
+                rs[down], cs[down], run_rs[down], run_cs[down] = r, c, black_r, c
+                count += 2 * as_int(white)
+        ends[index + 1] = count
 
 
 @kernel
@@ -51,7 +103,9 @@ def _survey(
     grids: Grids,
     unvisited: NDArray[np.int8],
     queue: NDArray[np.int32],
-    opposite_white: NDArray[np.bool_],
+    right: NDArray[np.bool_],
+    below: NDArray[np.bool_],
+    opposite: NDArray[np.bool_],
     region_size: NDArray[np.int32],
 ) -> None:
     for index in range(len(grids.cols)):
@@ -63,7 +117,9 @@ def _survey(
         for cell in range(size, size + cols + 1):
             unvisited[uintp(cell)] = 0
         for cell in range(size):
-            opposite_white[uintp(start + cell)] = unvisited[uintp(size + cols - cell)]
+            at = uintp(start + cell)
+            right[at], below[at] = unvisited[uintp(cell + 1)], unvisited[uintp(cell + cols)]
+            opposite[at] = unvisited[uintp(size + cols - cell)]
 
         first = 0
         while left:

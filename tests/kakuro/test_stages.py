@@ -11,7 +11,7 @@ from pipeline.kakuro.record import KIND
 from tests.kakuro import boards
 from tests.kakuro.boards import SAMPLES
 
-STAGES = "runs", "members", "verdicts", "solutions", "violations", "steps", "answers"
+STAGES = "runs", "members", "verdicts", "solutions", "violations", "answers"
 RUN = ["puzzle", "direction", "run_r", "run_c"]
 
 

@@ -12,7 +12,7 @@ from pipeline.core.messages import counted
 from pipeline.kakuro.combinations import LONGEST_RUN, can_be_made, combinations
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.messages import listed, run_name, why_not_made
-from pipeline.kakuro.shapes import lengths_in
+from pipeline.kakuro.shapes import list_runs
 from pipeline.kakuro.solving.solver import Solved
 from pipeline.kakuro.solving.workspace import NONE
 
@@ -38,23 +38,21 @@ def reasons(grids: Grids, solved: Solved, budget: int) -> Iterator[Reason]:
     """One for each grid that is not solved."""
     statuses = solved.outcomes["status"]
     if (statuses > AMBIGUOUS).any():
-        lengths = lengths_in(grids)
-        clues = iter(_clues(grids, lengths, statuses > AMBIGUOUS))
+        clues = iter(_clues(grids, statuses > AMBIGUOUS))
     for index in np.flatnonzero(statuses != SOLVED).tolist():
         start, end, cols = int(grids.starts[index]), int(grids.starts[index + 1]), int(grids.cols[index])
         if statuses[index] == AMBIGUOUS:
             yield _difference(cols, solved.first[start:end], solved.second[start:end])
         else:
-            yield _failure(partial(_run, grids, lengths, start, cols), solved.outcomes[index], next(clues), budget)
+            yield _failure(partial(_run, grids, start, end, cols), solved.outcomes[index], next(clues), budget)
 
 
-def _clues(grids: Grids, lengths: NDArray[np.int16], chosen: NDArray[np.bool_]) -> list[Clues]:
-    among = np.flatnonzero(chosen.repeat(np.diff(grids.starts)))
-    cell, down = np.nonzero(lengths[:, among].T)
-    cell, count = among[cell], len(chosen)
-    grid = np.searchsorted(grids.starts, cell, "right") - 1
-    run, length = 2 * (cell - grids.starts[grid]) + down, lengths[down, cell]
-    clue = np.where(down, grids.down[cell], grids.across[cell])
+def _clues(grids: Grids, chosen: NDArray[np.bool_]) -> list[Clues]:
+    runs, count = list_runs(grids), len(chosen)
+    grid = np.arange(count).repeat(np.diff(np.searchsorted(runs[0], grids.starts)))
+    kept = np.flatnonzero(chosen[grid])
+    grid, cell, down, length, clue = (column[kept] for column in (grid, *runs))
+    run = 2 * (cell - grids.starts[grid]) + down
 
     def first(these: NDArray[np.bool_]) -> NDArray[np.int64]:
         found = np.full(count, NONE)
@@ -77,11 +75,12 @@ class Run(NamedTuple):
     """For each cell its digit, or 0."""
 
 
-def _run(grids: Grids, lengths: NDArray[np.int16], start: int, cols: int, run: int) -> Run:
+def _run(grids: Grids, start: int, end: int, cols: int, run: int) -> Run:
     cell, down = divmod(run, 2)
     r, c = divmod(cell, cols)
     clue, stride = int((grids.down if down else grids.across)[start + cell]), cols if down else 1
-    givens = grids.digit[start + cell + stride :: stride][: lengths[down, start + cell]].tolist()
+    line = slice(start + cell + stride, end if down else start + (r + 1) * cols, stride)
+    givens = grids.digit[line][: [*grids.white[line].tolist(), False].index(False)].tolist()
     return Run(r, c, f"{run_name(r, c, bool(down), clue)}, at {r, c}", clue, givens)
 
 
