@@ -100,7 +100,7 @@ def test_a_bare_number_is_a_title(tmp_path):
 @given(faults=st.lists(st.none() | st.sampled_from(list(FAULTS)), min_size=1, max_size=25), crlf=st.booleans())
 def test_a_bad_puzzle_costs_no_other_its_answer_or_position(tmp_path_factory, faults, crlf):
     text, answers, expected = "", {}, []
-    for position, (fault, grid) in enumerate(zip(faults, grids(25), strict=False), 1):
+    for position, (fault, grid) in enumerate(zip([*faults, None], grids(26), strict=False), 1):
         if fault:
             spoil, row, message = FAULTS[fault]
             expected.append([position, text.count("\n") + row + 1, message])
