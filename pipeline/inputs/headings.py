@@ -122,7 +122,7 @@ def _read_headings(data: Bytes, index: Offsets, starts: Offsets, ends: Offsets) 
     """
     raw, owners, _ = lines_between(data, starts, ends)
     blank, is_field = matches(raw, EMPTY), matches(raw, FIELD)
-    lines = pc.utf8_trim(decoded(raw), SPACES + ",;")
+    lines = pc.utf8_trim(_decoded(raw), SPACES + ",;")
     lines = _replaced(lines, matches(lines, '^"[^"]*"$'), lambda cells: pc.utf8_trim(cells, '"'))  # as a CSV has it
     lines = pc.utf8_ltrim(lines, SPACES + "#/")
 
@@ -139,7 +139,7 @@ def _read_headings(data: Bytes, index: Offsets, starts: Offsets, ends: Offsets) 
     return pa.concat_tables([titles, fields.filter(is_title)]), fields.filter(pc.invert(is_title))
 
 
-def decoded(raw: pa.Array) -> pa.Array:
+def _decoded(raw: pa.Array) -> pa.Array:
     """Binary values as text, with U+FFFD for what is not UTF-8."""
     try:
         return raw.cast(pa.large_string())

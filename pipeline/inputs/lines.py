@@ -84,13 +84,13 @@ class Lines:
 
 def lines_between(data: Bytes, begins: Offsets, ends: Offsets) -> tuple[pa.Array, Offsets, Offsets]:
     """The lines in these spans of whole lines, without a look at other bytes: each one's text, span and offset."""
-    owners, places = members(ends - begins)
+    owners, places = enumerated(ends - begins)
     offsets = begins[owners] + places
     lines = Lines.of(data[offsets])
     return lines.texts(np.arange(len(lines))), owners[lines.begins[:-1]], offsets[lines.begins[:-1]]
 
 
-def members(counts: Offsets) -> tuple[Offsets, Offsets]:
+def enumerated(counts: Offsets) -> tuple[Offsets, Offsets]:
     """For groups of these sizes: the group of each member, and its place in it."""
     group = np.repeat(np.arange(len(counts)), counts)
     return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]

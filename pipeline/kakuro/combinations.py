@@ -6,6 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from pipeline.core.errors import UsageError
+from pipeline.kakuro.formats.sums import greatest_sum, least_sum
 
 DIGITS = range(1, 10)
 LONGEST_RUN = len(DIGITS)
@@ -44,5 +45,5 @@ def combinations(
 
 def can_be_made(total: Any, length: Any) -> Any:
     """Whether `length` different digits can add up to `total`. Both may be numbers, arrays or Series."""
-    least, most = length * (length + 1) // 2, length * (2 * LONGEST_RUN + 1 - length) // 2
+    least, most = least_sum(length), greatest_sum(length)
     return (length <= LONGEST_RUN) & (least <= total) & (total <= most)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.inputs.lines import BLANK, CELLS, TEXT, Flags, members, stray_labels
+from pipeline.inputs.lines import BLANK, CELLS, TEXT, Flags, enumerated, stray_labels
 from pipeline.inputs.text import Offsets
 from pipeline.names.alphabet import SIDE
 from pipeline.names.line_counts import LineCounts
@@ -43,7 +43,7 @@ def layout(counts: LineCounts, bounds: Offsets, files_end: bool) -> Layout:
         tops, bottoms, sizes = _single_spaced(counts, opens_file, tops, bottoms, sizes)
         _join_blocks(counts, opens_file, is_row, tops, bottoms, sizes)
         tops, sizes = tops[sizes > 0], sizes[sizes > 0]
-    block, within = members(np.maximum(1, (sizes + SIDE // 2) // SIDE))
+    block, within = enumerated(np.maximum(1, (sizes + SIDE // 2) // SIDE))
     return Layout(np.flatnonzero(is_row), (np.cumsum(sizes) - sizes)[block] + within * SIDE, block, sizes)
 
 

@@ -9,7 +9,8 @@ from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
 from pipeline.kakuro.formats.sums import greatest_sum, lacks_zero, least_sum
 
-Digits, Sums = NDArray[np.int8], NDArray[np.int16]
+Digits = NDArray[np.int8]
+Sums = NDArray[np.int16]
 
 
 def clear_filled(white: Flags, digit: Digits, down: Sums, across: Sums, sizes: Offsets, cols: Offsets) -> None:

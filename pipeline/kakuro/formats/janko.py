@@ -23,7 +23,8 @@ PAGE = re.compile(
 )
 SECTION = re.compile(rb"\n[ \t]*\[?(%b)\]?[ \t]*(?=\n)" % SECTIONS)
 FIELD = re.compile(r"\n[ \t]*(\w++)[ \t]++(.*\S)")
-SETTINGS = {"puzzle", "variant", "unit", "rows", "cols", "size"}
+RULES = {"puzzle": "kakuro", "variant": "standard"}
+SETTINGS = {*RULES, "unit", "rows", "cols", "size"}
 """Keys that say how to read or draw the page, and so are no metadata."""
 
 
@@ -41,9 +42,7 @@ def read_pages(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
         fields = dict(FIELD.findall(text[: marks[0].start() if marks else None].decode(errors="replace")))
         sections = {mark[1]: (mark.end(), after.start()) for mark, after in pairwise(marks)}
         first, last = sections.get(b"problem") or sections.get(b"solution") or (0, 0)
-        if (name := fields.get("puzzle", "kakuro")).lower() != "kakuro" or (
-            name := fields.get("variant", "standard")
-        ).lower() != "standard":
+        if name := next((fields[key] for key, usual in RULES.items() if fields.get(key, usual).lower() != usual), ""):
             message = f"expected a page of a Kakuro with the usual rules, found {quoted(name.encode())}"
             reading.refuse(puzzle, Fault(begin + max(text.find(name.encode()), 0), "variant", message))
         elif not marks or marks[-1][1] != b"end":

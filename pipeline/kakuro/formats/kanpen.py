@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.inputs.lines import members
+from pipeline.inputs.lines import enumerated
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats.grid import MAX_CLUE
 from pipeline.kakuro.formats.layout import Bodies, stated_sizes
@@ -16,7 +16,7 @@ def read_kanpen(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
     bodies, rows, cols = _sizes(lines, bodies, reading)
     # The player's grid, which opens with a row of dots, is not part of the puzzle.
     dots = np.append(np.flatnonzero(lines.types == DOTS), len(lines.types))
-    owner, place = members(np.minimum(bodies.ends, dots[np.searchsorted(dots, bodies.firsts)]) - bodies.firsts)
+    owner, place = enumerated(np.minimum(bodies.ends, dots[np.searchsorted(dots, bodies.firsts)]) - bodies.firsts)
     listed = bodies.firsts[owner] + place
     kept = (lines.types[listed] != BLANK) & (lines.types[listed] != COMMENT)
     owner, listed = owner[kept], listed[kept]
@@ -42,9 +42,9 @@ def read_kanpen(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
     corners = np.cumsum(rows * cols) - rows * cols
     pairs = np.zeros(((rows * cols).sum(), 2), np.int16)
     pairs[:, 0] = WHITE
-    grid, row = members(rows)
+    grid, row = enumerated(rows)
     pairs[corners[grid] + row * cols[grid], 0] = 0
-    grid, col = members(cols)
+    grid, col = enumerated(cols)
     pairs[corners[grid] + col, 0] = 0
     cell = (corners[owner] + r * cols[owner] + c)[good]
     down, across = np.maximum(down[good], 0), np.maximum(across[good], 0)

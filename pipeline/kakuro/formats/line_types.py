@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.inputs import lines as common
-from pipeline.inputs.lines import Lines, classify, matches, members
+from pipeline.inputs.lines import Lines, classify, enumerated, matches
 from pipeline.inputs.text import NEWLINE, Bytes, Offsets
 
 TYPES = range(21)
@@ -249,7 +249,7 @@ def claim(
         if begin >= end and (found := pattern.match(lines.data.data, begin, limit)):
             end = end_of(found)
         ends.append(end)
-    owner, place = members(np.maximum(np.searchsorted(lines.begins, ends) - heads - 1, 0))
+    owner, place = enumerated(np.maximum(np.searchsorted(lines.begins, ends) - heads - 1, 0))
     claimed = heads[owner] + 1 + place
     lines.types[claimed[lines.types[claimed] != BLANK]] = INSIDE
 

@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from pipeline.inputs.lines import members
+from pipeline.inputs.lines import enumerated
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import spelling
 from pipeline.kakuro.formats.grid import MAX_SIDE
@@ -64,11 +64,11 @@ def read_matrices(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
 
     sizes = np.where(good, (reading.rows * reading.cols)[bodies.puzzles], 0)
     alike = good & ((reading.rows == second.rows) & (reading.cols == second.cols))[bodies.puzzles]
-    owner, place = members(sizes * alike)
+    owner, place = enumerated(sizes * alike)
     cells, down = (np.cumsum(sizes) - sizes)[owner] + place, downs[second.places[bodies.puzzles][owner] + place]
     is_white = down[:, 0] == spelling.WHITE
     alike[owner[is_white != (pairs[cells, 0] == spelling.WHITE)]] = False
     pairs[cells[~is_white], 0] = down[~is_white, 1]
-    for i in np.flatnonzero(~alike):
+    for i in np.flatnonzero(~alike).tolist():
         message = "expected the same size and the same white cells as in the matrix above"
         reading.refuse(bodies.puzzles[i], Fault(parts[i, 2], "wrong_size", message))

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from pipeline.inputs.lines import matches, members
+from pipeline.inputs.lines import enumerated, matches
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import spelling
 from pipeline.kakuro.formats.layout import Bodies
@@ -31,7 +31,7 @@ def claim_pzpr(lines: TypedLines, fronts: Offsets) -> None:
     heights = np.where((count == 1) & (values[:, 0] > 0), values[:, 0], stops - heads)
     ends = np.minimum(heads + HEADER_LINES + heights + 1, stops)
     counts = np.minimum(heights, stops - ends)
-    owner, place = members(counts)
+    owner, place = enumerated(counts)
     strays = np.bincount(owner[~matches(lines.texts(ends[owner] + place), ENTRIES)], minlength=len(heads))
     ends += counts * (strays == 0)
     limits = fronts[np.searchsorted(fronts, heads, "right")]
@@ -39,7 +39,7 @@ def claim_pzpr(lines: TypedLines, fronts: Offsets) -> None:
     for i in np.flatnonzero(matches(lines.texts(nexts), r"^\s*(info:|history:|http://)")):
         if trailer := TRAILER.match(lines.data.data, lines.begins[ends[i]], lines.begins[limits[i]]):
             ends[i] = np.searchsorted(lines.begins, trailer.end())
-    owner, place = members(ends - heads - 1)
+    owner, place = enumerated(ends - heads - 1)
     lines.types[heads[owner] + 1 + place] = INSIDE
 
 

@@ -102,7 +102,8 @@ class Reading:
         types = {"r": "int16", "c": "int16", "white": "bool", "digit": "int8", "down": "int16", "across": "int16"}
         columns = {name: np.empty(sizes.sum(), dtype) for name, dtype in types.items()}
         _tabulate(pairs.reshape(-1), self.places, self.rows, self.cols, *columns.values())
-        clear_filled(*(columns[name] for name in Cell._fields), sizes[sizes > 0], self.cols[sizes > 0])
+        white, digit, down, across = (columns[name] for name in Cell._fields)
+        clear_filled(white, digit, down, across, sizes[sizes > 0], self.cols[sizes > 0])
         # Codes of the width that pandas picks spare it a conversion.
         codes = np.repeat(batch.puzzles["puzzle"].array.codes, sizes)
         return pd.DataFrame({"puzzle": batch.ids(codes), **columns}, copy=False)
