@@ -111,7 +111,7 @@ class Bodies(NamedTuple):
     """The state at the body's first line, or GAP if there is no body."""
 
     def only(self, which: Flags | Offsets) -> "Bodies":
-        return Bodies(*(column[which] for column in self))
+        return Bodies._make(column[which] for column in self)
 
 
 def bodies_of(lines: TypedLines, states: NDArray[np.uint8], heads: Offsets, tails: Offsets) -> Bodies:
