@@ -40,6 +40,7 @@ for command in (
     export.export,
 ):
     app.command()(command)
+app.command("compile")(project.compile_kernels)
 app.add_typer(generate.app, name="generate")
 for kind in KINDS.values():
     if kind.book:

@@ -1,4 +1,4 @@
-"""`puzzlemill init` and `puzzlemill run`."""
+"""`puzzlemill init`, `run` and `compile`."""
 
 import json
 import logging
@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, FailOnFlag, JobsFlag
+from pipeline.core.errors import PuzzlemillError
 from pipeline.core.fail_on import conditions
 
 log = logging.getLogger("puzzlemill")
@@ -58,3 +59,14 @@ def run(
     for line in failure_lines(record, manifests):
         log.error("%s", line)
     raise typer.Exit(record["exit_status"])
+
+
+def compile_kernels(jobs: JobsFlag = None) -> None:
+    """Compile every kernel now, so that no later command has to."""
+    from pipeline.compiled.cache import writable_folder
+    from pipeline.runner import compile
+
+    if (folder := writable_folder()) is None:
+        raise PuzzlemillError("no folder can keep the kernels; set NUMBA_CACHE_DIR to a writable one")
+    compile.compile_kernels(jobs)
+    log.info("The kernels are in %s", folder)

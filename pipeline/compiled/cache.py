@@ -28,6 +28,10 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
 
+    def holds(self, signature: Any, context: Any) -> bool:
+        name = self._file_name(signature, context.codegen())
+        return any(os.path.exists(folder / name) for folder in _folders())
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         name = self._file_name(signature, context.codegen())
         for folder in _folders():

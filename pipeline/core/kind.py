@@ -121,12 +121,13 @@ class Kind:
     """A pattern for a whole puzzle in one line, such as a URL, which may stand in a cell or in place of a file."""
     saved_games: Callable[[], dict[str, Callable[[], str]]] | None = None
     """By name, a function that gives the puzzle of each saved game as text."""
+    book: str | None = None
+    """The module that gives its pages to a book, as `core.book.Pages` describes."""
+    warm_up: str | None = None
+    """The module whose public functions together call every kernel, for `compile`."""
 
     def is_one_line_puzzle(self, text: bytes) -> bool:
         return self.one_line is not None and re.search(self.one_line, text) is not None
-
-    book: str | None = None
-    """The module that gives its pages to a book, as `core.book.Pages` describes."""
 
     def schema(self, table: str) -> Table:
         return next(schema for schema in self.schemas if schema.name == table)

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from pipeline.core.errors import UsageError
+from pipeline.core.small_input import is_small
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -57,7 +58,8 @@ def in_slices(work: Callable[[slice], object], count: int) -> None:
 
     Batches are cut by size, but a few hard puzzles can outweigh all the others. `work` writes its own results.
     """
-    threads = getattr(_thread, "count", 1)
+    # An interpreted kernel that is stopped puts its arrays back as they were, so no other thread may share them.
+    threads = 1 if is_small.get() else getattr(_thread, "count", 1)
     step = max(1, count // (SLICES_A_THREAD * threads) if threads > 1 else count)
     starts = iter(range(0, count, step))
 

@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.core.schema import REJECTS
+from pipeline.core.small_input import working_on
 from pipeline.inputs.columns import with_columns
 from pipeline.inputs.tables import Rows
 from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Piece, Text, lines_before
@@ -40,7 +41,8 @@ class Batch:
         data = b"".join([piece.data for piece in pieces])
         rows = pieces[0].rows if pieces else None
         bounds = np.cumsum([0, *(len(piece.data) for piece in pieces)]) if rows is None else rows.bounds
-        starts = _starts(kind, data, bounds, pieces)
+        with working_on(data):
+            starts = _starts(kind, data, bounds, pieces)
         if rows is not None and (counts := np.diff(np.searchsorted(starts, bounds))).max() > 1:
             return cls.of(kind, [_without_crowded_rows(pieces[0], rows, counts)])
         text_ends = bounds[np.searchsorted(bounds, starts, "right")]
@@ -48,7 +50,8 @@ class Batch:
 
     def read(self) -> dict[str, Any]:
         """The tables that the stages start from, with a table's other columns in `title` and `metadata`."""
-        tables = self.kind.read(self)
+        with working_on(self.data):
+            tables = self.kind.read(self)
         if self._rows is None or not self._rows.columns.num_columns:
             return tables
         return tables | with_columns(tables["puzzles"], tables["metadata"], self._rows.columns.take(self._text_of))

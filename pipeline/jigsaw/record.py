@@ -25,5 +25,6 @@ KIND = Kind(
     ),
     writer=Writer("tiles", Lazy("pipeline.jigsaw.writer:texts"), ending="---\n"),
     book="pipeline.jigsaw.book",
+    warm_up="pipeline.jigsaw.warm_up",
     samples=("jigsaw/example.txt",),
 )

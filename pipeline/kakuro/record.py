@@ -35,5 +35,6 @@ KIND = Kind(
     saved_games=Lazy("pipeline.kakuro.interactive.sources:saved_games"),
     writer=Writer("cells", Lazy("pipeline.kakuro.writer:texts")),
     book="pipeline.kakuro.book",
+    warm_up="pipeline.kakuro.warm_up",
     samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),
 )

@@ -10,6 +10,7 @@ from pipeline.core.errors import PuzzlemillError
 from pipeline.core.graph import evaluate, upstream
 from pipeline.core.kind import Kind
 from pipeline.core.schema import Table
+from pipeline.core.small_input import working_on
 from pipeline.core.tables import checked, inferred_columns, to_frame
 from pipeline.inputs.batch import Batch
 from pipeline.runner.stage_file import StageFile
@@ -37,15 +38,15 @@ def made_tables(
     finished("read")
     added = stage_file.stages(as_stored) if stage_file else {}
     stages = kind.graph | added
-    if (
-        batch.pieces and "puzzles" in known and known["puzzles"].empty
-    ):  # an unreadable file must not fail a stage that expects puzzles
+    # An unreadable file must not fail a stage that expects puzzles.
+    if batch.pieces and "puzzles" in known and known["puzzles"].empty:
         added = {name: stage for name, stage in added.items() if "rejects" in upstream(stages, name)}
-    for name, frame in evaluate(stages, known, [name for name in (*kind.table_names, *added) if name in wanted]):
-        if name not in known:
-            finished(name)
-        if name in wanted:
-            yield _with_schema(kind, stage_file, name, frame)
+    with working_on(batch.data):
+        for name, frame in evaluate(stages, known, [name for name in (*kind.table_names, *added) if name in wanted]):
+            if name not in known:
+                finished(name)
+            if name in wanted:
+                yield _with_schema(kind, stage_file, name, frame)
 
 
 def shared_tables(kind: Kind, stage_file: StageFile | None) -> set[str]:

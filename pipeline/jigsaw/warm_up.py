@@ -1,0 +1,29 @@
+"""Small calls that together reach every kernel, for `puzzlemill compile`."""
+
+import pandas as pd
+
+from pipeline.core.small_input import must_compile
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.text import Piece
+from pipeline.jigsaw import stages
+from pipeline.jigsaw.generator import make
+from pipeline.jigsaw.options import GeneratorOptions
+from pipeline.jigsaw.record import KIND
+
+NO_MATCH = b"Tile 1:\n###\n###\n###\n\nTile 2:\n...\n...\n...\n"
+
+
+def solving() -> None:
+    tiles = _tiles(NO_MATCH)
+    stages.edges(tiles)
+    stages.assemblies(tiles)
+
+
+def generating() -> None:
+    """The generator counts its monsters through the stages."""
+    must_compile.set(True)
+    _tiles(make(GeneratorOptions(size="3x3"), 0, 0, 1))
+
+
+def _tiles(text: bytes) -> pd.DataFrame:
+    return Batch.of(KIND, [Piece("", text)]).read()["tiles"]

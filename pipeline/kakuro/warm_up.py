@@ -1,0 +1,48 @@
+"""Small calls that together reach every kernel, for `puzzlemill compile`. The slowest to compile come first."""
+
+import pandas as pd
+
+from pipeline.core.small_input import must_compile
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.text import Piece
+from pipeline.kakuro import stages
+from pipeline.kakuro.formats.grid import grids
+from pipeline.kakuro.generator import make
+from pipeline.kakuro.hints import next_hint
+from pipeline.kakuro.options import GeneratorOptions
+from pipeline.kakuro.record import KIND
+
+TWO_SOLUTIONS = "# 5\\ 5\\\n\\5 . .\n\\5 . .\n"
+# The row with no clue would have to add up to 14, which search is slow to rule out.
+TOO_LONG_TO_SEARCH = r"""
+#   24\ 32\ 17\ 18\ 25\
+\24 .   .   .   .   .
+\28 .   .   .   .   .
+#   .   .   .   .   .
+\20 .   .   .   .   .
+\30 .   .   .   .   .
+"""
+SPELLINGS = f"3 3\n{TWO_SOLUTIONS}", "- - -\n- 9 8 # a remark\n- 7 9\n", "https://puzz.link/p?kakuro/2/2/n5555\n"
+
+
+def generating() -> None:
+    make(GeneratorOptions(size="5x5"), 0, 0, 1)
+
+
+def hinting() -> None:
+    [(_, grid)] = grids(_cells(TWO_SOLUTIONS.replace(".", "1", 1)))
+    next_hint(grid)
+
+
+def solving() -> None:
+    cells = _cells(TWO_SOLUTIONS, TOO_LONG_TO_SEARCH)
+    stages.violations(cells, stages.runs(cells), stages.verdicts(cells))
+
+
+def reading() -> None:
+    must_compile.set(True)
+    _cells(*SPELLINGS)
+
+
+def _cells(*texts: str) -> pd.DataFrame:
+    return Batch.of(KIND, [Piece("", "\n".join(texts).encode())]).read()["cells"]
