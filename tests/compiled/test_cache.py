@@ -71,3 +71,37 @@ def test_a_read_only_install_works(package, home_is_writable):
     results = [called(package, UNPRIVILEGED) for _ in range(2)]
     (package / "compiled").chmod(0o755)
     assert results == [(1, True), (1, not home_is_writable)]
+
+
+INTERPRETED = """
+import numpy as np
+from pipeline.compiled import interpreter
+from pipeline.compiled.jit import helper, kernel
+from pipeline.core.small_input import working_on
+
+@helper
+def add(totals, step):
+    totals[0] += step + step
+
+@kernel
+def count(totals, steps, times):
+    for _ in range(times):
+        add(totals, np.int8(1))
+    add(totals, steps[0])
+
+def whole():
+    interpreter.ALLOWANCE_SECONDS, totals = 0.2, np.zeros(1, np.int64)
+    with working_on(b"a few bytes"):
+        count(totals, np.array([{}], np.int8), {})
+    return totals[0]
+"""
+
+
+@pytest.mark.parametrize(
+    ("step", "times", "compiled"),
+    [(3, 10, False), (3, 10**8, True), (100, 10, True)],
+    ids=["quick", "slow", "overflow"],
+)
+def test_a_small_input_is_interpreted_unless_that_is_slow_or_inexact(package, step, times, compiled):
+    (package / "outer.py").write_text(INTERPRETED.format(step, times))
+    assert called(package) == (2 * (times + step), compiled)
