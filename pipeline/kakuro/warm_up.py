@@ -7,7 +7,7 @@ from pipeline.inputs.batch import Batch
 from pipeline.inputs.text import Piece
 from pipeline.kakuro import stages
 from pipeline.kakuro.formats.grid import grids
-from pipeline.kakuro.generator import make
+from pipeline.kakuro.generator import make, prepare
 from pipeline.kakuro.hints import next_hint
 from pipeline.kakuro.options import GeneratorOptions
 from pipeline.kakuro.record import KIND
@@ -26,7 +26,8 @@ SPELLINGS = f"3 3\n{TWO_SOLUTIONS}", "- - -\n- 9 8 # a remark\n- 7 9\n", "https:
 
 
 def generating() -> None:
-    make(GeneratorOptions(size="5x5"), 0, 0, 1)
+    settings, count = prepare(GeneratorOptions(size="5x5"), {}, 1)
+    make(settings, 0, 0, count)
 
 
 def hinting() -> None:
@@ -41,7 +42,8 @@ def solving() -> None:
 
 def reading() -> None:
     must_compile.set(True)
-    _cells(*SPELLINGS)
+    for text in SPELLINGS:
+        _cells(text)
 
 
 def _cells(*texts: str) -> pd.DataFrame:

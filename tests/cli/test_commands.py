@@ -22,7 +22,7 @@ def test_init_and_run_solve_every_kind(mill, tmp_path):
     done = mill("run", "--json", cwd=tmp_path / "new")
     assert done.returncode == 0
     assert {row["collection"] for row in json.loads(done.stdout)["collections"] if row["solved"]} == set(KINDS)
-    assert "name=MENDELEEV" in mill("run", cwd=tmp_path / "new").stdout
+    assert "name=MENDELEEV" in mill("run", "--force", cwd=tmp_path / "new").stdout
     for kind in KINDS.values():
         for schema in kind.schemas:
             folder = tmp_path / "new/data/processed" / kind.name / schema.name

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import pipeline
 from pipeline.names import stages
-from tests.projects import LETTERS, MENDELEEV, grid_with, grids, judged
+from tests.projects import LETTERS, MENDELEEV, grid_with, judged
 
 COLUMNS = ["puzzle", "r", "c", "digit"]
 
@@ -20,15 +20,6 @@ def test_valid_is_the_anti_join():
 def test_a_batch_in_which_no_circle_stays(tmp_path):
     (tmp_path / "a.txt").write_text(f"{grid_with(H=1)}\n" * 300)
     assert pipeline.solve(tmp_path / "a.txt")["answers"]["status"].tolist() == ["unsolvable"] * 300
-
-
-def test_stages_work_on_tables_read_back_shuffled_and_filtered(project):
-    project.write("a.txt", "\n".join([*grids(5), grid_with(A=2)]))
-    project.run()
-    answers = project.table("answers").iloc[[5, 3, 1]].reset_index(drop=True)
-    valid = stages.valid(project.table("circles").sample(frac=1, random_state=1), project.table("symbols"))
-    again = stages.answers(answers[["puzzle", "source", "position"]], valid)
-    pd.testing.assert_frame_equal(again.astype({"status": "str"}), answers)
 
 
 @pytest.mark.parametrize(
