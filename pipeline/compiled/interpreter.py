@@ -37,7 +37,7 @@ def interpret(function: Callable[..., Any], compiled: Callable[..., Any], *argum
         with np.errstate(all="raise"):
             sys.settrace(on_call)
             return function(*arguments)
-    except (TimeoutError, ArithmeticError, ValueError):
+    except Exception:  # the compiled kernel decides what is an error
         for array, before in saved:
             array[...] = before
     finally:
