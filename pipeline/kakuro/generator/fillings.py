@@ -5,13 +5,13 @@ along a Kempe chain: from a cell to the one that holds the other digit in its ru
 so on both ways. No run comes to repeat a digit, and only the sums of the two runs at the chain's ends change.
 """
 
-from typing import Annotated, Any, Protocol
+from typing import Annotated, Protocol
 
 import numpy as np
 from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
-from pipeline.compiled.records import Int16s, Int64s, record_dtype
+from pipeline.compiled.records import Floats, Int16s, Int64s, record_dtype
 from pipeline.compiled.rng import below
 from pipeline.kakuro.combinations import COMBINATIONS, LONGEST_RUN
 from pipeline.kakuro.generator.annealing import RandomState
@@ -33,7 +33,7 @@ class Filling(Protocol):
 
     # The difficulty that is asked for
     open_percent: int  # of the white cells, to be left open by the level below
-    ratings: Annotated[np.ndarray[Any, np.dtype[np.float64]], 2]  # the lowest and the highest
+    ratings: Annotated[Floats, 2]  # the lowest and the highest
 
     # The chosen swap
     pair: int  # its two digits

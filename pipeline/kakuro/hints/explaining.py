@@ -143,8 +143,8 @@ def explain_run(work: Work, state: State, run: int, cell: int, removed: int, sam
             say(state, p.OTHERS_MAKE + upper * A + upper * (too_high > 0) * B)
             for i in range(count):
                 digits = work.candidates[others[i]]
-                say(state, p.TERM + (HIGHEST[digits] if upper else LOWEST[digits]) * A + (i > 0) * p.PLUS * C)
-            say(state, p.TOTAL + (most if upper else least) * A + B)
+                say(state, p.TERM + as_int(HIGHEST[digits] if upper else LOWEST[digits]) * A + (i > 0) * p.PLUS * C)
+            say(state, p.TOTAL + as_int(most if upper else least) * A + B)
     else:
         for i in range(count if medium else _keep_relevant(work, state, count, run, cell, removed)):
             say(state, p.PLACE + _place(work, as_int(others[i])) + (i > 0) * p.SEMICOLON * C)
@@ -227,7 +227,7 @@ def _say_total(work: Work, state: State, run_count: int, down: int) -> None:
 def explain_contradiction(work: Work, state: State, cell: int, digit: int) -> None:
     """A digit that `find_refutation` has refuted."""
     _open_step(state, as_int(p.CONTRADICTION))
-    say(state, p.SUPPOSE + _place(work, cell) + LOWEST[digit] * C)
+    say(state, p.SUPPOSE + _place(work, cell) + as_int(LOWEST[digit]) * C)
     restrict(work, cell, digit)
     for i in range(state.used_count):
         run, since = as_int(state.used_runs[i]), work.trail_size

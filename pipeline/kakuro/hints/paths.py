@@ -80,7 +80,7 @@ def _follow_paths(
                 if not state.best_size and statuses[index] == SOLVED:
                     cell = _fewest_marks(work)
                     start_draft(state)
-                    explain_search(work, state, cell, 1 << (solutions[start + cell] - 1))
+                    explain_search(work, state, cell, 1 << (as_int(solutions[start + cell]) - 1))
             if not state.best_size:
                 break
             for i in range(min(state.best_size, len(paths.phrases) - size)):

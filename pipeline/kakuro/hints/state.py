@@ -83,7 +83,7 @@ def load_position(work: Work, state: State, grids: Grids, index: int) -> None:
         state.placed[run], state.allowed[run] = 0, ALL
     for i in range(work.white_count):
         cell = work.open_cells[i] = work.whites[i]
-        digit = grids.digit[grids.starts[index] + cell]
+        digit = int(grids.digit[grids.starts[index] + cell])
         state.filled[cell], state.pencil_marks[cell] = digit > 0, work.candidates[cell] if digit else ALL
         for side in range(2 if digit else 0):
             state.placed[work.run_of[2 * cell + side]] |= work.candidates[cell]
@@ -104,7 +104,7 @@ def fill(work: Work, state: State, cell: int, digit: int) -> None:
 @helper
 def remaining(work: Work, state: State, run: int) -> int:
     """The target of a run's empty cells."""
-    return work.target[uintp(run)] - SHARE[uintp(state.placed[uintp(run)])]
+    return work.target[uintp(run)] - as_int(SHARE[uintp(state.placed[uintp(run)])])
 
 
 @helper

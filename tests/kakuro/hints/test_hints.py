@@ -1,10 +1,14 @@
 import os
 import random
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
 
 import pipeline
+from benchmarks.peers.kakuro_cpsat import read_grids
+from pipeline.kakuro import stages
 from pipeline.kakuro.formats.grid import Cell, filled, grids
 from pipeline.kakuro.hints import hint_path, next_hint
 from pipeline.kakuro.hints.phrases import TECHNIQUES
@@ -115,3 +119,44 @@ def test_every_hint_of_every_published_puzzle(shared, name):
     for grid, answer in puzzles(pipeline.solve(shared / f"kakuro/{name}.txt")):
         if answer.status == "solved":
             walk(grid, answer)
+
+
+def test_the_table_steps_holds_the_path_of_each_solved_puzzle(tmp_path):
+    rng = random.Random(2)
+    tables = solved(
+        tmp_path, [*read_grids((SAMPLES / "levels.txt").read_text()), *(boards.random_grid(rng, 8) for _ in range(60))]
+    )
+    expected = [
+        (answer.puzzle, step, *hint.place, hint.digit, hint.technique, hint.level, " ".join(hint.lines))
+        for grid, answer in puzzles(tables)
+        for step, hint in enumerate(hint_path(grid) if answer.status == "solved" else (), 1)
+    ]
+    steps = stages.steps(tables["cells"], stages.verdicts(tables["cells"]))
+    assert list(steps.itertuples(index=False, name=None)) == expected
+    assert set(steps["level"]) == set(LEVELS)
+
+
+def test_a_path_that_outgrows_its_buffer_is_whole(monkeypatch):
+    [(grid, _)] = puzzles(pipeline.solve(SAMPLES / "small.txt"))
+    whole = list(hint_path(grid))
+    monkeypatch.setattr("pipeline.kakuro.hints.paths.PHRASES_PER_CELL", 1)
+    assert list(hint_path(grid)) == whole
+
+
+def test_uncompiled_kernels_give_the_same_hints(tmp_path):
+    pipeline.generate("kakuro", tmp_path / "a.txt", 25, size="7x7", rating="3.4-4.3")
+    code = (
+        "import pipeline; from pipeline.kakuro import stages; cells = pipeline.solve('a.txt')['cells'];"
+        "print(stages.steps(cells, stages.verdicts(cells)).to_csv())"
+    )
+    compiled, uncompiled = (
+        subprocess.check_output(
+            [sys.executable, "-W", "error::RuntimeWarning", "-c", code],
+            cwd=tmp_path,
+            env=os.environ | {"NUMBA_DISABLE_JIT": setting},
+            text=True,
+        )
+        for setting in "01"
+    )
+    assert compiled == uncompiled
+    assert all(f"{name}: " in compiled for name in ("Contradiction", "Region sum", "Exact fit", "Sum limits", "Subset"))
