@@ -17,11 +17,12 @@ AREAS = [
     "tables_and_archives",
     "pages",
     "interactive",
+    "hints",
     "kakuro_generator",
     "publishing",
     "commands",
 ]
-NEED_PUBLISHED = {"kakuro", "formats"}
+NEED_PUBLISHED = {"kakuro", "formats", "hints"}
 
 print(f"seed {SEED}")
 failed = []

@@ -81,9 +81,10 @@ def main() -> None:
         with screen("play", "big") as terminal:
             time_keys(terminal, "play: arrow, scrolling", [RIGHT, DOWN] * 8)
             time_keys(terminal, "play: hint", ["h"] * 6, before="ur")
+            time_keys(terminal, "play: checkpoint, a guess and back", ["k", "1", "b"] * 3 + ["x"])
             time_keys(terminal, "play: check", ["c"] * 6, before="ur")
             time_keys(terminal, "play: digit, saved, with automatic marks", ["a", *"123456789"])
-        for command in ("print big", "check big", "hint big"):
+        for command in ("print big", "check big", "check big --json", "hint big"):
             report(f"kakuro {command}", command_cost(*MILL, "kakuro", *command.split()))
         with screen("edit", "big") as terminal:
             time_keys(terminal, "edit: arrow", [RIGHT, DOWN] * 5)

@@ -15,9 +15,7 @@ from benchmarks.peers import kakuro_cpsat
 from benchmarks.projects import first_run, project
 from benchmarks.timing import MILL, SEED, SHARED, command_cost, cpu_seconds, report
 from pipeline.kakuro import stages
-from pipeline.kakuro.formats.grid import grids
 from pipeline.kakuro.grids import grids_of
-from pipeline.kakuro.hints import hint_path
 from pipeline.kakuro.options import DEFAULT_BUDGET
 from pipeline.kakuro.solving.solver import solve_grids
 from tests.kakuro import boards
@@ -96,21 +94,6 @@ def searching(peer: float) -> None:
         report(name, f"{seconds:.3f} s", f"CP-SAT's time for {seconds / peer:.0f} published puzzles; {undecided}")
 
 
-def hinting(published: list[kakuro_cpsat.Grid]) -> None:
-    cells = cells_of([grid for grid in published if len(grid) * len(grid[0]) >= 24 * 24])
-    verdicts = stages.verdicts(cells).sort_values(["level", "rows"])
-    chosen = set(verdicts.groupby("level").tail(3)["puzzle"])
-    paths = [grid for puzzle, grid in grids(cells) if puzzle in chosen]
-    for _ in range(2):  # The first pass loads the kernels.
-        costs = []
-        for grid in paths:
-            path = hint_path(grid)
-            costs += [cpu_seconds(partial(next, path, None), 1) for row in grid for cell in row if cell.white]
-    report(
-        "a hint, 24 x 24 to 30 x 30", f"{sum(costs) / len(costs) * 1e3:.2f} ms", f"at most {max(costs) * 1e3:.1f} ms"
-    )
-
-
 def starting() -> None:
     pandas = command_cost(sys.executable, "-c", "import pandas", repeat=10)
     cost = command_cost(*MILL, "solve", EXAMPLE, repeat=10)
@@ -126,7 +109,6 @@ def main() -> None:
     solving(published, peer)
     whole_run(published, peer)
     searching(peer)
-    hinting(published)
     starting()
 
 

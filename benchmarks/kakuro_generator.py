@@ -12,6 +12,8 @@ from pipeline.kakuro import COMBINATIONS
 from pipeline.kakuro.schemas import LEVELS
 
 COUNTS = {"5x5": 500, "10x10": 500, "14x14": 300, "20x20": 150, "30x30": 60}
+RATED = [("10x10", "-1.35", 20), ("10x10", "3.65-3.99", 100), ("10x10", "4.7-", 100), ("30x30", "4.8-", 20)]
+LAYOUTS = Path(__file__).parents[1] / "data/raw/kakuro/levels.txt"
 PUZRS_RATES = {"14x14": 11, "20x20": 1.9}
 """Puzzles a second from semiexp/puzrs (Rust), on one core on which CP-SAT takes 6 ms for a published puzzle."""
 
@@ -24,6 +26,11 @@ def rates(file: Path) -> None:
             rate = count / cpu_seconds(partial(generate, count, size=size, level=level), repeat=2)
             remark = f"{rate / PUZRS_RATES[size]:.0f} times puzrs's recorded rate" if size in PUZRS_RATES else ""
             report(f"{size}, {level}, one core", f"{rate:,.0f} puzzles a second", remark)
+    for size, rating, count in RATED:
+        seconds = cpu_seconds(partial(generate, count, size=size, rating=rating), repeat=1)
+        report(f"{size}, rated {rating}, one core", f"{count / seconds:,.0f} puzzles a second")
+    seconds = cpu_seconds(partial(generate, 200, layout=str(LAYOUTS)), repeat=1)
+    report(f"on the layouts of {LAYOUTS.name}, one core", f"{200 / seconds:,.0f} puzzles a second")
 
 
 def commands(file: Path) -> None:
