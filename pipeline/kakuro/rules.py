@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from pipeline.core.errors import UsageError
 from pipeline.kakuro.combinations import LONGEST_RUN, can_be_made
 from pipeline.kakuro.messages import why_not_made
 from pipeline.kakuro.ordering import PLACE
+from pipeline.kakuro.schemas import DIRECTIONS
 from pipeline.kakuro.shapes import surroundings
 
 LAST_OF_STYLE = 4
@@ -19,10 +21,9 @@ def of_cells(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
     unmatched = white & ~around["white_opposite"]
     yield places[unmatched].assign(rule=1, message="this cell is white, but a half turn takes it to a black one")
 
-    starts_region = around["region_size"] > 0
-    if not cells.loc[starts_region, "puzzle"].is_unique:
-        regions = places.join(around)[starts_region]
-        cut_off = regions.drop(regions.groupby("puzzle")["region_size"].idxmax())
+    regions = places.assign(size=around["region_size"])[around["region_size"] > 0]
+    regions = regions.sort_values("size", ascending=False, kind="stable")
+    if len(cut_off := regions[regions["puzzle"].duplicated()]):
         yield cut_off[PLACE].assign(rule=3, message="the white cells from here on are cut off from the rest")
 
     upper_left = (cells["r"] == 1) & (cells["c"] == 1)
@@ -37,6 +38,8 @@ def of_runs(runs: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """Rules 2 and 5 to 8."""
     suspects = runs[~can_be_made(runs["clue"], runs["length"]) | (runs["length"] == 1)]
     for way, these in suspects.groupby("direction"):
+        if way not in DIRECTIONS:
+            raise UsageError(f"runs: expected across or down in the column direction, found {way!r}")
         length, clue = these["length"], these["clue"]
         if len(lone := these[length == 1]):
             # A run lies at its black cell, but rule 2 speaks of the white one after it.

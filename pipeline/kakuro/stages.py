@@ -8,7 +8,6 @@ from pipeline.core.validation import require
 from pipeline.kakuro import rules
 from pipeline.kakuro.options import DEFAULT_BUDGET
 from pipeline.kakuro.ordering import CLUE, PLACE, SIDE, in_reading_order, sort_by_puzzle
-from pipeline.kakuro.schemas import DIRECTIONS
 from pipeline.kakuro.shapes import find_members, find_runs
 from pipeline.kakuro.solving.tables import one_row_a_digit, solve
 
@@ -43,8 +42,6 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     """(puzzle, rule, r, c, message, style_only) for each place at which a rule is broken, in that order."""
     cells, verdicts = in_reading_order(cells), _columns(verdicts, "reason", "r", "c")
     require(runs, "runs", [*PLACE, "direction", "length", "clue"], r=SIDE, c=SIDE, length=(1, SIDE[1]), clue=CLUE)
-    if not runs["direction"].isin(DIRECTIONS).all():
-        raise UsageError("runs: expected across or down in the column direction")
     puzzles = cells.loc[(cells["r"] == 0) & (cells["c"] == 0), "puzzle"]
     others = [each[each["puzzle"].isin(puzzles)] for each in (*rules.of_runs(runs), *rules.of_verdicts(verdicts))]
     found = sort_by_puzzle(pd.concat([*rules.of_cells(cells), *others]), "rule", "r", "c")

@@ -69,11 +69,11 @@ def propagate(work: Work, level: int, limit: int) -> bool:
     candidates, members = work.candidates, work.run_cells
     easy = level == EASY
     assumed = ALL if easy else 0
-    head, consistent, looks, direction = work.queue_head, True, 0, NONE
+    head, consistent, looks, sweeps, direction = work.queue_head, True, 0, 0, NONE
     while consistent and head != work.queue_tail and looks != limit:
         run = as_int(work.queue[head & (QUEUE_SIZE - 1)])
         looks += 1
-        work.sweeps += run & 1 != direction
+        sweeps += run & 1 != direction
         direction = run & 1
         first, end, stride = cell_range(work, run)
 
@@ -116,6 +116,7 @@ def propagate(work: Work, level: int, limit: int) -> bool:
             work.queued[uintp(run)] = 0
             head += 1
     work.steps += looks
+    work.sweeps += sweeps
     work.queue_head = head
     if not consistent or head == work.queue_tail:
         undo(work, work.trail_size)
