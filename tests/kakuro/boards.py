@@ -105,6 +105,14 @@ def transposed(grid):
     return [["\\".join(token.split("\\")[::-1]) for token in column] for column in zip(*grid, strict=True)]
 
 
+def mirrored(grid):
+    """Left becomes right, and each across clue moves to the other end of its run."""
+    cols = len(grid[0])
+    clues = {frozenset(cells): clue for *_, clue, cells in heads(grid) if len(cells) > 1}
+    pattern = [["#", *(token if token == "." or token.isdigit() else "#" for token in row[:0:-1])] for row in grid]
+    return with_clues(pattern, lambda _, cells: clues.get(frozenset((r, cols - c) for r, c in cells), 0))
+
+
 def complemented(grid):
     """Every digit d becomes 10 - d."""
     grid = with_clues(grid, lambda clue, cells: clue and 10 * len(cells) - clue)

@@ -11,14 +11,6 @@ from tests.kakuro import boards
 from tests.kakuro.boards import SAMPLES, parse, solved
 
 
-def mirrored(grid):
-    """Left becomes right, and each across clue moves to the other end of its run."""
-    cols = len(grid[0])
-    clues = {frozenset(cells): clue for *_, clue, cells in boards.heads(grid) if len(cells) > 1}
-    pattern = [["#", *(token if token == "." or token.isdigit() else "#" for token in row[:0:-1])] for row in grid]
-    return boards.with_clues(pattern, lambda _, cells: clues.get(frozenset((r, cols - c) for r, c in cells), 0))
-
-
 def padded(grid, top, left, bottom, right):
     rows = [["#"] * left + row + ["#"] * right for row in grid]
     return [["#"] * len(rows[0])] * top + rows + [["#"] * len(rows[0])] * bottom
@@ -32,7 +24,7 @@ def random_grids(seed, count):
 
 def orientations(grid):
     for _ in range(4):
-        yield (grid := mirrored(grid))
+        yield (grid := boards.mirrored(grid))
         yield (grid := boards.transposed(grid))
 
 

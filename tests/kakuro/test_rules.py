@@ -76,6 +76,7 @@ def test_rules_that_are_matters_of_form_do_not_stop_a_solve(tmp_path):
     tables = solved(tmp_path, [parse("# 4\\ # # # \n \\3 . . # 7 \n \\3 . # # #")])
     assert tables["answers"]["solution"].tolist() == ["1273"]
     assert set(tables["violations"]["rule"]) == {1, 2, 3, 4, 6, 7}
+    assert set(tables["violations"].query("style_only")["rule"]) == {1, 2, 3, 4}
 
 
 @pytest.mark.parametrize(

@@ -19,11 +19,11 @@ def has_clue(work: Work, run: int) -> bool:
 def region_sums(work: Work) -> bool:
     """Place each cell that alone ties a region of open cells to the rest. False if a region's sums differ.
 
-    With runs as nodes and open cells as edges those cells are bridges, which one depth-first walk finds. Runs with no
-    clue act as a single node, the root, since their sums are unknown.
+    With runs as nodes and open cells as edges those cells are bridges, which one depth-first search finds (Tarjan's).
+    Runs with no clue act as a single node, the root, since their sums are unknown.
     """
     before = work.stamp
-    walked = 0
+    visits = 0
     for clued in range(2):
         for i in range(2 * work.open_count):
             root = work.run_of[2 * work.open_cells[i >> 1] + (i & 1)]
@@ -32,32 +32,32 @@ def region_sums(work: Work) -> bool:
             work.stack[0], work.stack[1], waiting = root, NONE, 2
             while waiting:
                 waiting -= 2
-                run, via = work.stack[waiting], work.stack[waiting + 1]
+                run, parent_cell = work.stack[waiting], work.stack[waiting + 1]
                 if work.run_stamp[run] > before:
                     continue
                 work.stamp += 1
-                work.run_stamp[run] = reach = work.stamp
-                work.visited[walked], work.parent_cell[run] = run, via
-                walked += 1
+                work.run_stamp[run] = low_link = work.stamp
+                work.visited[visits], work.parent_cell[run] = run, parent_cell
+                visits += 1
                 rest = work.target[run] // PER_SUM
                 cell, end, stride = cell_range(work, run)
                 while cell != end:
                     digits, other = work.candidates[cell], crossing(work, cell, run)
                     if not is_open(digits):
                         rest -= LOWEST[digits]
-                    elif cell == via:
+                    elif cell == parent_cell:
                         pass
                     elif not has_clue(work, other):
-                        reach = before
+                        low_link = before
                     elif work.run_stamp[other] > before:
-                        reach = min(reach, work.run_stamp[other])
+                        low_link = min(low_link, work.run_stamp[other])
                     else:
                         work.stack[waiting], work.stack[waiting + 1] = other, cell
                         waiting += 2
                     cell += stride
-                work.low_link[run], work.excess[run] = reach, rest
+                work.low_link[run], work.excess[run] = low_link, rest
 
-    for i in range(walked - 1, -1, -1):
+    for i in range(visits - 1, -1, -1):
         run = work.visited[i]
         cell, difference = work.parent_cell[run], work.excess[run]
         work.conflict = run
