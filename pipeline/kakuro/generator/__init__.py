@@ -55,7 +55,7 @@ def make(settings: Settings, seed: int, first: int, count: int) -> tuple[bytes, 
     options, own = settings
     layouts = [own[(first + i) % len(own)] for i in range(count)] if own else [np.zeros(options.shape, bool)] * count
     white = np.concatenate(layouts, axis=None)
-    digit, down, across = (np.zeros(len(white), kind) for kind in (np.int8, np.int16, np.int16))
+    digit, (down, across) = np.zeros(len(white), np.int8), np.zeros((2, len(white)), np.int16)
     starts, cols = np.cumsum([0, *(each.size for each in layouts)]), np.array([each.shape[1] for each in layouts])
     grids = Grids(white, digit, down, across, starts, cols)
 

@@ -14,12 +14,16 @@ from pipeline.kakuro.options import LARGEST_LAYOUT
 
 Layout = NDArray[np.bool_]
 """Rows by columns, true where white, with a black top row and left column."""
+ROW = re.compile(r"""[#.\s,;"']*""")
+TITLE = re.compile(r"[^#.\\]*$|.*[^\W\d_xX]{3}")
+"""A line with no cell in it, or with a word."""
 
 
 def layouts_in(name: str, content: bytes) -> list[Layout]:
-    text = content.decode("utf-8-sig", errors="replace")
-    is_pattern = re.fullmatch(r"[#.\s,;]*", text)
-    found = list(_patterns(name, text) if is_pattern else _puzzles(name, content))
+    lines = content.decode("utf-8-sig", errors="replace").splitlines()
+    rows = [line for line in lines if ROW.fullmatch(line)]
+    is_pattern = "." in "".join(rows) and all(ROW.fullmatch(line) or TITLE.match(line) for line in lines)
+    found = list(_patterns(name, lines) if is_pattern or rows == lines else _puzzles(name, content))
     if not found:
         raise UsageError(f"{name}: expected a layout, such as rows of # for black and . for white; found none")
     for line, layout in found:
@@ -28,11 +32,15 @@ def layouts_in(name: str, content: bytes) -> list[Layout]:
     return [layout for _, layout in found]
 
 
-def _patterns(name: str, text: str) -> Iterator[tuple[int, Layout]]:
+def _patterns(name: str, lines: list[str]) -> Iterator[tuple[int, Layout]]:
     """The first line and the layout of each. A blank line ends one, and a missing black border is added."""
     rows: list[list[bool]] = []
-    for number, line in enumerate([*text.splitlines(), ""], 1):
-        if row := [mark == "." for mark in line if mark in "#."]:
+    for number, line in enumerate([*lines, ""], 1):
+        row = [mark == "." for mark in line if mark in "#."]
+        if row and not ROW.fullmatch(line):
+            if rows:
+                raise UsageError(f"{name}:{number}: expected a row of # and . alone, or a blank line before a title")
+        elif row:
             if rows and len(row) != len(rows[0]):
                 raise UsageError(
                     f"{name}:{number}: expected {len(rows[0])} cells, as in the row above; found {len(row)}"

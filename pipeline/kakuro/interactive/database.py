@@ -23,6 +23,8 @@ def database_path() -> Path:
 
 
 class Records(MutableMapping[str, Any]):
+    """The table keeps the name `shelf`, which users' databases have."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._execute = database.execute
 

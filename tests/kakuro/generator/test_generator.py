@@ -196,11 +196,12 @@ WHITES = {(1, 1), (1, 2), (2, 1), (2, 2), (2, 3), (2, 4), (3, 2), (3, 3), (3, 4)
     "text",
     [
         PATTERN,
+        "# Monday, no. 1\n" + "".join(",".join(f'"{mark}"' for mark in row) + "\n" for row in PATTERN.split()),
         "\ufeff\r\n" + PATTERN.replace("\n", "  \r\n"),
         "# # # # #\n" + "".join(f"# {' '.join(row)}\n" for row in PATTERN.split()),
         "A title\n# 3\\ 7\\ # #\n\\4 . 1 # #\n# . . . .\n# # . . .\n# # # . .\n",
     ],
-    ids=["bare", "from Windows", "with a border", "a puzzle"],
+    ids=["bare", "titled CSV", "from Windows", "with a border", "a puzzle"],
 )
 def test_a_layout_of_ones_own(tmp_path, text):
     (tmp_path / "layout.txt").write_bytes(text.encode())
@@ -221,6 +222,7 @@ def test_the_layouts_of_a_file_take_turns(tmp_path):
     [
         ("", "expected a layout, .* found none"),
         ("..\n...\n", "layout.txt:2: expected 2 cells"),
+        ("..\n.. oops\n..\n", "layout.txt:2: expected a row of # and . alone"),
         ("##\n##\n", "layout.txt:1: expected a layout with white cells"),
         ("..\n..\n\n" + "..\n" * 10, "layout.txt:4: column 1 of the layout has a run of more than 9"),
         (".#" * 26, "at most 50x50"),
