@@ -1,5 +1,6 @@
 """The `puzzlemill` command: arguments in, calls out."""
 
+import ctypes
 import gc
 import logging
 import os
@@ -12,6 +13,7 @@ from pipeline.core.errors import PuzzlemillError, outside_failures
 from pipeline.core.escaping import printable_lines
 
 YOUNG_OBJECTS = 1_000_000
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
 
 class _Messages(logging.Handler):
@@ -52,12 +54,22 @@ def _status() -> int:
     return 0
 
 
+def _keep_freed_memory() -> None:
+    """Each batch needs the memory that the last one freed. glibc would give it back, and fault every page in again."""
+    with suppress(AttributeError):  # another C library
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        mallopt(M_TRIM_THRESHOLD, 256 << 20)
+        mallopt(M_ARENA_MAX, 1)
+
+
 def main() -> NoReturn:
     # Collecting garbage during the imports, and taking the interpreter apart at the end, weigh on a
     # short command. Neither gains anything: every file is closed by the time `_status` returns.
     gc.set_threshold(YOUNG_OBJECTS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # as fast, with a fifth less memory
+    _keep_freed_memory()
     signal.signal(signal.SIGTERM, _interrupt)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller

@@ -23,7 +23,7 @@ POSITIONS = pd.DataFrame(
 def grid_table(puzzles: pd.Categorical, digits: NDArray[np.int8]) -> pd.DataFrame:
     """The table `grids` (puzzle, r, A to Z), from 676 digits for each puzzle."""
     keys = {"puzzle": puzzles.repeat(SIDE), "r": np.tile(np.arange(SIDE, dtype=np.int8), len(puzzles))}
-    lines = pd.DataFrame(digits.reshape(-1, SIDE), copy=False)
+    lines = pd.DataFrame(np.asfortranarray(digits.reshape(-1, SIDE)), copy=False)  # melt copies column by column
     return pd.concat([pd.DataFrame(keys, copy=False), lines], axis="columns").set_axis(GRID_COLUMNS, axis="columns")
 
 
