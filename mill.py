@@ -46,6 +46,8 @@ def main(arguments: list) -> None:
         sys.exit("puzzlemill needs Python 3.11 or later.")
     extra, tools = JOBS.get(arguments[0] if arguments else "", ("", []))
     install(extra)
+    if arguments[:1] in (["test"], ["bench"]):  # or small inputs would be interpreted, and test no compiled code
+        subprocess.check_call([PYTHON, "-m", "pipeline", "compile"], cwd=ROOT)
     if not tools:
         os.execv(PYTHON, [PYTHON, VENV / "bin" / "puzzlemill", *arguments])
     commands = [[PYTHON, "-m", *tool, *arguments[1:]] for tool in tools]
