@@ -31,7 +31,7 @@ DAMAGE = (
     OverflowError,
     NotImplementedError,
 )
-UNUSUAL = re.compile(r"(?:^|/)(?:[./]|__MACOSX)")
+UNUSUAL = re.compile(r"/(?:[./]|__MACOSX)")
 REST = "..."
 """The name of whatever follows the damage in a tar."""
 
@@ -177,7 +177,7 @@ def members(format_name: str, prefix: str, stream: IO[bytes], packed_size: int) 
     seen: dict[str, int] = {}
     with damaged(format_name):
         for name, size, opener in (_zip_members if format_name == "zip" else _tar_members)(stream, packed_size):
-            if name is not REST and UNUSUAL.search(name):
+            if name is not REST and UNUSUAL.search(f"/{name}"):
                 steps = [step for step in name.split("/") if step not in ("", ".", "..")]
                 if any(step[0] == "." or step == "__MACOSX" for step in steps):
                     continue
@@ -190,7 +190,7 @@ def members(format_name: str, prefix: str, stream: IO[bytes], packed_size: int) 
         raise BadInput("expected a puzzle, found an archive with no files", "no_puzzle")
 
 
-def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
+def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[tuple[str, int, Callable[[], IO[bytes]]]]:
     def opened(entry: zipfile.ZipInfo) -> IO[bytes]:
         if entry.flag_bits & 1:
             raise BadInput("expected a file that can be read, found an encrypted one; unpack the archive", "zip")
@@ -202,7 +202,8 @@ def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
     with zipfile.ZipFile(stream) as archive:
         entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
         refuse_expansion(sum(entry.file_size for entry in entries), packed_size)  # zipfile holds each to its size
-        yield from (Member(entry.filename, entry.file_size, partial(opened, entry)) for entry in entries)
+        for entry in entries:
+            yield entry.filename, entry.file_size, partial(opened, entry)
 
 
 def _tar_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
