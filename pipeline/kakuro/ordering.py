@@ -69,13 +69,14 @@ def _first_fault(cells: pd.DataFrame) -> tuple[int, int]:
     if (puzzles := codes[starts[:-1]]).min() < 0 or np.bincount(puzzles).max() > 1:
         return OUT_OF_PLACE, 0
     faults = np.empty(len(cells), np.int8)
-    _find_faults(starts, *(frozen(cells[name].to_numpy(), wanted) for name, wanted in CELL_TYPES.items()), faults)
+    _find_faults(faults, starts, *(frozen(cells[name].to_numpy(), wanted) for name, wanted in CELL_TYPES.items()))
     row = int((faults != 0).argmax())
     return OUT_OF_PLACE if (faults & OUT_OF_PLACE).any() else int(faults[row] & -faults[row]), row
 
 
 @kernel
 def _find_faults(
+    faults: NDArray[np.int8],
     starts: NDArray[np.intp],
     r: NDArray[np.int16],
     c: NDArray[np.int16],
@@ -83,7 +84,6 @@ def _find_faults(
     digit: NDArray[np.int8],
     down: NDArray[np.int16],
     across: NDArray[np.int16],
-    faults: NDArray[np.int8],
 ) -> None:
     """It indexes by none of the values, so any may be wrong. With no branches, it checks many cells at once."""
     for index in range(len(starts) - 1):
@@ -108,7 +108,7 @@ def _broken_grid(places: pd.DataFrame) -> UsageError:
         return _error("each cell once, found a second row for the cell", *repeated.iloc[0])
     sizes = places.groupby("puzzle").agg(last_r=("r", "max"), last_c=("c", "max"), count=("r", "size"))
     rows, cols = (sizes[last].astype(int) + 1 for last in ("last_r", "last_c"))
-    puzzle = (sizes["count"] < rows * cols).idxmax()
+    puzzle: Any = (sizes["count"] < rows * cols).idxmax()
     present = set(places.loc[places["puzzle"] == puzzle, ["r", "c"]].itertuples(index=False, name=None))
     missing = next(place for place in np.ndindex(rows[puzzle], cols[puzzle]) if place not in present)
     return _error("every cell of each grid, found no row for the cell", puzzle, *missing)

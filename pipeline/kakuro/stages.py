@@ -1,6 +1,7 @@
 """The stages of Kakuro. Each is named after the table that it returns, and its parameters after what it needs."""
 
 import pandas as pd
+from pandas.api.types import union_categoricals
 
 from pipeline.core.errors import UsageError
 from pipeline.core.schema import SOLVED
@@ -44,8 +45,11 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     require(runs, "runs", [*PLACE, "direction", "length", "clue"], r=SIDE, c=SIDE, length=(1, SIDE[1]), clue=CLUE)
     puzzles = cells.loc[(cells["r"] == 0) & (cells["c"] == 0), "puzzle"]
     others = [each[each["puzzle"].isin(puzzles)] for each in (*rules.of_runs(runs), *rules.of_verdicts(verdicts))]
-    found = sort_by_puzzle(pd.concat([*rules.of_cells(cells), *others]), "rule", "r", "c")
-    return found[["puzzle", "rule", "r", "c", "message"]].assign(style_only=found["rule"] <= rules.LAST_OF_STYLE)
+    breaches = [*rules.of_cells(cells), *others]
+    found = pd.concat([each.drop(columns="message") for each in breaches], ignore_index=True)
+    found["message"] = union_categoricals([each["message"] for each in breaches], sort_categories=True)
+    found["style_only"] = found["rule"] <= rules.LAST_OF_STYLE
+    return sort_by_puzzle(found, "rule", "r", "c")
 
 
 def steps(cells: pd.DataFrame, verdicts: pd.DataFrame, budget: int = DEFAULT_BUDGET) -> pd.DataFrame:

@@ -51,7 +51,8 @@ def _clues(grids: Grids, chosen: NDArray[np.bool_]) -> list[Clues]:
     runs, count = list_runs(grids), len(chosen)
     grid = np.arange(count).repeat(np.diff(np.searchsorted(runs[0], grids.starts)))
     kept = np.flatnonzero(chosen[grid])
-    grid, cell, down, length, clue = (column[kept] for column in (grid, *runs))
+    grid = grid[kept]
+    cell, down, length, clue = (column[kept] for column in runs)
     run = 2 * (cell - grids.starts[grid]) + down
 
     def first(these: NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -70,7 +70,7 @@ def one_row_a_digit(texts: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
     counts, text = np.diff(firsts)[grid], texts["text"].astype("str")
     digits = np.frombuffer("".join(text.tolist()).encode(), np.int8) - np.int8(ZERO)
     if (text.str.len() != counts).any() or not 1 <= digits.min(initial=1) <= digits.max(initial=1) <= LONGEST_RUN:
-        puzzle = texts.loc[text.str.count("[1-9]").ne(counts) | text.str.len().ne(counts), "puzzle"].iloc[0]
+        puzzle = texts["puzzle"][(text.str.count("[1-9]") != counts) | (text.str.len() != counts)].iloc[0]
         raise UsageError(f"verdicts: expected a digit from 1 to 9 for each white cell in a solution of {puzzle}")
     rows = whites.take(np.arange(len(digits)) + (firsts[grid] - counts.cumsum() + counts).repeat(counts))
     whose = {"puzzle": texts["puzzle"].array.repeat(counts), "number": texts["number"].to_numpy(np.int8).repeat(counts)}
