@@ -17,7 +17,9 @@ def bounded_connection(memory_limit: str = MEMORY_LIMIT, threads: int = 2) -> It
     """A database that spills to the temporary folder. Each thread needs a share of the limit."""
     with TemporaryDirectory(prefix="puzzlemill-") as spill:
         connection = duckdb.connect(config={"temp_directory": spill, "threads": threads, "memory_limit": memory_limit})
-        connection.execute("SET enable_progress_bar = false")
+        # In a notebook without ipywidgets the bar is off, and DuckDB refuses to set it at all.
+        if connection.execute("SELECT current_setting('enable_progress_bar')").fetchall() == [(True,)]:
+            connection.execute("SET enable_progress_bar = false")
         try:
             yield connection
         except duckdb.OperationalError as error:  # out of memory or of disk
