@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,13 @@ def create(path: str | PathLike[str], overwrite: bool = False) -> Iterator[IO[by
         compression, _ = formats_of(os.fspath(path))
         with WRITERS[compression](file) if compression else nullcontext(file) as stream:
             yield stream
+
+
+def create_text(path: str | PathLike[str], overwrite: bool = False) -> AbstractContextManager[IO[bytes]]:
+    """As `create`, for puzzles as text. A name under which they would not read back is refused."""
+    if (form := formats_of(os.fspath(path))[1]) not in (None, "csv"):
+        raise UsageError(f"{os.fspath(path)} would be read as {form}; expected a name for text, such as puzzles.txt")
+    return create(path, overwrite)
 
 
 def refuse_sources(path: str | PathLike[str], sources: Iterable[str]) -> None:

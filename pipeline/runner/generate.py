@@ -10,7 +10,7 @@ from typing import Any
 from pipeline.core.errors import UsageError, outside_failures
 from pipeline.core.kind import Generator
 from pipeline.core.options import option_files
-from pipeline.core.output_file import create, create_in_folder
+from pipeline.core.output_file import create_in_folder, create_text
 from pipeline.core.parallel import in_parallel
 from pipeline.core.progress import progress
 from pipeline.core.registry import kind_named
@@ -64,7 +64,7 @@ def write_puzzles(
             puzzles = (puzzle for text in texts for puzzle in _each_puzzle(generator, text))
             create_in_folder(Path(out), _file_names(count), puzzles, force)
         else:
-            with create(out, force) as file:
+            with create_text(out, force) as file:
                 file.writelines(texts)
 
 

@@ -1,4 +1,4 @@
-"""Text files that puzzlemill writes can be joined as they are."""
+"""Text files that puzzlemill writes read back, and can be joined as they are."""
 
 import pytest
 
@@ -33,3 +33,13 @@ def test_converted_files(mill, tmp_path):
     for name in WRITERS:
         assert mill("kakuro", "convert", "a.txt", "--to", name, "--out", name).returncode == 0
     assert_can_be_joined(tmp_path, [tmp_path / name for name in WRITERS])
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [("generate names", "a.parquet"), ("kakuro convert - --to list", "a.jsonl.gz"), ("kakuro repair -", "a.ZIP")],
+)
+def test_text_is_not_written_under_a_name_that_would_not_read_back(mill, tmp_path, command, name):
+    done = mill(*command.split(), "--out", name, input="# 3\\ 4\\\n\\4 . .\n\\3 . .\n")
+    assert (done.returncode, "expected a name for text" in done.stderr) == (2, True)
+    assert not (tmp_path / name).exists()

@@ -65,8 +65,8 @@ DRAWN = {"html": _page, "svg": _blank_grids}
 
 
 def _write(texts: list[str], path: str, overwrite: bool) -> None:
-    from pipeline.core.output_file import create
+    from pipeline.core.output_file import create_text
 
-    with outside_failures(), create(os.path.expanduser(path), overwrite) as stream:
+    with outside_failures(), create_text(os.path.expanduser(path), overwrite) as stream:
         stream.writelines(map(str.encode, texts))
         stream.flush()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pipeline.core.errors import BadInput, UsageError
 from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
-from pipeline.core.output_file import create, refuse_sources
+from pipeline.core.output_file import create_text, refuse_sources
 from pipeline.core.schema import SOLVED
 from pipeline.inputs.headings import heading
 from pipeline.kakuro.formats.writers import collection, format_named
@@ -39,7 +39,7 @@ def repair_all(source: Source, budget: int, keep_clues: bool, as_json: bool, out
         if output:
             format_named(output.format)
             refuse_sources(output.path, [each.source for each in source.inputs])
-            stream = stack.enter_context(create(output.path, output.overwrite))
+            stream = stack.enter_context(create_text(output.path, output.overwrite))
         for puzzle in source.puzzles():
             found = repair(puzzle.grid, budget, keep_clues)
             total += 1
