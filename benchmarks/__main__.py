@@ -22,7 +22,7 @@ AREAS = [
     "publishing",
     "commands",
 ]
-NEED_PUBLISHED = {"kakuro", "formats", "hints"}
+NEED_PUBLISHED = {"kakuro", "formats", "hints", "interactive"}
 
 print(f"seed {SEED}")
 failed = []

@@ -1,13 +1,17 @@
-"""Every `sh` and `python` block of the manual runs, page by page, in a new project."""
+"""The manual is true: its `sh` and `python` blocks and its notebook run, and what it quotes equals the code."""
 
 import os
 import re
 import subprocess
 import sys
+from itertools import zip_longest
 from pathlib import Path
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
+import pipeline
 from pipeline.core.registry import KINDS
 from pipeline.core.schema import METADATA, MISMATCHES, REJECTS, answers_table
 from pipeline.runner.changes import changes_schema
@@ -15,6 +19,7 @@ from pipeline.runner.log import RUNS
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+NOTEBOOK = ROOT / "docs/tour.ipynb"
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -32,10 +37,33 @@ def test_the_commands_on_a_page_work(mill, tmp_path, page):
         assert done.returncode == 0, f"{code}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_notebook_is_committed_without_outputs_and_runs(tmp_path):
+    notebook = nbformat.read(NOTEBOOK, as_version=4)
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    assert not any(cell.outputs or cell.execution_count for cell in code)
+    client = NotebookClient(notebook, resources={"metadata": {"path": tmp_path}})
+    client.execute(env=os.environ | {"IPYTHONDIR": str(tmp_path), "TMPDIR": str(tmp_path)})
+    assert any("image/svg+xml" in output.get("data", ()) for cell in code for output in cell.outputs)
+
+
+def anchors(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.MULTILINE | re.DOTALL)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, NOTEBOOK, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r'(?:\]\(|src=")(?!https?:|#)([^)#"]+)', page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def is_there(name, anchor):
+        target = page.parent / name if name else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    links = re.findall(r'(?:\]\(|src=")(?!https?:)([^)#"]*)#?([^)"]*)', page.read_text())
+    assert [link for link in links if not is_there(*link)] == []
+
+
+def test_the_changelog_starts_with_this_version():
+    assert re.search(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)[1] == pipeline.__version__
 
 
 def test_the_readme_lists_every_page():
@@ -53,13 +81,41 @@ def test_the_cron_line_works(mill, tmp_path):
     assert (tmp_path / "data/processed/names/answers").is_dir()
 
 
+def assert_reads(page, text):
+    """Run with UPDATE_DOCS=1 to write the page anew."""
+    if os.environ.get("UPDATE_DOCS"):
+        page.write_text(text)
+    assert page.read_text() == text
+
+
+def printed(tables, name, columns):
+    rows = tables[name][columns].to_string(index=False, max_rows=5).splitlines()
+    return [f"{name} ({len(tables[name])})", *rows]
+
+
+def test_the_readme_has_the_stages_and_the_tables_of_the_code():
+    page = ROOT / "README.md"
+    source = (ROOT / "pipeline/names/stages.py").read_text()
+    tables = pipeline.solve(ROOT / "data/raw/names/mendeleev.txt")
+    shown = [
+        printed(tables, "symbols", ["symbol", "r", "c"]),
+        printed(tables, "circles", ["r", "c", "digit"]),
+        printed(tables, "valid", ["r", "c", "digit", "symbol"]),
+        printed(tables, "answers", ["status", "name"]),
+    ]
+    side_by_side = ["".join(cell.ljust(26) for cell in row).rstrip() for row in zip_longest(*shown, fillvalue="")]
+    before, between, after = re.fullmatch(
+        r"(.*?```py\n).*?(```.*?```text\n).*?(```.*)", page.read_text(), re.S
+    ).groups()
+    assert_reads(page, before + source[source.index("\ndef ") + 1 :] + between + "\n".join([*side_by_side, after]))
+
+
 def reference(table):
     rows = [f"| `{c.name}` | {c.type}{', nullable' * c.nullable} | {c.description} |\n" for c in table.columns]
     return f"{table.description}.\n\n| column | type | meaning |\n|---|---|---|\n{''.join(rows)}\n"
 
 
 def test_the_table_reference_is_that_of_the_schemas():
-    """Run with UPDATE_DOCS=1 to write it anew."""
     page = ROOT / "docs/tables.md"
     opening = page.read_text().partition("## Every kind")[0]
     text = f"{opening}## Every kind\n\n### rejects\n\n{reference(REJECTS)}### metadata\n\n{reference(METADATA)}"
@@ -71,6 +127,4 @@ def test_the_table_reference_is_that_of_the_schemas():
             f"### {kind.name}.{table.name}\n\n{reference(table)}" for table in tables
         )
     text += f"## The log of runs\n\n{reference(RUNS)}"[:-1]
-    if os.environ.get("UPDATE_DOCS"):
-        page.write_text(text)
-    assert page.read_text() == text
+    assert_reads(page, text)
