@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pipeline.core.errors import UsageError
 from pipeline.core.small_input import is_small
@@ -16,7 +16,19 @@ R = TypeVar("R")
 
 SLICES_A_THREAD = 8
 _thread = threading.local()
-"""In a thread of `in_parallel`: its pool, and the pool's size."""
+"""In a thread of `in_parallel`: its `pool`."""
+
+
+class _Pool(ThreadPoolExecutor):
+    def __init__(self, size: int) -> None:
+        super().__init__(size, initializer=lambda: setattr(_thread, "pool", self))
+        self.size = size
+        self.unfinished: set[Future[Any]] = set()
+
+    def start(self, work: Callable[..., R], *args: Any) -> Future[R]:
+        self.unfinished.add(future := self.submit(work, *args))
+        future.add_done_callback(self.unfinished.discard)
+        return future
 
 
 def all_cores() -> int:
@@ -24,10 +36,8 @@ def all_cores() -> int:
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[ThreadPoolExecutor]:
-    pool: ThreadPoolExecutor = ThreadPoolExecutor(
-        count, initializer=lambda: vars(_thread).update(pool=pool, count=count)
-    )
+def _threads(count: int) -> Iterator[_Pool]:
+    pool = _Pool(count)
     try:
         yield pool
     except Exception:
@@ -46,7 +56,7 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], threads: int | None 
     waiting: deque[Future[R]] = deque()
     with _threads(threads) as pool:
         for item in items:
-            waiting.append(pool.submit(work, item))
+            waiting.append(pool.start(work, item))
             while waiting and (waiting[0].done() or len(waiting) > 2 * threads):
                 yield waiting.popleft().result()
         while waiting:
@@ -59,7 +69,7 @@ def in_slices(work: Callable[[slice], object], count: int) -> None:
     Batches are cut by size, but a few hard puzzles can outweigh all the others. `work` writes its own results.
     """
     # An interpreted kernel that is stopped puts its arrays back as they were, so no other thread may share them.
-    threads = 1 if is_small.get() else getattr(_thread, "count", 1)
+    threads = _thread.pool.size if hasattr(_thread, "pool") and not is_small.get() else 1
     step = max(1, count // (SLICES_A_THREAD * threads) if threads > 1 else count)
     starts = iter(range(0, count, step))
 
@@ -69,8 +79,27 @@ def in_slices(work: Callable[[slice], object], count: int) -> None:
 
     helpers = []
     with suppress(RuntimeError):  # the pool is shutting down
-        helpers += [_thread.pool.submit(take_slices) for _ in range(min(threads, count) - 1)]
+        helpers += [_thread.pool.start(take_slices) for _ in range(min(threads, count) - 1)]
     take_slices()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
+
+
+@contextmanager
+def idle_threads() -> Iterator[Callable[[Callable[[], object]], None]]:
+    """A function that hands a job to an idle thread of this thread's pool, or else does it. All are done on exit."""
+    pool: _Pool | None = getattr(_thread, "pool", None)
+    handed: list[tuple[Callable[[], object], Future[object]]] = []
+
+    def offer(job: Callable[[], object]) -> None:
+        if pool and len(pool.unfinished) < pool.size:
+            with suppress(RuntimeError):  # the pool is shutting down
+                handed.append((job, pool.start(job)))
+                return
+        job()
+
+    yield offer
+    for job, future in handed:
+        # A batch may have taken the idle thread first, and to wait behind it could be to wait for ever.
+        job() if future.cancel() else future.result()

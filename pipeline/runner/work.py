@@ -15,7 +15,7 @@ import xxhash
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
-from pipeline.core.parallel import in_parallel
+from pipeline.core.parallel import idle_threads, in_parallel
 from pipeline.core.paths import source_name
 from pipeline.core.registry import KINDS
 from pipeline.core.schema import Table
@@ -96,13 +96,16 @@ def build(task: Task, pack: list[Piece]) -> Built:
 
     # The statuses are counted even where `answers` is not written.
     wanted = {*task.tables, "answers"} - shared_tables(task.kind, task.stage_file)
-    for schema, table in made_tables(task.kind, Batch.of(task.kind, pack), task.setup, wanted, task.stage_file, lap):
-        summarise(part, schema.name, table)
-        if schema not in task.kind.schemas:
-            part.schemas[schema.name] = schema
-        if schema.name in task.tables and len(table):
-            write_table(task, part, schema, table)
-        lap("write")
+    made = made_tables(task.kind, Batch.of(task.kind, pack), task.setup, wanted, task.stage_file, lap)
+    with idle_threads() as offer:
+        for schema, table in made:
+            summarise(part, schema.name, table)
+            if schema not in task.kind.schemas:
+                part.schemas[schema.name] = schema
+            if schema.name in task.tables and len(table):
+                offer(partial(write_table, task, part, schema, table))
+            lap("write")
+    lap("write")
     task.drafts.put(part.draft("json"), dumped(part))  # last: it says that the part is whole
     return Built(part, seconds=dict(seconds))
 
