@@ -24,7 +24,7 @@ def test_init_and_run_solve_every_kind(mill, tmp_path):
     assert {row["collection"] for row in json.loads(done.stdout)["collections"] if row["solved"]} == set(KINDS)
     assert "name=MENDELEEV" in mill("run", "--force", cwd=tmp_path / "new").stdout
     for kind in KINDS.values():
-        for schema in kind.schemas:
+        for schema in map(kind.schema, kind.default_tables):
             folder = tmp_path / "new/data/processed" / kind.name / schema.name
             table = pipeline.read_table(kind.name, schema.name, tmp_path / "new/config.yaml")
             assert list(table.columns) == pl.read_parquet(folder).columns == schema.names
