@@ -12,6 +12,7 @@ AREAS = [
     "formats",
     "jigsaw",
     "scheduled",
+    "checks",
     "stored",
     "views",
     "tables_and_archives",

@@ -6,7 +6,7 @@ import pipeline
 from benchmarks.projects import first_run, project
 from benchmarks.timing import MILL, SEED, command_cost, cpu_seconds, report
 
-SIZES = (100, 1_000_000, *[10_000_000] * bool(os.environ.get("TENFOLD")))
+SIZES = 100, int(1_000_000 * float(os.environ.get("SCALE", 1)))
 STAGES = 'def lengths(answers):\n    return answers[["puzzle"]].assign(letters=answers["name"].str.len())\n'
 
 
@@ -29,7 +29,7 @@ def main(count: int) -> None:
 
         answers = pipeline.read_table("names", "answers", config, columns=["puzzle", "name"])
         config.write_text(plain_config.replace("}", ", expected: ../expected.csv}"))
-        for rows in dict.fromkeys([min(1000, count), count]):
+        for rows in dict.fromkeys([min(1000, count), min(10**6, count)]):
             answers[:rows].to_csv(root / "expected.csv", index=False)
             once(f"{rows:,} expected answers", "run")
         once("nothing to do", "run", "--quiet", "--fail-on", "mismatch")

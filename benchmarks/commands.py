@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 from benchmarks.projects import project
 from benchmarks.timing import MILL, SEED, command_cost, report
@@ -21,14 +22,19 @@ ON_A_GAME = ["kakuro check a", "kakuro hint a --all", "kakuro saves", "kakuro sa
 IN_PYTHON = ["solve('raw/a.txt')", "run(force=True)", "read_table('kakuro', 'cells')", "explain('a.txt#1').svg"]
 
 
+def cold_start(root: Path) -> None:
+    pandas = command_cost(sys.executable, "-c", "import pandas", repeat=5)
+    empty = {"NUMBA_CACHE_DIR": str(root / "kernels"), "XDG_CACHE_HOME": str(root / "cache")}
+    for what, command in ("the first run of the samples", "run"), ("compile", "compile"), ("run again", "run --force"):
+        cost = command_cost(*MILL, *command.split(), cwd=root / "new", repeat=1, **empty)
+        report(what, cost, f"{cost.wall / pandas.wall:.1f} times import pandas")
+
+
 def main() -> None:
     with project("kakuro") as root:
         os.environ["PUZZLEMILL_HOME"] = str(root / "home")
         report("init", command_cost(*MILL, "init", "new", cwd=root, repeat=1))
-        report(
-            "the first run of the samples, compiling",
-            command_cost(*MILL, "run", cwd=root / "new", repeat=1, NUMBA_CACHE_DIR=str(root)),
-        )
+        cold_start(root)
         report("kakuro combos", command_cost(*MILL, "kakuro", "combos", 20, 4))
         for count in COUNTS:
             making = f"generate kakuro --size 12x12 --count {count} --seed {SEED} --out raw/a.txt --force"
