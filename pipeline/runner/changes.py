@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from pipeline.core.schema import CHANGES, PUZZLE, REJECTED, SOLVED, Column, Table
+from pipeline.core.schema import CHANGES, PUZZLE, REJECTED, SOLVED, STATUSES, Column, Table
 from pipeline.runner.database import bounded_connection, streamed
 
 if TYPE_CHECKING:
@@ -18,16 +18,17 @@ MOST_ROWS = 100_000
 MOST_FIRST_ROWS = 1_000
 """Where nothing was there before, `answers` is the whole list."""
 PLACE = "puzzle", "source", "position", "line"
-# Old and new rows are paired on each of these in turn. The fingerprint comes first, so a puzzle may move unremarked.
+# Old and new rows are paired on each of these in turn. The fingerprint comes first, so a puzzle that only moves is no change.
 PAIRINGS = "identity, content, puzzle", "identity, content", "identity", "source, title", "puzzle"
 
 Totals = dict[str, int]
 
 
 def changes_schema(answers: Table) -> Table:
+    columns = (replace(c, categories=(*STATUSES, REJECTED)) if c.name == "status" else c for c in answers.columns)
     sides = [
         replace(column, name=f"{side}_{column.name}", description=f"{column.name} {when} the run", nullable=True)
-        for column in answers.columns
+        for column in columns
         if column.name not in PLACE
         for side, when in (("old", "before"), ("new", "after"))
     ]

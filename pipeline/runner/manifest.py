@@ -166,7 +166,11 @@ def _record(record: type[T], values: dict[str, Any]) -> T:
     """Every field that format 2 added has a default, which is all the migration that format 1 needs."""
     values.pop("format", None)
     schemas = {
-        name: Table(**table | {"columns": tuple(Column(**column) for column in table["columns"])})
+        name: Table(**table | {"columns": tuple(map(_column, table["columns"]))})
         for name, table in values.get("schemas", {}).items()
     }
     return record(**values | {"schemas": schemas})
+
+
+def _column(values: dict[str, Any]) -> Column:
+    return Column(**values | {"categories": values["categories"] and tuple(values["categories"])})

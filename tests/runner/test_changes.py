@@ -109,3 +109,9 @@ def test_the_changes_turn_the_old_answers_into_the_new(tmp_path_factory, before,
     if not any(figures[f"puzzles_{change}"] for change in ("added", "removed", "changed")):
         rows = pd.DataFrame(columns=rows.columns)
     assert (Counter(rows["old_name"].dropna()), Counter(rows["new_name"].dropna())) == (old - new, new - old)
+
+
+def test_read_table_keeps_the_status_of_a_reject(project):
+    project.write("a.txt", f"{MENDELEEV}\n{MENDELEEV[1:]}")
+    project.run()
+    assert pipeline.read_table("names", "changes", project.config)["new_status"].tolist() == ["solved", "rejected"]
