@@ -5,13 +5,14 @@ import io
 import re
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from itertools import chain
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.core.errors import UsageError
-from pipeline.core.schema import MISMATCHES, SOLVED, Table
+from pipeline.core.schema import MISMATCHES, SOLVED, VERDICTS, Table
 from pipeline.runner.changes import PLACE, as_answers
 
 SEPARATORS = ",;\t|"
@@ -38,6 +39,8 @@ def read_expected(name: str, content: bytes, answers: Table) -> pd.DataFrame:
         for meant in get_close_matches(column, absent, n=1, cutoff=0.85):
             raise UsageError(f"expected: {name}: the column {column!r} would not be checked. Did you mean {meant!r}?")
     table = table.assign(**{column: table[column].str.strip().replace("", None) for column in table.columns})
+    if "position" in table:  # pandas writes 2.0 in a column that has gaps
+        table["position"] = table["position"].str.removesuffix(".0")
     return table.dropna(how="all").reset_index(drop=True)
 
 
@@ -45,7 +48,10 @@ def mismatches(name: str, expected: pd.DataFrame, answers: Table, stored: Stored
     """Each value of `expected` that differs from the answer, and each row of it that names no puzzle."""
     columns = [column for column in answers.names if column in expected and column not in PLACE]
     key, wanted, found = _matched(name, expected, answers, stored, columns)
-    rows = expected.assign(key=wanted).reset_index(names="row")[["row", "key", *columns]]
+    if not set(columns) - {key} and (unused := expected.columns.difference([*answers.names, key]).tolist()):
+        choices = ", ".join(column for column in answers.names if column not in (*PLACE, key))
+        raise UsageError(f"expected: {name}: nothing would be checked; rename {unused[0]!r} to one of: {choices}")
+    rows = expected[columns].assign(key=wanted).reset_index(names="row")
     rows = rows.merge(found.add_prefix("found "), how="left", left_on="key", right_on="found key")
     missing, rows = rows[rows["found puzzle"].isna()], rows[rows["found puzzle"].notna()]
     # A puzzle that is not solved has no answer to compare.
@@ -110,8 +116,8 @@ def _matched(
         wanted = wanted.where(wanted.str.contains("#[0-9]+$") & (key == "puzzle"), wanted + "#" + position)
     facts = facts[(facts["key"] == key) & facts["value"].isin(wanted)]
     sought = pd.Index((facts["puzzle"] if key in named else wanted).unique())
-    schema = pa.schema(dict.fromkeys(["puzzle", "source", by, *columns], pa.string()))
-    parts = (_as_text(as_answers(part, schema)) for table in ("answers", "rejects") for part in stored(table))
+    schema = pa.schema(dict.fromkeys(["puzzle", "source", "status", by, *columns], pa.string()))
+    parts = (_as_text(as_answers(part, schema)) for part in chain([schema.empty_table()], *map(stored, VERDICTS)))
     found = pd.concat(part[sought.get_indexer(pd.Index(part[by])) >= 0] for part in parts)
     if key == "position" and found["source"].nunique() > 1:
         raise UsageError(f"expected: {name}: positions alone do not tell the collection's files apart; add source")

@@ -30,6 +30,8 @@ def mismatches(project, content, name="key.csv"):
         "source,position,name,note\na.txt,1,MENDELEEV,fine\na.txt,2,D,\n",
         "position,id,name\n1,007,MENDELEEV\n2,8,D",
         "position,name\n1,MENDELEEV\n2,D",
+        "source,position,name\na.txt,,MENDELEEV\na.txt,2.0,D",
+        "row,key,puzzle,name\n1,x,a.txt#2,D",
         "id,status,name\n007,solved,MENDELEEV\n8,solved,D\n9,unsolvable,\n",
         "puzzle,status,name\na.txt#2,solved,D\na.txt#4,rejected,",
         "\ufeffOur answers;;\r\n\r\n ID ; Name ;\r\n007; mendeleev ;\r\n;;\r\n8;D;\r\n",
@@ -54,6 +56,12 @@ def test_missing_puzzles_blank_answers_and_several_answers_to_one_puzzle(project
     ]
 
 
+def test_a_collection_without_sources_lacks_every_expected_puzzle(project):
+    project.write("key.csv", "puzzle,name\na.txt#1,A")
+    project.configure(expected="key.csv")
+    assert project.run()["mismatches"] == 1
+
+
 def test_editing_the_file_solves_nothing_again(project):
     mismatches(project, "id,name\n8,D")
     assert not project.run()["changed"]
@@ -70,6 +78,7 @@ def test_editing_the_file_solves_nothing_again(project):
     [
         ("who,name\nx,A", "no column says which puzzle"),
         ("puzzle,satus\na.txt,solved", "Did you mean 'status'"),
+        ("puzzle,answer\na.txt,WRONG", "nothing would be checked; rename 'answer' to one of: status, reason, name"),
         ("puzzle,name,Name\na.txt,A,A", "there twice"),
         ("puzzle,name\na.txt,A\n,A", "row 2 below the header has no puzzle"),
         ("puzzle,name\na.txt,A,A,A", "line 2"),
