@@ -55,8 +55,8 @@ class Table:
 
     @property
     def per_puzzle(self) -> bool:
-        """Whether each row belongs to one puzzle."""
-        return "puzzle" in self.names
+        """Whether each row belongs to one puzzle. In a user's table, `puzzle` may also be a count."""
+        return any((column.name, column.type) == (PUZZLE.name, PUZZLE.type) for column in self.columns)
 
     @property
     def arrow(self) -> pa.Schema:

@@ -122,7 +122,7 @@ class Explanation:
         else:
             yield [(f"{schema.name}: {counted(len(table), 'row')}", Ink.SOLID), (f"  {schema.description}", Ink.FAINT)]
             fitting = max(FEWEST_ROWS, len(sketch) - 3)
-            shown = table.select([name for name in schema.names if name != "puzzle"])
+            shown = table.drop_columns("puzzle") if schema.per_puzzle and table.num_columns > 1 else table
             shown = shown.slice(0, fitting) if len(table) > fitting + 1 else shown
             rows = table_lines(shown) if len(table) else []
             rows += [f"... {len(table) - len(shown):,} more"] * (len(shown) < len(table))

@@ -16,15 +16,26 @@ from pipeline.core.escaping import printable
 from pipeline.core.kind import Kind
 from pipeline.core.page import packed
 from pipeline.core.parallel import in_parallel
-from pipeline.core.schema import AMBIGUOUS, DESCRIPTION, IDENTITY, REJECTED, REJECTS, SOLVED, UNDECIDED, UNSOLVABLE
+from pipeline.core.schema import (
+    AMBIGUOUS,
+    COMPARISONS,
+    DESCRIPTION,
+    IDENTITY,
+    REJECTED,
+    REJECTS,
+    SOLVED,
+    UNDECIDED,
+    UNSOLVABLE,
+    VERDICTS,
+)
 from pipeline.core.tables import to_frame
 from pipeline.runner.output import Output
 from pipeline.views.answer_text import LONG_VALUE
 from pipeline.views.diff import change_details
 from pipeline.views.explanation import fault_sketch
-from pipeline.views.report_figures import COMPARISONS, table_order
+from pipeline.views.report_figures import table_order
 from pipeline.views.report_puzzles import Chunk, Sprites, chunks, columns_of, plain
-from pipeline.views.stored import VERDICTS, among, files_of, read_part
+from pipeline.views.stored import among, files_of
 from pipeline.views.traces import NotTraceable, position_of, stored_tables
 
 PROBLEMS_FIRST = REJECTED, UNSOLVABLE, AMBIGUOUS, UNDECIDED, SOLVED
@@ -109,7 +120,7 @@ def _first_rows(output: Output, status: str, size: int) -> pa.Table:
     found: list[pa.Table] = []
     for name, part in output.manifest.files(verdicts).items():
         if status == REJECTED or part.statuses.get(status):
-            table = read_part(output, verdicts, name)
+            table = output.read_part(name)
             found.append(table if status == REJECTED else table.filter(pc.field("status") == status))
             if sum(map(len, found)) >= LISTED or sum(table.nbytes for table in found) > 4 * size:
                 break
@@ -123,7 +134,7 @@ def _preview(output: Output, table: str) -> dict[str, Any]:
         "description": printable(schema.description),
         "count": output.manifest.rows(table),
         "schema": [[printable(text) for text in (c.name, c.type, c.description)] for c in schema.columns],
-        "columns": columns_of(read_part(output, table, first, coded=["puzzle"] * schema.per_puzzle)[:PREVIEW_ROWS]),
+        "columns": columns_of(output.read_part(first, coded=["puzzle"] * schema.per_puzzle)[:PREVIEW_ROWS]),
     }
 
 
@@ -179,7 +190,7 @@ def _metadata(output: Output, puzzles: list[str]) -> dict[str, list[str | None]]
     )
     by_key: dict[str, dict[str, str]] = {}
     for name in files:
-        facts = among(read_part(output, "metadata", name), puzzles)
+        facts = among(output.read_part(name), puzzles)
         for puzzle, key, value in zip(
             facts["puzzle"].to_pylist(), *columns_of(facts.select(["key", "value"])).values(), strict=True
         ):

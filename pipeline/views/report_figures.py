@@ -6,13 +6,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pipeline.core.kind import Chart
+from pipeline.core.schema import COMPARISONS
 from pipeline.runner.output import Output
-from pipeline.views.stored import read_part
 
 MOST_BARS = 9
 READ = "read"
-COMPARISONS = "mismatches", "changes"
-"""The tables that a run makes from the whole of `answers`."""
 
 
 class Bar(NamedTuple):
@@ -40,7 +38,7 @@ def bars(output: Output, chart: Chart) -> list[Bar]:
         return []
     counts: Counter[tuple[Any, ...]] = Counter()
     for name in output.manifest.files(chart.table):
-        rows = read_part(output, chart.table, name, coded=["puzzle"]).select(["puzzle", *chart.columns]).drop_null()
+        rows = output.read_part(name, ["puzzle", *chart.columns], coded=["puzzle"]).drop_null()
         distinct = rows.unify_dictionaries().group_by(rows.column_names).aggregate([])
         for *values, count in map(
             dict.values, distinct.group_by(chart.columns).aggregate([([], "count_all")]).to_pylist()

@@ -88,7 +88,7 @@ def print_table(
         if puzzle is None:
             return dataset(output, table), None
         if not schema.per_puzzle:
-            raise UsageError(f"{table} is the same for every puzzle; leave out --puzzle")
+            raise UsageError(f"{table} has no column of puzzle ids; leave out --puzzle")
         for meant in source_name(puzzle), f"{source_name(puzzle)}#1":
             if holds(output, meant):
                 return dataset(output, table, files_of(output, table, meant)), meant

@@ -8,30 +8,28 @@ import pyarrow.compute as pc
 
 from pipeline.core.errors import UsageError
 from pipeline.core.messages import counted
+from pipeline.core.schema import VERDICTS
 from pipeline.inputs.text import FILE_PUZZLES
 from pipeline.runner.output import Output
 
-VERDICTS = "answers", "rejects"
 ROWS_AT_ONCE = 1 << 16
 
 
 def files_of(output: Output, table: str, puzzle: str) -> list[str]:
-    """The file of `table` that has the rows of `puzzle`, if any can."""
+    """The file of `table` that has the rows of `puzzle`, if any can: its batch's, or one that all batches share."""
     part = output.part_of(puzzle)
-    return [name for name, owner in output.manifest.files(table).items() if owner is part]
-
-
-def read_part(output: Output, table: str, file: str, coded: Sequence[str] = ()) -> pa.Table:
-    return output.read_part(file, coded=coded)
+    return [
+        name for name, owner in output.manifest.files(table).items() if owner is part or owner is output.manifest.base
+    ]
 
 
 def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
-    """The rows of some puzzles of one part."""
+    """The rows of some puzzles of one part. In a table without ids, all the rows of that part."""
     schema = output.schema(table)
-    if not schema.per_puzzle:
-        return pa.concat_tables(read_part(output, table, name) for name in output.manifest.files(table))
     for name in files_of(output, table, puzzles[0]):
-        rows = among(read_part(output, table, name, coded=["puzzle"]), puzzles)
+        if not schema.per_puzzle:
+            return output.read_part(name)
+        rows = among(output.read_part(name, coded=["puzzle"]), puzzles)
         return rows.set_column(
             schema.names.index("puzzle"), schema.arrow.field("puzzle"), rows["puzzle"].cast("string")
         )
@@ -64,9 +62,6 @@ def adjacent_rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.T
 
 
 def among(table: pa.Table, puzzles: Sequence[str]) -> pa.Table:
-    """The rows of `puzzles`, or all of a table that is the same for every puzzle."""
-    if "puzzle" not in table.column_names:
-        return table
     wanted = pa.array(puzzles, pa.string())
     # `is_in` would first spell out every id of a coded column.
     masks = [
@@ -100,5 +95,5 @@ def _puzzles_in(output: Output, source: str) -> int:
     """How many puzzles a source has, or 0 if the output does not tell."""
     if "answers" not in output.manifest.tables:
         return 0
-    last = (read_part(output, t, file) for t in VERDICTS for file in files_of(output, t, f"{source}#{FILE_PUZZLES}"))
+    last = (output.read_part(file) for t in VERDICTS for file in files_of(output, t, f"{source}#{FILE_PUZZLES}"))
     return max((pc.max(rows.filter(pc.field("source") == source)["position"]).as_py() or 0 for rows in last), default=0)

@@ -157,3 +157,17 @@ def test_solve_takes_the_file_too(project, stages, mill):
     assert "lengths: 1 row" in mill("solve", "raw/a.txt", "--stages", "mine.py").stdout
     lines = mill("solve", "raw/a.txt", "--stages", "mine.py", "--json").stdout.splitlines()
     assert json.loads(lines[1]) == {"_table": "lengths", "puzzle": "raw/a.txt#1", "letters": 9}
+
+
+def test_explain_and_the_report_take_tables_of_any_shape(project, stages, small_batches, mill):
+    stages.write_text(
+        "def counts(answers): return answers.groupby('status')[['puzzle']].count()\n"
+        "def ids(answers): return answers[['puzzle']]\n"
+    )
+    project.write("b.txt", "\n".join(grids(12)))
+    project.run()
+    explained = pipeline.explain("b.txt#1", project.config)
+    assert explained.tables["ids"]["puzzle"].tolist() == ["b.txt#1"]
+    assert 0 < explained.tables["counts"]["puzzle"].sum() < 12  # of its own batch alone
+    assert "ids: 1 row" in str(explained)
+    assert mill("report").returncode == 0
