@@ -17,12 +17,11 @@ from pipeline.core.fail_on import MISMATCH, conditions
 from pipeline.core.kind import Kind
 from pipeline.core.options import checked_options
 from pipeline.core.registry import KINDS, kind_named
+from pipeline.core.schema import COMPARISONS
 
 CONFIG_BYTES = 1 << 20
 COLLECTION_NAME = re.compile(r"[^\W_][\w-]{0,99}")
 ALWAYS_WRITTEN = "rejects"
-COMPARISONS = "changes", "mismatches"
-"""The tables that come with `answers` and with `expected`, whatever `tables` says."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ def _parse(path: Path) -> tuple[Any, dict[tuple[str, ...], int]]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         mark = error.context_mark or error.problem_mark
-        is_alias = mark and mark.buffer and mark.buffer[mark.pointer] == "*"
+        is_alias = mark and mark.buffer and mark.buffer[mark.pointer or 0] == "*"
         hint = "; put a glob that starts with * in quotes" if is_alias else ""
         raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}{hint}") from None
     except UsageError:

@@ -9,7 +9,7 @@ import io
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -106,23 +106,6 @@ class Input:
             yield from table_pieces(kind, self.name, sliced(self.content), self.text_column)
         except BadInput as fault:
             yield Piece(self.name, b"", fault=fault)
-
-    def by_kind(self, kinds: Sequence[Kind]) -> Iterator[tuple[Kind | BadInput, Input]]:
-        """Its kind, as the first of `kinds` that recognises it, or why it has none. An archive may hold several."""
-        from pipeline.inputs.recognition import kinds_in
-
-        if self.kind:
-            yield self.kind, self
-            return
-        members: dict[int, tuple[Kind | BadInput, set[str]]] = {}
-        for source, found in kinds_in(self, kinds).items():
-            if source == source_name(self.name):
-                yield found, self
-            else:
-                members.setdefault(id(found), (found, set()))[1].add(source)
-        for found, names in members.values():
-            chosen = tuple(puzzle for puzzle in self.chosen if puzzle[0] in names)
-            yield found, replace(self, members=frozenset(names), chosen=chosen)
 
 
 def _spooled(open_stream: Any) -> Opener:

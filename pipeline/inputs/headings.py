@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 
 from pipeline.core.schema import METADATA
 from pipeline.inputs.batch import Batch
+from pipeline.inputs.columns import TITLE
 from pipeline.inputs.lines import EMPTY, FIELD, KEY, Flags, lines_between, matches
 from pipeline.inputs.text import Bytes, Offsets, Text
 
-TITLE = "title"
 SPACES = " \t\n\x0b\x0c\x1a\xa0"
 PLAIN_KEY = re.compile(KEY)
 PLAIN_VALUE = re.compile(r'[^\s,;"](.*[^\s,;])?')

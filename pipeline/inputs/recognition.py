@@ -1,6 +1,7 @@
 """The kind of a file, of a table, or of each member of an archive, as its first text tells it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import IO, TYPE_CHECKING
 
 from pipeline.core.errors import BadInput
@@ -16,7 +17,23 @@ if TYPE_CHECKING:
     from pipeline.inputs.tables.cells import Chunk
 
 
-def kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]:
+def by_kind(given: Input, kinds: Sequence[Kind]) -> Iterator[tuple[Kind | BadInput, Input]]:
+    """An input with its kind, or with why it has none. An archive is split into an input for each."""
+    if given.kind:
+        yield given.kind, given
+        return
+    members: dict[int, tuple[Kind | BadInput, set[str]]] = {}
+    for source, found in _kinds_in(given, kinds).items():
+        if source == source_name(given.name):
+            yield found, given
+        else:
+            members.setdefault(id(found), (found, set()))[1].add(source)
+    for found, names in members.values():
+        chosen = tuple(puzzle for puzzle in given.chosen if puzzle[0] in names)
+        yield found, replace(given, members=frozenset(names), chosen=chosen)
+
+
+def _kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]:
     """For each source of an input, the first of `kinds` that recognises it, or why none does."""
     source, column = source_name(given.name), given.text_column
     try:

@@ -46,7 +46,7 @@ class LineCounts:
     @cached_property
     def is_packed(self) -> bool:
         """Whether few bytes are anything but digits, so that it is cheaper to look those up than to count."""
-        return np.count_nonzero(self.is_digit) + len(self.lines) > 0.9 * len(self.data)
+        return int(np.count_nonzero(self.is_digit)) + len(self.lines) > 0.9 * len(self.data)
 
     @cached_property
     def digits(self) -> Offsets:

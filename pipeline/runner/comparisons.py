@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import xxhash
 
-from pipeline.core.schema import CHANGES, MISMATCHES, SOLVED, Table
+from pipeline.core.schema import CHANGES, MISMATCHES, SOLVED, VERDICTS, Table
 from pipeline.runner.changes import additions, changes, changes_schema
 from pipeline.runner.duplicates import count_duplicates
 from pipeline.runner.expected import mismatches
@@ -20,8 +20,6 @@ from pipeline.runner.output import DamagedOutput, Output
 from pipeline.runner.plan import Plan
 from pipeline.runner.stores.base import Store
 from pipeline.runner.work import Task, summarise, write_table
-
-VERDICTS = "answers", "rejects"
 
 
 @dataclass

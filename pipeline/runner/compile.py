@@ -1,6 +1,5 @@
 """Compiling every kernel ahead of its first use."""
 
-import logging
 import subprocess
 import sys
 from importlib import import_module
@@ -11,7 +10,6 @@ from pipeline.core.parallel import in_parallel
 from pipeline.core.progress import progress
 from pipeline.core.registry import KINDS
 
-log = logging.getLogger("puzzlemill")
 CALL = "import pkgutil, sys; sys.path[:] = sys.argv[2:]; pkgutil.resolve_name(sys.argv[1])()"
 
 

@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 import xxhash
 
 from pipeline.core.errors import PuzzlemillError
-from pipeline.core.schema import Column, Table
+from pipeline.core.schema import STATUSES, Column, Table
 
 FORMAT = 1
 """That of the log of runs and of leases."""
@@ -120,6 +120,15 @@ class Manifest:
 
     def statuses(self) -> Counter[str]:
         return sum((Counter(part.statuses) for part in self.parts), Counter())
+
+    def counts(self) -> dict[str, int]:
+        """Its files, its puzzles of each status and its rejects, as the log and `status` give them."""
+        statuses = self.statuses()
+        return {
+            "sources": sum(len(job.stamps) for job in self.jobs),
+            **{status: statuses[status] for status in STATUSES},
+            "rejects": self.rows("rejects"),
+        }
 
     def examples(self, table: str) -> list[Row]:
         return [row for part in (*self.parts, *self.comparisons.values()) for row in part.examples.get(table, [])]

@@ -19,7 +19,7 @@ from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures
 from pipeline.core.fail_on import MISMATCH, exit_status, occurred
 from pipeline.core.paths import source_name
 from pipeline.core.progress import progress
-from pipeline.core.schema import CHANGES, STATUSES
+from pipeline.core.schema import CHANGES
 from pipeline.runner.integrity import current_stamp, mark_intact
 from pipeline.runner.log import RunRecord, append_run
 from pipeline.runner.manifest import FORMAT, Job, Manifest
@@ -289,15 +289,13 @@ def _origins(store: Store, state: _Update) -> dict[str, str]:
 
 
 def _log_entry(state: _Update, run: str, fail_on: tuple[str, ...]) -> dict[str, Any]:
-    manifest, statuses, problems = state.manifest, state.manifest.statuses(), problem_counts(state.manifest)
+    manifest, problems = state.manifest, problem_counts(state.manifest)
     changes = manifest.changes if manifest.changes.get("run") == run else dict.fromkeys(CHANGES, 0)
     sources = state.plan.source_changes if state.plan.reasons else {}
     return {
         "collection": state.plan.collection.name,
         "changed": bool(state.plan.reasons),
-        "sources": sum(len(job.stamps) for job in manifest.jobs),
-        **{status: statuses[status] for status in STATUSES},
-        "rejects": manifest.rows("rejects"),
+        **manifest.counts(),
         "mismatches": problems[MISMATCH] if manifest.expected else None,
         "failed_on": occurred([*state.plan.collection.fail_on, *fail_on], problems),
         **{f"puzzles_{change}": changes[change] if manifest.changes else None for change in CHANGES},

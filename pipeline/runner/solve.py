@@ -18,6 +18,7 @@ from pipeline.core.registry import KINDS, kind_named
 from pipeline.core.schema import REJECTS, Table, answers_table
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.files import Input, packs
+from pipeline.inputs.recognition import by_kind
 from pipeline.inputs.stream import Results
 from pipeline.inputs.text import Piece
 from pipeline.runner.folders import folder_at
@@ -65,11 +66,11 @@ def solved(
 
     resolver = Resolver(kinds, config, text_column)
     inputs: dict[str, list[Input]] = {kind: []} if kind else {}
-    strays = []
+    of_no_kind = []
     for named in resolver.inputs(puzzles):
-        for found, each in [(kinds[0], named)] if kind else named.by_kind(kinds):
+        for found, each in [(kinds[0], named)] if kind else by_kind(named, kinds):
             if isinstance(found, BadInput):
-                strays.append(Piece(each.source, b"", fault=found))
+                of_no_kind.append(Piece(each.source, b"", fault=found))
             else:
                 inputs.setdefault(found.name, []).append(each)
 
@@ -81,8 +82,8 @@ def solved(
             if not all(setup[table].equals(jobs[0][0][table]) for setup, _ in jobs):
                 raise UsageError(f"these puzzles are from collections with different {table}; take one at a time")
         results.append((record, _tables(record, jobs, wanted or set(record.default_tables), stage_file)))
-    if strays or not results:
-        rejects = Batch.of(kinds[0], strays).rejects([], [], [], [])
+    if of_no_kind or not results:
+        rejects = Batch.of(kinds[0], of_no_kind).rejects([], [], [], [])
         rejects = pa.Table.from_pandas(rejects, REJECTS.arrow).replace_schema_metadata()
         results.append((None, {"answers": answers_table().arrow.empty_table(), "rejects": rejects}))
     return results

@@ -21,11 +21,12 @@ from pipeline.core.errors import PuzzlemillError, UsageError, unknown
 from pipeline.core.graph import Stage
 from pipeline.core.kind import Kind
 from pipeline.core.options import OPTION_FILE_BYTES
+from pipeline.core.schema import COMPARISONS
 
 if TYPE_CHECKING:
     import pandas as pd
 
-RESERVED = ("changes", "mismatches", "json")  # the last is the suffix of a part's record among its drafts
+RESERVED = (*COMPARISONS, "json")  # the last is the suffix of a part's record among its drafts
 _executing = threading.Lock()
 
 

@@ -16,6 +16,7 @@ from pipeline.core.paths import CONFIG
 from pipeline.core.registry import KINDS, kind_named
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.files import Input
+from pipeline.inputs.recognition import by_kind
 from pipeline.runner.folders import Disk
 from pipeline.runner.output import Output, read_output
 from pipeline.runner.resolve import NotFound, Resolver
@@ -102,7 +103,7 @@ def _from_file(
 ) -> Explanation:
     given = replace(given, text_column=given.text_column or (owner and owner.text_column) or None)
     known = owner.kind if owner else kinds[0] if len(kinds) == 1 else None
-    found, given = (known, given) if known else next(given.by_kind(kinds))
+    found, given = (known, given) if known else next(by_kind(given, kinds))
     if isinstance(found, BadInput):
         raise BadInput(f"{given.source}: {found}")
     notes = [f"Solved now, from the file{f', with the options of the collection {owner.name}' if owner else ''}."]

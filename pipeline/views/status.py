@@ -10,7 +10,6 @@ from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.schema import STATUSES
 from pipeline.runner.log import latest_runs
-from pipeline.runner.manifest import Manifest
 from pipeline.runner.plan import plan_of
 from pipeline.runner.stores import open_store
 from pipeline.runner.stores.base import Store
@@ -36,24 +35,13 @@ def standing(config: Config, collection: Collection, last_run: dict[str, Any] | 
         "collection": collection.name,
         "kind": manifest.kind if manifest else collection.kind.name,
         "has_output": manifest is not None,
-        **counts(manifest),
+        **(manifest.counts() if manifest else dict.fromkeys(["sources", *STATUSES, "rejects"], 0)),
         "mismatches": manifest.rows("mismatches") if manifest and manifest.expected else None,
         "duplicates": manifest.duplicates if manifest else None,
         "stray_files": [store.live(collection.name, manifest).path(name) for name in strays] if manifest else [],
         "up_to_date": up_to_date,
         "reasons": reasons,
         "last_run": last_run and {name: last_run[name] for name in RUN_FIELDS},
-    }
-
-
-def counts(manifest: Manifest | None) -> dict[str, int]:
-    if manifest is None:
-        return dict.fromkeys(["sources", *STATUSES, "rejects"], 0)
-    statuses = manifest.statuses()
-    return {
-        "sources": sum(len(job.stamps) for job in manifest.jobs),
-        **{status: statuses[status] for status in STATUSES},
-        "rejects": manifest.rows("rejects"),
     }
 
 

@@ -11,21 +11,8 @@ import pyarrow.compute as pc
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
-from pipeline.inputs.tables.cells import BLOCK_BYTES as BLOCK_BYTES
-from pipeline.inputs.tables.cells import SAMPLE_ROWS as SAMPLE_ROWS
-from pipeline.inputs.tables.cells import (
-    TEXT,
-    Chunk,
-    as_bytes,
-    as_text,
-    first_cells,
-    is_puzzle,
-    joined_cells,
-)
-from pipeline.inputs.tables.cells import distinct_names as distinct_names
-from pipeline.inputs.tables.cells import strings as strings
+from pipeline.inputs.tables.cells import TEXT, Chunk, as_bytes, as_text, first_cells, is_puzzle, joined_cells
 from pipeline.inputs.text import RETURN, Offsets, Piece, refuse_oversize
-from pipeline.inputs.text import plain as plain
 
 UNNAMED = "", "__index_level_0__", "Unnamed: 0"  # what pandas calls an index that has no name
 

@@ -13,13 +13,7 @@ import pyarrow.compute as pc
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
-from pipeline.inputs.tables.cells import (
-    BLOCK_BYTES,
-    SAMPLE_ROWS,
-    Chunk,
-    distinct_names,
-    is_puzzle,
-)
+from pipeline.inputs.tables.cells import BLOCK_BYTES, SAMPLE_ROWS, Chunk, distinct_names, is_puzzle
 
 
 class CsvLayout(NamedTuple):

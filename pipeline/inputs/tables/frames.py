@@ -6,13 +6,7 @@ from typing import IO, Any
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.inputs.tables.cells import (
-    BLOCK_BYTES,
-    TEXT,
-    Chunk,
-    distinct_names,
-    strings,
-)
+from pipeline.inputs.tables.cells import BLOCK_BYTES, TEXT, Chunk, distinct_names, strings
 
 ROWS_AT_ONCE = 256
 

@@ -10,11 +10,7 @@ from typing import IO, Any
 import pyarrow as pa
 
 from pipeline.core.errors import BadInput
-from pipeline.inputs.tables.cells import (
-    BLOCK_BYTES,
-    Chunk,
-    strings,
-)
+from pipeline.inputs.tables.cells import BLOCK_BYTES, Chunk, strings
 
 MOST_FIELDS = 1000
 
