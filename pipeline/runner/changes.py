@@ -18,7 +18,7 @@ MOST_ROWS = 100_000
 MOST_FIRST_ROWS = 1_000
 """Where nothing was there before, `answers` is the whole list."""
 PLACE = "puzzle", "source", "position", "line"
-# Old and new rows are paired on each of these in turn. The fingerprint comes first, so a puzzle that only moves is no change.
+# Old and new rows are paired on each of these in turn. With the fingerprint first, a moved puzzle is no change.
 PAIRINGS = "identity, content, puzzle", "identity, content", "identity", "source, title", "puzzle"
 
 Totals = dict[str, int]
