@@ -14,6 +14,7 @@ from pipeline.jigsaw.kernels.ids import Sorter, sort_puzzles_by_id
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat
 from pipeline.jigsaw.kernels.monsters import Monsters, Shapes
 from pipeline.jigsaw.kernels.painting import Placements
+from pipeline.jigsaw.kernels.parsing import Parsed
 from pipeline.jigsaw.kernels.poses import Packed
 from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_PATTERN, MAX_SIZE, MAX_TILES, MIN_SIZE, PUZZLE_BYTES
 
@@ -39,6 +40,14 @@ def pack_tiles(tiles: pd.DataFrame) -> tuple[Grouped, Packed]:
     size = size.astype(np.int64)
     bitmaps = _bitmaps(tiles, "tiles", size, size, first)
     return grouped, Packed(size, first, bitmaps.start, ids, by_id, bitmaps.strips)
+
+
+def pack_parsed(parsed: Parsed, size: Flat, counts: Flat) -> Packed:
+    """As `pack_tiles`, for the good puzzles of the parser, which has checked them."""
+    first, bitmaps = np.cumulative_sum(counts, include_initial=True), Bitmaps.blank(size * counts, size)
+    read_hex(_read_only(parsed.digits), bitmaps)
+    ids, by_id = _read_only(parsed.ids[: first[-1]]), parsed.by_id[: first[-1]]
+    return Packed(size, first, bitmaps.start, ids, by_id, bitmaps.strips)
 
 
 def pack_placements(placements: pd.DataFrame, tiles: Grouped) -> tuple[Grouped, Placements]:
@@ -131,8 +140,8 @@ def _grouped(table: pd.DataFrame, name: str) -> Grouped:
 
 def _bitmaps(table: pd.DataFrame, name: str, height: Flat, width: Flat, first: Flat) -> Bitmaps:
     """The column `pixels`. Bitmap i stacks the rows first[i] .. first[i + 1] - 1, of height[i] x width[i] each."""
-    texts = pa.chunked_array([pa.array(table["pixels"].astype("str").array)]).cast(pa.large_string())
-    texts = texts.chunk(0) if texts.num_chunks == 1 else texts.combine_chunks()
+    texts = pa.array(pd.array(table["pixels"].array, "str", copy=False), pa.large_string())
+    texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
     _, offset_buffer, digit_buffer = texts.buffers()
     offsets, counts = np.frombuffer(offset_buffer, np.int64, len(texts) + 1, 8 * texts.offset), np.diff(first)
     expected = "expected in pixels one hex digit for each four pixels of each row, padded with zeros"

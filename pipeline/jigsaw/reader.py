@@ -14,7 +14,7 @@ from pipeline.inputs.text import Bytes, Offsets, Text
 from pipeline.jigsaw.faults import describe, no_tiles
 from pipeline.jigsaw.kernels.canonical import canonical_forms
 from pipeline.jigsaw.kernels.parsing import GOOD, find_bodies, parse
-from pipeline.jigsaw.packing import hex_column, hex_length, pack_tiles
+from pipeline.jigsaw.packing import hex_column, hex_length, pack_parsed
 
 SEPARATOR = re.compile(rb"[ \t]*(-{3,}|```\w*)[ \t]*\n")
 
@@ -96,5 +96,5 @@ def read(batch: Batch) -> dict[str, Any]:
     found += [no_tiles(batch.data, at) for at in _first_cells(batch, tileless).tolist()]
     bad = np.append(bad, tileless)
     rejects = batch.rejects(bad, [f.offset for f in found], [f.code for f in found], [f.message for f in found])
-    named = identities(batch, good, fingerprints(canonical_forms(pack_tiles(tiles)[1])), firsts[good])
+    named = identities(batch, good, fingerprints(canonical_forms(pack_parsed(parsed, size, counts))), firsts[good])
     return named | {"tiles": tiles, "rejects": rejects}

@@ -9,7 +9,7 @@ from pipeline.jigsaw.kernels.backtracking import Board
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps
 from pipeline.jigsaw.kernels.direct import assemble_directly
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat
-from pipeline.jigsaw.kernels.matching import Chains, number_edges
+from pipeline.jigsaw.kernels.matching import Chains
 from pipeline.jigsaw.kernels.outcomes import (
     NO_ASSEMBLY,
     OTHER_SHAPE,
@@ -36,26 +36,16 @@ from pipeline.jigsaw.packing import (
 )
 from pipeline.jigsaw.pictures import Pixels
 from pipeline.jigsaw.reasons import FAULTS, OUTCOMES
-from pipeline.jigsaw.schemas import SIDES
 from pipeline.jigsaw.single_row import has_row
 
 OUTCOME, FAULT = pd.CategoricalDtype(list(OUTCOMES)), pd.CategoricalDtype(list(FAULTS))
 BYTES_A_MONSTER = 16  # of a picture; where monsters lie closer, the scan is repeated with room for them all
 
 
-def match_edges(tiles: pd.DataFrame) -> pd.DataFrame:
-    grouped, packed = pack_tiles(tiles)
-    chains = Chains.fitting(packed)
-    sides, lone = np.empty((len(SIDES), len(tiles)), np.int32), np.empty(len(tiles), np.int8)
-    number_edges(packed, chains, np.empty_like(chains.head), sides.ravel(), lone)
-    columns = {"puzzle": grouped.table["puzzle"].array.copy(), "tile": packed.ids.copy()}
-    return pd.DataFrame(columns | dict(zip(SIDES, sides, strict=True)) | {"lone": lone}, copy=False)
-
-
 def assemble(tiles: pd.DataFrame, budget: int) -> pd.DataFrame:
     grouped, packed = pack_tiles(tiles)
     found, counts = _assemblies(packed, Options(budget=budget).budget), np.diff(packed.first)
-    cells = Cells._make(np.empty(len(tiles), dtype) for dtype in (np.int64, np.int32, np.int32, np.int8, np.int8))
+    cells = Cells.empty(len(tiles))
     list_cells(packed, found, cells)
     columns = {
         "puzzle": grouped.table["puzzle"].array.copy(),
@@ -102,12 +92,12 @@ def count_uncovered(pictures: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.
 
 def _assemblies(packed: Packed, budget: int) -> Assemblies:
     """Each kernel is called, and so compiled, only if a puzzle needs it."""
-    found = Assemblies.unknown(packed, budget)
-    assemble_directly(packed, Chains.fitting(packed), _by_tile(packed), found)
-    hard = np.flatnonzero(found.outcome != UNIQUE)
-    in_slices(lambda some: _search(packed, hard[some], found), len(hard))
+    found, chains = Assemblies.unknown(packed, budget), Chains.fitting(packed)
+    assemble_directly(packed, chains, _by_tile(packed), np.empty_like(chains.head), found)
+    if len(hard := np.flatnonzero(found.outcome != UNIQUE)):
+        in_slices(lambda some: _search(packed, hard[some], found), len(hard))
     if len(broken := np.flatnonzero(found.outcome == NO_ASSEMBLY)):
-        find_suspects(packed, Chains.fitting(packed), broken, _by_tile(packed), found)
+        find_suspects(packed, chains, broken, _by_tile(packed), found)
     return found
 
 

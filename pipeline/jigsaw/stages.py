@@ -8,11 +8,10 @@ from pipeline.core.validation import require
 from pipeline.jigsaw import solver
 from pipeline.jigsaw.options import BUDGET
 from pipeline.jigsaw.reasons import STATUS_OF, reasons
-from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
+from pipeline.jigsaw.schemas import EDGES, MIRROR, SWAP, UPSIDE_DOWN
 
 PLACEMENT = ["puzzle", "tile", "r", "c", "orientation"]
 SUSPECT = ["puzzle", "tile", "fault"]
-NUMBERS = {"rows": "Int32", "cols": "Int32", "corner_product": "str", "monsters": "Int64", "roughness": "Int64"}
 
 
 def pattern(marks: pd.DataFrame) -> pd.DataFrame:
@@ -27,18 +26,19 @@ def pattern(marks: pd.DataFrame) -> pd.DataFrame:
     return turned[turned["orientation"].isin(distinct.index)].reset_index(drop=True)
 
 
-def edges(tiles: pd.DataFrame) -> pd.DataFrame:
-    """(puzzle, tile, top, bottom, left, right, lone): a number for each distinct edge, and how many are lone."""
-    return solver.match_edges(tiles)
-
-
 def assemblies(tiles: pd.DataFrame, budget: int = BUDGET) -> pd.DataFrame:
-    """Each tile with its place in the first assembly found (`r` is -1 if none was) and its `fault`, if it has one.
+    """Each tile with its edges, its place in the first assembly found (`r` is -1 if none was) and any `fault`.
 
     The other columns are the same throughout a puzzle: the `outcome` of its search, its count of `tiles`, and the
     `rows` of that assembly and `other_rows` of one in another shape, or 0.
     """
     return solver.assemble(tiles, budget)
+
+
+def edges(assemblies: pd.DataFrame) -> pd.DataFrame:
+    """A number for each distinct edge, and how many of a tile's edges are lone."""
+    require(assemblies, "assemblies", EDGES.names)
+    return assemblies[EDGES.names].reset_index(drop=True)
 
 
 def placements(assemblies: pd.DataFrame) -> pd.DataFrame:
@@ -85,7 +85,7 @@ def monsters(pictures: pd.DataFrame, pattern: pd.DataFrame) -> pd.DataFrame:
 def roughness(pictures: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.DataFrame) -> pd.DataFrame:
     """(puzzle, roughness): the `#` of each picture that none of `monsters` covers."""
     uncovered = solver.count_uncovered(pictures, monsters, pattern)
-    return pictures[["puzzle"]].assign(roughness=uncovered).reset_index(drop=True)
+    return pd.DataFrame({"puzzle": pictures["puzzle"].array, "roughness": uncovered})
 
 
 def answers(
@@ -101,10 +101,16 @@ def answers(
     require(monsters, "monsters", ["puzzle"])
     require(roughness, "roughness", ["puzzle", "roughness"])
     by_puzzle = corners.groupby("puzzle")
-    ids = corners.set_index([corners["puzzle"], by_puzzle.cumcount()])["tile"].astype("int64").unstack(fill_value=1)
-    numbers = (by_puzzle[["r", "c"]].max() + 1).set_axis(["rows", "cols"], axis="columns")
-    numbers["corner_product"] = ids.astype(object).prod(axis="columns")  # Python's integers are exact
-    numbers["monsters"] = monsters["puzzle"].value_counts().reindex(numbers.index, fill_value=0)
-    numbers["roughness"] = roughness.set_index("puzzle")["roughness"]
-    found = verdicts.join(numbers.astype(NUMBERS), on="puzzle")
+    rows, cols = by_puzzle["r"].max() + 1, by_puzzle["c"].max() + 1
+    products = [1] * len(rows)  # Python's integers are exact
+    for group, tile in zip(by_puzzle.ngroup().tolist(), corners["tile"].astype("int64").tolist(), strict=True):
+        products[group] *= tile
+    numbers = {
+        "rows": rows.astype("Int32"),
+        "cols": cols.astype("Int32"),
+        "corner_product": pd.Series(map(str, products), rows.index, "str"),
+        "monsters": monsters["puzzle"].value_counts(sort=False).reindex(rows.index, fill_value=0).astype("Int64"),
+        "roughness": roughness.set_index("puzzle")["roughness"].astype("Int64"),
+    }
+    found = verdicts.join(pd.DataFrame(numbers, rows.index), on="puzzle")
     return found if puzzles is None else puzzles.merge(found, on="puzzle")

@@ -15,7 +15,6 @@ NO_MATCH = b"Tile 1:\n###\n###\n###\n\nTile 2:\n...\n...\n...\n"
 
 def solving() -> None:
     tiles, pattern = _tiles(NO_MATCH), KIND.setup(KIND.options(), {})["pattern"]
-    stages.edges(tiles)
     stages.assemblies(tiles)
     pictures = stages.pictures(stages.placements(stages.assemblies(tiles[:1])), tiles)
     stages.roughness(pictures, stages.monsters(pictures, pattern), pattern)

@@ -151,7 +151,7 @@ def edited(table, column, value):
     return table.assign(**{column: values})
 
 
-@pytest.mark.parametrize("name", ["edges", "assemblies", "pictures"])
+@pytest.mark.parametrize("name", ["assemblies", "pictures"])
 @pytest.mark.parametrize(
     ("column", "value", "message"),
     [
@@ -173,6 +173,17 @@ def edited(table, column, value):
 def test_bad_tiles_are_refused(one, name, column, value, message):
     with pytest.raises(UsageError, match=f"^tiles: .*{message}"):
         called(name, one | {"tiles": edited(one["tiles"], column, value)})
+
+
+@pytest.mark.parametrize("size", [9, 10, 11])
+def test_pixels_take_hex_digits_in_either_case_and_no_other_character(size):
+    made = tables_of(cut(sheet(Random(3), 2, 3, size), size))
+    upper = made["tiles"].assign(pixels=made["tiles"]["pixels"].str.upper())
+    assert stages.pictures(made["placements"], upper).equals(made["pictures"])
+    for at, wrong in [*((at, wrong) for at in (3, 4, 5) for wrong in "/:@G`g\x10"), (5, "1")]:
+        pixels = made["tiles"]["pixels"][1]
+        with pytest.raises(UsageError, match="expected in pixels"):
+            stages.assemblies(edited(made["tiles"], "pixels", pixels[:at] + wrong + pixels[at + 1 :]))
 
 
 @pytest.mark.parametrize(

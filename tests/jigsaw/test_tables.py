@@ -48,7 +48,7 @@ def test_edges_are_numbered_as_they_come_by_id(puzzles, tables):
         own = {t: [numbers.setdefault(min(e, e[::-1]), len(numbers)) for e in edges] for t, edges in sides.items()}
         lone = {t: sum(all(edge not in own[other] for other in own if other != t) for edge in own[t]) for t in own}
         got = rows_of(tables["edges"], position)[["tile", "top", "bottom", "left", "right", "lone"]]
-        assert got.to_numpy().tolist() == [[tile, *own[tile], lone[tile]] for tile in tiles]
+        assert sorted(got.to_numpy().tolist()) == [[tile, *own[tile], lone[tile]] for tile in own]
 
 
 def test_placements_are_an_assembly_that_gives_the_picture(puzzles, tables):

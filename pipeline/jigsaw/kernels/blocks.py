@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined
+from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, reversed_bits, times
 
 FIRST_COLUMN = 0x0101010101010101
+DIAGONAL = 0x0102040810204080  # a product with it gathers the first column in the last row
 LEFT_COLUMNS = np.array([FIRST_COLUMN * ((1 << count) - 1) for count in range(9)], np.uint64).view(np.int64)
 TOP_ROWS = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64).view(np.int64)
 """By a count from 0 to 8: the mask of so many columns, and of so many rows."""
@@ -26,10 +27,7 @@ def store_word(data: Flat, at: int, word: int) -> None:
 @inlined
 def first_column(block: int) -> int:
     """The lowest bit of each byte, as one byte."""
-    column = block & FIRST_COLUMN
-    column |= column >> 7
-    column |= column >> 14
-    return (column | column >> 28) & 0xFF
+    return times(block & FIRST_COLUMN, DIAGONAL) >> 56 & 0xFF
 
 
 @inlined
@@ -52,6 +50,4 @@ def upside_down(block: int) -> int:
 
 @inlined
 def mirrored(block: int) -> int:
-    block = block >> 1 & 0x5555555555555555 | (block & 0x5555555555555555) << 1
-    block = block >> 2 & 0x3333333333333333 | (block & 0x3333333333333333) << 2
-    return as_word(block >> 4 & 0x0F0F0F0F0F0F0F0F | (block & 0x0F0F0F0F0F0F0F0F) << 4)
+    return upside_down(reversed_bits(block))

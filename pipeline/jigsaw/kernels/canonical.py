@@ -11,9 +11,9 @@ from itertools import pairwise
 import numpy as np
 
 from pipeline.compiled.jit import kernel
-from pipeline.jigsaw.kernels.intrinsics import Flat, unchecked
+from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, unchecked
 from pipeline.jigsaw.kernels.matching import LIMB, Chains, edge, pose_order, read_edges
-from pipeline.jigsaw.kernels.poses import Packed, inside_block, tile_set
+from pipeline.jigsaw.kernels.poses import USUAL_SIZE, Packed, TileSet, inside_block, of_usual_size, tile_set
 
 PUZZLES_AT_ONCE = 64  # their forms are still in the cache when they are hashed
 
@@ -30,26 +30,35 @@ def canonical_forms(packed: Packed) -> Iterator[memoryview]:
 
 @kernel
 def _write_forms(tiles: Packed, first: int, end: int, space: Flat, into: Flat) -> None:
-    packed, limbs, forms, to = unchecked(tiles), unchecked(space), unchecked(into), 0
+    packed, limbs, forms, to = unchecked(tiles), unchecked(space), unchecked(into), as_word(0)
     for p in range(first, end):
         puzzle = tile_set(packed, p)
-        length = (puzzle.size + LIMB - 1) // LIMB
-        read_edges(packed.strips, puzzle, limbs)
-        forms[to], to = puzzle.size, to + 1
-        for i in range(puzzle.first, puzzle.first + puzzle.tiles):
-            tile = packed.by_id[i]
-            # The first limb nearly always decides, and is compared without a branch.
-            best, least = 8 * tile, limbs[8 * tile * length]
-            for pose in range(8 * tile + 1, 8 * tile + 8):
-                limb = limbs[pose * length]
-                if limb == least and pose_order(packed.strips, puzzle, limbs, pose, best) < 0:
-                    best = pose
-                best, least = pose if limb < least else best, min(limb, least)
-            forms[to], to = packed.ids[puzzle.first + tile], to + 1
-            for k in range(length):
-                for side in range(4):
-                    forms[to + side * length + k] = limbs[edge(best, side) * length + k]
-            to += 4 * length
-            for r in range(0, puzzle.size - 2, 8):
-                for c in range(0, puzzle.size - 2, 8):
-                    forms[to], to = inside_block(packed.strips, puzzle, best, r, c), to + 1
+        if puzzle.size == USUAL_SIZE:
+            to = _write_form(packed, of_usual_size(puzzle), limbs, forms, to)
+        else:
+            to = _write_form(packed, puzzle, limbs, forms, to)
+
+
+@inlined
+def _write_form(packed: Packed, puzzle: TileSet, limbs: Flat, forms: Flat, to: int) -> int:
+    length = (puzzle.size + LIMB - 1) // LIMB
+    read_edges(packed.strips, puzzle, limbs)
+    forms[to], to = puzzle.size, to + 1
+    for i in range(puzzle.first, puzzle.first + puzzle.tiles):
+        tile = packed.by_id[i]
+        # The first limb nearly always decides, and is compared without a branch.
+        best, least = 8 * tile, limbs[8 * tile * length]
+        for pose in range(8 * tile + 1, 8 * tile + 8):
+            limb = limbs[pose * length]
+            if limb == least and pose_order(packed.strips, puzzle, limbs, pose, best) < 0:
+                best = pose
+            best, least = pose if limb < least else best, min(limb, least)
+        forms[to], to = packed.ids[puzzle.first + tile], to + 1
+        for k in range(length):
+            for side in range(4):
+                forms[to + side * length + k] = limbs[edge(best, side) * length + k]
+        to += 4 * length
+        for r in range(0, puzzle.size - 2, 8):
+            for c in range(0, puzzle.size - 2, 8):
+                forms[to], to = inside_block(packed.strips, puzzle, best, r, c), to + 1
+    return to

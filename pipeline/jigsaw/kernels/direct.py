@@ -6,19 +6,23 @@ all, each pose has at most one neighbour on each side, so any one pose fixes all
 
 from pipeline.compiled.jit import kernel
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
-from pipeline.jigsaw.kernels.matching import LIMB, Chains, edge_order, first_match, link_edges
+from pipeline.jigsaw.kernels.matching import LIMB, Chains, edge_order, first_match, link_edges, number_edges
 from pipeline.jigsaw.kernels.outcomes import UNIQUE, Assemblies
 from pipeline.jigsaw.kernels.poses import Packed, TileSet, swapped, tile_set
 from pipeline.jigsaw.schemas import UPSIDE_DOWN
 
 
 @kernel
-def assemble_directly(tiles: Packed, edges: Chains, used_space: Flat, results: Assemblies) -> None:
-    """Solve the puzzles that need no search, and leave the others as they are. `used_space` is by tile, all NONE."""
+def assemble_directly(tiles: Packed, edges: Chains, used_space: Flat, number_space: Flat, results: Assemblies) -> None:
+    """Number the edges of all puzzles, and solve those that need no search.
+
+    `used_space` is by tile, all NONE, and `number_space` by slot.
+    """
     packed, chains, used_by, found = unchecked(tiles), unchecked(edges), unchecked(used_space), unchecked(results)
     for p in range(len(tiles.size)):
         puzzle = tile_set(packed, p)
         repeats = link_edges(packed.strips, puzzle, chains)
+        number_edges(packed.by_id, puzzle, chains, unchecked(number_space), found.sides, found.lone)
         corner, cols = _top_left(packed, puzzle, chains)
         rows = puzzle.tiles // max(cols, 1)
         if rows * cols != puzzle.tiles or repeats != 2 * joints(rows, cols):

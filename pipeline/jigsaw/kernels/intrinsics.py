@@ -1,4 +1,4 @@
-"""The two operations that kernels need and numba lacks. Each has a Python body, for running uncompiled.
+"""The operations that kernels need and numba lacks. Each has a Python body, for running uncompiled.
 
 A *word* is a signed 64-bit integer. Uncompiled, kernels count in Python's integers, which never wrap around, so
 whatever may shift a bit into the sign passes through `as_word`.
@@ -30,6 +30,18 @@ def inlined(function: Function) -> Function:
 def as_word(number: Any) -> int:
     """The lowest 64 bits. It also keeps numba from compiling a helper anew for each constant and width of integer."""
     return (int(number) + SIGN & ALL_64_BITS) - SIGN
+
+
+@compiled_as(lambda a, b: types.int64(types.int64, types.int64), lambda context, builder, _, args: builder.mul(*args))
+def times(a: int, b: int) -> int:
+    """`a * b`, wrapping around. numba tells LLVM that its own signed products never do."""
+    return as_word(a * b)
+
+
+@compiled_as(lambda bits: bits(bits), lambda context, builder, signature, args: builder.bitreverse(*args))
+def reversed_bits(bits: Any) -> int:
+    """Of a word, or of one of numpy's unsigned integers."""
+    return as_word(int(f"{int(bits) & ALL_64_BITS:0{8 * getattr(bits, 'itemsize', 8)}b}"[::-1], 2))
 
 
 def _pointer_types(arrays: Any) -> Any:

@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compiled.jit import helper, kernel
-from pipeline.jigsaw.kernels.blocks import first_column, load_word, mirrored, upside_down
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
-from pipeline.jigsaw.kernels.poses import Packed, TileSet, inside_block, swapped, tile_set
+from pipeline.compiled.jit import helper
+from pipeline.jigsaw.kernels.blocks import first_column, load_word
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, reversed_bits
+from pipeline.jigsaw.kernels.poses import USUAL_SIZE, Packed, TileSet, inside_block, swapped
 from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
-USUAL_SIZE = 10  # reading edges is compiled once more with this size as a constant, which unrolls its loops
 DIRECT_SIZE = 12  # an edge of up to so many pixels is its own slot in the table
 LIMB, LIMB_MASK = 32, (1 << 32) - 1  # an edge is a number in limbs of so many pixels, its first pixel lowest
 SLOTS_A_TILE = 32  # at least, so that the table is at most a quarter full
@@ -68,7 +67,7 @@ def _read_edges(strips: Flat, start: int, tiles: int, size: int, limbs: Flat) ->
         for side in range(4):
             forward, carried = (pose + 2 * side) * length, 0
             for k in range(length):
-                backward = upside_down(mirrored(as_word(limbs[forward + k]))) >> LIMB & LIMB_MASK
+                backward = reversed_bits(as_word(limbs[forward + k])) >> LIMB & LIMB_MASK
                 limbs[forward + 2 * length - 1 - k] = backward >> padding | carried
                 carried = backward << LIMB - padding & LIMB_MASK
 
@@ -154,26 +153,19 @@ def is_lone(chains: Chains, pose: int) -> bool:
     return other == NONE
 
 
-@kernel
-def number_edges(tiles: Packed, space: Chains, number_space: Flat, into: Flat, lone_counts: Flat) -> None:
-    """Number each puzzle's edges as they come, going through its tiles by id.
-
-    `into` gets the top edges of all tiles, then the bottom, left and right ones. `number_space` is as long as `head`.
-    """
-    packed, chains, numbers = unchecked(tiles), unchecked(space), unchecked(number_space)
-    sides, lone = unchecked(into), unchecked(lone_counts)
-    for p in range(len(tiles.size)):
-        puzzle, count = tile_set(packed, p), 0
-        link_edges(packed.strips, puzzle, chains)
-        for pose in range(8 * puzzle.tiles):
-            numbers[chains.slot[pose]] = NONE
-        for i in range(puzzle.first, puzzle.first + puzzle.tiles):
-            tile, lone_edges = packed.by_id[i], 0
-            for side in range(4):
-                pose = 8 * tile + 2 * side
-                slot = min(chains.slot[pose], chains.slot[pose ^ MIRROR])
-                number = numbers[slot] = count if numbers[slot] == NONE else numbers[slot]
-                count += number == count
-                sides[side * len(lone_counts) + puzzle.first + tile] = number
-                lone_edges += is_lone(chains, pose)
-            lone[puzzle.first + tile] = lone_edges
+@inlined
+def number_edges(by_id: Flat, puzzle: TileSet, chains: Chains, numbers: Flat, sides: Flat, lone: Flat) -> None:
+    """Number the linked edges as they come, going through the tiles by id. `numbers` is working space, by slot."""
+    count = 0
+    for pose in range(8 * puzzle.tiles):
+        numbers[chains.slot[pose]] = NONE
+    for i in range(puzzle.first, puzzle.first + puzzle.tiles):
+        tile, lone_edges = by_id[i], 0
+        for side in range(4):
+            pose = 8 * tile + 2 * side
+            slot = min(chains.slot[pose], chains.slot[pose ^ MIRROR])
+            number = numbers[slot] = count if numbers[slot] == NONE else numbers[slot]
+            count += number == count
+            sides[4 * (puzzle.first + tile) + side] = number
+            lone_edges += is_lone(chains, pose)
+        lone[puzzle.first + tile] = lone_edges

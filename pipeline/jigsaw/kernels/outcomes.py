@@ -27,13 +27,19 @@ class Assemblies(NamedTuple):
     """The poses of the first assembly in reading order, each puzzle in the place of its tiles."""
     fault: Flat
     """By tile, or NONE."""
+    sides: Flat
+    """Four for each tile: the numbers of its top, bottom, left and right edges."""
+    lone: Flat
+    """By tile: its count of lone edges."""
 
     @classmethod
     def unknown(cls, packed: Packed, budget: int) -> "Assemblies":
         puzzles, tiles = len(packed.size), len(packed.ids)
         rows, other_rows = np.zeros((2, puzzles), np.int16)
         outcome, steps = np.full(puzzles, UNFINISHED, np.int8), np.full(puzzles, budget, np.int64)
-        return cls(outcome, rows, other_rows, steps, np.empty(tiles, np.int32), np.full(tiles, NONE, np.int8))
+        layout, fault = np.empty(tiles, np.int32), np.full(tiles, NONE, np.int8)
+        sides, lone = np.empty(4 * tiles, np.int32), np.empty(tiles, np.int8)
+        return cls(outcome, rows, other_rows, steps, layout, fault, sides, lone)
 
 
 class Cells(NamedTuple):
@@ -44,6 +50,16 @@ class Cells(NamedTuple):
     c: Flat
     orientation: Flat
     fault: Flat
+    top: Flat
+    bottom: Flat
+    left: Flat
+    right: Flat
+    lone: Flat
+
+    @classmethod
+    def empty(cls, tiles: int) -> "Cells":
+        dtypes = np.int64, np.int32, np.int32, np.int8, np.int8, np.int32, np.int32, np.int32, np.int32, np.int8
+        return cls._make(np.empty(tiles, dtype) for dtype in dtypes)
 
 
 @kernel
@@ -55,6 +71,9 @@ def list_cells(tiles: Packed, results: Assemblies, into: Cells) -> None:
         cols, r, c = (end - first) // max(rows, 1), 0 if rows else NONE, 0
         for i in range(first, end):
             pose = found.layout[i] if rows else 8 * packed.by_id[i]
-            cells.tile[i], cells.fault[i] = packed.ids[first + (pose >> 3)], found.fault[first + (pose >> 3)]
+            tile = first + (pose >> 3)
+            cells.tile[i], cells.fault[i], cells.lone[i] = packed.ids[tile], found.fault[tile], found.lone[tile]
+            cells.top[i], cells.bottom[i] = found.sides[4 * tile], found.sides[4 * tile + 1]
+            cells.left[i], cells.right[i] = found.sides[4 * tile + 2], found.sides[4 * tile + 3]
             cells.r[i], cells.c[i], cells.orientation[i] = r, c, pose & 7
             r, c = (r, c + 1) if c + 1 < cols else (r + 1, 0)

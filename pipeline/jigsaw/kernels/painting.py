@@ -6,7 +6,7 @@ from pipeline.compiled.jit import kernel
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps
 from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS, load_word, store_word
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
-from pipeline.jigsaw.kernels.poses import Packed, inside_block, tile_set
+from pipeline.jigsaw.kernels.poses import USUAL_SIZE, Packed, TileSet, inside_block, of_usual_size, tile_set
 
 
 class Placements(NamedTuple):
@@ -50,15 +50,22 @@ def paint(tiles: Packed, table: Placements, poses: Flat, into: Bitmaps) -> None:
     packed, placed, layout, pictures = unchecked(tiles), unchecked(table), unchecked(poses), unchecked(into)
     for group in range(len(table.puzzle)):
         puzzle, cell = tile_set(packed, placed.puzzle[group]), placed.first[group]
-        inside, height = puzzle.size - 2, pictures.height[group]
-        for top in range(0, height, inside):
-            for left in range(0, pictures.width[group], inside):
-                pose, cell = as_word(layout[cell]), cell + 1
-                for r in range(0, inside, 8):
-                    for c in range(0, inside, 8):
-                        block = inside_block(packed.strips, puzzle, pose, r, c)
-                        at = pictures.start[group] + (left + c >> 3) * height + top + r
-                        _add_block(pictures.strips, at, height, left + c & 7, block)
+        if puzzle.size == USUAL_SIZE:
+            _paint_one(packed.strips, of_usual_size(puzzle), layout, cell, pictures, group)
+        else:
+            _paint_one(packed.strips, puzzle, layout, cell, pictures, group)
+
+
+@inlined
+def _paint_one(strips: Flat, puzzle: TileSet, layout: Flat, cell: int, pictures: Bitmaps, picture: int) -> None:
+    inside, height, start = puzzle.size - 2, pictures.height[picture], pictures.start[picture]
+    for top in range(0, height, inside):
+        for left in range(0, pictures.width[picture], inside):
+            pose, cell = as_word(layout[cell]), cell + 1
+            for r in range(0, inside, 8):
+                for c in range(0, inside, 8):
+                    block, at = inside_block(strips, puzzle, pose, r, c), start + (left + c >> 3) * height + top + r
+                    _add_block(pictures.strips, at, height, left + c & 7, block)
 
 
 @inlined

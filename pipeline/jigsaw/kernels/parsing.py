@@ -16,10 +16,11 @@ from pipeline.jigsaw.grammar import (
     past_blanks,
     past_pixels,
 )
-from pipeline.jigsaw.kernels.bitmaps import HEX_DIGITS
+from pipeline.jigsaw.kernels.bitmaps import HEX_PAIRS
 from pipeline.jigsaw.kernels.blocks import FIRST_COLUMN, TOP_ROWS, first_column, load_word, store_word
 from pipeline.jigsaw.kernels.ids import Sorter, sort_by_id
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.poses import USUAL_SIZE
 from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES, MIN_SIZE
 
 for _function in FUNCTIONS:
@@ -27,8 +28,6 @@ for _function in FUNCTIONS:
 
 GOOD, BAD_TILE, DUPLICATE_ID, TOO_MANY_TILES = range(4)
 SMALLEST_TILE = len("tile1\n...\n...\n...\n")
-HEX_PAIRS = (HEX_DIGITS + (HEX_DIGITS.astype(np.uint16) << 8)[:, None]).ravel()
-"""By eight pixels: their two hex digits, the first in the low byte."""
 
 
 class Parsed(NamedTuple):
@@ -40,6 +39,7 @@ class Parsed(NamedTuple):
     size: Flat
     tiles: Flat
     ids: Flat
+    by_id: Flat
     digits: Flat
 
 
@@ -48,20 +48,19 @@ class Scratch(NamedTuple):
 
     headers: Flat
     """Where each tile starts in the text."""
-    by_id: Flat
     unpadded: Flat
     """The text of one tile, without blanks and blank lines."""
 
 
 def parse(data: Flat, starts: Flat, ends: Flat) -> Parsed:
-    """Parse the puzzles that have these spans. `ids` and `digits` are longer than what is written to them."""
+    """Parse the puzzles that have these spans. The arrays of tiles are longer than what is written to them."""
     longest = int((ends - starts).max(initial=0))
     most = min(longest // SMALLEST_TILE, MAX_TILES) + 1
     # These are upper bounds. Memory that is never written costs nothing.
     ids, digits = np.empty(len(data) // SMALLEST_TILE + 1, np.int64), np.empty(len(data) // 3 + 2, np.uint8)
-    parsed = Parsed._make([*np.zeros((4, len(starts)), np.int64), ids, digits])
+    parsed = Parsed._make([*np.zeros((4, len(starts)), np.int64), ids, np.empty(len(ids), np.int32), digits])
     unpadded = np.empty(min(longest, MAX_SIZE * (MAX_SIZE + 1)) + 16, np.uint8)
-    scratch = Scratch(np.empty(most, np.int64), np.empty(len(ids), np.int32), unpadded)
+    scratch = Scratch(np.empty(most, np.int64), unpadded)
     _parse(data, starts, ends, scratch, Sorter.fitting(most), parsed)
     return parsed
 
@@ -101,7 +100,7 @@ def _parse(data: Flat, starts: Flat, ends: Flat, space: Scratch, sort_space: Sor
                     fault = BAD_TILE
                     break
             count, to, at = count + 1, to + size * ((size + 3) >> 2), past_blank_lines(text, at, end)
-        repeated = sort_by_id(parsed.ids, first, count, scratch.by_id, sorter) if fault == GOOD else NONE
+        repeated = sort_by_id(parsed.ids, first, count, parsed.by_id, sorter) if fault == GOOD else NONE
         if repeated != NONE:
             fault, count = DUPLICATE_ID, repeated
         if fault == GOOD:
@@ -112,10 +111,15 @@ def _parse(data: Flat, starts: Flat, ends: Flat, space: Scratch, sort_space: Sor
 
 @helper
 def _write_tile(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
-    """Write the hex digits of a tile, and say whether it is just `size` lines of `size` pixels.
+    """Write the hex digits of a tile, and say whether it is just `size` lines of `size` pixels."""
+    if size == USUAL_SIZE:
+        return _write_rows(text, at, USUAL_SIZE, digits, to)
+    return _write_rows(text, at, size, digits, to)
 
-    It goes eight columns at a time, from the right, so that a digit written past a row's end is soon overwritten.
-    """
+
+@inlined
+def _write_rows(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
+    """Eight columns at a time, from the right, so that a digit written past a row's end is soon overwritten."""
     wrong, length = 0, (size + 3) >> 2
     for left in range(size & -8, -1, -8):
         count = min(8, size - left)

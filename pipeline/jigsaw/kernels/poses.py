@@ -11,6 +11,7 @@ from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS, TOP_ROWS, load_word, mi
 from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined
 from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
+USUAL_SIZE = 10  # the busiest loops are compiled once more with this size as a constant, which unrolls them
 SWAPPED = sum(after << 4 * before for before, after in enumerate((4, 6, 5, 7, 0, 2, 1, 3)))
 """Four bits for each orientation: what it becomes when rows and columns are swapped."""
 
@@ -42,6 +43,12 @@ class TileSet(NamedTuple):
 def tile_set(packed: Packed, puzzle: int) -> TileSet:
     first = packed.first[puzzle]
     return TileSet(packed.size[puzzle], first, packed.first[puzzle + 1] - first, packed.start[puzzle])
+
+
+@inlined
+def of_usual_size(puzzle: TileSet) -> TileSet:
+    """The same puzzle, with a size that the compiler knows."""
+    return TileSet(as_word(USUAL_SIZE), puzzle.first, puzzle.tiles, puzzle.start)
 
 
 @inlined
