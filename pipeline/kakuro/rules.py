@@ -37,8 +37,8 @@ def of_cells(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
 def of_runs(runs: pd.DataFrame) -> Iterator[pd.DataFrame]:
     """Rules 2 and 5 to 8."""
     runs = runs.assign(possible=can_be_made(runs["clue"], runs["length"]))
-    for way, these in runs[~runs["possible"] | (runs["length"] == 1)].groupby("direction"):
-        if way not in DIRECTIONS:
+    for direction, these in runs[~runs["possible"] | (runs["length"] == 1)].groupby("direction"):
+        if (way := str(direction)) not in DIRECTIONS:
             raise UsageError(f"runs: expected across or down in the column direction, found {way!r}")
         if len(lone := these[these["length"] == 1]):
             # A run lies at its black cell, but rule 2 speaks of the white one after it.

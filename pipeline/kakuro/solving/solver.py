@@ -24,8 +24,10 @@ from pipeline.kakuro.solving.refutation import refute
 from pipeline.kakuro.solving.search import search
 from pipeline.kakuro.solving.workspace import Work, load, workspace
 
-QUICK_SEARCH = 200_000
-"""The steps after which a search pauses for an attempt to `refute` the grid."""
+FIRST_TURN, TURN_GROWTH = 200_000, 5
+"""In steps."""
+REFUTATION_TURNS = 2
+"""How many times as long as the search's its turn is."""
 OUTCOME = np.dtype(
     [
         ("status", "i1"),
@@ -60,15 +62,20 @@ def solve_grids(grids: Grids, budget: int) -> Solved:
     def advance(phase: Callable[..., None], chosen: Indexes, *more: object) -> None:
         in_slices(lambda some: phase(workspace(), grids, chosen[some], candidates, outcomes, *more), len(chosen))
 
-    def undecided(limit: int) -> Indexes:
-        return np.flatnonzero((outcomes["status"] == UNDECIDED) & (outcomes["steps"] < limit))
+    def undecided(among: NDArray[np.bool_], limit: int) -> Indexes:
+        return np.flatnonzero(among & (outcomes["status"] == UNDECIDED) & (outcomes["steps"] < limit))
 
     advance(_deduce_grids, np.arange(len(outcomes)), first)
-    quick, half = min(budget, QUICK_SEARCH), budget // 2
-    advance(_search_grids, undecided(quick), quick, first, second)
-    if len(chosen := undecided(half)):
-        advance(_refute_grids, chosen[np.diff(grids.starts)[chosen] <= MOST_CELLS], half)
-    advance(_search_grids, undecided(budget), budget, first, second)
+    countable = np.diff(grids.starts) <= MOST_CELLS
+    advance(_search_grids, undecided(~countable, budget), budget, first, second)
+    # Search is quick to find solutions, and refutation to show that there are none. They take ever longer turns.
+    turn, limit = FIRST_TURN, 0
+    while len(undecided(countable, budget)) and limit < budget:
+        limit = min(limit + turn, budget)
+        advance(_search_grids, undecided(countable, limit), limit, first, second)
+        limit = min(limit + REFUTATION_TURNS * turn, budget)
+        advance(_refute_grids, undecided(countable, limit), limit)
+        turn *= TURN_GROWTH
     return Solved(outcomes, first, second)
 
 

@@ -158,10 +158,12 @@ def test_digits_are_counted_across_the_grid(tmp_path):
     assert solved(tmp_path, grids, budget=10**5)["answers"]["status"].tolist() == ["undecided", "ambiguous"]
 
 
-@pytest.mark.parametrize("quick_search", [0, solver.QUICK_SEARCH])
-def test_miscopied_grids_are_decided_as_by_cp_sat(tmp_path, monkeypatch, quick_search):
-    """With no quick search, every grid that deductions leave open meets the refutation, the solvable ones too."""
-    monkeypatch.setattr(solver, "QUICK_SEARCH", quick_search)
+@pytest.mark.parametrize("refutation_first", [False, True])
+def test_miscopied_grids_are_decided_as_by_cp_sat(tmp_path, monkeypatch, refutation_first):
+    """With the first turn its own, refutation meets the solvable grids too, and must let them pass."""
+    if refutation_first:
+        monkeypatch.setattr(solver, "FIRST_TURN", 1)
+        monkeypatch.setattr(solver, "REFUTATION_TURNS", 100_000)
     rng = random.Random(6)
     grids = [boards.miscopied(rng, 7) for _ in range(200)]
     tables = solved(tmp_path, grids)

@@ -40,7 +40,7 @@ def results():
     cells = table(grids)
     verdicts = stages.verdicts(cells, 20_000)
     tables = [verdicts, stages.violations(cells, stages.runs(cells), verdicts)]
-    with patch.object(solver, "QUICK_SEARCH", 0):
+    with patch.multiple(solver, FIRST_TURN=1, REFUTATION_TURNS=5000):
         tables.append(stages.verdicts(table([boards.miscopied(rng, 5) for _ in range(12)]), 10_000))
     return [fingerprints_of(grids_of(cells)), *(each.to_csv() for each in tables)]
 
