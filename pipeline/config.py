@@ -178,6 +178,7 @@ def _collection(config: Path, name: str, keys: dict[Any, Any]) -> Collection:
     if not globs or any(glob.is_absolute() or not glob.parts or "\0" in str(glob) for glob in globs):
         raise UsageError("files: expected a glob, or a list of globs, relative to raw").at("files")
     needed = [ALWAYS_WRITTEN, *(("answers", "metadata") if given.expected else ())]
+    needed += ["answers"] * ("changes" in given.tables)
     tables = sorted({*given.tables, *needed} - set(COMPARISONS)) if given.tables else []
     try:
         fail_on = conditions(given.fail_on)

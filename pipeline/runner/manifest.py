@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -100,6 +100,7 @@ class Manifest:
     """The name and stamp of the file behind `mismatches`."""
     duplicates: int | None = None
     """The puzzles whose fingerprint an earlier one has. None where `answers` is not written, and in format 1."""
+    format: int = MANIFEST_FORMAT
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -155,7 +156,7 @@ def stored(data: bytes | None, where: str, latest: int = FORMAT) -> dict[str, An
 
 def loaded_part(data: bytes | None, where: str) -> Part | None:
     values = stored(data, where, MANIFEST_FORMAT)
-    return _record(Part, values) if values else None
+    return _record(Part, {name: values[name] for name in values.keys() - {"format"}}) if values else None
 
 
 def loaded_manifest(data: bytes | None, where: str) -> Manifest | None:
@@ -173,7 +174,6 @@ def loaded_manifest(data: bytes | None, where: str) -> Manifest | None:
 
 def _record(record: type[T], values: dict[str, Any]) -> T:
     """Every field that format 2 added has a default, which is all the migration that format 1 needs."""
-    values.pop("format", None)
     schemas = {
         name: Table(**table | {"columns": tuple(map(_column, table["columns"]))})
         for name, table in values.get("schemas", {}).items()
@@ -182,4 +182,5 @@ def _record(record: type[T], values: dict[str, Any]) -> T:
 
 
 def _column(values: dict[str, Any]) -> Column:
-    return Column(**values | {"categories": values["categories"] and tuple(values["categories"])})
+    column = Column(**values)
+    return replace(column, categories=column.categories and tuple(column.categories))  # JSON gives a list

@@ -57,7 +57,7 @@ class Output:
 
     def predates(self, table: str) -> bool:
         """Whether it was stored by a release that had no such table."""
-        return not self.graph and table not in FORMAT_1_TABLES
+        return self.manifest.format == 1 and table not in FORMAT_1_TABLES
 
     def schema(self, table: str) -> Table:
         if table in self.manifest.schemas:

@@ -115,3 +115,14 @@ def test_read_table_keeps_the_status_of_a_reject(project):
     project.write("a.txt", f"{MENDELEEV}\n{MENDELEEV[1:]}")
     project.run()
     assert pipeline.read_table("names", "changes", project.config)["new_status"].tolist() == ["solved", "rejected"]
+
+
+def test_naming_changes_in_tables_brings_the_answers_that_it_compares(project):
+    project.write("a.txt", MENDELEEV)
+    project.configure(tables="[rejects]")
+    project.run()
+    with pytest.raises(pipeline.UsageError, match="add it to `tables`"):
+        pipeline.read_table("names", "metadata", project.config)
+    project.configure(tables="[changes]")
+    project.run()
+    assert changed(project) == [["added", "a.txt#1"]]
