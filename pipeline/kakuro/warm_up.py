@@ -37,6 +37,7 @@ def hinting() -> None:
 
 def solving() -> None:
     cells = _cells(TWO_SOLUTIONS, TOO_LONG_TO_SEARCH)
+    stages.members(cells)
     stages.violations(cells, stages.runs(cells), stages.verdicts(cells))
 
 
