@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+import pipeline
 from tests.kakuro.interactive.puzzles import SOLUTION, SOLVING_LINES, WELL_MADE
 from tests.kakuro.spellings import EXAMPLE, SMALL, SMALL_GRID, only, parsed
 
@@ -45,6 +46,17 @@ def test_combos(kakuro):
     assert kakuro("combos", 15, 3, "--with", 5, "--without", "1,2", "--without", 3).stdout == "4 5 6\n"
     assert "between 3 and 17" in kakuro("combos", 18, 2).stderr
     kakuro("combos", 5, 2, "--with", 10, status=2)
+
+
+@pytest.mark.parametrize("form", ["tokens", "board"])
+def test_convert_keeps_titles_and_metadata(kakuro, tmp_path, form):
+    path = tmp_path / "titled.txt"
+    path.write_text(f"Monday\nLevel: 3\n{SMALL}\n{WELL_MADE}\nTuesday\n{SMALL}")
+    kakuro("convert", path, "--to", form, "--out", path, "--force")
+    tables = pipeline.solve(path)
+    assert tables["answers"]["title"].fillna("").tolist() == ["Monday", "", "Tuesday"]
+    assert tables["metadata"][["key", "value"]].values.tolist() == [["Level", "3"]]
+    assert len(kakuro("convert", path, "--to", "url").stdout.splitlines()) == 3
 
 
 def test_convert_loses_nothing(kakuro, tmp_path):

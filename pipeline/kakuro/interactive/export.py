@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from pipeline.core.errors import outside_failures, unknown
 from pipeline.kakuro.formats.grid import Grid
-from pipeline.kakuro.formats.writers import ALIASES, WRITERS, collection
+from pipeline.kakuro.formats.writers import ALIASES, WRITERS, collection, format_named
 from pipeline.kakuro.interactive import saves
-from pipeline.kakuro.interactive.sources import Source
+from pipeline.kakuro.interactive.sources import Puzzle, Source
 
 log = logging.getLogger("puzzlemill")
 
@@ -23,7 +23,7 @@ def convert(source: Source, format_name: str, path: str, overwrite: bool) -> Non
     if format_name.lower() in DRAWN:
         texts = DRAWN[format_name.lower()](source)
     elif format_name.lower() in (*WRITERS, *ALIASES):
-        texts = list(collection(source.grids(), format_name))
+        texts = [as_text(puzzle, format_name) for puzzle in source.puzzles()]
     else:
         raise unknown("format", format_name, [*WRITERS, *DRAWN])
     # Writing over a file, perhaps the input itself, must not lose the puzzles that could not be read.
@@ -31,6 +31,16 @@ def convert(source: Source, format_name: str, path: str, overwrite: bool) -> Non
         source.finish()
     _write(texts, path, overwrite)
     source.finish()
+
+
+def as_text(puzzle: Puzzle, format_name: str) -> str:
+    """With its title and metadata, but for the formats of one line, which are for other programs."""
+    [text] = collection([(puzzle.id, puzzle.grid)], format_name)
+    if (puzzle.title is None and not puzzle.metadata) or format_named(format_name) in ("list", "url"):
+        return text
+    from pipeline.inputs.headings import heading
+
+    return heading(puzzle.title, puzzle.metadata) + text
 
 
 def export_save(name: str, with_entries: bool, format_name: str, path: str, overwrite: bool) -> None:
