@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
+from pipeline.kakuro.combinations import LONGEST_RUN
+from pipeline.kakuro.formats.sums import greatest_sum, least_sum
 
 RULES = {
     1: "symmetric",
@@ -31,7 +32,7 @@ def why_not_made(clue: int, length: int) -> str:
     """Why no combination makes `clue` in `length` cells."""
     if length > LONGEST_RUN:
         return f"it has {length} cells, and there are only {LONGEST_RUN} digits"
-    least, most = sum(range(length + 1)), LARGEST_SUM - sum(range(LONGEST_RUN - length + 1))
+    least, most = least_sum(length), greatest_sum(length)
     if length == 1:
         return f"one cell holds 1 to {most}, not {clue}"
     return (

@@ -13,6 +13,7 @@ from pipeline.core.messages import counted
 from pipeline.kakuro.formats.grid import Grid, grids
 from pipeline.kakuro.formats.writers import tokens
 from pipeline.kakuro.options import DEFAULT_BUDGET
+from pipeline.kakuro.ordering import in_reading_order
 from pipeline.kakuro.repair import ambiguity, typos
 from pipeline.kakuro.repair.variants import FIELDS, Trial, Variants
 from pipeline.kakuro.schemas import LEVELS
@@ -92,6 +93,7 @@ class Repair(NamedTuple):
 
 def repairs(cells: pd.DataFrame, budget: int = DEFAULT_BUDGET, keep_clues: bool = False) -> pd.DataFrame:
     """A row for each proposal for each faulty puzzle in the table `cells`."""
+    cells = in_reading_order(cells)
     rows = [row for puzzle, grid in grids(cells) for row in repair(grid, budget, keep_clues).rows(puzzle)]
     return pd.DataFrame(rows, columns=["puzzle", "proposal", "changes", "slip", "level", "grid"])
 

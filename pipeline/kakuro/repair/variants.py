@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pipeline.compiled.statuses import SOLVED, UNDECIDED
 from pipeline.kakuro.combinations import COMBINATIONS, DIGITS, LARGEST_SUM
 from pipeline.kakuro.formats.grid import Cell, Grid
-from pipeline.kakuro.grids import Grids
+from pipeline.kakuro.grids import Grids, frozen_grids
 from pipeline.kakuro.solving.solver import solve_grids
 
 Edit: TypeAlias = dict[int, int]
@@ -126,10 +126,7 @@ class Variants:
                 values[slot // self.size, index, slot % self.size] = value
         across, down, digit = values.reshape(len(FIELDS), -1)
         starts, cols = np.arange(count + 1) * self.size, np.full(count, self.cols)
-        grids = Grids(np.tile(self._white, count), digit.astype(np.int8), down, across, starts, cols)
-        for array in grids:
-            array.flags.writeable = False  # as the kernel is compiled for
-        return grids
+        return frozen_grids(np.tile(self._white, count), digit, down, across, starts, cols)
 
     def _sign(self, run: int) -> int:
         return 1 if run < self.size else -1
