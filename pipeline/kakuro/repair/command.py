@@ -12,8 +12,8 @@ from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.output_file import create_text, refuse_sources
 from pipeline.core.schema import SOLVED
-from pipeline.inputs.headings import heading
-from pipeline.kakuro.formats.writers import collection, format_named
+from pipeline.kakuro.formats.writers import format_named
+from pipeline.kakuro.interactive.export import as_text
 from pipeline.kakuro.interactive.sources import Puzzle, Source
 from pipeline.kakuro.repair import Repair, repair
 
@@ -68,4 +68,4 @@ def _mended(puzzle: Puzzle, found: Repair, output: Output) -> str:
         grid = found.proposal(output.choice).grid if found.proposals else puzzle.grid
     except UsageError as error:
         raise UsageError(f"{puzzle.id}: {error}") from None
-    return heading(puzzle.title, puzzle.metadata) + "".join(collection([(puzzle.id, grid)], output.format))
+    return as_text(puzzle._replace(grid=grid), output.format)
