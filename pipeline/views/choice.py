@@ -45,13 +45,9 @@ def rows_chosen(output: Output, choice: Choice) -> Offsets:
         return np.arange(output.manifest.rows("answers"))[: choice.limit]
     text = f"{choice.where} {choice.order_by} {'fingerprint puzzle' * choice.distinct}".lower()
     candidates, keys = _candidates(output, text)
-    # Levels and statuses sort and compare in their own order, as they do in `read_table`.
-    types = {column.name: f"ENUM{column.categories!r}" for column in schema.columns if column.categories}
-    ranked = ", ".join(f"{name}::{types[name]} AS {name}" for name in types if name in candidates.column_names)
     others = {name: dataset(output, name) for name in output.manifest.tables if name in text}
     with database({"main": others}) as connection, _naming_columns([*schema.names, *keys]):
-        rows = connection.from_arrow(candidates).select(f"* REPLACE ({ranked})" if ranked else "*").set_alias("answers")
-        rows = rows.filter(_with_categories(choice.where, schema)) if choice.where else rows
+        rows = rows_where(connection.from_arrow(candidates), schema, choice.where)
         order = f"{choice.order_by}\n, _row" if choice.order_by else "_row"
         if choice.distinct:
             first = f"row_number() OVER (PARTITION BY coalesce(fingerprint, puzzle) ORDER BY {order}) AS _copy"
@@ -60,6 +56,14 @@ def rows_chosen(output: Output, choice: Choice) -> Offsets:
         return np.asarray(
             (rows if choice.limit is None else rows.limit(choice.limit)).select("_row").fetchnumpy()["_row"]
         )
+
+
+def rows_where(rows: duckdb.DuckDBPyRelation, schema: Table, condition: str | None) -> duckdb.DuckDBPyRelation:
+    """The rows that meet `condition`. Levels and statuses sort and compare in their own order, as in `read_table`."""
+    types = {column.name: f"ENUM{column.categories!r}" for column in schema.columns if column.categories}
+    ranked = ", ".join(f"{name}::{types[name]} AS {name}" for name in types if name in rows.columns)
+    rows = rows.select(f"* REPLACE ({ranked})" if ranked else "*").set_alias(schema.name)
+    return rows.filter(_with_categories(condition, schema)) if condition else rows
 
 
 def _with_categories(condition: str, schema: Table) -> str:

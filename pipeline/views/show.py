@@ -11,7 +11,9 @@ from pipeline.core.errors import UsageError, unknown
 from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.paths import source_name
+from pipeline.core.schema import Table
 from pipeline.runner.output import Output, read_output
+from pipeline.views.choice import rows_where
 from pipeline.views.columns import table_lines
 from pipeline.views.database import database, dataset
 from pipeline.views.rows import print_rows
@@ -80,25 +82,25 @@ def print_table(
     form: str,
     limit: int | None,
 ) -> None:
-    def chosen(output: Output) -> tuple[ds.Dataset, str | None]:
+    def chosen(output: Output) -> tuple[ds.Dataset, Table, str | None]:
         schema = output.schema(table)
         for column in columns:
             if column not in schema.names:
                 raise unknown("column", column, schema.names)
         if puzzle is None:
-            return dataset(output, table), None
+            return dataset(output, table), schema, None
         if not schema.per_puzzle:
             raise UsageError(f"{table} has no column of puzzle ids; leave out --puzzle")
         for meant in source_name(puzzle), f"{source_name(puzzle)}#1":
             if holds(output, meant):
-                return dataset(output, table, files_of(output, table, meant)), meant
+                return dataset(output, table, files_of(output, table, meant)), schema, meant
         raise no_such_puzzle(puzzle, [output])
 
-    source, meant = read_output(config, collection, chosen)
+    source, schema, meant = read_output(config, collection, chosen)
     with database({collection: {table: source}}) as connection:
         rows = connection.from_arrow(source).set_alias(table)
         if meant is not None:
             rows = rows.filter(ColumnExpression("puzzle") == ConstantExpression(meant))
         if where:
-            rows = rows.filter(where)
+            rows = rows_where(rows, schema, where)
         print_rows(rows.select(*map(ColumnExpression, columns)) if columns else rows, form, limit)

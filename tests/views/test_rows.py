@@ -55,6 +55,13 @@ def test_chooses_rows_and_columns(look, long):
     assert look("show", "names", "circles", *flags, cwd=long).stdout == "digit  r\n-----  -\n    1  3\n    2  4\n"
 
 
+@pytest.mark.parametrize(("table", "column"), [("answers", "level"), ("changes", "new_level")])
+def test_levels_compare_in_their_own_order(mill, table, column):
+    assert mill("init").returncode == mill("run", "kakuro").returncode == 0
+    shown = records(mill("show", "kakuro", table, "--where", f"{column} >= 'hard'", "--format", "json"))
+    assert [row[column] for row in shown] == ["hard", "expert"]
+
+
 def test_a_source_stands_for_its_first_puzzle(look, long):
     flags = "--puzzle", "long.txt", "--columns", "puzzle", "--format", "json"
     assert records(look("show", "names", "answers", *flags, cwd=long)) == [{"puzzle": "long.txt#1"}]
