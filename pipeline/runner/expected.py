@@ -18,6 +18,8 @@ from pipeline.runner.changes import PLACE, as_answers
 SEPARATORS = ",;\t|"
 TITLE_LINES = 50
 TOLERANCE = 1e-6
+NOT_DIGITS = "[.]0$|[.,' \t\r\n\u00a0\u202f]"
+"""What pandas, a spreadsheet or a person adds to a digit string: 1321.0, 1,321, or a solution in rows."""
 
 Stored = Callable[[str], Iterable[pa.Table]]
 """A table's name -> its parts."""
@@ -56,14 +58,19 @@ def mismatches(name: str, expected: pd.DataFrame, answers: Table, stored: Stored
     missing, rows = rows[rows["found puzzle"].isna()], rows[rows["found puzzle"].notna()]
     # A puzzle that is not solved has no answer to compare.
     answerable = rows["status"].str.lower().fillna(SOLVED) == SOLVED if "status" in rows else True
+    differs = pd.DataFrame(index=rows.index)
+    for column in (column for column in answers.columns if column.name in columns):
+        same = _equal(rows[column.name], rows[f"found {column.name}"], numeric=column.type != "string")
+        differs[column.name] = ~same & (column.name == "status" or answerable)
+    if key == "fingerprint":  # a turned copy has a turned solution, so one copy that agrees is enough
+        differs[~differs.any(axis="columns").groupby(rows["row"]).transform("all")] = False
     parts = [missing.assign(puzzle=missing["key"], column=key, expected=missing["key"], found=None)]
-    for column in answers.columns:
-        if column.name in columns:
-            ours, theirs = rows[f"found {column.name}"], rows[column.name]
-            differs = ~_equal(theirs, ours, numeric=column.type != "string") & (column.name == "status" or answerable)
-            parts.append(
-                rows.assign(puzzle=rows["found puzzle"], column=column.name, expected=theirs, found=ours)[differs]
-            )
+    parts += [
+        rows.assign(puzzle=rows["found puzzle"], column=each, expected=rows[each], found=rows[f"found {each}"])[
+            differs[each]
+        ]
+        for each in columns
+    ]
     table = pd.concat(part[["row", *MISMATCHES.names]] for part in parts).sort_values("row", kind="stable")
     return pa.Table.from_pandas(table.astype("str"), MISMATCHES.arrow, preserve_index=False).replace_schema_metadata()
 
@@ -137,7 +144,9 @@ def _facts(expected: pd.DataFrame, answers: Table, stored: Stored) -> pd.DataFra
 
 def _equal(expected: "pd.Series[str]", found: "pd.Series[str]", numeric: bool) -> "pd.Series[bool]":
     same = expected.fillna("").str.casefold() == found.fillna("").str.casefold()
-    if numeric and not same.all():  # a spreadsheet may write 23 as 23.0
+    if same.all():
+        return same
+    if numeric:  # a spreadsheet may write 23 as 23.0
         one, other = (pd.to_numeric(side.str.replace(",", "."), errors="coerce") for side in (expected, found))
         return same | ((one - other).abs() <= TOLERANCE)
-    return same
+    return same | (found.str.isdigit() & (expected.str.replace(NOT_DIGITS, "", regex=True) == found))

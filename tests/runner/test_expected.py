@@ -124,3 +124,27 @@ def test_the_published_answer_files_hold(project, shared, kind, files, answers):
     assert project.table("mismatches")[["column", "expected", "found"]].values.tolist() == [
         [column, f"0{right}", right]
     ]
+
+
+def kakuro_mismatches(project, content):
+    project.write("a.txt", "# 4\\ 6\\\n\\3 . .\n\\7 . .\n\n# 3\\ 7\\\n\\4 . .\n\\6 . .\n")
+    project.write("key.csv", content)
+    project.configure(kind="kakuro", expected="key.csv")
+    project.run()
+    return project.table("mismatches").values.tolist()
+
+
+def test_a_fingerprint_needs_only_one_copy_that_agrees(project):
+    kakuro_mismatches(project, "puzzle\n")
+    [fingerprint] = set(project.table("answers")["fingerprint"])  # the second is the first, transposed
+    rows = "".join(f"{fingerprint},{solution}\n" for solution in (1234, 1324, 4321))
+    assert kakuro_mismatches(project, f"fingerprint,solution\n{rows}") == [
+        ["a.txt#1", "solution", "4321", "1234"],
+        ["a.txt#2", "solution", "4321", "1324"],
+    ]
+
+
+def test_a_digit_string_may_be_grouped_or_written_as_a_float(project):
+    right, wrong = ["1234.0", "1,234", "1.234", "1\u00a0234", "12\n34"], ["01234", "12340", "1234.5", "1.234E+3"]
+    rows = "".join(f'1,"{solution}"\n' for solution in right + wrong)
+    assert [row[2] for row in kakuro_mismatches(project, f"position,solution\n{rows}")] == wrong
