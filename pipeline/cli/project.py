@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -50,7 +51,10 @@ def run(
     if dry_run:
         print_plans([plan_of(loaded, each, open_store(loaded.processed), force) for each in chosen], as_json)
         return
-    record, manifests = run_collections(loaded, chosen, force=force, threads=jobs, scheduler=scheduler, fail_on=failing)
+    with redirect_stdout(sys.stderr):  # what a user's stage prints is no part of the result
+        record, manifests = run_collections(
+            loaded, chosen, force=force, threads=jobs, scheduler=scheduler, fail_on=failing
+        )
     try:
         if text := json.dumps(record) if as_json else run_summary(record, manifests, loaded.processed, quiet):
             print(text, flush=True)

@@ -1,5 +1,7 @@
 """`puzzlemill solve`."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 import typer
@@ -41,7 +43,8 @@ def solve(
     if MISMATCH in (failing := conditions(fail_on or ())):
         raise UsageError("failing on mismatch needs a collection with the key `expected`; use puzzlemill run")
     wanted = None if picture else {"answers", "rejects"}
-    results = solved(puzzles, kind, given(options), wanted, stages, config=config, text_column=text_column)
+    with redirect_stdout(sys.stderr):  # what a user's stage prints is no part of the result
+        results = solved(puzzles, kind, given(options), wanted, stages, config=config, text_column=text_column)
     for record, tables in results:
         print_solved(record, tables, as_json, picture)
     failed = [print_failures(tables, failing) for _, tables in results]

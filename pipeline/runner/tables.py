@@ -79,6 +79,8 @@ def common_schema(stage_file: StageFile, found: Iterable[tuple[Table, int, str]]
 def _with_schema(kind: Kind, stage_file: StageFile | None, name: str, frame: pd.DataFrame) -> tuple[Table, pa.Table]:
     if stage_file is None or name in kind.table_names:
         return kind.schema(name), checked(frame, kind.schema(name))
+    if frame.shape == (0, 0):  # pandas cannot tell the columns of an empty list of rows
+        frame = pd.DataFrame(columns=["puzzle"])
     try:
         schema = Table(name, stage_file.description(name), inferred_columns(frame))
         return schema, checked(frame, schema)

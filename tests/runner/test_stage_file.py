@@ -171,3 +171,23 @@ def test_explain_and_the_report_take_tables_of_any_shape(project, stages, small_
     assert 0 < explained.tables["counts"]["puzzle"].sum() < 12  # of its own batch alone
     assert "ids: 1 row" in str(explained)
     assert mill("report").returncode == 0
+
+
+def test_an_empty_list_of_rows_is_a_batch_with_no_rows(project, stages, small_batches):
+    stages.write_text(
+        "import pandas as pd\n"
+        "def found(answers):\n"
+        "    return pd.DataFrame([{'name': name, 'n': 1} for name in answers['name'] if name == 'MENDELEEV'])\n"
+    )
+    project.write("b.txt", "\n".join(grids(12)))
+    assert project.run()["batches"] > 2
+    assert project.table("found").values.tolist() == [["MENDELEEV", 1]]
+    assert pipeline.solve(project.raw, stages=stages)["found"].values.tolist() == [["MENDELEEV", 1]]
+
+
+def test_what_a_stage_prints_stays_out_of_the_json(project, stages, mill):
+    stages.write_text("def a(rejects): print('seen'); return rejects")
+    for command in ["run"], ["solve", "raw/a.txt", "--stages", "mine.py"]:
+        done = mill(*command, "--json")
+        assert json.loads(done.stdout)
+        assert "seen" in done.stderr
