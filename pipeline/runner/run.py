@@ -137,7 +137,7 @@ def _origins(store: Store, update: Update) -> dict[str, str]:
 def _log_entry(update: Update, run: str, fail_on: tuple[str, ...]) -> dict[str, Any]:
     manifest, problems = update.manifest, problem_counts(update.manifest)
     changes = manifest.changes if manifest.changes.get("run") == run else dict.fromkeys(CHANGES, 0)
-    sources = update.plan.source_changes if update.plan.reasons else {}
+    sources = _source_changes(update) if update.plan.reasons else {}
     return {
         "collection": update.plan.collection.name,
         "changed": bool(update.plan.reasons),
@@ -152,3 +152,11 @@ def _log_entry(update: Update, run: str, fail_on: tuple[str, ...]) -> dict[str, 
         "batches_reused": len(manifest.parts) - update.built,
         "stage_seconds": {stage: round(seconds, 4) for stage, seconds in update.seconds.items()},
     }
+
+
+def _source_changes(update: Update) -> dict[str, list[str]]:
+    """Less the sources that were only touched, as far as that shows: their batches hold what they held."""
+    plan, jobs = update.plan, update.manifest.jobs
+    before = {tuple(part.key for part in job.parts) for job in plan.earlier.jobs} if plan.earlier else set()
+    same = {name for job in jobs if tuple(part.key for part in job.parts) in before for name in job.stamps}
+    return plan.source_changes | {"changed": [name for name in plan.source_changes["changed"] if name not in same]}

@@ -217,3 +217,11 @@ def test_parts_of_another_state_are_cleared(project):
     )
     project.run()
     assert project.parts() == before
+
+
+def test_the_log_does_not_name_a_source_written_again_with_the_same_content(project):
+    project.write("a.txt", MENDELEEV)
+    project.run()
+    project.write("a.txt", MENDELEEV)
+    figures = project.run()
+    assert (figures["changed"], figures["source_changes"]) == (True, {})
