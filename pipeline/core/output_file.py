@@ -17,6 +17,8 @@ from pipeline.core.paths import files_holding, formats_of
 @contextmanager
 def create(path: str | PathLike[str], overwrite: bool = False) -> Iterator[IO[bytes]]:
     """Write a file that appears whole or not at all, compressed if its name says so. "-" is standard output."""
+    if os.fspath(path).endswith(os.sep):
+        raise UsageError(f"{os.fspath(path)} is a folder; name a file")
     with _created(Path(path), overwrite) as file:
         compression, _ = formats_of(os.fspath(path))
         with WRITERS[compression](file) if compression else nullcontext(file) as stream:

@@ -28,6 +28,7 @@ from pipeline.views.stored import adjacent_rows_of
 from pipeline.views.traces import stored_tables
 
 LEFT_OUT = "source", "position", "line"
+NOT_TEXT = ".json", ".xlsx", ".xls", ".ods", ".docx", ".pdf", ".html", ".svg", ".png"
 MOST_KEYS = 1000
 ROWS_AT_ONCE = 2048
 SORT_MEGABYTES = 500
@@ -36,7 +37,7 @@ SORT_MEGABYTES = 500
 def export(config: Config, collection: str, choice: Choice, out: str | PathLike[str], overwrite: bool = False) -> int:
     """Write the puzzles, and return how many."""
     form = formats_of(fspath(out))[1] or "text"
-    if form not in ("text", "parquet", "jsonl"):
+    if form not in ("text", "parquet", "jsonl") or fspath(out).lower().endswith(NOT_TEXT):
         raise UsageError(f"{out}: expected a name for text, such as chosen.txt, or one that ends in .parquet or .jsonl")
 
     def write(output: Output) -> int:

@@ -81,7 +81,8 @@ def test_wrong_calls_write_nothing(project, mill, tmp_path):
     project.run()
     for flags in ("--where", "nothing = 1"), ("--order-by", "("), ("--where", "EXISTS (FROM 'config.yaml')"):
         assert mill("export", "names", "--out", "a.txt", *flags).returncode == 2
-    assert mill("export", "names", "--out", "a.zip").returncode == 2
+    for name in "a.zip", "a.XLSX", "a.d/":
+        assert mill("export", "names", "--out", name).returncode == 2
     assert "--force" in mill("export", "names", "--out", "config.yaml").stderr
     assert not list(tmp_path.glob("a.*"))
     assert mill("export", "names").stdout == texts("names")[0] + "\n"
