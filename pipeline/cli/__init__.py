@@ -68,7 +68,7 @@ def main() -> NoReturn:
     # short command. Neither gains anything: every file is closed by the time `_status` returns.
     gc.set_threshold(YOUNG_OBJECTS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # as fast, with a fifth less memory
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool holds on to more memory
     _keep_freed_memory()
     signal.signal(signal.SIGTERM, _interrupt)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):

@@ -94,7 +94,7 @@ def _words(text: str, x: float, top: float, font: Font) -> str:
 
 def shapes_svg(shapes: Iterable[Shape]) -> str:
     """The markup of shapes, for the inside of an `svg` element."""
-    # Neighbours of one style share an element, which makes a drawing a third of the size.
+    # Neighbours of one style share an element, which keeps the markup small.
     return "".join(_alike(style, alike) for style, alike in groupby(shapes, lambda shape: shape.style))
 
 

@@ -28,7 +28,7 @@ def grid_table(puzzles: pd.Categorical, digits: NDArray[np.int8]) -> pd.DataFram
 
 
 def cell(table: pd.DataFrame) -> "pd.Series[int]":
-    """(r, c) as one number, since a join on one key takes a third of the time."""
+    """(r, c) as one number, since a join on one key is faster than on two."""
     return table["r"].astype("int16") * SIDE + table["c"]
 
 

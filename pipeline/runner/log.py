@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 
 from pipeline.core.schema import CHANGES, STATUSES, Column, Table
 from pipeline.runner.folders.disk import DRAFT_SUFFIX
-from pipeline.runner.manifest import stored
+from pipeline.runner.manifest import parsed_record
 from pipeline.runner.stores.base import Store
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def latest_runs(store: Store) -> Iterator[dict[str, Any]]:
     """The rows of `RUNS`, newest first, with dicts in place of JSON. A file is read only when it is reached."""
     for name in sorted(filter(DAY.fullmatch, store.state.files("runs")), reverse=True):
         for line in reversed((store.state.get(name) or b"").splitlines()):
-            if record := stored(line, store.state.path(name)):
+            if record := parsed_record(line, store.state.path(name)):
                 for collection in reversed(record["collections"]):
                     row = record | collection | {"started": datetime.fromisoformat(record["started"])}
                     yield {column: row.get(column) for column in RUNS.names}

@@ -142,7 +142,7 @@ def dumped(record: Manifest | Part) -> bytes:
     return json.dumps({"format": MANIFEST_FORMAT, **own_fields(record)}, default=own_fields).encode()
 
 
-def stored(data: bytes | None, where: str, latest: int = FORMAT) -> dict[str, Any] | None:
+def parsed_record(data: bytes | None, where: str, latest: int = FORMAT) -> dict[str, Any] | None:
     """The fields of a stored record, or None if it is absent or torn. A later format is refused, not overwritten."""
     try:
         values = json.loads(data or b"")
@@ -155,12 +155,12 @@ def stored(data: bytes | None, where: str, latest: int = FORMAT) -> dict[str, An
 
 
 def loaded_part(data: bytes | None, where: str) -> Part | None:
-    values = stored(data, where, MANIFEST_FORMAT)
+    values = parsed_record(data, where, MANIFEST_FORMAT)
     return _record(Part, {name: values[name] for name in values.keys() - {"format"}}) if values else None
 
 
 def loaded_manifest(data: bytes | None, where: str) -> Manifest | None:
-    values = stored(data, where, MANIFEST_FORMAT)
+    values = parsed_record(data, where, MANIFEST_FORMAT)
     if values is None:
         return None
     try:

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from pipeline.config import Collection, Config
 
 Tables = dict[str, pa.Table]
-Job = tuple[dict[str, Any], list[Input]]
+Group = tuple[dict[str, Any], list[Input]]
 """A setup, and the inputs that are solved with it."""
 
 
@@ -77,11 +77,11 @@ def solved(
     results: list[tuple[Kind | None, Tables]] = []
     for name, own in inputs.items():
         record = KINDS[name]
-        jobs = list(_jobs(record, own, given[name], resolver))
-        for table in (wanted or set()) & jobs[0][0].keys() & set(record.table_names):
-            if not all(setup[table].equals(jobs[0][0][table]) for setup, _ in jobs):
+        groups = list(_groups(record, own, given[name], resolver))
+        for table in (wanted or set()) & groups[0][0].keys() & set(record.table_names):
+            if not all(setup[table].equals(groups[0][0][table]) for setup, _ in groups):
                 raise UsageError(f"these puzzles are from collections with different {table}; take one at a time")
-        results.append((record, _tables(record, jobs, wanted or set(record.default_tables), stage_file)))
+        results.append((record, _tables(record, groups, wanted or set(record.default_tables), stage_file)))
     if of_no_kind or not results:
         rejects = Batch.of(kinds[0], of_no_kind).rejects([], [], [], [])
         rejects = pa.Table.from_pandas(rejects, REJECTS.arrow).replace_schema_metadata()
@@ -101,7 +101,7 @@ def _options_by_kind(kinds: list[Kind], options: Mapping[str, Any]) -> dict[str,
     return given
 
 
-def _jobs(kind: Kind, inputs: list[Input], given: Mapping[str, Any], resolver: Resolver) -> Iterator[Job]:
+def _groups(kind: Kind, inputs: list[Input], given: Mapping[str, Any], resolver: Resolver) -> Iterator[Group]:
     for names, neighbours in groupby(inputs, lambda each: each.collections) if inputs else [((), inputs)]:
         owners = (resolver.config.collection(name) for name in names)
         owner = next((owner for owner in owners if owner.kind is kind), None)
@@ -120,21 +120,21 @@ def setup_of(
     return kind.setup(options, option_files(options, open_file))
 
 
-def _tables(kind: Kind, jobs: list[Job], wanted: Set[str], stage_file: StageFile | None) -> Tables:
+def _tables(kind: Kind, groups: list[Group], wanted: Set[str], stage_file: StageFile | None) -> Tables:
     names = [name for name in kind.table_names if name in wanted]
     if stage_file:
         stage_file.check(kind)
         names += stage_file.definitions
 
-    def work(job: tuple[Any, list[Piece]]) -> tuple[Piece, dict[str, Made]]:
-        setup, pack = job
+    def work(item: tuple[Any, list[Piece]]) -> tuple[Piece, dict[str, Made]]:
+        setup, pack = item
         made = made_tables(kind, Batch.of(kind, pack), setup, set(names), stage_file)
         first = pack[0].outline if pack else Piece("", b"")
         puzzle = f"{first.source}#{first.position}"
         return first, {schema.name: Made(schema, table.cast(schema.arrow), puzzle) for schema, table in made}
 
     results: Results[dict[str, Made]] = Results()
-    batches = ((setup, pack) for setup, inputs in jobs for pack in (packs(kind, inputs) if inputs else [[]]))
+    batches = ((setup, pack) for setup, inputs in groups for pack in (packs(kind, inputs) if inputs else [[]]))
     for first, made in in_parallel(work, batches):
         results.add(first, made)
     tables, shared = {}, shared_tables(kind, stage_file)

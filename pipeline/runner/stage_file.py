@@ -86,20 +86,24 @@ class StageFile:
         try:
             TopologicalSorter({name: self.needs(name) for name in self.definitions}).prepare()
         except CycleError as error:
-            circle = error.args[1]
-            raise UsageError(f"{self.place(circle[0])}: needs itself: {' <- '.join(reversed(circle))}") from None
+            cycle = error.args[1]
+            raise UsageError(f"{self.place(cycle[0])}: needs itself: {' <- '.join(reversed(cycle))}") from None
 
-    def stages(self, handed: Callable[[str, Any], Any]) -> dict[str, Stage]:
-        """Execute the file, once a process. `handed` turns a table's name and value into a stage's argument."""
+    def stages(self, as_argument: Callable[[str, Any], Any]) -> dict[str, Stage]:
+        """Execute the file, once a process. `as_argument` turns a table's name and value into a stage's argument."""
         with _executing:
             module = _executed(self)
-        return {name: Stage(partial(self._call, module, name, handed), self.needs(name)) for name in self.definitions}
+        return {
+            name: Stage(partial(self._call, module, name, as_argument), self.needs(name)) for name in self.definitions
+        }
 
-    def _call(self, module: ModuleType, name: str, handed: Callable[[str, Any], Any], /, **needs: Any) -> pd.DataFrame:
+    def _call(
+        self, module: ModuleType, name: str, as_argument: Callable[[str, Any], Any], /, **needs: Any
+    ) -> pd.DataFrame:
         import pandas as pd
 
-        arguments = {need: handed(need, value) for need, value in needs.items()}
-        with self._blamed(self.definitions[name].lineno):
+        arguments = {need: as_argument(need, value) for need, value in needs.items()}
+        with self._locating_errors(self.definitions[name].lineno):
             table = getattr(module, name)(**arguments)
             if isinstance(table, pd.Series):
                 table = table.to_frame(name if table.name is None else table.name)
@@ -110,7 +114,7 @@ class StageFile:
             return (table.reset_index(keys) if keys else table).reset_index(drop=True)
 
     @contextmanager
-    def _blamed(self, line: int) -> Iterator[None]:
+    def _locating_errors(self, line: int) -> Iterator[None]:
         """Report a failure at the innermost line of this file."""
         try:
             yield
@@ -131,6 +135,6 @@ def _executed(file: StageFile) -> ModuleType:
     module = ModuleType(f"_puzzlemill_stages_{xxhash.xxh3_64_hexdigest(file.source)}")
     module.__file__ = file.path
     sys.modules[module.__name__] = module  # dataclasses look their module up there
-    with file._blamed(1):
+    with file._locating_errors(1):
         exec(compile(file.source, file.path, "exec", dont_inherit=True), vars(module))
     return module

@@ -12,12 +12,12 @@ WIDEST = 120
 """A longer text overflows its column, so that one such cell does not pad every row."""
 
 
-def mended(texts: pa.Array, mend: Callable[[str], str] = printable) -> pa.Array:
-    """`texts` with `mend` applied to the few that hold more than printable ASCII."""
+def escaped(texts: pa.Array, escape: Callable[[str], str] = printable) -> pa.Array:
+    """`texts` with `escape` applied to the few that hold more than printable ASCII."""
     unusual = pc.invert(pc.ascii_is_printable(texts)).fill_null(False)
     if not unusual.true_count:
         return texts
-    replacements = pa.array(map(mend, texts.filter(unusual).to_pylist()), texts.type)
+    replacements = pa.array(map(escape, texts.filter(unusual).to_pylist()), texts.type)
     return pc.replace_with_mask(texts, unusual, replacements)
 
 
@@ -30,7 +30,7 @@ def aligned(
         padded = []
         for at, column in enumerate(batch):
             texts = _as_text(column).fill_null("")
-            texts = mended(texts if index else pa.concat_arrays([pa.array([names[at]]), texts]))
+            texts = escaped(texts if index else pa.concat_arrays([pa.array([names[at]]), texts]))
             lengths = _lengths(texts)
             widths[at] = min(max(widths[at], pc.max(lengths).as_py() or 0), WIDEST)
             padding = pc.binary_repeat(" ", pc.max_element_wise(pc.subtract(widths[at], lengths), 0))

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.core.escaping import UNPRINTABLE
-from pipeline.views.columns import mended
+from pipeline.views.columns import escaped
 
 NOT_FINITE = r"-?(?:nan|inf(?:inity)?)"
 STRING_OR_NOT_FINITE = re.compile(rf'("(?:[^"\\]|\\.)*")|{NOT_FINITE}', re.IGNORECASE)
@@ -24,7 +24,7 @@ def json_lines(rows: pa.Table | pa.RecordBatch, encoded: Container[int] = ()) ->
         for at, (name, column) in enumerate(zip(batch.column_names, batch.columns, strict=True)):
             values = _finite(column.cast(pa.string())) if at in encoded else _values(column)
             pieces += [f"{',' if at else '{'}{_dumps(name)}:", values.fill_null("null")]
-        lines += mended(pc.binary_join_element_wise(*pieces, "}", ""), _escaped).to_pylist()
+        lines += escaped(pc.binary_join_element_wise(*pieces, "}", ""), _json_escapes).to_pylist()
     return "\n".join([*lines, ""]).encode()
 
 
@@ -48,6 +48,6 @@ def _finite(values: pa.Array) -> pa.Array:
     return pa.array(texts, pa.string())
 
 
-def _escaped(line: str) -> str:
+def _json_escapes(line: str) -> str:
     """`line` with escapes for control characters, and for all else that a terminal would obey."""
     return UNPRINTABLE.sub(lambda match: json.dumps(match[0])[1:-1], line).replace("\t", "\\t")

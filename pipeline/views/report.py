@@ -21,9 +21,9 @@ from pipeline.runner.log import latest_runs
 from pipeline.runner.output import Output, read_output
 from pipeline.runner.problems import problem_counts
 from pipeline.runner.stores import open_store
-from pipeline.views.report_data import Digest, digest, status_counts
+from pipeline.views.report_data import Payload, payload, status_counts
 from pipeline.views.report_figures import bars, stage_graph
-from pipeline.views.status import MOMENT, run_words, standing, state_words
+from pipeline.views.status import MOMENT, collection_status, run_words, state_words
 from pipeline.views.summary import change_tally
 
 PAGE = Path(__file__).with_name("page")
@@ -43,7 +43,7 @@ def write_report(config: Config, names: Sequence[str], out: Path, force: bool) -
             kept = runs[run["collection"]]
             if len(kept) < PAST_RUNS or (run["stage_seconds"] and not any(each["stage_seconds"] for each in kept)):
                 kept.append(run)
-        sections = [standing(config, each, next(iter(runs[each.name]), None)) for each in collections]
+        sections = [collection_status(config, each, next(iter(runs[each.name]), None)) for each in collections]
         # The smallest first, so that what they leave of their share goes to the others.
         waiting = sorted((each for each in sections if each["has_output"]), key=_puzzles, reverse=True)
         if not waiting:
@@ -89,9 +89,9 @@ def _contents(
         "changed": output.manifest.changes,
         "runs": runs[:PAST_RUNS][::-1],
     }
-    bare = environment.get_template("collection.html").render(section=figures | contents | {"digest": Digest()})
-    made = digest(config, output, size - (taken := len(bare.encode())))
-    return contents | {"digest": made, "size": taken + made.size}
+    bare = environment.get_template("collection.html").render(section=figures | contents | {"payload": Payload()})
+    made = payload(config, output, size - (taken := len(bare.encode())))
+    return contents | {"payload": made, "size": taken + made.size}
 
 
 def _environment() -> Environment:

@@ -56,7 +56,9 @@ UNLISTED = {column.name for column in (*IDENTITY, *DESCRIPTION)} - {"puzzle", "t
 
 
 @dataclass
-class Digest:
+class Payload:
+    """The compressed data that the page's script reads."""
+
     data: str = ""
     """The list, and what the chunks share."""
     chunks: list[str] = field(default_factory=list)
@@ -77,7 +79,7 @@ def status_counts(output: Output) -> dict[str, int]:
     return {status: statuses[status] for status in PROBLEMS_FIRST}
 
 
-def digest(config: Config, output: Output, size: int) -> Digest:
+def payload(config: Config, output: Output, size: int) -> Payload:
     counts, gap = status_counts(output), ""
     if "answers" not in output.manifest.tables:
         gap = f"{output.collection} was written without answers; add it to `tables` in the config"
@@ -107,7 +109,7 @@ def digest(config: Config, output: Output, size: int) -> Digest:
     while True:
         opened = [[numbers[puzzle] for puzzle in chunk.puzzles] for chunk in made]
         data = packed(shared | listing | {"opened": opened, "sprites": sprites.markup() if made else []})
-        result = Digest(data, [chunk.text for chunk in made], listed, sum(map(len, opened)), gap)
+        result = Payload(data, [chunk.text for chunk in made], listed, sum(map(len, opened)), gap)
         if not made or (excess := result.size - size) <= 0:
             return result
         while made and excess > 0:
@@ -160,11 +162,11 @@ def _listing(output: Output, rows: dict[str, pa.Table]) -> dict[str, Any]:
     orders = {column.name: column.categories for column in output.kind.schema("answers").columns}
     orders["status"] = PROBLEMS_FIRST
 
-    def lateness(name: str) -> tuple[bool, bool]:
+    def column_rank(name: str) -> tuple[bool, bool]:
         """Long values go last, and the reason after them."""
         return name == "reason", any(len(str(value)) > LONG_VALUE for value in values[name])
 
-    columns = leading | facts | {name: values[name] for name in sorted(values, key=lateness)}
+    columns = leading | facts | {name: values[name] for name in sorted(values, key=column_rank)}
     return {
         "columns": [
             {"name": name, "values": column, "listed": name not in UNLISTED, "order": orders.get(name) or ()}
@@ -223,13 +225,15 @@ def _chunks(config: Config, output: Output, rows: dict[str, pa.Table], total: in
         faults = ((row["puzzle"], Drawing({"rejects": fault_sketch(row)}, [], [])) for row in rejects.to_pylist())
         yield from chunks({REJECTS: rejects.select(["puzzle", "line", "code"])}, faults, most_rows, sprites)
     solved = [chosen.pop(SOLVED)] if SOLVED in chosen else []
-    lots = [
+    by_part = [
         ids
         for group in (sorted(chosen.values(), key=len), solved)  # the rarest problem first
         for ids in _by_part(output, [puzzle for table in group for puzzle in table["puzzle"].to_pylist()])[:PARTS]
     ]
     schemas = [each for each in (*output.kind.schemas, *output.manifest.schemas.values()) if each.name not in VERDICTS]
-    for tables in chain.from_iterable(in_parallel(lambda ids: list(stored_tables(config, output, ids)), lots, READERS)):
+    for tables in chain.from_iterable(
+        in_parallel(lambda ids: list(stored_tables(config, output, ids)), by_part, READERS)
+    ):
         stages = {schema: tables[schema.name] for schema in schemas if schema.name in tables}
         yield from chunks(stages, _drawn(output.kind, tables), most_rows, sprites)
 

@@ -18,7 +18,7 @@ from pipeline.core.escaping import printable
 from pipeline.core.page import packed
 from pipeline.core.schema import Table
 from pipeline.core.svg import shapes_svg, swatch_svg
-from pipeline.views.columns import mended
+from pipeline.views.columns import escaped
 
 CHUNK_PUZZLES, CHUNK_CELLS = 40, 100_000
 """A chunk is compressed as one. It ends at either limit."""
@@ -58,7 +58,7 @@ def plain(column: pa.ChunkedArray, longest: int | None = None) -> list[Any]:
     if pa.types.is_boolean(column.type) or (pa.types.is_integer(column.type) and _exact(column)):
         return column.to_pylist() if column.null_count else column.to_numpy().tolist()
     if pa.types.is_string(column.type):
-        texts = mended(column.combine_chunks()).to_pylist()
+        texts = escaped(column.combine_chunks()).to_pylist()
     else:
         texts = [None if value is None else printable(str(value)) for value in column.to_pylist()]
     if longest is None:

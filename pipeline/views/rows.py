@@ -11,7 +11,7 @@ import pyarrow.csv
 from duckdb import DuckDBPyRelation
 
 from pipeline.core.parallel import in_parallel
-from pipeline.views.columns import aligned, mended
+from pipeline.views.columns import aligned, escaped
 from pipeline.views.json_lines import json_lines
 
 log = logging.getLogger("puzzlemill")
@@ -81,17 +81,20 @@ def _write_table(rows: DuckDBPyRelation, most: int | None = None) -> bool:
 
 
 def _write_csv(rows: DuckDBPyRelation) -> None:
-    names, numeric = _inert(pa.array(rows.columns)).to_pylist(), _numeric(rows)
+    names, numeric = _without_formulas(pa.array(rows.columns)).to_pylist(), _numeric(rows)
     for index, columns in enumerate(_as_text(rows)):
-        safe = [column if is_number else _inert(column) for column, is_number in zip(columns, numeric, strict=True)]
+        safe = [
+            column if is_number else _without_formulas(column)
+            for column, is_number in zip(columns, numeric, strict=True)
+        ]
         text = pa.BufferOutputStream()
         pyarrow.csv.write_csv(pa.table(safe, names), text, pyarrow.csv.WriteOptions(include_header=not index))
         sys.stdout.buffer.write(text.getvalue())
 
 
-def _inert(texts: pa.Array) -> pa.Array:
+def _without_formulas(texts: pa.Array) -> pa.Array:
     """`texts` with nothing in them that a spreadsheet would run, or a terminal obey."""
-    texts = mended(texts)
+    texts = escaped(texts)
     may_run = pc.match_substring_regex(texts, FORMULA)
     return pc.if_else(may_run, pc.binary_join_element_wise("'", texts, ""), texts) if may_run.true_count else texts
 

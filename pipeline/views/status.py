@@ -21,7 +21,7 @@ COUNTED_TOO = {"mismatches": "mismatch", "duplicates": "duplicate"}
 RUN_FIELDS = "run", "started", "seconds", "exit_status", "error"
 
 
-def standing(config: Config, collection: Collection, last_run: dict[str, Any] | None = None) -> dict[str, Any]:
+def collection_status(config: Config, collection: Collection, last_run: dict[str, Any] | None = None) -> dict[str, Any]:
     """`last_run` is the collection's newest row in the log."""
     store = open_store(config.processed)
     try:
@@ -69,11 +69,11 @@ def state_words(figures: dict[str, Any]) -> str:
 def print_status(config: Config, names: Sequence[str], as_json: bool) -> None:
     collections = config.choose(names)
     runs = last_runs(open_store(config.processed), [collection.name for collection in collections])
-    standings = [standing(config, collection, runs.get(collection.name)) for collection in collections]
+    statuses = [collection_status(config, collection, runs.get(collection.name)) for collection in collections]
     if as_json:
-        print(json.dumps({"collections": standings}, default=lambda moment: moment.isoformat(timespec="milliseconds")))
+        print(json.dumps({"collections": statuses}, default=lambda moment: moment.isoformat(timespec="milliseconds")))
         return
-    for figures in standings:
+    for figures in statuses:
         found = (
             f"{tally(figures)}, from {counted(figures['sources'], 'file')}" if figures["has_output"] else "no output"
         )
@@ -83,5 +83,5 @@ def print_status(config: Config, names: Sequence[str], as_json: bool) -> None:
         for path in figures["stray_files"][:NAMED_STRAYS]:
             print(printable(f"  stray file: {path}; other programs will read it as part of the table"))
         print(printable(f"  {state_words(figures)}"))
-    if due := [figures["collection"] for figures in standings if figures["up_to_date"] is False]:
+    if due := [figures["collection"] for figures in statuses if figures["up_to_date"] is False]:
         print(f"Next: puzzlemill run {' '.join(due)}")

@@ -59,9 +59,11 @@ def stored_tables(config: Config, output: Output, puzzles: Sequence[str]) -> Ite
     if lacking := [name for name in kind.default_tables if name not in stored and not output.predates(name)]:
         for tables in _solved_again(config, output, puzzles, lacking):
             solved = tables["answers"]["puzzle"].to_pylist()
-            if lots := [list(ids) for _, ids in groupby(solved, lambda puzzle: id(output.part_of(puzzle)))]:
+            if by_part := [list(ids) for _, ids in groupby(solved, lambda puzzle: id(output.part_of(puzzle)))]:
                 others = (name for name in names if name not in tables)
-                yield tables | {name: pa.concat_tables(rows_of(output, name, ids) for ids in lots) for name in others}
+                yield tables | {
+                    name: pa.concat_tables(rows_of(output, name, ids) for ids in by_part) for name in others
+                }
         return
     for _, neighbours in groupby(puzzles, lambda puzzle: id(output.part_of(puzzle))):
         ids = list(neighbours)

@@ -1,1 +1,1 @@
-"""The numba kernels of jigsaws, on tiles packed as bits. `tilesets.py`, one folder up, calls most of them."""
+"""The numba kernels of jigsaws, on tiles packed as bits. `solver.py`, one folder up, calls most of them."""

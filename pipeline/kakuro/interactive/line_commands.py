@@ -43,7 +43,7 @@ class Commands:
     OPENING: ClassVar[str]
 
     def run(self) -> None:
-        """Obey standard input to its end. A bad line is told and changes nothing; the others still count."""
+        """Run each line of standard input. A bad line is reported and changes nothing; the others still count."""
         typed, bad = sys.stdin.isatty(), 0
         log.info("Saved as %r. %s; help lists the commands.", self.save.name, self.OPENING)
         for count, raw in enumerate(sys.stdin.buffer, 1):
@@ -57,7 +57,7 @@ class Commands:
                 bad += 1
                 log.error("%s%s", "" if typed else f"line {count}: ", error)
         if bad and not typed:
-            raise BadInput(f"{counted(bad, 'line')} could not be obeyed")
+            raise BadInput(f"{counted(bad, 'line')} failed")
 
     def obey(self, line: str) -> str | None:
         words = self._words(line)

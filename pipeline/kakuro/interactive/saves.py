@@ -77,10 +77,10 @@ def create(name: str, game: Game, overwrite: bool = False, resume: bool = False)
     return save
 
 
-def delete(doomed: list[str]) -> None:
+def delete(chosen: list[str]) -> None:
     """All of these, or none if one is unknown."""
     with transaction(write=True) as records:
-        for name in dict.fromkeys(doomed):
+        for name in dict.fromkeys(chosen):
             _require(records, name)
             del records[name]
 

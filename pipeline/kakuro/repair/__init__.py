@@ -19,7 +19,7 @@ from pipeline.kakuro.repair.variants import FIELDS, Trial, Variants
 from pipeline.kakuro.schemas import LEVELS
 
 MOST_LISTED = 20
-"""Of the proposals that undo more than one slip, or that settle an ambiguity."""
+"""Of the proposals that undo more than one slip, or that remove an ambiguity."""
 
 
 class Change(NamedTuple):
@@ -116,18 +116,18 @@ def repair(grid: Grid, budget: int = DEFAULT_BUDGET, keep_clues: bool = False) -
     if unique := [trial for trial in solvable if trial.status == SOLVED]:
         return Repair(status, [_proposal(grid, variants, trial, True) for trial in unique], variants.is_complete)
     if is_ambiguous:
-        found = _settled(variants, original, keep_clues)
+        found = _disambiguated(variants, original, keep_clues)
     else:
         with variants.spending(budget // 5):
             found = typos.two_clues(variants, list(variants.cells_of))
         if solvable and not found:
-            found = _settled(variants, solvable[0], keep_clues)
+            found = _disambiguated(variants, solvable[0], keep_clues)
     fewest = min((len(trial.edit) for trial in found), default=0)
     found = sorted((trial for trial in found if len(trial.edit) == fewest), key=unlikeliness)[:MOST_LISTED]
     return Repair(status, [_proposal(grid, variants, trial, False) for trial in found], variants.is_complete)
 
 
-def _settled(variants: Variants, ambiguous: Trial, keep_clues: bool) -> list[Trial]:
+def _disambiguated(variants: Variants, ambiguous: Trial, keep_clues: bool) -> list[Trial]:
     found: list[Trial] = []
     if not keep_clues:
         with variants.spending(variants.steps_left // 2):

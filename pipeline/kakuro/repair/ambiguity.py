@@ -12,18 +12,18 @@ from pipeline.kakuro.repair.variants import Edit, Trial, Variants
 
 DIFFERING_CELLS = 8
 GIVENS_REPLACED = 4
-SIDESTEPS = 10
+SIDEWAYS_MOVES = 10
 MOST_SUBSETS = 20_000
 
 
 def changed_clues(variants: Variants, trial: Trial) -> list[Trial]:
     """Hill climbing. A move writes another digit into a solution and changes the two clues of that cell to match.
 
-    So the grid always has a solution. The best move is the one after which the fewest givens would settle it.
+    So the grid always has a solution. The best move is the one after which the fewest givens would make it unique.
     """
     distance, _ = _fewest_rounds(variants, [trial.edit])
-    seen, sidesteps = {frozenset(trial.edit.items())}, 0
-    while sidesteps <= SIDESTEPS:
+    seen, sideways = {frozenset(trial.edit.items())}, 0
+    while sideways <= SIDEWAYS_MOVES:
         moves = {frozenset(edit.items()): edit for edit in _moves(variants, trial)}
         new_distance, nearest = _fewest_rounds(variants, [edit for key, edit in moves.items() if key not in seen])
         seen |= moves.keys()
@@ -32,7 +32,7 @@ def changed_clues(variants: Variants, trial: Trial) -> list[Trial]:
         clues = [{slot: value for slot, value in each.edit.items() if slot in variants.cells_of} for each in nearest]
         if not (solved := list(variants.solve(sorted(clues, key=len)[:1]))):
             break
-        sidesteps = 0 if new_distance < distance else sidesteps + 1
+        sideways = 0 if new_distance < distance else sideways + 1
         trial, distance = solved[0], min(distance, new_distance)
     return []
 
@@ -62,13 +62,13 @@ def fewest_givens(variants: Variants, clues: Edit) -> list[Trial]:
 
 
 def _replaced_near(variants: Variants, trial: Trial, clues: Edit, slot: int) -> list[Trial]:
-    """Take out the givens nearest to `slot`, and settle the grid again with no more than those."""
+    """Take out the givens nearest to `slot`, and make the grid unique again with no more than those."""
     givens = sorted(trial.edit.keys() - clues.keys(), key=lambda other: dist(*map(variants.place, (slot, other))))
     rest = clues | {other: trial.edit[other] for other in givens[GIVENS_REPLACED:]}
     for loosened in variants.solve([rest]):
         cells = _near_ambiguity(variants, loosened) if loosened.status == AMBIGUOUS else []
-        _, settled = _fewest_rounds(variants, list(_with_a_given(variants, rest, cells)) or [rest])
-        return [each for each in settled if len(each.edit) <= len(trial.edit)]
+        _, unique = _fewest_rounds(variants, list(_with_a_given(variants, rest, cells)) or [rest])
+        return [each for each in unique if len(each.edit) <= len(trial.edit)]
     return []
 
 
@@ -87,8 +87,8 @@ def _fewest_rounds(variants: Variants, edits: list[Edit]) -> tuple[int, list[Tri
     """Add a given to every edit, round by round, until some have one solution. The rounds, and those trials."""
     rounds = 0
     while trials := list(variants.solve(edits)):
-        if settled := [trial for trial in trials if trial.status == SOLVED]:
-            return rounds, settled
+        if unique := [trial for trial in trials if trial.status == SOLVED]:
+            return rounds, unique
         differing = [
             (trial, int(np.argmax(trial.first != trial.second))) for trial in trials if trial.status == AMBIGUOUS
         ]

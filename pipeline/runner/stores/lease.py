@@ -19,7 +19,7 @@ import xxhash
 
 from pipeline.core.errors import PuzzlemillError
 from pipeline.runner.folders.bucket import Bucket, StoreError
-from pipeline.runner.manifest import FORMAT, stored
+from pipeline.runner.manifest import FORMAT, parsed_record
 from pipeline.runner.stores.base import WAITING, file_lock
 
 log = logging.getLogger("puzzlemill")
@@ -76,7 +76,7 @@ class Lease:
             content = self._state.get(_name(last))
             if content != seen:
                 seen, since = content, time.monotonic()
-            holder = (stored(content, self._state.path(_name(last))) or {}).get("owner")
+            holder = (parsed_record(content, self._state.path(_name(last))) or {}).get("owner")
             is_free = holder in (None, owner) or time.monotonic() - since > DEAD_SECONDS
             if is_free and self._take(last + 1, owner):
                 return

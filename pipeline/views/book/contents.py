@@ -95,7 +95,7 @@ def _print(stream: IO[bytes], pages: Pages, tables: Tables, design: Design, titl
     room = design.places(choices[-1], 1)[0]
     with progress("printing", 2 * len(entries)) as advance:
         puzzles = zip(entries, pages.puzzles(tables, (room.width, room.height)), strict=True)
-        unsolved = _items(((_discreet(pages, entry), figures) for entry, figures in puzzles), advance)
+        unsolved = _items(((_without_spoilers(pages, entry), figures) for entry, figures in puzzles), advance)
         for level, items in groupby(unsolved, lambda item: item.level if in_sections else ""):
             layout.chapter(f"{level} puzzles".strip().capitalize(), items, choices, 11, one_sided=pages.IS_CUT_OUT)
         layout.finish_leaf()
@@ -129,7 +129,7 @@ def _entries(tables: Tables) -> Iterator[Entry]:
         yield Entry(number, row.get("level", ""), title, author, row)
 
 
-def _discreet(pages: Pages, entry: Entry) -> Entry:
+def _without_spoilers(pages: Pages, entry: Entry) -> Entry:
     """Without a title or an author that tells the answer."""
     title, author = (
         "" if text and pages.gives_away(text, entry.answer) else text for text in (entry.title, entry.author)
