@@ -1,13 +1,15 @@
-"""Clusters whose machines are not quite like the client's. All are on 127.0.0.1."""
+"""Real Dask clusters on 127.0.0.1, some with machines that are not quite like the client's."""
 
+import gzip
 import os
 import shutil
 
 import pytest
 
 import pipeline
-from tests.projects import MENDELEEV, needs_mounts
-from tests.servers import cluster
+from tests.conftest import ROOT
+from tests.projects import MENDELEEV, needs_mounts, wait_for
+from tests.servers import cluster, free_port
 
 
 @pytest.fixture
@@ -66,3 +68,29 @@ def test_a_worker_that_writes_where_the_client_cannot_see_is_an_error(project):
     with cluster(1, worker=seeing(copy, project.root)) as (address, _):  # noqa: SIM117
         with pytest.raises(pipeline.PuzzlemillError, match="does not share"):
             project.run(scheduler=address)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_files_of_a_local_run(project):
+    pipeline.generate("names", project.root / "large.txt", 150_000)
+    text = (project.root / "large.txt").read_bytes()
+    project.write("large.txt", (text + MENDELEEV[1:].encode()).replace(b"\n", b"\r\n"))
+    project.write("large.txt.gz", gzip.compress(text[: 703 * 15_000], 1))
+    project.write("small.txt", MENDELEEV)
+    shutil.copytree(ROOT / "data/raw/kakuro", project.root / "raw/.kakuro")
+    project.config.write_text(project.config.read_text() + "  kakuro: {kind: kakuro, files: .kakuro/*}\n")
+    with cluster() as (address, worker):
+        process = project.start("--scheduler", address)
+        wait_for(lambda: sum(name.endswith(".json") for name in project.state_files()) >= 3)
+        worker.kill()
+        assert process.poll() is None
+        assert process.wait(300) == 3, process.stderr.read()
+    remote = project.parts()
+    assert project.run(force=True)["solved"] == 165_001
+    assert project.parts() == remote
+
+
+def test_a_scheduler_that_is_not_there_is_an_error(project, monkeypatch):
+    monkeypatch.setattr("pipeline.runner.cluster.CONNECT_SECONDS", 0.5)
+    project.write("a.txt", MENDELEEV)
+    with pytest.raises(pipeline.PuzzlemillError, match="no Dask scheduler answers"):
+        project.run(scheduler=f"tcp://127.0.0.1:{free_port()}")

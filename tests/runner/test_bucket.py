@@ -1,8 +1,6 @@
-"""Real Dask workers and a moto server, all on 127.0.0.1."""
+"""Projects on S3, served by moto on 127.0.0.1."""
 
-import gzip
 import json
-import shutil
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,9 +9,8 @@ import pytest
 
 import pipeline
 from pipeline.runner.stores import lease
-from tests.conftest import ROOT
 from tests.projects import MENDELEEV, TABLES, grids, wait_for
-from tests.servers import cluster, free_port
+from tests.servers import cluster
 
 
 @pytest.fixture
@@ -25,25 +22,6 @@ def bucket(s3, project):
     return prefix
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_files_of_a_local_run(project):
-    pipeline.generate("names", project.root / "large.txt", 150_000)
-    text = (project.root / "large.txt").read_bytes()
-    project.write("large.txt", (text + MENDELEEV[1:].encode()).replace(b"\n", b"\r\n"))
-    project.write("large.txt.gz", gzip.compress(text[: 703 * 15_000], 1))
-    project.write("small.txt", MENDELEEV)
-    shutil.copytree(ROOT / "data/raw/kakuro", project.root / "raw/.kakuro")
-    project.config.write_text(project.config.read_text() + "  kakuro: {kind: kakuro, files: .kakuro/*}\n")
-    with cluster() as (address, worker):
-        process = project.start("--scheduler", address)
-        wait_for(lambda: sum(name.endswith(".json") for name in project.state_files()) >= 3)
-        worker.kill()
-        assert process.poll() is None
-        assert process.wait(300) == 3, process.stderr.read()
-    remote = project.parts()
-    assert project.run(force=True)["solved"] == 165_001
-    assert project.parts() == remote
-
-
 def test_workers_read_from_and_write_to_s3(s3, bucket, project):
     pipeline.generate("names", project.root / "large.txt", 15_000)
     s3.put(str(project.root / "large.txt"), f"{bucket}/raw/large.txt")
@@ -51,13 +29,6 @@ def test_workers_read_from_and_write_to_s3(s3, bucket, project):
         assert project.run(scheduler=address)["batches"] == 3
     names = pipeline.read_table("names", "answers", project.config)["name"]
     assert names.tolist() == ["MENDELEEV", *pipeline.solve(project.root / "large.txt")["answers"]["name"]]
-
-
-def test_a_scheduler_that_is_not_there_is_an_error(project, monkeypatch):
-    monkeypatch.setattr("pipeline.runner.cluster.CONNECT_SECONDS", 0.5)
-    project.write("a.txt", MENDELEEV)
-    with pytest.raises(pipeline.PuzzlemillError, match="no Dask scheduler answers"):
-        project.run(scheduler=f"tcp://127.0.0.1:{free_port()}")
 
 
 @pytest.mark.usefixtures("small_batches")
