@@ -4,7 +4,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
@@ -59,6 +59,9 @@ def in_parallel(work: Callable[[T], R], items: Iterable[T], threads: int | None 
             waiting.append(pool.start(work, item))
             while waiting and (waiting[0].done() or len(waiting) > 2 * threads):
                 yield waiting.popleft().result()
+            # An item may be a whole batch of text, so only one is held ready.
+            if len(unfinished := [future for future in waiting if not future.done()]) > threads:
+                wait(unfinished, return_when=FIRST_COMPLETED)
         while waiting:
             yield waiting.popleft().result()
 

@@ -18,6 +18,7 @@ from pipeline.core.kind import Kind
 from pipeline.core.schema import REJECTS
 from pipeline.core.small_input import working_on
 from pipeline.inputs.columns import with_columns
+from pipeline.inputs.joining import joined
 from pipeline.inputs.tables import Rows
 from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Piece, Text, lines_before
 
@@ -38,7 +39,7 @@ class Batch:
 
     @classmethod
     def of(cls, kind: Kind, pieces: Sequence[Piece]) -> Batch:
-        data = b"".join([piece.data for piece in pieces])
+        data = joined([piece.data for piece in pieces])
         rows = pieces[0].rows if pieces else None
         bounds = np.cumsum([0, *(len(piece.data) for piece in pieces)]) if rows is None else rows.bounds
         with working_on(data):

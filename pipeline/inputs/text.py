@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.inputs.file_types import refuse_other_types
+from pipeline.inputs.joining import joined
 
 if TYPE_CHECKING:
     from pipeline.inputs.tables import Rows
@@ -128,7 +129,7 @@ def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None
         size = 0
         if len(starts) > 1:
             size = len(window) - _raw_size(window, data[starts[-1] :])
-            data = data[: starts[-1]]
+            data = joined([memoryview(data)[: starts[-1]]])
             yield Piece(source, data, line, position, starts[:-1], offset, size)
             line, position, offset = line + _count_lines(data), position + len(starts) - 1, offset + size
             refuse_oversize(offset, position)
@@ -155,7 +156,7 @@ def _whole_lines(carried: bytes, block: bytes) -> tuple[bytes, bytes]:
     end = block.rfind(b"\n") + 1
     end = block.rfind(b"\r", end, -1) + 1 or end
     if end:
-        return b"".join([carried, memoryview(block)[:end]]), block[end:]
+        return joined([carried, memoryview(block)[:end]]), block[end:]
     end = max(carried.rfind(b"\n"), carried.rfind(b"\r")) + 1
     return carried[:end], carried[end:] + block
 

@@ -66,7 +66,8 @@ def verdicts(assemblies: pd.DataFrame, suspects: pd.DataFrame, budget: int = BUD
 def corners(placements: pd.DataFrame) -> pd.DataFrame:
     """The placements at the corners of each rectangle: four, or two in a single row, or one."""
     require(placements, "placements", ["puzzle", "tile", "r", "c"])
-    last = placements.groupby("puzzle")[["r", "c"]].transform("max")
+    last = placements.groupby("puzzle", observed=False)[["r", "c"]].max()
+    last = last.reindex(placements["puzzle"]).set_axis(placements.index)  # quicker than `transform`
     is_outer_row = (placements["r"] == 0) | (placements["r"] == last["r"])
     is_outer_col = (placements["c"] == 0) | (placements["c"] == last["c"])
     return placements.loc[is_outer_row & is_outer_col, ["puzzle", "tile", "r", "c"]].reset_index(drop=True)
