@@ -148,3 +148,20 @@ def test_a_damaged_table_gives_answers_and_rejects_and_never_raises(name, kind, 
     made = pipeline.solve(written(name, data), kind)
     ids = [*made["answers"]["puzzle"], *made["rejects"]["puzzle"]]
     assert len(set(ids)) == len(ids) > 0
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_time_spans_and_periods_are_metadata_as_pandas_prints_them(tmp_path, stored):
+    frame = pd.DataFrame({"grid": [URL] * 2, "took": pd.to_timedelta([90, None], unit="s")})
+    frame["issue"] = pd.PeriodIndex([None, "2020-03"], freq="M")
+    frame.to_parquet(tmp_path / "t.parquet")
+    metadata = pipeline.solve(tmp_path / "t.parquet" if stored else frame)["metadata"]
+    assert metadata[["key", "value"]].values.tolist() == [["took", "0 days 00:01:30"], ["issue", "2020-03"]]
+
+
+def test_a_text_column_of_lists_and_an_array_of_json_say_what_they_are(tmp_path):
+    [message] = pipeline.solve(pd.Series([["a", "b"]]))["rejects"]["message"]
+    assert "expected text in the column 'text', found list" in message
+    (tmp_path / "t.jsonl").write_text(json.dumps(records(), indent=1))
+    [message] = pipeline.solve(tmp_path / "t.jsonl")["rejects"]["message"]
+    assert message == "expected one JSON object a line: found an array"

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
-from pipeline.inputs.tables.cells import TEXT, Chunk, as_bytes, as_text, first_cells, is_puzzle, joined_cells
+from pipeline.inputs.tables.cells import TEXT, TEXT_TYPES, Chunk, as_text, first_cells, is_puzzle, joined_cells
 from pipeline.inputs.text import RETURN, Offsets, Piece, refuse_oversize
 
 UNNAMED = "", "__index_level_0__", "Unnamed: 0"  # what pandas calls an index that has no name
@@ -82,6 +82,8 @@ def with_text_column(kinds: Sequence[Kind], chunks: Iterable[Chunk], named: str 
         found = [n for n in names if any(is_puzzle(kinds, cell) for cell in first_cells(first.table[n]))]
         found = [TEXT] if TEXT in found else found
     if len(found) == 1:
+        if (held := first.table[found[0]].type) not in TEXT_TYPES:
+            raise BadInput(f"expected text in the column {found[0]!r}, found {held}", "text_column")
         return found[0], chain([first], chunks)
     if len(first.faults) == len(first.table):
         raise first.faults[min(first.faults)]
@@ -90,7 +92,9 @@ def with_text_column(kinds: Sequence[Kind], chunks: Iterable[Chunk], named: str 
     elif found:
         message = f"expected one column of puzzles, found {_listed(found)}; choose one as the text column"
     else:
-        message = f"expected a column of puzzles among {_listed(names)}; if there is one, name it as the text column"
+        message = (
+            f"expected a column of puzzles as text among {_listed(names)}; if there is one, name it as the text column"
+        )
     raise BadInput(message, "text_column")
 
 
@@ -115,9 +119,8 @@ def _gathered(chunks: Iterable[Chunk], batch_bytes: int) -> Iterator[Chunk]:
 
 def _plain_cells(kind: Kind, table: pa.Table, column: str, faults: dict[int, BadInput]) -> tuple[bytes, Offsets]:
     """The cells end to end, each with plain line ends. One that is too large is left out, and added to `faults`."""
-    cells = as_bytes(table[column] if column in table.column_names else pa.chunked_array([pa.nulls(len(table))]))
-    if cells is None:
-        raise BadInput(f"expected text in the column {column!r}, found {table[column].type}", "text_column")
+    cells = table[column] if column in table.column_names else pa.chunked_array([pa.nulls(len(table))])
+    cells = cells.cast(pa.large_binary())
     large = pc.greater(pc.binary_length(cells), kind.puzzle_bytes)
     if pc.any(large).as_py():
         fault = BadInput(f"expected a puzzle of at most {kind.puzzle_bytes:,} bytes", "too_large")

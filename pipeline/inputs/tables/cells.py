@@ -31,8 +31,9 @@ class Chunk(NamedTuple):
 
 
 def first_cells(column: pa.ChunkedArray) -> list[bytes]:
-    cells = as_bytes(column)
-    return [] if cells is None else [cell[:SAMPLE_BYTES] for cell in cells.drop_null()[:SAMPLE_ROWS].to_pylist()]
+    if column.type not in TEXT_TYPES:
+        return []
+    return [cell[:SAMPLE_BYTES] for cell in column.cast(pa.large_binary()).drop_null()[:SAMPLE_ROWS].to_pylist()]
 
 
 def is_puzzle(kinds: Sequence[Kind], cell: bytes) -> bool:
@@ -53,17 +54,16 @@ def joined_cells(cells: pa.ChunkedArray) -> tuple[bytes, Offsets]:
     return b"".join(parts), np.append(0, np.cumsum(pc.binary_length(cells).to_numpy(), dtype=np.int64))
 
 
-def as_bytes(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """None for a column that holds neither text nor bytes."""
-    return column.cast(pa.large_binary()) if column.type in TEXT_TYPES else None
-
-
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """A column as metadata holds it. None for bytes, such as pictures."""
     if "binary" in str(column.type):
         return None
     if pa.types.is_timestamp(column.type) and not column.type.tz:  # as pandas holds dates
         return pc.replace_substring_regex(column.cast(pa.string()), r"( 00:00:00)?\.0+$| 00:00:00$", "")
+    if pa.types.is_duration(column.type) or isinstance(column.type, pa.ExtensionType):
+        # Arrow would give the bare count that is stored, for a time span or one of pandas' periods.
+        mapper = {column.type: column.type.to_pandas_dtype()}.get if isinstance(column.type, pa.ExtensionType) else None
+        return pa.chunked_array([pa.array(column.to_pandas(types_mapper=mapper).astype("str"), pa.string())])
     if not pa.types.is_nested(column.type):
         with suppress(pa.ArrowException):
             return column.cast(pa.string())

@@ -35,6 +35,7 @@ def sliced(table: pa.Table) -> Iterator[Chunk]:
 def parquet_chunks(stream: IO[bytes]) -> Iterator[Chunk]:
     import pyarrow.parquet as pq
 
+    pa.array(pd.PeriodIndex([], freq="D"))  # registers pandas' own types, which would else be read as bare numbers
     file = pq.ParquetFile(stream, buffer_size=BLOCK_BYTES, pre_buffer=False, page_checksum_verification=True)
     names = distinct_names(file.schema_arrow.names)
     for rows in file.iter_batches(ROWS_AT_ONCE, use_threads=False):

@@ -31,6 +31,8 @@ def json_chunks(stream: IO[bytes], line_bytes: int) -> Iterator[Chunk]:
             if not line.removeprefix(BOM_UTF8).strip():
                 continue
             why = f"{error.msg} at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
+            if line.lstrip(BOM_UTF8 + b" ").startswith(b"["):
+                why = "found an array"
             record, faults[len(records)] = {}, BadInput(f"expected one JSON object a line: {why}", "json")
         records.append(record)
         if (size := size + len(line)) >= BLOCK_BYTES:
