@@ -37,7 +37,8 @@ def reject_line(row: Mapping[str, Any]) -> str:
 
 def mismatch_line(row: Mapping[str, Any]) -> str:
     if row["found"] is None and row["expected"] == row["puzzle"]:
-        return printable(f"{row['puzzle']}  mismatch  no puzzle of the collection has this {row['column']}")
+        key = "id; ids are relative to raw" if row["column"] == "puzzle" else row["column"]
+        return printable(f"{row['puzzle']}  mismatch  no puzzle of the collection has this {key}")
     expected, found = (row[side] or "nothing" for side in ("expected", "found"))
     return printable(f"{row['puzzle']}  mismatch  {row['column']}: expected {expected}, found {found}")
 
