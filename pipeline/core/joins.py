@@ -20,3 +20,8 @@ def rows_among(wanted: Any, ids: Any) -> NDArray[np.intp]:
         rows[ids.codes] = np.arange(len(ids))
         return rows.take(wanted.codes)
     return pd.Index(ids.astype("str")).get_indexer(pd.Index(wanted.astype("str")))
+
+
+def with_answers(puzzles: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+    """The two joined. `puzzles` is not stored, so it may be an earlier `answers`, whose answer columns give way."""
+    return puzzles[[name for name in puzzles if name == "puzzle" or name not in found]].merge(found, on="puzzle")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pipeline.core.joins import STATUS
+from pipeline.core.joins import STATUS, with_answers
 from pipeline.core.schema import SOLVED
 from pipeline.core.validation import require
 from pipeline.jigsaw import solver
@@ -113,5 +113,5 @@ def answers(
         "monsters": monsters["puzzle"].value_counts(sort=False).reindex(rows.index, fill_value=0).astype("Int64"),
         "roughness": roughness.set_index("puzzle")["roughness"].astype("Int64"),
     }
-    found = verdicts.join(pd.DataFrame(numbers, rows.index), on="puzzle")
-    return found if puzzles is None else puzzles.merge(found, on="puzzle")
+    found = verdicts[["puzzle", "status", "reason"]].join(pd.DataFrame(numbers, rows.index), on="puzzle")
+    return found if puzzles is None else with_answers(puzzles, found)

@@ -4,6 +4,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from pipeline.core.errors import UsageError
+from pipeline.core.joins import with_answers
 from pipeline.core.schema import SOLVED
 from pipeline.core.validation import require
 from pipeline.kakuro import rules
@@ -67,7 +68,7 @@ def answers(puzzles: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
     """Those of `puzzles` that have a verdict, with status and reason, and if solved with the answer."""
     require(puzzles, "puzzles", ["puzzle"])
     verdicts = _columns(verdicts, "status", "reason", "rows", "cols", "first", "level", "rating")
-    found = puzzles.merge(verdicts.rename(columns={"first": "solution"}), on="puzzle")
+    found = with_answers(puzzles, verdicts.rename(columns={"first": "solution"}))
     solved = found["status"] == SOLVED
     return found.assign(
         rows=found["rows"].astype("Int16").where(solved),
