@@ -103,12 +103,18 @@ def whole_piece(source: str, raw: bytes, archive: str = "") -> Piece:
 
 def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None) -> Iterator[Piece]:
     """Read a file in pieces of about one batch. `BadInput` puts the earlier pieces in doubt too."""
-    block = stream.read(kind.batch_bytes)
+
+    def next_block(wanted: int) -> tuple[bytes, bool]:
+        if length is not None and length - stream.tell() < wanted + wanted // 4:
+            wanted += wanted // 4  # a scrap at the end would pay the fixed costs of a whole batch
+        return (block := stream.read(wanted)), len(block) == wanted
+
+    block, more = next_block(kind.batch_bytes)
     if len(block) < kind.batch_bytes:
         yield whole_piece(source, block)
         return
     refuse_other_types(block)
-    line, position, offset, before, carried, more = 1, 1, 0, b"", b"", True
+    line, position, offset, before, carried = 1, 1, 0, b"", b""
     while True:
         window, carried = _whole_lines(carried, block) if more else (carried + block, b"")
         endless = len(carried) > kind.puzzle_bytes
@@ -139,11 +145,7 @@ def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None
             return
         carried = window[size:] + carried
         # Doubling keeps the work linear where one puzzle outgrows a batch.
-        wanted = max(kind.batch_bytes, min(len(carried), kind.puzzle_bytes + 1 - len(carried)))
-        if length is not None and length - stream.tell() < wanted + wanted // 4:
-            wanted += wanted // 4  # a scrap at the end would keep one core busy while the others wait
-        block = stream.read(wanted)
-        more = len(block) == wanted
+        block, more = next_block(max(kind.batch_bytes, min(len(carried), kind.puzzle_bytes + 1 - len(carried))))
 
 
 def _too_large(kind: Kind, source: str, line: int, position: int) -> Piece:
