@@ -67,5 +67,5 @@ def to_frame(table: pa.Table, *schemas: Table) -> pd.DataFrame:
             frame[field.name] = table[field.name].to_pandas(types_mapper={field.type: dtype}.get)
     for column in (column for schema in schemas for column in schema.columns):
         if column.categories and column.name in frame:
-            frame[column.name] = frame[column.name].astype(pd.CategoricalDtype(column.categories, ordered=True))
+            frame[column.name] = frame[column.name].astype(pd.CategoricalDtype(list(column.categories), ordered=True))
     return frame

@@ -1,5 +1,6 @@
 """One batch through the reader and the stages, a user's own among them."""
 
+import logging
 from collections.abc import Callable, Iterable, Iterator, Set
 from typing import Any
 
@@ -9,11 +10,13 @@ import pyarrow as pa
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.graph import evaluate, upstream
 from pipeline.core.kind import Kind
-from pipeline.core.schema import Table
+from pipeline.core.schema import PUZZLE, Table
 from pipeline.core.small_input import working_on
 from pipeline.core.tables import checked, inferred_columns, to_frame
 from pipeline.inputs.batch import Batch
 from pipeline.runner.stage_file import StageFile
+
+log = logging.getLogger("puzzlemill")
 
 
 def made_tables(
@@ -74,6 +77,16 @@ def common_schema(stage_file: StageFile, found: Iterable[tuple[Table, int, str]]
                 f"{first_puzzle} and ({theirs}) in that of {puzzle}; fix the columns and their types in the stage"
             )
     return first
+
+
+def schema_without_puzzles(kind: Kind, setup: dict[str, Any], stage_file: StageFile, name: str) -> Table:
+    """That of a user's table in a collection that has no puzzle. A stage need not cope with empty tables."""
+    try:
+        [(schema, _)] = made_tables(kind, Batch.of(kind, []), setup, {name}, stage_file)
+    except PuzzlemillError as error:
+        log.warning("%s is left empty, since there is no puzzle to make it from: %s", name, error)
+        return Table(name, stage_file.description(name), (PUZZLE,))
+    return schema
 
 
 def _with_schema(kind: Kind, stage_file: StageFile | None, name: str, frame: pd.DataFrame) -> tuple[Table, pa.Table]:

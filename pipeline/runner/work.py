@@ -26,7 +26,7 @@ from pipeline.runner.folders import Folder
 from pipeline.runner.manifest import Part, Row, dumped, loaded_part
 from pipeline.runner.sources import Source
 from pipeline.runner.stage_file import StageFile
-from pipeline.runner.tables import common_schema, made_tables, shared_tables
+from pipeline.runner.tables import common_schema, made_tables, schema_without_puzzles, shared_tables
 
 EXAMPLES = 5
 EXAMPLE_CHARACTERS = 200
@@ -118,15 +118,16 @@ def build_base(task: Task, parts: list[Part]) -> Part:
         found = [(p.schemas[name], p.rows.get(name, 0), f"{p.source}#{p.position}") for p in parts if name in p.schemas]
         if found and stage_file:
             base.schemas[name] = common_schema(stage_file, found)
+        elif stage_file and name not in shared:
+            base.schemas[name] = schema_without_puzzles(kind, task.setup, stage_file, name)
     schemas = {schema.name: schema for schema in kind.schemas} | base.schemas
-    lacking = [name for name in task.tables if not any(name in part.sizes for part in parts)]
-    unmade = {name for name in lacking if name in shared or name not in schemas}
-    for schema, table in made_tables(kind, Batch.of(kind, []), task.setup, unmade, stage_file) if unmade else ():
-        write_table(task, base, schema, table if schema.name in shared else schema.arrow.empty_table())
+    for name in task.tables:
+        if name not in shared and not any(name in part.sizes for part in parts):
+            write_table(task, base, schemas[name], schemas[name].arrow.empty_table())
+    for schema, table in made_tables(kind, Batch.of(kind, []), task.setup, shared & set(task.tables), stage_file):
+        write_table(task, base, schema, table)
         if schema not in kind.schemas:
             base.schemas[schema.name] = schema
-    for name in set(lacking) - unmade:
-        write_table(task, base, schemas[name], schemas[name].arrow.empty_table())
     return base
 
 

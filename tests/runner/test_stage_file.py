@@ -140,6 +140,13 @@ def test_a_batch_of_nothing_but_rejects_fails_no_stage(project, stages, small_ba
     assert project.table("first")["name"].tolist() == ["MENDELEEV"]
 
 
+def test_a_collection_of_nothing_but_rejects_fails_no_stage(project, stages):
+    project.write("a.txt", MENDELEEV[1:])
+    stages.write_text(LENGTHS + "def first(answers): return answers.iloc[[0]]\n")
+    assert project.run()["rejects"] == 1
+    assert (len(project.table("first")), list(project.table("lengths"))) == (0, ["puzzle", "letters"])
+
+
 def test_tables_chooses_among_them_and_only_needed_stages_run(project, stages):
     stages.write_text(LENGTHS + "def broken(circles): raise ValueError\n")
     project.configure(stages="mine.py", tables="[long_names]")
