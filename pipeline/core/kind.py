@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+FILE_OVERHEAD = 64
+"""The bytes that a file adds to a batch beside its text, so that even empty files fill one."""
+
 
 @dataclass(frozen=True)
 class Lazy:

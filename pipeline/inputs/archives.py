@@ -134,7 +134,7 @@ def rejoined(head: bytes, rest: IO[bytes]) -> IO[bytes]:
     return cast(IO[bytes], io.BufferedReader(_Rejoined(head, rest)))
 
 
-def stored(stream: IO[bytes]) -> IO[bytes]:
+def buffered(stream: IO[bytes]) -> IO[bytes]:
     """A file, ready for a library to read: in few requests, and with its own failures told from damage."""
     if isinstance(stream, io.BytesIO):
         return stream

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,14 @@ from pipeline.inputs.tables import Rows
 from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Piece, Text, lines_before
 
 EXCERPT_BYTES = 100  # on each side of a fault
+
+
+class Fault(NamedTuple):
+    """Why a puzzle is rejected, and where in its batch's text."""
+
+    offset: int
+    code: str
+    message: str
 
 
 @dataclass(frozen=True)
@@ -93,20 +101,19 @@ class Batch:
         lines, above = np.split(lines_before(self.data, np.append(offsets, self.bounds[text])), 2)
         return lines - above + self._of_texts("line")[text]
 
-    def rejects(
-        self, index: ArrayLike, offsets: ArrayLike, codes: Sequence[str], messages: Sequence[str]
-    ) -> pd.DataFrame:
-        """The table `rejects`: the puzzles `index`, each at fault at an offset, and the files that hold no puzzle."""
-        index, offsets = np.asarray(index, np.int64), np.asarray(offsets, np.int64)
+    def rejects(self, faults: Mapping[int, Fault]) -> pd.DataFrame:
+        """The table `rejects`: the puzzles with these indexes and faults, and the files that hold no puzzle."""
         rows = self._empty_texts()
-        if len(index):
-            kept = np.flatnonzero(~self._repeats_in_other_text(index))
-            index, offsets = index[kept], offsets[kept]
-            codes, messages = ([values[i] for i in kept.tolist()] for values in (codes, messages))
-            who = self.puzzles.take(index)
-            lines = self.lines(index, offsets)
-            faults = zip(who["source"], who["position"], lines.tolist(), codes, messages, offsets.tolist(), strict=True)
-            rows += [(*fault, *self._excerpt(offset)) for *fault, offset in faults]
+        if faults:
+            index = np.fromiter(faults, np.int64)
+            index = index[~self._repeats_in_other_text(index)]
+            kept, who = [faults[i] for i in index.tolist()], self.puzzles.take(index)
+            lines = self.lines(index, np.array([fault.offset for fault in kept], np.int64))
+            places = zip(who["source"], who["position"], lines.tolist(), strict=True)
+            rows += [
+                (*place, code, message, *self._excerpt(int(offset)))
+                for place, (offset, code, message) in zip(places, kept, strict=True)
+            ]
         rows.sort(key=lambda row: row[:2])
         return pd.DataFrame([(f"{row[0]}#{row[1]}", *row) for row in rows], columns=REJECTS.names, dtype=object)
 

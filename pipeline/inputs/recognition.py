@@ -10,7 +10,7 @@ from pipeline.core.paths import is_archive, source_name
 from pipeline.inputs import archives
 from pipeline.inputs.file_types import refuse_other_types
 from pipeline.inputs.files import Input
-from pipeline.inputs.stream import Table, as_bad_input, content_of, members_of, opened
+from pipeline.inputs.stream import TableContent, as_bad_input, content_of, members_of, opened
 from pipeline.inputs.text import RECOGNITION_BYTES, plain
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def _kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]
 
 def _of_file(kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bool, column: str | None) -> Kind:
     content = content_of(kinds, source, stream, seekable, column)
-    if isinstance(content, Table):
+    if isinstance(content, TableContent):
         return _of_table(kinds, content.chunks, column)
     head = content.read(RECOGNITION_BYTES)
     refuse_other_types(head)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeVar
 
 from pipeline.core.errors import BadInput
-from pipeline.core.kind import Kind
+from pipeline.core.kind import FILE_OVERHEAD, Kind
 from pipeline.core.paths import formats_of, is_archive, source_name
 from pipeline.inputs import archives
 from pipeline.inputs.text import Piece, pieces, refuse_oversize, whole_piece
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 R = TypeVar("R")
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-FILE_OVERHEAD = 64  # so that even empty files fill a batch
 CSV_HEAD_BYTES = 1 << 16
 PACKED_PARQUET_BYTES = 256 << 20
 
@@ -72,7 +71,7 @@ def opened(name: str, opener: Opener) -> Iterator[tuple[IO[bytes], int]]:
         size = stream.seek(0, os.SEEK_END)
         refuse_oversize(size)
         stream.seek(0)
-        yield (stream if formats_of(name) == (None, None) else archives.stored(stream)), size
+        yield (stream if formats_of(name) == (None, None) else archives.buffered(stream)), size
 
 
 def members_of(source: str, stream: IO[bytes], size: int) -> Iterator[archives.Member]:
@@ -111,28 +110,28 @@ def _streamed_member(kind: Kind, member: archives.Member, text_column: str | Non
 
 def _pieces(kind: Kind, source: str, stream: IO[bytes], size: int | None, text_column: str | None) -> Iterator[Piece]:
     content = content_of([kind], source, stream, size is not None, text_column)
-    if isinstance(content, Table):
+    if isinstance(content, TableContent):
         from pipeline.inputs.tables import table_pieces
 
         return table_pieces(kind, source, content.chunks, text_column)
     return pieces(kind, source, content, None if formats_of(source)[0] else size)
 
 
-class Table(NamedTuple):
+class TableContent(NamedTuple):
     chunks: Iterator["Chunk"]
 
 
-def _table(format_name: str, chunks: Iterator["Chunk"]) -> Table:
+def _table(format_name: str, chunks: Iterator["Chunk"]) -> TableContent:
     def checked() -> Iterator["Chunk"]:
         with archives.damaged(format_name):
             yield from chunks
 
-    return Table(checked())
+    return TableContent(checked())
 
 
 def content_of(
     kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bool, text_column: str | None
-) -> IO[bytes] | Table:
+) -> IO[bytes] | TableContent:
     """What a file or a member holds once it is decompressed: text, or a table."""
     compression, format_name = formats_of(source)
     if is_archive(source):

@@ -2,8 +2,8 @@
 
 import re
 from statistics import mode
-from typing import NamedTuple
 
+from pipeline.inputs.batch import Fault
 from pipeline.jigsaw.grammar import header, is_header_like, past_blank_lines
 from pipeline.jigsaw.kernels.parsing import DUPLICATE_ID, TOO_MANY_TILES
 from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
@@ -12,12 +12,6 @@ from pipeline.jigsaw.options import SEPARATOR_HINT
 LINE = re.compile(rb"[^ \t\n](?:[^\n]*[^ \t\n])?")
 STRAY = re.compile(rb"[^#.]")
 SHOWN_BYTES = 40
-
-
-class Fault(NamedTuple):
-    offset: int
-    code: str
-    message: str
 
 
 def describe(data: bytes, start: int, end: int, fault: int, at: int) -> Fault:

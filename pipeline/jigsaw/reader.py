@@ -94,7 +94,6 @@ def read(batch: Batch) -> dict[str, Any]:
     faults = np.column_stack([firsts, ends, parsed.fault, parsed.fault_at])[bad]
     found = [describe(batch.data, *fault) for fault in faults.tolist()]
     found += [no_tiles(batch.data, at) for at in _first_cells(batch, tileless).tolist()]
-    bad = np.append(bad, tileless)
-    rejects = batch.rejects(bad, [f.offset for f in found], [f.code for f in found], [f.message for f in found])
+    rejects = batch.rejects(dict(zip(np.append(bad, tileless).tolist(), found, strict=True)))
     named = identities(batch, good, fingerprints(canonical_forms(pack_parsed(parsed, size, counts))), firsts[good])
     return named | {"tiles": tiles, "rejects": rejects}

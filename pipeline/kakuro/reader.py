@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from pipeline.inputs.batch import Batch
+from pipeline.inputs.batch import Batch, Fault
 from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.text import Offsets, Text
 from pipeline.kakuro.fingerprint import fingerprints_of
@@ -16,7 +16,7 @@ from pipeline.kakuro.formats.line_types import TypedLines, typed_lines
 from pipeline.kakuro.formats.links import read_links, refuse_crowded, unfolded, unwrapped
 from pipeline.kakuro.formats.matrices import claim_matrices, read_matrices
 from pipeline.kakuro.formats.pzpr import claim_pzpr, read_pzpr
-from pipeline.kakuro.formats.reading import Fault, Reading, cut_short, quoted
+from pipeline.kakuro.formats.reading import Reading, cut_short, quoted
 from pipeline.kakuro.formats.rows import read_grids, read_lists
 from pipeline.kakuro.grids import grids_of
 
@@ -75,7 +75,7 @@ def read(batch: Batch) -> dict[str, pd.DataFrame]:
     cells = reading.cells(batch)
     good = np.flatnonzero(reading.rows)
     tables = identities(batch, good, fingerprints_of(grids_of(cells)), tops[good], reading.fields())
-    return tables | {"cells": cells, "rejects": reading.rejects(batch)}
+    return tables | {"cells": cells, "rejects": batch.rejects(reading.faults)}
 
 
 def _bodies(batch: Batch, data: bytes) -> tuple[TypedLines, Bodies, Offsets]:

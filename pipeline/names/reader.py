@@ -7,7 +7,7 @@ import pandas as pd
 
 from pipeline.core.checksums import fingerprints
 from pipeline.core.errors import BadInput
-from pipeline.inputs.batch import Batch
+from pipeline.inputs.batch import Batch, Fault
 from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.lines import BLANK
 from pipeline.inputs.text import Bytes, Offsets, Text
@@ -15,8 +15,6 @@ from pipeline.names.alphabet import SEPARATORS, SIDE
 from pipeline.names.layout import layout
 from pipeline.names.line_counts import ZERO, LineCounts
 from pipeline.names.positions import grid_table
-
-Fault = tuple[int, str, str]  # offset, code, message
 
 GAP = rb"[%s]{0,4}" % re.escape(SEPARATORS)
 REGULAR_ROW = re.compile(rb"(?P<before>%b)[0-9](?P<between>%b)(?:[0-9](?P=between)){24}[0-9]%b\n" % (GAP, GAP, GAP))
@@ -58,9 +56,7 @@ def read(batch: Batch) -> dict[str, pd.DataFrame]:
         good, bodies, digits, faults = _by_lines(batch)
     values = (digits - ZERO).view(np.int8).reshape(-1, SIDE**2)
     grids = grid_table(batch.ids(good), values)
-    offsets, codes, messages = zip(*faults.values(), strict=True) if faults else ((), (), ())
-    rejects = batch.rejects(list(faults), offsets, codes, messages)
-    return identities(batch, good, fingerprints(values), bodies) | {"grids": grids, "rejects": rejects}
+    return identities(batch, good, fingerprints(values), bodies) | {"grids": grids, "rejects": batch.rejects(faults)}
 
 
 def _regular(text: bytes, whole: bool) -> Bytes | None:
@@ -109,7 +105,7 @@ def _by_lines(batch: Batch) -> tuple[Offsets, Offsets, Bytes, dict[int, Fault]]:
         else:
             is_alone = block_sizes[i] == heights[i] < 1.5 * SIDE
             message = f"expected {SIDE} rows, found {heights[i]} from this line on" if is_alone else SHIFTED
-            faults[i] = begins[rows[tops[i]]], "row_count", message
+            faults[i] = Fault(begins[rows[tops[i]]], "row_count", message)
     unsound = np.flatnonzero(~counts.is_sound[rows])
     unsound = unsound[unsound >= places[0]]
     owners, first_of = np.unique(np.searchsorted(tops, unsound, "right") - 1, return_index=True)
@@ -124,10 +120,10 @@ def _by_lines(batch: Batch) -> tuple[Offsets, Offsets, Bytes, dict[int, Fault]]:
 def _row_fault(data: bytes, start: int, end: int) -> Fault:
     if stray := STRAY.search(data, start, end):
         character = data[stray.start() : stray.start() + 4].decode(errors="replace")[0]
-        return stray.start(), "stray_character", f"expected a digit, found {character!r}"
+        return Fault(stray.start(), "stray_character", f"expected a digit, found {character!r}")
     digits = len(data[start:end].translate(None, SEPARATORS))
     if digits != SIDE:
-        return end, "row_length", f"expected {SIDE} digits in the row, found {digits}"
+        return Fault(end, "row_length", f"expected {SIDE} digits in the row, found {digits}")
     pair = re.search(rb"[0-9]{2,}", data[start:end])
     assert pair
-    return start + pair.start(), "row_length", f"expected one digit a cell, found {pair[0].decode()}"
+    return Fault(start + pair.start(), "row_length", f"expected one digit a cell, found {pair[0].decode()}")

@@ -12,10 +12,10 @@ from itertools import accumulate, groupby, pairwise
 
 from xxhash import xxh3_64_intdigest
 
+from pipeline.core.kind import FILE_OVERHEAD
 from pipeline.core.paths import is_archive, is_compressed
 from pipeline.runner.sources import Source
 
-FILE_OVERHEAD = 64  # so that even empty files fill a batch
 GZIP_RATIO = 4
 
 

@@ -83,7 +83,7 @@ def solved(
                 raise UsageError(f"these puzzles are from collections with different {table}; take one at a time")
         results.append((record, _tables(record, groups, wanted or set(record.default_tables), stage_file)))
     if of_no_kind or not results:
-        rejects = Batch.of(kinds[0], of_no_kind).rejects([], [], [], [])
+        rejects = Batch.of(kinds[0], of_no_kind).rejects({})
         rejects = pa.Table.from_pandas(rejects, REJECTS.arrow).replace_schema_metadata()
         results.append((None, {"answers": answers_table().arrow.empty_table(), "rejects": rejects}))
     return results

@@ -51,7 +51,7 @@ def export(config: Config, collection: str, choice: Choice, out: str | PathLike[
     return read_output(config, collection, write)
 
 
-class _Lot(NamedTuple):
+class _PartRows(NamedTuple):
     """The chosen puzzles of one part."""
 
     answers: pa.Table
@@ -69,9 +69,9 @@ class _Export:
         bounds = np.cumsum([0, *(part.rows["answers"] for part in files.values())])
         ranks = np.argsort(rows, kind="stable")
         self.is_ordered = bool((np.diff(rows) > 0).all())
-        lots = np.split(ranks, np.searchsorted(rows[ranks], bounds[1:-1]))
+        by_part = np.split(ranks, np.searchsorted(rows[ranks], bounds[1:-1]))
         self.places = [
-            (file, rows[own] - first, own) for file, first, own in zip(files, bounds, lots, strict=False) if len(own)
+            (file, rows[own] - first, own) for file, first, own in zip(files, bounds, by_part, strict=False) if len(own)
         ]
 
         answers = [field for field in output.schema("answers").arrow if field.name not in LEFT_OUT]
@@ -81,10 +81,10 @@ class _Export:
 
     def tables(self) -> Iterator[tuple[pa.Table, Offsets]]:
         """Parts are read side by side. A few rows from each of many are turned into text together."""
-        waiting: list[_Lot] = []
-        for number, lot in enumerate(in_parallel(lambda place: self._read(*place), self.places), 1):
-            waiting.append(lot)
-            if number == len(self.places) or sum(len(lot.ranks) for lot in waiting) >= ROWS_AT_ONCE:
+        waiting: list[_PartRows] = []
+        for number, part in enumerate(in_parallel(lambda place: self._read(*place), self.places), 1):
+            waiting.append(part)
+            if number == len(self.places) or sum(len(part.ranks) for part in waiting) >= ROWS_AT_ONCE:
                 *tables, ranks = zip(*waiting, strict=True)
                 yield self._written(*map(pa.concat_tables, tables)), np.concatenate(ranks)
                 waiting = []
@@ -114,10 +114,10 @@ class _Export:
 
         return list(map(rows, names))
 
-    def _read(self, file: str, rows: Offsets, ranks: Offsets) -> _Lot:
+    def _read(self, file: str, rows: Offsets, ranks: Offsets) -> _PartRows:
         answers = self._answers(file, rows, ["puzzle", "title"] if self.as_text else None)
         own, metadata = self._rows(answers["puzzle"].to_pylist(), self.writer.table, "metadata")
-        return _Lot(answers, own, metadata, ranks)
+        return _PartRows(answers, own, metadata, ranks)
 
     def _written(self, answers: pa.Table, own: pa.Table, metadata: pa.Table) -> pa.Table:
         ids = answers["puzzle"].to_pylist()

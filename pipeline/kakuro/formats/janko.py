@@ -8,11 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from pipeline.inputs.batch import Fault
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import spelling
 from pipeline.kakuro.formats.layout import Bodies
 from pipeline.kakuro.formats.line_types import PAGE_HEAD, TypedLines, claim
-from pipeline.kakuro.formats.reading import Fault, Reading, cut_short, quoted
+from pipeline.kakuro.formats.reading import Reading, cut_short, quoted
 from pipeline.kakuro.formats.rows import check_sizes, read_rows
 
 SECTIONS = rb"problem|solution|moves|end"

@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.compiled.jit import kernel
+from pipeline.inputs.batch import Fault
 from pipeline.inputs.lines import Flags, Lines, matches
 from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats.layout import Bodies
 from pipeline.kakuro.formats.line_types import BLANK, LINK, TypedLines
-from pipeline.kakuro.formats.reading import Fault, Reading, cut_short, quoted
+from pipeline.kakuro.formats.reading import Reading, cut_short, quoted
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
 from pipeline.kakuro.formats.writers import LINK_SUMS, LINK_WHITES
 

@@ -1,7 +1,6 @@
 """What the reader of every layout gives: the cells of its good puzzles and the faults of its bad ones."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import kernel
-from pipeline.inputs.batch import Batch
+from pipeline.inputs.batch import Batch, Fault
 from pipeline.inputs.headings import FIELDS
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats.conventions import clear_filled
@@ -18,12 +17,6 @@ from pipeline.kakuro.formats.spelling import WHITE, Pairs
 
 # A link or a Kanpen file only states its size. This keeps a few bytes from claiming a huge grid.
 CELLS_PER_BYTE = 16
-
-
-class Fault(NamedTuple):
-    offset: int
-    code: str
-    message: str
 
 
 def quoted(text: bytes) -> str:
@@ -110,10 +103,6 @@ class Reading:
 
     def fields(self) -> list[pa.Table]:
         return [pa.table(list(map(list, zip(*self.facts, strict=True))), schema=FIELDS)] if self.facts else []
-
-    def rejects(self, batch: Batch) -> pd.DataFrame:
-        offsets, codes, messages = zip(*self.faults.values(), strict=True) if self.faults else ((), (), ())
-        return batch.rejects(list(self.faults), offsets, codes, messages)
 
 
 @kernel

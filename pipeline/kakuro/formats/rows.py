@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from pipeline.inputs.batch import Fault
 from pipeline.inputs.lines import Flags, Lines, matches
 from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats import spelling
@@ -11,7 +12,7 @@ from pipeline.kakuro.formats.conventions import dropped_zeros, is_cut_short
 from pipeline.kakuro.formats.fields import BACKSLASH, ONE
 from pipeline.kakuro.formats.layout import SIZED_GRID, Bodies, stated_sizes
 from pipeline.kakuro.formats.line_types import BLANK, COMMENT, RULE, TypedLines
-from pipeline.kakuro.formats.reading import Fault, Reading, cut_short, no_white, quoted, surpluses, too_large
+from pipeline.kakuro.formats.reading import Reading, cut_short, no_white, quoted, surpluses, too_large
 
 OPENING, LIST_ROW, CLOSING = r"[^\[]*\[\s*", r"(?:\[[^\[\]]*\][\s,]*)", r"\][\s,;.]*"
 WHOLE_LIST = f"^{OPENING}{LIST_ROW}+{CLOSING}$"

@@ -27,7 +27,7 @@ from pipeline.kakuro.solving.workspace import Work, load, workspace
 FIRST_TURN, TURN_GROWTH = 200_000, 5
 """In steps."""
 REFUTATION_TURNS = 2
-"""How many times as long as the search's its turn is."""
+"""Refutation gets this many steps for each step of search."""
 OUTCOME = np.dtype(
     [
         ("status", "i1"),

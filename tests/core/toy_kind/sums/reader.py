@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.core.checksums import fingerprints
+from pipeline.inputs.batch import Fault
 from pipeline.inputs.headings import identities
 
 SUM = re.compile(rb"\s*([0-9]{1,9}) \+ \? = ([0-9]{1,9})\s*")
@@ -19,5 +20,5 @@ def read(batch):
     numbers = [(int(sums[at][1]), int(sums[at][2])) for at in good]
     return identities(batch, good, fingerprints(b"%d %d" % pair for pair in numbers)) | {
         "terms": pd.DataFrame(numbers, columns=["term", "total"], dtype="int64").assign(puzzle=batch.ids(good)),
-        "rejects": batch.rejects(bad, batch.starts[bad], ["no_sum"] * len(bad), ["expected a sum"] * len(bad)),
+        "rejects": batch.rejects({at: Fault(batch.starts[at], "no_sum", "expected a sum") for at in bad}),
     }
