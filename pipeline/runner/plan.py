@@ -137,7 +137,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
     # Neither an element table nor the output is a puzzle, wherever it lies.
     not_puzzles = {_inside(raw, raw.path(getattr(collection.options, option))) for option in files}
     expected = _expected_file(config, collection, raw)
-    if expected:
+    if expected and expected.name not in collection.globs:  # a data set may hold its own answers
         not_puzzles.add(_inside(raw, raw.path(expected.name)))
     if collection.stages:
         not_puzzles.add(_inside(raw, os.path.realpath(collection.stages)))

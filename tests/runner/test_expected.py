@@ -148,3 +148,12 @@ def test_a_digit_string_may_be_grouped_or_written_as_a_float(project):
     right, wrong = ["1234.0", "1,234", "1.234", "1\u00a0234", "12\n34"], ["01234", "12340", "1234.5", "1.234E+3"]
     rows = "".join(f'1,"{solution}"\n' for solution in right + wrong)
     assert [row[2] for row in kakuro_mismatches(project, f"position,solution\n{rows}")] == wrong
+
+
+@pytest.mark.parametrize("name", ["set.parquet", "set.csv"])
+def test_a_data_set_that_files_names_in_full_may_be_its_own_expected_answers(project, name):
+    rows = pd.DataFrame({"id": ["07", "08"], "grid": [MENDELEEV, grid_with(A=1)], "name": ["MENDELEEV", "D"]})
+    project.write(name, rows.to_csv(index=False) if name.endswith("csv") else rows.to_parquet())
+    project.configure(files=name, expected=name)
+    project.run()
+    assert project.table("mismatches").values.tolist() == [[f"{name}#2", "name", "D", "A"]]
