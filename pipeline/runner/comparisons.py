@@ -8,6 +8,7 @@ from functools import cached_property
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xxhash
 
@@ -19,7 +20,7 @@ from pipeline.runner.manifest import Manifest, Part
 from pipeline.runner.output import DamagedOutput, Output
 from pipeline.runner.plan import Plan
 from pipeline.runner.stores.base import Store
-from pipeline.runner.work import Task, summarise, write_table
+from pipeline.runner.work import EXAMPLES, Task, summarise, write_table
 
 
 @dataclass
@@ -41,7 +42,9 @@ class Comparisons:
             totals = dict.fromkeys(CHANGES, 0) | {"added": count, "unsolved": count - statuses[SOLVED]}
         else:
             table, totals = self._differences(answers, before)
-        manifest.changes = totals | {"run": manifest.run, "started": datetime.now(UTC).isoformat()}
+        unsolved = table["puzzle"].filter(pc.not_equal(table["new_status"], SOLVED))[:EXAMPLES].to_pylist()
+        started = datetime.now(UTC).isoformat()
+        manifest.changes = totals | {"run": manifest.run, "started": started, "first_unsolved": unsolved}
         schema = changes_schema(answers)
         if before and before.changes and not len(table):  # the record stays until another run changes a puzzle
             for kept in self._old(before.comparisons.values(), "changes"):

@@ -64,7 +64,7 @@ def run_summary(record: RunRecord, manifests: dict[str, Manifest], processed: st
         if figures["changed"] and not quiet:
             details += _solved(figures, manifest, SHOWN - len(details))
         if details or not quiet:
-            lines += [_headline(figures), *(f"  {line}" for line in details)]
+            lines += [_headline(figures), *(f"  {line}" for line in (*details, *_news(figures, manifest)))]
     if not quiet and any(figures["changed"] for figures in record["collections"]):
         with suppress(ValueError, FileNotFoundError):
             processed = str(Path(processed).relative_to(Path.cwd()))
@@ -112,8 +112,15 @@ def _solved(figures: Mapping[str, Any], manifest: Manifest, room: int) -> Iterat
     yield from (_cut(answer_line(row)) for row in rows)
     if rows and figures[SOLVED] > len(rows):
         yield f"... and {figures[SOLVED] - len(rows):,} more solved"
+
+
+def _news(figures: Mapping[str, Any], manifest: Manifest) -> Iterator[str]:
+    """What this run changed. Its problems are named, since older ones may fill the lines above."""
     if manifest.replaces and (changed := change_tally({each: figures[f"puzzles_{each}"] for each in CHANGES})):
         yield f"{changed}; for these, run: puzzlemill diff {figures['collection']}"
+        if first := manifest.changes["first_unsolved"]:
+            more = manifest.changes["unsolved"] - len(first)
+            yield printable(f"not solved among them: {', '.join(first)}{f' and {more:,} more' if more else ''}")
 
 
 def _cut(line: str) -> str:

@@ -66,3 +66,13 @@ def test_quiet_is_silent_while_all_is_well_and_tells_news_once(project, mill):
     assert said() == ""
     project.write("d.txt", "")
     assert all("d.txt:1: rejected" in text for text in (said(), said()))
+
+
+def test_a_new_problem_does_not_hide_behind_old_ones(project, mill):
+    project.write("a.txt", "\n".join([grid_with(A=2)] * 6))
+    project.run()
+    project.write("b.txt", "\n".join([MENDELEEV, grid_with(A=3)]))
+    assert mill("run", "--quiet").stdout.splitlines()[-2:] == [
+        "  2 added; for these, run: puzzlemill diff names",
+        "  not solved among them: b.txt#2",
+    ]
