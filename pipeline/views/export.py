@@ -92,8 +92,10 @@ class _Export:
     def _keys(self) -> list[str]:
         keys: dict[str, None] = {}
         for file, rows, _ in self.places:
-            [metadata] = self._rows(self._answers(file, rows, ["puzzle"])["puzzle"].to_pylist(), "metadata")
-            keys |= dict.fromkeys(pc.unique(metadata["key"]).to_pylist())
+            answers = self._answers(file, rows)
+            [metadata] = self._rows(answers["puzzle"].to_pylist(), "metadata")
+            found = pc.unique(metadata["key"]).to_pylist()
+            keys |= dict.fromkeys(key for key in found if not _repeats_answers(key, metadata, answers))
         if len(keys) > MOST_KEYS:
             raise UsageError(f"these puzzles have {len(keys):,} different keys, each a column; export them as text")
         return list(keys)
@@ -137,6 +139,15 @@ class _Export:
                 pc.index_in(answers["puzzle"], values["puzzle"].cast(pa.string()).combine_chunks())
             )
         return pa.table({name: columns[name] for name in self.schema.names}, self.schema)
+
+
+def _repeats_answers(key: str, metadata: pa.Table, answers: pa.Table) -> bool:
+    """A data set that was exported before has its answers as metadata too, which need no second column."""
+    if key not in answers.column_names or key in LEFT_OUT:
+        return False
+    facts = metadata.filter(pc.equal(metadata["key"], key)).cast(METADATA.arrow)
+    own = answers[key].take(pc.index_in(facts["puzzle"], answers["puzzle"].cast(pa.string()).combine_chunks()))
+    return bool(own.cast(pa.string()).equals(facts["value"]))
 
 
 def _in_order(export: _Export) -> tuple[pa.Schema, Iterator[pa.Table]]:

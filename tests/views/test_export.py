@@ -86,3 +86,15 @@ def test_wrong_calls_write_nothing(project, mill, tmp_path):
     assert "--force" in mill("export", "names", "--out", "config.yaml").stderr
     assert not list(tmp_path.glob("a.*"))
     assert mill("export", "names").stdout == texts("names")[0] + "\n"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_export_that_is_exported_again_has_its_answers_once(project, kind):
+    project.write("t.parquet", tabled("t.parquet", [{"grid": text, "year": 1} for text in texts(kind, 4)]))
+    columns = []
+    for source in "t.parquet", "u.parquet":
+        project.configure(kind=kind, files=source)
+        project.run(force=True)
+        pipeline.export("names", project.raw / "u.parquet", force=True)
+        columns.append(set(pd.read_parquet(project.raw / "u.parquet")))
+    assert columns[0] ^ columns[1] == {"metadata_puzzle"}
