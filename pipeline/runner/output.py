@@ -75,11 +75,12 @@ class Output:
         source, _, position = puzzle.rpartition("#")
         if (file := self.file_of(source)) is None or not (position.isascii() and position.isdigit()):
             return None
-        parts = self._jobs[source_name(file)][1].parts
+        parts, number = self._jobs[source_name(file)][1].parts, int(position[:19])
         if source != source_name(file) or parts[0].members:
-            parts = self._parts_by_member.get(source, [])
-            source = parts[-1].source if parts else ""  # a member that has several parts is first in each
-        index = bisect_right(parts, (source, int(position[:19])), key=lambda part: (part.source, part.position))
+            parts = self._parts_by_member.get(source, [])  # a member that has several parts is first in each
+            index = bisect_right(parts, number, key=lambda part: part.position)
+        else:  # in the order of the files' own names, which escapes would change
+            index = bisect_right(parts, (file, number), key=lambda part: (self._jobs[part.source][0], part.position))
         return parts[max(index - 1, 0)] if parts else None
 
     def has_source(self, source: str) -> bool:

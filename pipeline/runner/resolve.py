@@ -146,6 +146,8 @@ class Resolver:
         if (source := output.unchanged_source(raw, file)) is None:
             cure = f"run: puzzlemill run {output.collection}"
             raise PuzzlemillError(f"{file} has changed or gone since its puzzles got their ids; {cure}")
+        if source.irregular:  # opening a pipe would wait for ever
+            raise BadInput(f"expected a file, found {source.irregular}", "not_a_file")
         return raw.opened(source)
 
 

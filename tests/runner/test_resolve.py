@@ -1,10 +1,12 @@
 import json
+import os
 
 import pytest
 
 import pipeline
 from tests.inputs.conftest import own_folder  # noqa: F401
 from tests.inputs.samples import KINDS, URL, archived, expected, faults, tabled, texts, verdicts, written
+from tests.projects import MENDELEEV
 
 
 def ids(*puzzles, **flags):
@@ -124,3 +126,14 @@ def test_every_kakuro_command_takes_every_name(project, mill):
     assert mill("kakuro", "book", *names, **piped).returncode == 0
     assert solved[1] in mill("explain", "a-2").stdout
     assert mill("kakuro", "play", URL).returncode == 0
+
+
+def test_the_ids_of_a_name_that_is_not_utf_8_and_of_a_pipe_are_found(project):
+    project.write("a.txt", MENDELEEV)
+    project.write("b.jsonl", json.dumps({"text": MENDELEEV}))  # a table has a part of its own
+    project.write(os.fsdecode(b"\xe9.txt"), MENDELEEV)
+    os.mkfifo(project.raw / "pipe")
+    project.run()
+    for puzzle in project.table("answers")["puzzle"]:
+        assert pipeline.explain(puzzle, project.config).puzzle == puzzle
+    assert pipeline.solve("pipe#1", config=project.config)["rejects"]["code"].tolist() == ["not_a_file"]
