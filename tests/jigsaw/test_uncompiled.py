@@ -10,7 +10,7 @@ from random import Random
 import pandas as pd
 
 from tests.jigsaw.samples import cut, sheet, shuffled, solved, written
-from tests.jigsaw.test_reading import GOOD, mangled
+from tests.jigsaw.test_reader import GOOD, mangled
 
 PATTERN = ["#.#.....##", "##.#...#.#", "#"]
 SOLVE = """
