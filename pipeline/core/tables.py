@@ -5,18 +5,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from pipeline.core.schema import Column, Table
 
 
 def checked(frame: pd.DataFrame, schema: Table) -> pa.Table:
-    """`frame` in the types of `schema`. A missing column, a lossy cast or a forbidden null raises."""
-    arrays = [_array(frame[column.name], column) for column in schema.columns]
+    """`frame` in the types of `schema`, puzzle by puzzle. A missing column, a lossy cast or a forbidden null raises."""
+    order = _order_of_puzzles(frame) if schema.per_puzzle else None
+    arrays = [_array(frame[column.name], column, order) for column in schema.columns]
     fields = [pa.field(c.name, array.type, c.nullable) for c, array in zip(schema.columns, arrays, strict=True)]
     return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
 
 
-def _array(values: "pd.Series[Any]", column: Column) -> pa.Array:
+def _order_of_puzzles(frame: pd.DataFrame) -> NDArray[np.intp] | None:
+    """How to sort the rows by their puzzles' places in the batch, which are the codes. None if they are sorted."""
+    ids = frame["puzzle"].array
+    if not isinstance(ids, pd.Categorical) or (ids.codes[:-1] <= ids.codes[1:]).all():
+        return None
+    return ids.codes.argsort(kind="stable")
+
+
+def _array(values: "pd.Series[Any]", column: Column, order: NDArray[np.intp] | None) -> pa.Array:
     wanted = column.arrow_type
     held = values.array
     if isinstance(held, pd.Categorical) and wanted == pa.string():
@@ -29,7 +40,7 @@ def _array(values: "pd.Series[Any]", column: Column) -> pa.Array:
         array = array.cast(wanted)
     if array.null_count and not column.nullable:
         raise ValueError(f"column {column.name} may not hold nulls")
-    return array
+    return array if order is None else pc.take(array, order, boundscheck=False)
 
 
 def inferred_columns(frame: pd.DataFrame) -> tuple[Column, ...]:

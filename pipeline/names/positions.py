@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from pipeline.names.alphabet import SIDE, SYMBOL_AT
 
 LETTERS = list(ascii_uppercase)
-# melt repeats these labels for every cell, which is cheap only for categories.
-GRID_COLUMNS = pd.CategoricalIndex(["puzzle", "r", *LETTERS])
+# melt repeats these labels for every cell, which is cheap only for categories. A letter's code is its row.
+GRID_COLUMNS = pd.CategoricalIndex(["puzzle", "c", *LETTERS], categories=[*LETTERS, "puzzle", "c"], ordered=True)
 POSITIONS = pd.DataFrame(
     {
         "symbol": pd.Categorical(SYMBOL_AT),
@@ -21,17 +21,16 @@ POSITIONS = pd.DataFrame(
 
 
 def grid_table(puzzles: pd.Categorical, digits: NDArray[np.int8]) -> pd.DataFrame:
-    """The table `grids` (puzzle, r, A to Z), from 676 digits for each puzzle."""
-    keys = {"puzzle": puzzles.repeat(SIDE), "r": np.tile(np.arange(SIDE, dtype=np.int8), len(puzzles))}
-    lines = pd.DataFrame(np.asfortranarray(digits.reshape(-1, SIDE)), copy=False)  # melt copies column by column
-    return pd.concat([pd.DataFrame(keys, copy=False), lines], axis="columns").set_axis(GRID_COLUMNS, axis="columns")
+    """The table `grids`, from 676 digits for each puzzle.
+
+    melt goes through a table column by column. With a grid's rows as the columns, its cells come out in reading order.
+    """
+    by_row = digits.reshape(-1, SIDE, SIDE).swapaxes(0, 1).reshape(SIDE, -1)
+    keys = {"puzzle": puzzles.repeat(SIDE), "c": np.tile(np.arange(SIDE, dtype=np.int8), len(puzzles))}
+    halves = pd.DataFrame(keys, copy=False), pd.DataFrame(by_row.T, copy=False)
+    return pd.concat(halves, axis="columns").set_axis(GRID_COLUMNS, axis="columns")
 
 
 def cell(table: pd.DataFrame) -> "pd.Series[int]":
     """(r, c) as one number, since a join on one key is faster than on two."""
     return table["r"].astype("int16") * SIDE + table["c"]
-
-
-def letter_number(letters: "pd.Series[str]") -> "pd.Series[int]":
-    """0 for A, 1 for B and so on."""
-    return letters.astype("category").cat.set_categories(LETTERS).cat.codes

@@ -47,7 +47,7 @@ def split(text: Text) -> Offsets:
 
 
 def read(batch: Batch) -> dict[str, pd.DataFrame]:
-    """The kind's own table is `grids`, with a row for each line of each puzzle."""
+    """The kind's own table is `grids`, with a row for each column of each puzzle."""
     digits = _regular(batch.data, whole=True)
     faults: dict[int, Fault] = {}
     if digits is not None and len(digits) == len(batch):

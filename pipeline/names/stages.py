@@ -6,7 +6,7 @@ from pipeline.core.joins import STATUS
 from pipeline.core.schema import AMBIGUOUS, SOLVED, UNSOLVABLE
 from pipeline.core.validation import require
 from pipeline.names.alphabet import ONE_OR_TWO_LETTERS
-from pipeline.names.positions import LETTERS, POSITIONS, cell, letter_number
+from pipeline.names.positions import GRID_COLUMNS, POSITIONS, cell
 from pipeline.names.reasons import reasons
 
 
@@ -19,11 +19,11 @@ def symbols(elements: "pd.Series[str]") -> pd.DataFrame:
 
 
 def circles(grids: pd.DataFrame) -> pd.DataFrame:
-    """(puzzle, r, c, digit) for each digit but 0, from a row of `grids` (puzzle, r, A to Z) for each line of text."""
-    require(grids, "grids", ["puzzle", "r", *LETTERS])
-    cells = grids.melt(id_vars=["puzzle", "r"], value_vars=LETTERS, var_name="c", value_name="digit")
-    filled = cells[cells["digit"] != 0]
-    return filled.assign(c=letter_number(filled["c"])).sort_values(["puzzle", "r"], ignore_index=True)
+    """(puzzle, r, c, digit) for each digit but 0. `grids` has (puzzle, c), and that column's digits under A to Z."""
+    require(grids, "grids", list(GRID_COLUMNS))
+    cells = grids.reindex(columns=GRID_COLUMNS).melt(id_vars=["puzzle", "c"], var_name="r", value_name="digit")
+    filled = cells[cells["digit"] != 0].reset_index(drop=True)
+    return filled.assign(r=filled["r"].cat.codes)[["puzzle", "r", "c", "digit"]]  # A is 0
 
 
 def valid(circles: pd.DataFrame, symbols: pd.DataFrame) -> pd.DataFrame:
@@ -31,14 +31,15 @@ def valid(circles: pd.DataFrame, symbols: pd.DataFrame) -> pd.DataFrame:
     require(circles, "circles", ["puzzle", "r", "c", "digit"], r=(0, 25), c=(0, 25), digit=(1, 9))
     require(symbols, "symbols", ["r", "c"], r=(0, 25), c=(0, 25))
     kept = circles[~cell(circles).isin(cell(symbols))]
-    return kept[["puzzle", "r", "c", "digit"]].merge(POSITIONS, on=["r", "c"])
+    return kept[["puzzle", "r", "c", "digit"]].assign(symbol=cell(kept).map(POSITIONS["symbol"])).reset_index(drop=True)
 
 
 def answers(puzzles: pd.DataFrame, valid: pd.DataFrame) -> pd.DataFrame:
     """`puzzles` with status, reason and name: the symbols of the valid circles, concatenated in order of digit."""
     require(puzzles, "puzzles", ["puzzle"])
     require(valid, "valid", ["puzzle", "r", "c", "digit", "symbol"], digit=(1, 9))
-    by_puzzle = valid.sort_values("digit").astype({"symbol": object}).groupby("puzzle", observed=False)
+    ordered = valid[["puzzle", "digit", "symbol"]].sort_values(["puzzle", "digit"])
+    by_puzzle = ordered.astype({"symbol": object}).groupby("puzzle", observed=False)
     found = by_puzzle["digit"].agg(["size", "nunique", "max"]).assign(name=by_puzzle["symbol"].sum())
     found = found.reindex(puzzles["puzzle"]).set_axis(puzzles.index)
 

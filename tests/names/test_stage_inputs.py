@@ -28,12 +28,12 @@ def test_a_stage_goes_by_labels_and_values(tmp_path_factory, random, kept):
     tables = pipeline.solve(path)
     ids = tables["answers"]["puzzle"]
     lines = [
-        (puzzle, r, *map(int, line))
+        (puzzle, c, *map(int, line))
         for puzzle, text in zip(ids, texts, strict=True)
-        for r, line in enumerate(text.split())
+        for c, line in enumerate(zip(*text.split(), strict=True))
     ]
-    tables["grids"] = pd.DataFrame(lines, columns=["puzzle", "r", *LETTERS], dtype=object).astype(
-        dict.fromkeys(["r", *LETTERS], "int8")
+    tables["grids"] = pd.DataFrame(lines, columns=["puzzle", "c", *LETTERS], dtype=object).astype(
+        dict.fromkeys(["c", *LETTERS], "int8")
     )
     tables["puzzles"] = tables["answers"].drop(columns=["status", "reason", "name"])
 
@@ -67,3 +67,16 @@ def test_an_edit_to_a_symbol_shows_in_the_name(project):
 def test_a_table_that_cannot_be_taken_is_a_clear_error(edit, message):
     with pytest.raises(pipeline.UsageError, match=message):
         stages.valid(edit(pd.DataFrame([("a", 1, 2, 3)], columns=COLUMNS)), stages.symbols(pd.Series(["H"])))
+
+
+def test_stored_circles_are_in_the_order_of_the_puzzles_and_then_in_reading_order(project):
+    project.write("a.txt", "\n".join(grids(11)))
+    project.run()
+    expected = [
+        [f"a.txt#{position}", r, c, int(digit)]
+        for position, grid in enumerate(grids(11), 1)
+        for r, line in enumerate(grid.split())
+        for c, digit in enumerate(line)
+        if digit != "0"
+    ]
+    assert project.table("circles").values.tolist() == expected
