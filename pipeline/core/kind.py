@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+STRETCH = 1.25
+"""A batch may be so many times `batch_bytes`, if that saves a small one."""
 FILE_OVERHEAD = 64
 """The bytes that a file adds to a batch beside its text, so that even empty files fill one."""
 

@@ -18,7 +18,7 @@ from pipeline.core.kind import Kind
 from pipeline.core.schema import REJECTS
 from pipeline.core.small_input import working_on
 from pipeline.inputs.columns import with_columns
-from pipeline.inputs.joining import joined
+from pipeline.inputs.stream import text_of
 from pipeline.inputs.tables import Rows
 from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Piece, Text, lines_before
 
@@ -47,9 +47,9 @@ class Batch:
 
     @classmethod
     def of(cls, kind: Kind, pieces: Sequence[Piece]) -> Batch:
-        data = joined([piece.data for piece in pieces])
+        data, lengths = text_of(pieces)
         rows = pieces[0].rows if pieces else None
-        bounds = np.cumsum([0, *(len(piece.data) for piece in pieces)]) if rows is None else rows.bounds
+        bounds = np.cumsum([0, *lengths]) if rows is None else rows.bounds
         with working_on(data):
             starts = _starts(kind, data, bounds, pieces)
         if rows is not None and (counts := np.diff(np.searchsorted(starts, bounds))).max() > 1:
@@ -125,6 +125,9 @@ class Batch:
     def _text_of(self) -> Offsets:
         return np.searchsorted(self.bounds, self.starts, "right") - 1
 
+    def _text(self, i: int) -> bytes:
+        return self.data[self.bounds[i] : self.bounds[i + 1]]
+
     def _of_texts(self, field: str) -> Offsets:
         """The first line or position of each text."""
         return self._rows.numbers if self._rows else np.array([getattr(p, field) for p in self.pieces], np.int64)
@@ -134,14 +137,14 @@ class Batch:
         texts = self._text_of[bad]
         counts = np.bincount(self._text_of)
         all_bad = np.flatnonzero((counts > 1) & (np.bincount(texts, minlength=len(counts)) == counts)).tolist()
-        whole = [(i, self.pieces[i].data) for i in all_bad if self.pieces[i].starts is None]
+        whole = [(i, self._text(i)) for i in all_bad if self.pieces[i].starts is None]
         other = [i for i, data in whole if not self.kind.recognise(data[:RECOGNITION_BYTES])]
         return np.isin(texts, other) & (bad > np.searchsorted(self._text_of, texts))
 
     def _empty_texts(self) -> list[tuple[object, ...]]:
         rows: list[tuple[object, ...]] = []
         for i in np.flatnonzero(np.bincount(self._text_of, minlength=len(self.bounds) - 1) == 0).tolist():
-            has_text = bool(self.data[self.bounds[i] : self.bounds[i + 1]].strip())
+            has_text = bool(self._text(i).strip())
             if self._rows:
                 piece, fault, empty = self.pieces[0], self._rows.faults.get(i), "cell"
                 position = line = int(self._rows.numbers[i])

@@ -8,9 +8,10 @@ from functools import partial
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeVar
 
 from pipeline.core.errors import BadInput
-from pipeline.core.kind import FILE_OVERHEAD, Kind
+from pipeline.core.kind import FILE_OVERHEAD, STRETCH, Kind
 from pipeline.core.paths import formats_of, is_archive, source_name
 from pipeline.inputs import archives
+from pipeline.inputs.joining import text_buffer
 from pipeline.inputs.text import Piece, pieces, refuse_oversize, whole_piece
 
 if TYPE_CHECKING:
@@ -161,19 +162,43 @@ def _held(stream: IO[bytes]) -> IO[bytes]:
     return io.BytesIO(data)
 
 
+class Pack(list[Piece]):
+    """Pieces that have given up their data to one text. Each is copied while it is in the cache, and then freed."""
+
+    def __init__(self, room: int) -> None:
+        self.lengths: list[int] = []
+        self._stream = text_buffer(room)
+
+    def add(self, piece: Piece) -> None:
+        self.lengths.append(self._stream.write(piece.data))
+        self.append(Piece._make((piece.source, b"", *piece[2:])))
+
+    def text(self) -> bytes:
+        self._stream.truncate()
+        return self._stream.getvalue()
+
+
+def text_of(pieces: Sequence[Piece]) -> tuple[bytes, list[int]]:
+    """Their data end to end, and the length of each."""
+    if isinstance(pieces, Pack):
+        return pieces.text(), pieces.lengths
+    return b"".join([piece.data for piece in pieces]), [len(piece.data) for piece in pieces]
+
+
 def packed(kind: Kind, stream: Iterable[Piece]) -> Iterator[list[Piece]]:
     """Small files together, up to a batch; each piece of a large file or a table alone. Archives do not mix."""
-    pack: list[Piece] = []
-    size, most = 0, kind.batch_bytes * 1.25
+    pack: Pack | None = None
+    size, most = 0, int(kind.batch_bytes * STRETCH)
     for piece in stream:
         alone = piece.fills_batch
         if pack and (alone or size + len(piece.data) > most or piece.archive != pack[0].archive):
             yield pack
-            pack, size = [], 0
+            pack, size = None, 0
         if alone:
             yield [piece]
         else:
-            pack.append(piece)
+            pack = pack or Pack(most)
+            pack.add(piece)
             size += len(piece.data) + FILE_OVERHEAD * bool(piece.archive)
     if pack:
         yield pack

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from pipeline.core.joins import STATUS
 from pipeline.core.schema import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.jigsaw.options import SEPARATOR_HINT
 
@@ -20,7 +21,7 @@ OUTCOMES = {
     "unfinished": (UNDECIDED, "no assembly was found in {budget:,} steps; raise the budget"),
     "unproven": (UNDECIDED, "an assembly of {shape} was not proven unique in {budget:,} steps; raise the budget"),
 }
-STATUS_OF = {outcome: status for outcome, (status, _) in OUTCOMES.items()}
+STATUS_OF = pd.Series({outcome: status for outcome, (status, _) in OUTCOMES.items()}, dtype=STATUS)
 CLUES = {
     "corner_only": ": {tiles} can lie only at a corner",
     "crowded": ": edges of {tiles} fit in more than one way, and none works out",

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pipeline.core.joins import STATUS, with_answers
+from pipeline.core.joins import with_answers
 from pipeline.core.schema import SOLVED
 from pipeline.core.validation import require
 from pipeline.jigsaw import solver
@@ -11,6 +11,7 @@ from pipeline.jigsaw.reasons import STATUS_OF, reasons
 from pipeline.jigsaw.schemas import EDGES, MIRROR, SWAP, UPSIDE_DOWN
 
 PLACEMENT = ["puzzle", "tile", "r", "c", "orientation"]
+SEARCH = ["puzzle", "outcome", "tiles", "rows", "other_rows"]
 SUSPECT = ["puzzle", "tile", "fault"]
 
 
@@ -55,10 +56,10 @@ def suspects(assemblies: pd.DataFrame) -> pd.DataFrame:
 
 def verdicts(assemblies: pd.DataFrame, suspects: pd.DataFrame, budget: int = BUDGET) -> pd.DataFrame:
     """(puzzle, status, reason) for each puzzle."""
-    require(assemblies, "assemblies", ["puzzle", "outcome", "tiles", "rows", "other_rows"])
+    require(assemblies, "assemblies", SEARCH)
     require(suspects, "suspects", SUSPECT)
-    found = assemblies.drop_duplicates("puzzle", ignore_index=True)
-    status = found["outcome"].map(STATUS_OF).astype(STATUS)
+    found = assemblies[SEARCH].drop_duplicates("puzzle", ignore_index=True)
+    status = STATUS_OF.reindex(found["outcome"]).set_axis(found.index)
     reason = reasons(found[status != SOLVED], suspects, budget)
     return pd.DataFrame({"puzzle": found["puzzle"], "status": status, "reason": reason})
 

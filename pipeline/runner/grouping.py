@@ -12,7 +12,7 @@ from itertools import accumulate, groupby, pairwise
 
 from xxhash import xxh3_64_intdigest
 
-from pipeline.core.kind import FILE_OVERHEAD
+from pipeline.core.kind import FILE_OVERHEAD, STRETCH
 from pipeline.core.paths import is_archive, is_compressed
 from pipeline.runner.sources import Source
 
@@ -41,6 +41,6 @@ def _small_groups(sources: list[Source], batch_bytes: int) -> Iterator[list[Sour
     cuts.sort()
     for cut in sorted(cuts[1:-1], key=ranks.__getitem__):
         at = bisect_left(cuts, cut)
-        if before[cuts[at + 1]] - before[cuts[at - 1]] <= batch_bytes:
+        if before[cuts[at + 1]] - before[cuts[at - 1]] <= batch_bytes * STRETCH:
             del cuts[at]
     return (sources[start:stop] for start, stop in pairwise(cuts))

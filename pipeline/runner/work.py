@@ -20,7 +20,7 @@ from pipeline.core.paths import source_name
 from pipeline.core.registry import KINDS
 from pipeline.core.schema import Table
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces
+from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces, text_of
 from pipeline.inputs.text import Piece, refuse_oversize
 from pipeline.runner.folders import Folder
 from pipeline.runner.manifest import Part, Row, dumped, loaded_part
@@ -138,10 +138,11 @@ def write_table(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
 
 
 def _key(task: Task, pack: list[Piece]) -> str:
-    outline = "\0".join([f"{p.source}\0{p.line} {p.position} {len(p.data)} {p.fault}" for p in pack])
-    checksum = xxhash.xxh3_128(f"{task.recipe}{outline}".encode())
+    text, lengths = text_of(pack)
+    places = [f"{p.source}\0{p.line} {p.position} {n} {p.fault}" for p, n in zip(pack, lengths, strict=True)]
+    checksum = xxhash.xxh3_128("\0".join([str(task.recipe), *places]).encode())
+    checksum.update(text)
     for piece in pack:
-        checksum.update(piece.data)
         for cells in piece.rows.content() if piece.rows else ():
             checksum.update(cells)
     return checksum.hexdigest()

@@ -1,7 +1,8 @@
 from itertools import pairwise
 from random import Random
 
-from pipeline.runner.grouping import FILE_OVERHEAD, groups
+from pipeline.core.kind import FILE_OVERHEAD, STRETCH
+from pipeline.runner.grouping import groups
 from pipeline.runner.sources import Source
 
 BATCH = 100_000
@@ -12,7 +13,7 @@ def test_groups_fit_a_batch_and_no_two_neighbours_would():
     found = list(groups(SOURCES, BATCH))
     weights = [sum(FILE_OVERHEAD + source.size for source in group) for group in found]
     assert [source for group in found for source in group] == SOURCES
-    assert max(weights) <= BATCH < min(map(sum, pairwise(weights)))
+    assert max(weights) <= BATCH * STRETCH < min(map(sum, pairwise(weights)))
 
 
 def test_a_deleted_source_changes_only_a_few_groups():

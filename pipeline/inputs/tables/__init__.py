@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.core.errors import BadInput
-from pipeline.core.kind import Kind
+from pipeline.core.kind import STRETCH, Kind
 from pipeline.inputs.tables.cells import TEXT, TEXT_TYPES, Chunk, as_text, first_cells, is_puzzle, joined_cells
 from pipeline.inputs.text import RETURN, Offsets, Piece, refuse_oversize
 
@@ -108,7 +108,7 @@ def _gathered(chunks: Iterable[Chunk], batch_bytes: int) -> Iterator[Chunk]:
     faults: dict[int, BadInput] = {}
     rows = size = 0
     for chunk in chunks:
-        if tables and size + chunk.table.nbytes > batch_bytes * 1.25:
+        if tables and size + chunk.table.nbytes > batch_bytes * STRETCH:
             yield Chunk(pa.concat_tables(tables, promote_options="default"), faults)
             tables, faults, rows, size = [], {}, 0, 0
         tables.append(chunk.table)
