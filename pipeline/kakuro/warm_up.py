@@ -8,20 +8,13 @@ from pipeline.inputs.text import Piece
 from pipeline.kakuro import stages
 from pipeline.kakuro.formats.grid import grids
 from pipeline.kakuro.generator import make, prepare
+from pipeline.kakuro.grids import grids_of
 from pipeline.kakuro.hints import next_hint
-from pipeline.kakuro.options import GeneratorOptions
+from pipeline.kakuro.options import DEFAULT_BUDGET, GeneratorOptions
 from pipeline.kakuro.record import KIND
+from pipeline.kakuro.solving.solver import solve_grids
 
 TWO_SOLUTIONS = "# 5\\ 5\\\n\\5 . .\n\\5 . .\n"
-# The row with no clue would have to add up to 14, which search is slow to rule out.
-TOO_LONG_TO_SEARCH = r"""
-#   24\ 32\ 17\ 18\ 25\
-\24 .   .   .   .   .
-\28 .   .   .   .   .
-#   .   .   .   .   .
-\20 .   .   .   .   .
-\30 .   .   .   .   .
-"""
 SPELLINGS = f"3 3\n{TWO_SOLUTIONS}", "- - -\n- 9 8 # a remark\n- 7 9\n", "https://puzz.link/p?kakuro/2/2/n5555\n"
 
 
@@ -36,7 +29,8 @@ def hinting() -> None:
 
 
 def solving() -> None:
-    cells = _cells(TWO_SOLUTIONS, TOO_LONG_TO_SEARCH)
+    cells = _cells(TWO_SOLUTIONS)
+    solve_grids(grids_of(cells), DEFAULT_BUDGET, first_turn=1)  # so short that refutation gets a turn
     stages.members(cells)
     stages.violations(cells, stages.runs(cells), stages.verdicts(cells))
 
@@ -47,5 +41,5 @@ def reading() -> None:
         _cells(text)
 
 
-def _cells(*texts: str) -> pd.DataFrame:
-    return Batch.of(KIND, [Piece("", "\n".join(texts).encode())]).read()["cells"]
+def _cells(text: str) -> pd.DataFrame:
+    return Batch.of(KIND, [Piece("", text.encode())]).read()["cells"]

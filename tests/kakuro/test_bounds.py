@@ -9,8 +9,9 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import pipeline
+from pipeline.core.small_input import must_compile
 from pipeline.kakuro.formats.grid import grids
-from pipeline.kakuro.generator import make
+from pipeline.kakuro.generator import make, prepare
 from pipeline.kakuro.hints import hint_path
 from pipeline.kakuro.options import GeneratorOptions
 from pipeline.kakuro.schemas import LEVELS
@@ -18,11 +19,13 @@ from tests.kakuro.spellings import SPELLINGS, damaged, parsed, random_grid
 
 
 def fuzz():
+    must_compile.set(True)
     random = Random(1)
     texts = [damaged(write(random_grid(random)), random) for write in SPELLINGS.values() for _ in range(30)]
     for text in texts[::5]:
         parsed(text)
-    made = [make(GeneratorOptions(size, level), 1, 0, 3) for size in ("8x8", "7x14") for level in LEVELS]
+    settings = [prepare(GeneratorOptions(size, level), {}, 3)[0] for size in ("8x8", "7x14") for level in LEVELS]
+    made = [make(each, 1, 0, 3)[0] for each in settings]
     spoiled = [text.replace(b".", str(random.randint(1, 9)).encode(), 1) for text in made]
     with TemporaryDirectory() as folder:
         path = Path(folder, "a.txt")

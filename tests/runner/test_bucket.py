@@ -23,7 +23,7 @@ def bucket(s3, project):
 
 
 def test_workers_read_from_and_write_to_s3(s3, bucket, project):
-    pipeline.generate("names", project.root / "large.txt", 15_000)
+    pipeline.generate("names", project.root / "large.txt", 20_000)
     s3.put(str(project.root / "large.txt"), f"{bucket}/raw/large.txt")
     with cluster() as (address, _):
         assert project.run(scheduler=address)["batches"] == 3

@@ -55,7 +55,7 @@ class Solved(NamedTuple):
     second: Digits
 
 
-def solve_grids(grids: Grids, budget: int) -> Solved:
+def solve_grids(grids: Grids, budget: int, first_turn: int = FIRST_TURN) -> Solved:
     outcomes = np.zeros(len(grids.cols), OUTCOME)
     candidates, (first, second) = np.empty(len(grids.white), np.int16), np.zeros((2, len(grids.white)), np.int8)
 
@@ -69,7 +69,7 @@ def solve_grids(grids: Grids, budget: int) -> Solved:
     countable = np.diff(grids.starts) <= MOST_CELLS
     advance(_search_grids, undecided(~countable, budget), budget, first, second)
     # Search is quick to find solutions, and refutation to show that there are none. They take ever longer turns.
-    turn, limit = FIRST_TURN, 0
+    turn, limit = first_turn, 0
     while len(undecided(countable, budget)) and limit < budget:
         limit = min(limit + turn, budget)
         advance(_search_grids, undecided(countable, limit), limit, first, second)
