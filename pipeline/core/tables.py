@@ -37,7 +37,7 @@ def _array(values: "pd.Series[Any]", column: Column, order: NDArray[np.intp] | N
         array = pa.DictionaryArray.from_arrays(codes, categories, safe=False)
     else:
         array = pa.array(values.to_numpy() if isinstance(values.dtype, np.dtype) else held, from_pandas=True)
-        array = array.cast(wanted)
+        array = array if array.type == wanted else array.cast(wanted)
     if array.null_count and not column.nullable:
         raise ValueError(f"column {column.name} may not hold nulls")
     return array if order is None else pc.take(array, order, boundscheck=False)

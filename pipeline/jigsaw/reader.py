@@ -4,7 +4,6 @@ import re
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from pipeline.core.checksums import fingerprints
 from pipeline.inputs.batch import Batch
@@ -14,7 +13,7 @@ from pipeline.inputs.text import Bytes, Offsets, Text
 from pipeline.jigsaw.faults import describe, no_tiles
 from pipeline.jigsaw.kernels.canonical import canonical_forms
 from pipeline.jigsaw.kernels.parsing import GOOD, find_bodies, parse
-from pipeline.jigsaw.packing import hex_column, hex_length, pack_parsed
+from pipeline.jigsaw.packing import frame_of, hex_column, hex_length, pack_parsed
 
 SEPARATOR = re.compile(rb"[ \t]*(-{3,}|```\w*)[ \t]*\n")
 
@@ -88,7 +87,7 @@ def read(batch: Batch) -> dict[str, Any]:
         "size": size.astype(np.int16).repeat(counts),
         "pixels": hex_column(parsed.digits, hex_length(size, size).repeat(counts)),
     }
-    tiles = pd.DataFrame(columns, copy=False)
+    tiles = frame_of(columns)
 
     tileless, bad = bad[firsts[bad] == ends[bad]], bad[firsts[bad] < ends[bad]]
     faults = np.column_stack([firsts, ends, parsed.fault, parsed.fault_at])[bad]

@@ -26,6 +26,7 @@ from pipeline.jigsaw.kernels.search import search
 from pipeline.jigsaw.kernels.suspects import find_suspects
 from pipeline.jigsaw.options import Options
 from pipeline.jigsaw.packing import (
+    frame_of,
     hex_pictures,
     pack_monsters,
     pack_pattern,
@@ -56,7 +57,7 @@ def assemble(tiles: pd.DataFrame, budget: int) -> pd.DataFrame:
         "rows": found.rows.repeat(counts),
         "other_rows": found.other_rows.repeat(counts),
     }
-    return pd.DataFrame(columns, copy=False)
+    return frame_of(columns)
 
 
 def join_insides(placements: pd.DataFrame, tiles: pd.DataFrame) -> pd.DataFrame:
@@ -69,7 +70,7 @@ def join_insides(placements: pd.DataFrame, tiles: pd.DataFrame) -> pd.DataFrame:
     bitmaps = Bitmaps.blank(np.diff(placed.first) // placed.cols * inside, placed.cols * inside)
     paint(packed, placed, layout, bitmaps)
     columns = {"puzzle": grouped.puzzles, "height": bitmaps.height, "width": bitmaps.width}
-    return pd.DataFrame(columns | {"pixels": hex_pictures(bitmaps)}, copy=False)
+    return frame_of(columns | {"pixels": hex_pictures(bitmaps)})
 
 
 def find_pattern(pictures: pd.DataFrame, pattern: pd.DataFrame) -> pd.DataFrame:
@@ -81,7 +82,7 @@ def find_pattern(pictures: pd.DataFrame, pattern: pd.DataFrame) -> pd.DataFrame:
         found = scanning.Monsters.empty(count)
     picture, r, c, orientation = (column[:count] for column in found)
     columns = {"puzzle": pictures["puzzle"].array.take(picture), "r": r, "c": c, "orientation": orientation}
-    return pd.DataFrame(columns, copy=False)
+    return frame_of(columns)
 
 
 def count_uncovered(pictures: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.DataFrame) -> Flat:

@@ -186,6 +186,7 @@ def _parquet(table: pa.Table, schema: Table) -> pa.Buffer:
         write_page_checksum=True,
         store_schema=False,
         write_batch_size=1 << 14,
+        data_page_size=1 << 17,  # a page is still in the cache when its checksum is taken
         max_rows_per_page=1 << 18,
         row_group_size=1 << 22,
     )

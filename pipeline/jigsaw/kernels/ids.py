@@ -46,13 +46,16 @@ def sort_by_id(ids: Flat, first: int, count: int, by_id: Flat, sorter: Sorter) -
             buckets[digit] = 0
         for i in range(count):
             before[i] = by_id[first + i]
+        for i in range(count):
             buckets[ids[first + i] >> shift & BUCKETS - 1] += 1
         total = first
         for digit in range(BUCKETS):
             buckets[digit], total = total, total + buckets[digit]
         for i in range(count):
-            digit = ids[first + before[i]] >> shift & BUCKETS - 1
-            by_id[buckets[digit]], buckets[digit] = before[i], buckets[digit] + 1
+            tile = before[i]
+            digit = ids[first + tile] >> shift & BUCKETS - 1
+            at = buckets[digit]
+            by_id[at], buckets[digit] = tile, at + 1
         shift += DIGIT_BITS
     repeated = count
     for i in range(first + 1, first + count):
