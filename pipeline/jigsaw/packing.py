@@ -97,7 +97,7 @@ def pack_monsters(monsters: pd.DataFrame, pictures: pd.DataFrame, bitmaps: Bitma
 def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
     """With no copy, and with labels of type object, which pandas looks up faster than its own strings."""
     frame = pd.DataFrame(columns, copy=False)
-    frame.columns = pd.Index(list(columns), object)
+    frame.columns = pd.Index(list(columns), dtype="object")
     return frame
 
 
