@@ -135,9 +135,6 @@ def starting() -> None:
     pandas = command_cost(sys.executable, "-c", "import pandas", repeat=10)
     cost = command_cost(*MILL, "solve", EXAMPLE, repeat=10)
     report("solve, one puzzle", cost, f"{cost.wall / pandas.wall:.2f} times `import pandas`")
-    with project("kakuro") as root:
-        (root / "raw/a.txt").write_text(EXAMPLE.read_text())
-        report("the first run, compiling", command_cost(*MILL, "run", repeat=1, cwd=root, NUMBA_CACHE_DIR=str(root)))
 
 
 def main() -> None:
