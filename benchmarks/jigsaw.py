@@ -152,10 +152,6 @@ def one_small_puzzle() -> None:
     for what, call in {"solve": partial(pipeline.solve, SAMPLE), "picture": partial(picture, tables)}.items():
         report(f"{what}() in a loop", f"{cpu_seconds(call, 20) * 1e3:.1f} ms CPU")
     report("solve --picture", command_cost(*MILL, "solve", "--picture", SAMPLE))
-    with TemporaryDirectory() as empty:
-        report(
-            "the same, compiling", command_cost(*MILL, "solve", "--picture", SAMPLE, repeat=1, NUMBA_CACHE_DIR=empty)
-        )
 
 
 def main() -> None:
