@@ -11,7 +11,7 @@ import numpy as np
 
 import pipeline
 from benchmarks.projects import first_run, project
-from benchmarks.timing import MILL, PEERS, SEED, command_cost, cpu_seconds, report
+from benchmarks.timing import MILL, PEERS, SEED, Cost, command_cost, cpu_seconds, report
 from pipeline import names
 
 LARGE = 1_000_000
@@ -43,26 +43,41 @@ SPELLINGS: dict[str, tuple[str, Callable[[bytes], bytes]]] = {
 }
 
 
+def on_every_element(text: bytes) -> bytes:
+    """As in the sample. The generator leaves some elements empty, which spares Polars more work than it does melt."""
+    puzzles = np.frombuffer(text, np.uint8).reshape(-1, PUZZLE_BYTES).copy()
+    random = np.random.default_rng(SEED)
+    for r, c in map(names.symbol2coordinate, sorted(names.symbols(SAMPLES / "symbols.csv", 2))):
+        puzzles[:, 27 * r + c] = random.integers(ord("1"), ord("9") + 1, len(puzzles), np.uint8)
+    return puzzles.tobytes()
+
+
+def beside_polars(root: Path, what: str) -> Cost:
+    peers, script = [], PEERS / "names_polars.py"
+    for _ in range(3):
+        shutil.rmtree(root / "peer", ignore_errors=True)
+        peers.append(command_cost(sys.executable, script, "raw/a.txt", "symbols.txt", "peer", cwd=root, repeat=1))
+    peer, ours = min(peers), first_run(root)
+    report(f"Polars script, 1,000,000 puzzles, {what}", peer)
+    report(f"run, 1,000,000 puzzles, {what}", ours, f"{peer.wall / ours.wall:.2f} times as fast")
+    return ours
+
+
 def one_large_file() -> None:
     with project("names") as root:
         file = root / "raw/a.txt"
         making = command_cost(*MILL, "generate", "names", "--count", LARGE, "--seed", SEED, "--out", file, "--force")
         (root / "symbols.txt").write_text("\n".join(names.symbols(SAMPLES / "symbols.csv", 2)))
-        peers = []
-        for _ in range(3):
-            shutil.rmtree(root / "peer", ignore_errors=True)
-            script = PEERS / "names_polars.py"
-            peers.append(command_cost(sys.executable, script, file, "symbols.txt", "peer", cwd=root, repeat=1))
-        peer, ours = min(peers), first_run(root)
-        report("Polars script, 1,000,000 puzzles", peer)
-        report("run, 1,000,000 puzzles", ours, f"{peer.wall / ours.wall:.2f} times as fast")
+        beside_polars(root, "as generated")
+        file.write_bytes(on_every_element(file.read_bytes()))
+        ours = beside_polars(root, "a circle on every element")
         report("generate, 1,000,000 puzzles", making, f"{making.wall / ours.wall:.2f} of the run's time")
         report("solve --json, 1,000,000 puzzles", command_cost(*MILL, "solve", "--json", file, repeat=1))
         text = file.read_bytes()
         for spelling, (name, respell) in SPELLINGS.items():
             file.unlink()
             (file := root / "raw" / name).write_bytes(respell(text))
-            cost = first_run(root, repeat=2)
+            cost = first_run(root, repeat=1)
             report(f"run, 1,000,000 puzzles, {spelling}", cost, f"{cost.wall / ours.wall:.2f} of the clean time")
 
 
