@@ -133,7 +133,7 @@ def whole_runs(yardstick: float) -> None:
         file.unlink()
         for i, puzzle in enumerate(text.split(SEPARATOR)):
             (root / f"raw/{i}.txt").write_bytes(puzzle)
-        compare("run, all tables, a file each", run_seconds(root), yardstick)
+        compare("run, all tables, a file each", run_seconds(root, repeat=5), yardstick)
     with project("jigsaw") as root:
         (root / "raw/a.txt").write_bytes(text)
         config = root / "config.yaml"

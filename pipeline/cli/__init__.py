@@ -13,6 +13,7 @@ from pipeline.core.errors import PuzzlemillError, outside_failures
 from pipeline.core.escaping import printable_lines
 
 YOUNG_OBJECTS = 1_000_000
+SWITCH_SECONDS = 0.0002
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
 
@@ -70,6 +71,7 @@ def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own pool holds on to more memory
     _keep_freed_memory()
+    sys.setswitchinterval(SWITCH_SECONDS)  # pandas gives the GIL up often, and would wait long to get it back
     signal.signal(signal.SIGTERM, _interrupt)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller
