@@ -58,7 +58,7 @@ def yardstick_seconds(texts: list[bytes]) -> float:
 
 
 def compare(what: str, seconds: float, yardstick: float) -> None:
-    report(what, f"{seconds * 1e6:,.1f} µs CPU a puzzle", f"{yardstick / seconds:,.0f} times the yardstick")
+    report(what, f"{seconds * 1e6:,.1f} µs CPU a puzzle", f"{yardstick / seconds:,.1f} times the yardstick")
 
 
 def in_memory(yardstick: float) -> None:

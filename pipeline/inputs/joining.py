@@ -6,7 +6,7 @@ import mmap
 from collections.abc import Sequence
 
 FRESH_BYTES = 32 << 20
-"""glibc maps new memory for anything larger. Its page faults then take three times as long as the copy."""
+"""glibc maps new memory for anything larger. Its page faults then take longer than the copy."""
 
 
 def text_buffer(size: int) -> io.BytesIO:
