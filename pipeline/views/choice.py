@@ -41,6 +41,10 @@ def rows_chosen(output: Output, choice: Choice) -> Offsets:
     schema = output.schema("answers")
     if choice.limit is not None and choice.limit < 0:
         raise UsageError(f"expected a limit of 0 or more, found {choice.limit}")
+    if choice.distinct and output.manifest.format == 1:
+        raise UsageError(
+            f"{output.collection} was stored without fingerprints; run: puzzlemill run {output.collection}"
+        )
     if not (choice.where or choice.order_by or choice.distinct):
         return np.arange(output.manifest.rows("answers"))[: choice.limit]
     text = f"{choice.where} {choice.order_by} {'fingerprint puzzle' * choice.distinct}".lower()

@@ -87,4 +87,5 @@ def test_export_and_diff(look, config, kind):
     assert done.returncode == 0, done.stderr
     assert pipeline.solve("chosen.txt")["answers"]["status"].tolist() == ["solved"]
     assert look("export", kind, "--out", "all.jsonl").returncode == 0
+    assert "stored without fingerprints" in look("export", kind, "--distinct", "--out", "once.txt").stderr
     assert "has no record of changes yet" in look("diff", kind).stderr
