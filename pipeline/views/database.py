@@ -33,15 +33,17 @@ class _LazyFiles(FSSpecHandler):  # type: ignore[misc]
     def __init__(self, readers: Mapping[str, Callable[[], pa.Buffer]]) -> None:
         super().__init__(self)
         self.protocol, self.readers = "puzzlemill", readers
-        self.failure: PuzzlemillError | None = None
-        """DuckDB passes on only the text of an exception."""
+        self.failure: Exception | None = None
+        """Why a file could not be made."""
 
     def open_input_file(self, path: str) -> pa.BufferReader:
         try:
             return pa.BufferReader(self.readers[path]())
-        except PuzzlemillError as error:
+        except Exception as error:
+            # Raised into Arrow, it would take the GIL under a lock that the scan's starter awaits with the GIL held.
+            # An empty file fails the scan natively.
             self.failure = error
-            raise
+            return pa.BufferReader(b"")
 
 
 def _lazy_dataset(schema: pa.Schema, readers: Mapping[str, Callable[[], pa.Buffer]]) -> ds.Dataset:
