@@ -11,17 +11,9 @@ from typing import NamedTuple
 
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 PEERS = Path(__file__).parent / "peers"
+WATCHER = Path(__file__).with_name("watcher.py")
 MILL = [sys.executable, "-m", "pipeline"]
 SEED = int(os.environ.get("SEED") or secrets.randbelow(10**6))
-
-# A child's peak memory starts from its parent's, so a small process in between does the measuring.
-WATCHER = """
-import os, subprocess, sys, time
-start = time.perf_counter()
-_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
-seconds = time.perf_counter() - start
-print(os.waitstatus_to_exitcode(status), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-"""
 
 
 class Cost(NamedTuple):
@@ -48,7 +40,7 @@ def command_cost(*command: object, repeat: int = 3, cwd: Path | None = None, **e
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"} | env
     costs = []
     for _ in range(repeat):
-        watched = [sys.executable, "-c", WATCHER, *map(str, command)]
+        watched = [sys.executable, "-P", WATCHER, *map(str, command)]
         done = subprocess.run(watched, cwd=cwd, env=environment, input="", capture_output=True, text=True, check=True)
         status, *figures = done.stdout.split()
         if status not in ("0", "3"):

@@ -38,7 +38,7 @@ def run(
         loaded,
         loaded.choose(_listed(collections) or []),
         force=force,
-        threads=jobs,
+        jobs=jobs,
         scheduler=scheduler,
         fail_on=conditions(fail_on),
     ).record

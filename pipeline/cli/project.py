@@ -53,7 +53,7 @@ def run(
         return
     with redirect_stdout(sys.stderr):  # what a user's stage prints is no part of the result
         record, manifests = run_collections(
-            loaded, chosen, force=force, threads=jobs, scheduler=scheduler, fail_on=failing
+            loaded, chosen, force=force, jobs=jobs, scheduler=scheduler, fail_on=failing, may_fork=True
         )
     try:
         if text := json.dumps(record) if as_json else run_summary(record, manifests, loaded.processed, quiet):

@@ -131,6 +131,11 @@ class Kind:
     warm_up: str | None = None
     """The module whose public functions together call every kernel, for `compile`."""
 
+    numbered: bool = False
+    """If true, its stages get each puzzle's index in the batch in place of its id, which is put back afterwards."""
+    forks: bool = False
+    """If true, the command builds a large collection in forked processes, since the stages hold the GIL."""
+
     def is_one_line_puzzle(self, text: bytes) -> bool:
         return self.one_line is not None and re.search(self.one_line, text) is not None
 

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from pipeline.core.errors import UsageError
@@ -48,22 +49,30 @@ def _threads(count: int) -> Iterator[_Pool]:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def worker_count(jobs: int | None) -> int:
+    if jobs is not None and jobs < 1:
+        raise UsageError(f"expected at least 1 job, found {jobs}")
+    return jobs or all_cores()
+
+
 def in_parallel(work: Callable[[T], R], items: Iterable[T], threads: int | None = None) -> Iterator[R]:
-    """`map` on threads. Unlike `Executor.map`, it takes items only as fast as they are used up."""
-    if threads is not None and threads < 1:
-        raise UsageError(f"expected at least 1 job, found {threads}")
-    threads = threads or all_cores()
+    """`map` on threads."""
+    with _threads(worker_count(threads)) as pool:
+        yield from in_order(partial(pool.start, work), items, pool.size)
+
+
+def in_order(start: Callable[[T], Future[R]], items: Iterable[T], workers: int) -> Iterator[R]:
+    """The result for each item. Unlike `Executor.map`, it takes items only as fast as they are used up."""
     waiting: deque[Future[R]] = deque()
-    with _threads(threads) as pool:
-        for item in items:
-            waiting.append(pool.start(work, item))
-            while waiting and (waiting[0].done() or len(waiting) > 2 * threads):
-                yield waiting.popleft().result()
-            # An item may be a whole batch of text, so only one is held ready.
-            if len(unfinished := [future for future in waiting if not future.done()]) > threads:
-                wait(unfinished, return_when=FIRST_COMPLETED)
-        while waiting:
+    for item in items:
+        waiting.append(start(item))
+        while waiting and (waiting[0].done() or len(waiting) > 2 * workers):
             yield waiting.popleft().result()
+        # An item may be a whole batch of text, so only one is held ready.
+        if len(unfinished := [future for future in waiting if not future.done()]) > workers:
+            wait(unfinished, return_when=FIRST_COMPLETED)
+    while waiting:
+        yield waiting.popleft().result()
 
 
 def in_slices(work: Callable[[slice], object], count: int) -> None:

@@ -10,28 +10,49 @@ from numpy.typing import NDArray
 
 from pipeline.core.schema import Column, Table
 
-
-def checked(frame: pd.DataFrame, schema: Table) -> pa.Table:
-    """`frame` in the types of `schema`, puzzle by puzzle. A missing column, a lossy cast or a forbidden null raises."""
-    order = _order_of_puzzles(frame) if schema.per_puzzle else None
-    arrays = [_array(frame[column.name], column, order) for column in schema.columns]
-    fields = [pa.field(c.name, array.type, c.nullable) for c, array in zip(schema.columns, arrays, strict=True)]
-    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
+TEXT = pd.StringDtype(na_value=np.nan)
+"""The type `str`, without the search for that name."""
 
 
-def _order_of_puzzles(frame: pd.DataFrame) -> NDArray[np.intp] | None:
-    """How to sort the rows by their puzzles' places in the batch, which are the codes. None if they are sorted."""
-    ids = frame["puzzle"].array
-    if not isinstance(ids, pd.Categorical) or (ids.codes[:-1] <= ids.codes[1:]).all():
-        return None
-    return ids.codes.argsort(kind="stable")
+def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
+    """With no copy, and with labels of type object, which pandas looks up faster than its own strings."""
+    return pd.DataFrame(dict(enumerate(columns.values())), copy=False).set_axis(pd.Index(columns, object), axis=1)
 
 
-def _array(values: "pd.Series[Any]", column: Column, order: NDArray[np.intp] | None) -> pa.Array:
+def checked(frame: pd.DataFrame, schema: Table, ids: pa.Array | None = None) -> pa.Table:
+    """`frame` in the types of `schema`, puzzle by puzzle. A missing column, a lossy cast or a forbidden null raises.
+
+    With `ids`, the column `puzzle` holds indexes into them.
+    """
+    if not len(frame) and set(schema.names) <= set(frame.columns.tolist()):
+        return schema.arrow.empty_table()
+    arrays = {column.name: _array(frame[column.name], column, ids) for column in schema.columns}
+    fields = [pa.field(c.name, arrays[c.name].type, c.nullable) for c in schema.columns]
+    table = pa.Table.from_arrays(list(arrays.values()), schema=pa.schema(fields))
+    if schema.per_puzzle and isinstance(puzzles := arrays["puzzle"], pa.DictionaryArray):
+        return _sorted_by(table, puzzles.indices.to_numpy())
+    return table
+
+
+def _sorted_by(table: pa.Table, keys: NDArray[np.integer]) -> pa.Table:
+    """A stable sort. Equal keys mostly stand together, and to sort their runs takes half as long as to sort all."""
+    if (keys[:-1] <= keys[1:]).all():
+        return table
+    bounds = np.flatnonzero(np.concatenate([[True], keys[:-1] != keys[1:], [True]])).astype(np.int32)
+    runs = keys.take(bounds[:-1]).argsort(kind="stable")
+    lengths = np.diff(bounds).take(runs)
+    order = (bounds[1:].take(runs) - lengths.cumsum(dtype=np.int32)).repeat(lengths)
+    order += np.arange(len(keys), dtype=np.int32)
+    return pc.take(table, order, boundscheck=False)
+
+
+def _array(values: "pd.Series[Any]", column: Column, ids: pa.Array | None) -> pa.Array:
     wanted = column.arrow_type
     held = values.array
-    if isinstance(held, pd.Categorical) and wanted == pa.string():
-        # Categories stay codes all the way into the parquet file, which stores them that way too.
+    # Categories stay codes all the way into the parquet file, which stores them that way too.
+    if ids is not None and column.name == "puzzle" and values.dtype.kind == "i":
+        array = pa.DictionaryArray.from_arrays(values.to_numpy(), ids, safe=False)
+    elif isinstance(held, pd.Categorical) and wanted == pa.string():
         codes = pa.array(held.codes, mask=held.codes < 0 if held.codes.min(initial=0) < 0 else None)
         categories = pa.chunked_array([pa.array(held.categories.array)]).cast(wanted).combine_chunks()
         array = pa.DictionaryArray.from_arrays(codes, categories, safe=False)
@@ -40,7 +61,7 @@ def _array(values: "pd.Series[Any]", column: Column, order: NDArray[np.intp] | N
         array = array if array.type == wanted else array.cast(wanted)
     if array.null_count and not column.nullable:
         raise ValueError(f"column {column.name} may not hold nulls")
-    return array if order is None else pc.take(array, order, boundscheck=False)
+    return array
 
 
 def inferred_columns(frame: pd.DataFrame) -> tuple[Column, ...]:

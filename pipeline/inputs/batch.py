@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,12 +17,15 @@ from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.core.schema import REJECTS
 from pipeline.core.small_input import working_on
+from pipeline.core.tables import TEXT
 from pipeline.inputs.columns import with_columns
 from pipeline.inputs.stream import text_of
 from pipeline.inputs.tables import Rows
 from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Piece, Text, lines_before
 
 EXCERPT_BYTES = 100  # on each side of a fault
+LineCounter = Callable[[bytes, Offsets], Offsets]
+"""As `lines_before`, for a reader that knows a quicker way."""
 
 
 class Fault(NamedTuple):
@@ -72,33 +75,44 @@ class Batch:
     def array(self) -> Bytes:
         return np.frombuffer(self.data, np.uint8)
 
+    def identity(self, index: Offsets) -> dict[str, Any]:
+        """The columns puzzle, source and position of the puzzles `index`."""
+        source, position = self._places
+        return {"puzzle": self.ids(index), "source": pd.array(source.take(index), TEXT), "position": position[index]}
+
+    def ids(self, index: ArrayLike) -> Any:
+        """The `puzzle` column of a table whose rows belong to the puzzles `index`: a categorical with these codes.
+
+        For a kind that is `numbered`, the codes alone.
+        """
+        if self.kind.numbered:
+            return np.asarray(index, np.min_scalar_type(-len(self)))
+        return pd.Categorical.from_codes(np.asarray(index), dtype=self._id_type, validate=False)
+
     @cached_property
-    def puzzles(self) -> pd.DataFrame:
-        """One row a puzzle: (puzzle, source, position). `puzzle` is categorical and its codes are the indexes."""
+    def id_texts(self) -> pa.Array:
+        source, position = self._places
+        return pc.binary_join_element_wise(source, pa.array(position).cast(pa.string()), "#")
+
+    @cached_property
+    def _id_type(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(pd.Index(pd.array(self.id_texts, TEXT)))
+
+    @cached_property
+    def _places(self) -> tuple[pa.Array, NDArray[np.int32]]:
+        """Each puzzle's source, and its position there."""
         position = self._of_texts("position")[self._text_of]
         position += np.arange(len(self)) - np.searchsorted(self.starts, self.bounds)[self._text_of]
-        source = pa.array([piece.source for piece in self.pieces], pa.string())
-        source = source.take(self._text_of if self._rows is None else np.zeros_like(self._text_of))
-        ids = pc.binary_join_element_wise(source, pa.array(position).cast(pa.string()), "#")
-        return pd.DataFrame(
-            {
-                "puzzle": pd.Categorical.from_codes(np.arange(len(self)), pd.Index(pd.array(ids, dtype="str"))),
-                "source": pd.array(source, dtype="str"),
-                "position": position.astype(np.int32),
-            }
-        )
+        sources = pa.array([piece.source for piece in self.pieces], pa.string())
+        text_of = self._text_of if self._rows is None else np.zeros_like(self._text_of)
+        return sources.take(text_of), position.astype(np.int32)
 
-    def ids(self, index: ArrayLike) -> pd.Categorical:
-        """The `puzzle` column of a table whose rows belong to the puzzles `index`."""
-        dtype: Any = self.puzzles["puzzle"].dtype
-        return pd.Categorical.from_codes(np.asarray(index), dtype=dtype, validate=False)
-
-    def lines(self, index: Offsets, offsets: Offsets) -> Offsets:
+    def lines(self, index: Offsets, offsets: Offsets, count: LineCounter = lines_before) -> Offsets:
         """The line numbers, in their files, of an offset into each of the puzzles `index`. In a table, the rows."""
         text = self._text_of[index]
         if self._rows is not None or (offsets == self.bounds[text]).all():
             return self._of_texts("line")[text]
-        lines, above = np.split(lines_before(self.data, np.append(offsets, self.bounds[text])), 2)
+        lines, above = np.split(count(self.data, np.append(offsets, self.bounds[text])), 2)
         return lines - above + self._of_texts("line")[text]
 
     def rejects(self, faults: Mapping[int, Fault]) -> pd.DataFrame:
@@ -107,15 +121,15 @@ class Batch:
         if faults:
             index = np.fromiter(faults, np.int64)
             index = index[~self._repeats_in_other_text(index)]
-            kept, who = [faults[i] for i in index.tolist()], self.puzzles.take(index)
+            kept, who = [faults[i] for i in index.tolist()], self.identity(index)
             lines = self.lines(index, np.array([fault.offset for fault in kept], np.int64))
-            places = zip(who["source"], who["position"], lines.tolist(), strict=True)
+            places = zip(who["source"], who["position"].tolist(), lines.tolist(), strict=True)
             rows += [
                 (*place, code, message, *self._excerpt(int(offset)))
                 for place, (offset, code, message) in zip(places, kept, strict=True)
             ]
         rows.sort(key=lambda row: row[:2])
-        return pd.DataFrame([(f"{row[0]}#{row[1]}", *row) for row in rows], columns=REJECTS.names, dtype=object)
+        return _reject_table(rows) if rows else _no_rejects().copy(deep=False)
 
     @property
     def _rows(self) -> Rows | None:
@@ -162,10 +176,21 @@ class Batch:
         return left + right, len(left) + 1
 
 
+def _reject_table(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
+    return pd.DataFrame([(f"{row[0]}#{row[1]}", *row) for row in rows], columns=REJECTS.names, dtype=object)
+
+
+@cache
+def _no_rejects() -> pd.DataFrame:
+    return _reject_table([])
+
+
 def _starts(kind: Kind, data: bytes, bounds: Offsets, pieces: Sequence[Piece]) -> Offsets:
     """A piece that was cut out of its file keeps the starts that it had there."""
     known = {i: piece.starts + bounds[i] for i, piece in enumerate(pieces) if piece.starts is not None}
-    starts = kind.split(Text(data, np.unique(bounds))) if data and len(known) < len(pieces) else np.empty(0, np.int64)
+    if not data or len(known) == len(pieces):
+        return np.concatenate([np.empty(0, np.int64), *known.values()])
+    starts = kind.split(Text(data, np.unique(bounds)))
     if not known:
         return starts
     others = starts[~np.isin(np.searchsorted(bounds, starts, "right") - 1, list(known))]

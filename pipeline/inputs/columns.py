@@ -13,7 +13,8 @@ def with_columns(puzzles: pd.DataFrame, metadata: pd.DataFrame, columns: pa.Tabl
 
     A column goes before what the puzzle's own text says. Empty cells are left out.
     """
-    codes = puzzles["puzzle"].cat.codes.to_numpy()
+    ids = puzzles["puzzle"]
+    codes = (ids.cat.codes if isinstance(ids.dtype, pd.CategoricalDtype) else ids).to_numpy()
     keys = [name.strip() for name in columns.column_names]
     values = pa.chunked_array([chunk for column in columns.take(codes).columns for chunk in column.chunks], pa.string())
     values = pc.utf8_trim_whitespace(values)
@@ -27,7 +28,7 @@ def with_columns(puzzles: pd.DataFrame, metadata: pd.DataFrame, columns: pa.Tabl
     names, key_codes = np.unique(keys, return_inverse=True)
     given = pd.DataFrame(
         {
-            "puzzle": puzzles["puzzle"].array.take(row),
+            "puzzle": ids.array.take(row),
             "key": pd.Categorical.from_codes(
                 key_codes[column], pd.Index(names, dtype="str")
             ).remove_unused_categories(),

@@ -14,10 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.core.schema import METADATA
-from pipeline.inputs.batch import Batch
+from pipeline.core.tables import TEXT, frame_of
+from pipeline.inputs.batch import Batch, LineCounter
 from pipeline.inputs.columns import TITLE
 from pipeline.inputs.lines import EMPTY, FIELD, KEY, Flags, lines_between, matches
-from pipeline.inputs.text import Bytes, Offsets, Text
+from pipeline.inputs.text import Bytes, Offsets, Text, lines_before
 
 SPACES = " \t\n\x0b\x0c\x1a\xa0"
 PLAIN_KEY = re.compile(KEY)
@@ -73,6 +74,7 @@ def identities(
     fingerprints: Sequence[str] | None = None,
     bodies: Offsets | None = None,
     fields: Sequence[pa.Table] = (),
+    count_lines: LineCounter = lines_before,
 ) -> dict[str, pd.DataFrame]:
     """The tables `puzzles` and `metadata` for the puzzles `good`, which could be read.
 
@@ -92,17 +94,12 @@ def identities(
         last = np.full(len(batch), -1)
         np.maximum.at(last, named["index"].to_numpy(), np.arange(len(named)))
         titles = named["value"].take(pa.array(last[good], mask=last[good] < 0))
-    puzzles = batch.puzzles if len(good) == len(batch) else batch.puzzles.take(good).reset_index(drop=True)
-    return {
-        "puzzles": puzzles.assign(
-            line=batch.lines(good, bodies),
-            title=pd.array(titles, dtype="str"),
-            fingerprint=pd.array(
-                pa.nulls(len(good), pa.large_string()) if fingerprints is None else fingerprints, "str"
-            ),
-        ),
-        "metadata": _metadata(batch, facts),
+    description = {
+        "line": batch.lines(good, bodies, count_lines),
+        "title": pd.array(titles, TEXT),
+        "fingerprint": pd.array(pa.array(fingerprints or [None] * len(good), pa.large_string()), TEXT),
     }
+    return {"puzzles": frame_of(batch.identity(good) | description), "metadata": _metadata(batch, facts)}
 
 
 def _metadata(batch: Batch, facts: pa.Table) -> pd.DataFrame:
@@ -111,8 +108,8 @@ def _metadata(batch: Batch, facts: pa.Table) -> pd.DataFrame:
         keys = facts["key"].combine_chunks().dictionary_encode()
         pairs = pd.Series(facts["index"].to_numpy() * len(keys.dictionary) + keys.indices.to_numpy())
         facts = facts.filter(~pairs.duplicated(keep="last").to_numpy()).sort_by("index")
-    columns = batch.ids(facts["index"].to_numpy()), pd.array(facts["key"], "str"), pd.array(facts["value"], "str")
-    return pd.DataFrame(dict(zip(METADATA.names, columns, strict=True)))
+    columns = batch.ids(facts["index"].to_numpy()), pd.array(facts["key"], TEXT), pd.array(facts["value"], TEXT)
+    return frame_of(dict(zip(METADATA.names, columns, strict=True)))
 
 
 def _read_headings(data: Bytes, index: Offsets, starts: Offsets, ends: Offsets) -> tuple[pa.Table, pa.Table]:

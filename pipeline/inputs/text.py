@@ -117,6 +117,7 @@ def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None
     line, position, offset, before, carried = 1, 1, 0, b"", b""
     while True:
         window, carried = _whole_lines(carried, block) if more else (carried + block, b"")
+        del block  # each copy of the text is as large as a batch
         endless = len(carried) > kind.puzzle_bytes
         data = plain(window)
         try:
@@ -132,10 +133,9 @@ def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None
                 yield Piece(source, data, line, position, starts, offset, len(window))
             yield _too_large(kind, source, line + _count_lines(data) * bool(window), position + len(starts))
             return
-        size = 0
         if len(starts) > 1:
             size = len(window) - _raw_size(window, data[starts[-1] :])
-            data = joined([memoryview(data)[: starts[-1]]])
+            data, window = joined([memoryview(data)[: starts[-1]]]), window[size:]
             yield Piece(source, data, line, position, starts[:-1], offset, size)
             line, position, offset = line + _count_lines(data), position + len(starts) - 1, offset + size
             refuse_oversize(offset, position)
@@ -143,7 +143,7 @@ def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None
         elif len(window) > kind.puzzle_bytes:
             yield _too_large(kind, source, line, position)
             return
-        carried = window[size:] + carried
+        carried, data = window + carried, b""
         # Doubling keeps the work linear where one puzzle outgrows a batch.
         block, more = next_block(max(kind.batch_bytes, min(len(carried), kind.puzzle_bytes + 1 - len(carried))))
 

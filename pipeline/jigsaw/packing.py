@@ -94,13 +94,6 @@ def pack_monsters(monsters: pd.DataFrame, pictures: pd.DataFrame, bitmaps: Bitma
     return Monsters(picture, r, c, orientation)
 
 
-def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
-    """With no copy, and with labels of type object, which pandas looks up faster than its own strings."""
-    frame = pd.DataFrame(columns, copy=False)
-    frame.columns = pd.Index(list(columns), dtype="object")
-    return frame
-
-
 def hex_column(digits: Flat, lengths: Flat) -> Any:
     """The column `pixels`, from the digits of its values end to end."""
     offsets = np.cumulative_sum(lengths, dtype=np.int64, include_initial=True)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pipeline.core.checksums import fingerprints
+from pipeline.core.tables import frame_of
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.lines import CELLS, TEXT, classify, lines_between, stray_labels
@@ -13,7 +14,7 @@ from pipeline.inputs.text import Bytes, Offsets, Text
 from pipeline.jigsaw.faults import describe, no_tiles
 from pipeline.jigsaw.kernels.canonical import canonical_forms
 from pipeline.jigsaw.kernels.parsing import GOOD, find_bodies, parse
-from pipeline.jigsaw.packing import frame_of, hex_column, hex_length, pack_parsed
+from pipeline.jigsaw.packing import hex_column, hex_length, pack_parsed
 
 SEPARATOR = re.compile(rb"[ \t]*(-{3,}|```\w*)[ \t]*\n")
 

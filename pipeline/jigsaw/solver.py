@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.core.parallel import in_slices
+from pipeline.core.tables import frame_of
 from pipeline.jigsaw.kernels import monsters as scanning
 from pipeline.jigsaw.kernels.backtracking import Board
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps
@@ -26,7 +27,6 @@ from pipeline.jigsaw.kernels.search import search
 from pipeline.jigsaw.kernels.suspects import find_suspects
 from pipeline.jigsaw.options import Options
 from pipeline.jigsaw.packing import (
-    frame_of,
     hex_pictures,
     pack_monsters,
     pack_pattern,

@@ -10,7 +10,7 @@ from pipeline.names.alphabet import SIDE, SYMBOL_AT
 
 LETTERS = list(ascii_uppercase)
 # melt repeats these labels for every cell, which is cheap only for categories. A letter's code is its row.
-GRID_COLUMNS = pd.CategoricalIndex(["puzzle", "c", *LETTERS], categories=[*LETTERS, "puzzle", "c"], ordered=True)
+GRID_COLUMNS = pd.CategoricalIndex(["puzzle", "c", *LETTERS], pd.Index([*LETTERS, "puzzle", "c"], object), ordered=True)
 POSITIONS = pd.DataFrame(
     {
         "symbol": pd.Categorical(SYMBOL_AT),
@@ -20,7 +20,7 @@ POSITIONS = pd.DataFrame(
 )
 
 
-def grid_table(puzzles: pd.Categorical, digits: NDArray[np.int8]) -> pd.DataFrame:
+def grid_table(puzzles: NDArray[np.integer], digits: NDArray[np.int8]) -> pd.DataFrame:
     """The table `grids`, from 676 digits for each puzzle.
 
     melt goes through a table column by column. With a grid's rows as the columns, its cells come out in reading order.

@@ -1,16 +1,17 @@
 """Text to grids, and to rejects where it holds none."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from pipeline.core.checksums import fingerprints
 from pipeline.core.errors import BadInput
-from pipeline.inputs.batch import Batch, Fault
+from pipeline.inputs.batch import Batch, Fault, LineCounter
 from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.lines import BLANK
-from pipeline.inputs.text import Bytes, Offsets, Text
+from pipeline.inputs.text import Bytes, Offsets, Text, lines_before
 from pipeline.names.alphabet import SEPARATORS, SIDE
 from pipeline.names.layout import layout
 from pipeline.names.line_counts import ZERO, LineCounts
@@ -19,6 +20,7 @@ from pipeline.names.positions import grid_table
 GAP = rb"[%s]{0,4}" % re.escape(SEPARATORS)
 REGULAR_ROW = re.compile(rb"(?P<before>%b)[0-9](?P<between>%b)(?:[0-9](?P=between)){24}[0-9]%b\n" % (GAP, GAP, GAP))
 EMPTY_ROWS = re.compile(rb"(?:[%s]{0,200}\n){1,4}" % re.escape(SEPARATORS))
+DIGIT_BOUNDS = [bytes.maketrans(b"0123456789", digit * 10) for digit in (b"0", b"9")]
 STRAY = re.compile(rb"[^0-9%s]" % re.escape(SEPARATORS))
 SHIFTED = (
     "expected a multiple of 26 rows in these puzzles, which have no blank lines between them; a row is missing or "
@@ -50,13 +52,14 @@ def read(batch: Batch) -> dict[str, pd.DataFrame]:
     """The kind's own table is `grids`, with a row for each column of each puzzle."""
     digits = _regular(batch.data, whole=True)
     faults: dict[int, Fault] = {}
+    count_lines: LineCounter
     if digits is not None and len(digits) == len(batch):
-        good, bodies = np.arange(len(batch)), batch.starts
+        good, bodies, count_lines = np.arange(len(batch)), batch.starts, partial(_regular_lines, digits.strides[0])
     else:
-        good, bodies, digits, faults = _by_lines(batch)
+        (good, bodies, digits, faults), count_lines = _by_lines(batch), lines_before
     values = (digits - ZERO).view(np.int8).reshape(-1, SIDE**2)
-    grids = grid_table(batch.ids(good), values)
-    return identities(batch, good, fingerprints(values), bodies) | {"grids": grids, "rejects": batch.rejects(faults)}
+    tables = identities(batch, good, fingerprints(values), bodies, count_lines=count_lines)
+    return tables | {"grids": grid_table(batch.ids(good), values), "rejects": batch.rejects(faults)}
 
 
 def _regular(text: bytes, whole: bool) -> Bytes | None:
@@ -72,12 +75,18 @@ def _regular(text: bytes, whole: bool) -> Bytes | None:
     count, rest = divmod(len(text), len(template))
     if not count or (whole and rest):
         return None
-    lowest, highest = (np.frombuffer(re.sub(rb"[0-9]", digit, template), np.uint8) for digit in (b"0", b"9"))
+    lowest, highest = (np.frombuffer(template.translate(table), np.uint8) for table in DIGIT_BOUNDS)
     puzzles = np.frombuffer(text, np.uint8, count * len(template)).reshape(count, -1)
     if (puzzles.min(axis=0) < lowest).any() or (puzzles.max(axis=0) > highest).any():
         return None
     strides = len(template), len(row[0]), 1 + len(row["between"])
     return np.lib.stride_tricks.as_strided(puzzles[:, row.end("before") :], (count, SIDE, SIDE), strides)
+
+
+def _regular_lines(size: int, text: bytes, offsets: Offsets) -> Offsets:
+    """`lines_before` in a regular text, whose puzzles all have `size` bytes and as many lines."""
+    whole, rest = np.divmod(offsets, size)
+    return whole * text.count(b"\n", 0, size) + lines_before(text[:size], rest)
 
 
 def _carries_on(text: Text, rows: Offsets) -> bool:

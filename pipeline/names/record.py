@@ -37,4 +37,6 @@ KIND = Kind(
     writer=Writer("circles", Lazy("pipeline.names.writer:texts")),
     book="pipeline.names.book",
     samples=("names/mendeleev.txt", "symbols.csv"),
+    numbered=True,  # `melt` and `reindex` would hash every id
+    forks=True,
 )

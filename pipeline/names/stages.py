@@ -38,8 +38,8 @@ def answers(puzzles: pd.DataFrame, valid: pd.DataFrame) -> pd.DataFrame:
     """`puzzles` with status, reason and name: the symbols of the valid circles, concatenated in order of digit."""
     require(puzzles, "puzzles", ["puzzle"])
     require(valid, "valid", ["puzzle", "r", "c", "digit", "symbol"], digit=(1, 9))
-    ordered = valid[["puzzle", "digit", "symbol"]].sort_values(["puzzle", "digit"])
-    by_puzzle = ordered.astype({"symbol": object}).groupby("puzzle", observed=False)
+    ordered = valid.sort_values(["puzzle", "digit"])
+    by_puzzle = ordered.assign(symbol=ordered["symbol"].astype(object)).groupby("puzzle", observed=False)
     found = by_puzzle["digit"].agg(["size", "nunique", "max"]).assign(name=by_puzzle["symbol"].sum())
     found = found.reindex(puzzles["puzzle"]).set_axis(puzzles.index)
 

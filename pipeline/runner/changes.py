@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from pipeline.core.schema import CHANGES, PUZZLE, REJECTED, SOLVED, STATUSES, Column, Table
-from pipeline.runner.database import bounded_connection, streamed
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -49,6 +48,8 @@ def changes(
 
     Only the `comparable` columns count, so that a column which an upgrade adds changes no puzzle.
     """
+    from pipeline.runner.database import bounded_connection, streamed
+
     columns = [column for column in answers.names if column not in PLACE]
     compared = ", ".join(f'"{column}"' for column in columns if column in {*comparable, "status", "reason"})
     values = ", ".join(f'old."{column}", new."{column}"' for column in columns)

@@ -13,14 +13,13 @@ import numpy as np
 import xxhash
 
 from pipeline.core.errors import PuzzlemillError, UsageError
-from pipeline.core.paths import formats_of
 from pipeline.inputs.stream import Results
-from pipeline.inputs.text import Piece, plain
+from pipeline.inputs.text import Piece
 from pipeline.runner.folders import Folder
+from pipeline.runner.local import build_locally
 from pipeline.runner.plan import code_version
 from pipeline.runner.sources import Source, SourceChanged
-from pipeline.runner.threads import build_in_threads
-from pipeline.runner.work import Built, Task, build, group_pieces
+from pipeline.runner.work import Built, Task, build, group_pieces, is_read_in_pieces, reread
 
 log = logging.getLogger("puzzlemill")
 CONNECT_SECONDS = 15
@@ -143,9 +142,9 @@ def _work(task: Task, step: _Step) -> _Reply:
     first = sources[0]
     if step.piece:
         return _Reply([build(task, [_reread(task.raw, first, step.piece, step.lengths)])], [])
-    if first.size >= task.kind.batch_bytes and formats_of(first.name) == (None, None):
+    if is_read_in_pieces(task.kind, first):
         return _Reply([], _split(task, step, first))
-    return _Reply(build_in_threads(task, [sources], lambda size: None, threads=1)[0], [])
+    return _Reply(build_locally(task, [sources], lambda size: None, jobs=1)[0], [])
 
 
 @lru_cache(maxsize=64)
@@ -175,7 +174,4 @@ def _split(task: Task, step: _Step, source: Source) -> list[_Step]:
 def _reread(raw: Folder, source: Source, piece: Piece, lengths: bytes) -> Piece:
     if piece.fault:
         return piece
-    with raw.opened(source) as stream:
-        stream.seek(piece.offset)
-        text = stream.read(piece.size)
-    return piece._replace(data=plain(text), starts=np.frombuffer(zlib.decompress(lengths), np.int64).cumsum())
+    return reread(raw, source, piece)._replace(starts=np.frombuffer(zlib.decompress(lengths), np.int64).cumsum())

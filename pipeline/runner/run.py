@@ -39,11 +39,12 @@ def run_collections(
     collections: list[Collection],
     *,
     force: bool,
-    threads: int | None,
+    jobs: int | None,
     scheduler: str | None,
     fail_on: tuple[str, ...] = (),
+    may_fork: bool = False,
 ) -> Outcome:
-    """`fail_on` adds to the conditions of each collection."""
+    """`fail_on` adds to the conditions of each collection. Only a caller that owns the process `may_fork` it."""
     if MISMATCH in fail_on and not any(collection.expected for collection in collections):
         raise UsageError("failing on mismatch needs a collection with the key `expected`")
     store = open_store(config.processed)
@@ -52,7 +53,7 @@ def run_collections(
             store.recover(collection.name, collection.tables or collection.kind.default_tables)
         # Nothing is published until all is built, so a failure leaves every collection as it was.
         plans = [plan_of(config, collection, store, force) for collection in collections]
-        builder = open_builder(stack, threads, scheduler) if any(plan.reasons for plan in plans) else None
+        builder = open_builder(stack, jobs, scheduler, may_fork) if any(plan.reasons for plan in plans) else None
         updates = [updated(config, store, plan, builder, record["run"]) for plan in plans]
         _publish(store, updates)
         record["collections"] = figures = [_log_entry(update, record["run"], fail_on) for update in updates]

@@ -29,12 +29,18 @@ def made_tables(
 ) -> Iterator[tuple[Table, pa.Table]]:
     """Each wanted table, checked against its schema. `finished` is told of each stage as it ends."""
 
+    ids = batch.id_texts if kind.numbered else None
+
     def as_stored(name: str, value: Any) -> Any:
         """Users write their stages against `read_table`, so they get its types, in a frame of their own."""
         if name in kind.table_names:
             schema = kind.schema(name)
-            return to_frame(checked(value, schema).cast(schema.arrow), schema)
-        return value.copy(deep=False) if isinstance(value, pd.DataFrame) else value
+            return to_frame(checked(value, schema, ids).cast(schema.arrow), schema)
+        if not isinstance(value, pd.DataFrame):
+            return value
+        if ids is not None and name not in added and "puzzle" in value:
+            return value.assign(puzzle=pd.Categorical.from_codes(value["puzzle"], pd.Index(pd.array(ids, "str"))))
+        return value.copy(deep=False)
 
     # Where only tables of the options are wanted, no reader is compiled for an empty batch.
     known = setup | ({} if wanted <= shared_tables(kind, stage_file) else batch.read())
@@ -48,8 +54,10 @@ def made_tables(
         for name, frame in evaluate(stages, known, [name for name in (*kind.table_names, *added) if name in wanted]):
             if name not in known:
                 finished(name)
-            if name in wanted:
-                yield _with_schema(kind, stage_file, name, frame)
+            if name in wanted and stage_file and name in stage_file.definitions:
+                yield _with_inferred_schema(stage_file, name, frame)
+            elif name in wanted:
+                yield kind.schema(name), checked(frame, kind.schema(name), ids)
 
 
 def shared_tables(kind: Kind, stage_file: StageFile | None) -> set[str]:
@@ -89,9 +97,7 @@ def schema_without_puzzles(kind: Kind, setup: dict[str, Any], stage_file: StageF
     return schema
 
 
-def _with_schema(kind: Kind, stage_file: StageFile | None, name: str, frame: pd.DataFrame) -> tuple[Table, pa.Table]:
-    if stage_file is None or name in kind.table_names:
-        return kind.schema(name), checked(frame, kind.schema(name))
+def _with_inferred_schema(stage_file: StageFile, name: str, frame: pd.DataFrame) -> tuple[Table, pa.Table]:
     if frame.shape == (0, 0):  # pandas cannot tell the columns of an empty list of rows
         frame = pd.DataFrame(columns=["puzzle"])
     try:

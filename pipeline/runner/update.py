@@ -41,11 +41,11 @@ class Update:
     seconds: dict[str, float] = field(default_factory=dict)
 
 
-def open_builder(stack: ExitStack, threads: int | None, scheduler: str | None) -> Builder:
+def open_builder(stack: ExitStack, jobs: int | None, scheduler: str | None, may_fork: bool) -> Builder:
     if scheduler is None:
-        from pipeline.runner.threads import build_in_threads
+        from pipeline.runner.local import build_locally
 
-        return lambda task, groups, advance: build_in_threads(task, groups, advance, threads)
+        return lambda task, groups, advance: build_locally(task, groups, advance, jobs, may_fork)
     from pipeline.runner.cluster import build_on_cluster, connected
 
     client = stack.enter_context(connected(scheduler))

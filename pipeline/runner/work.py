@@ -1,4 +1,4 @@
-"""One batch from sources to parquet parts. The same code runs in a thread and on a cluster's worker."""
+"""One batch from sources to parquet parts. The same code runs in a thread, in a process and on a cluster's worker."""
 
 import time
 from collections import defaultdict
@@ -16,12 +16,12 @@ import xxhash
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.core.parallel import idle_threads, in_parallel
-from pipeline.core.paths import source_name
+from pipeline.core.paths import formats_of, source_name
 from pipeline.core.registry import KINDS
 from pipeline.core.schema import Table
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces, text_of
-from pipeline.inputs.text import Piece, refuse_oversize
+from pipeline.inputs.text import Piece, plain, refuse_oversize
 from pipeline.runner.folders import Folder
 from pipeline.runner.manifest import Part, Row, dumped, loaded_part
 from pipeline.runner.sources import Source
@@ -77,6 +77,18 @@ def _source_pieces(kind: Kind, raw: Folder, text_column: str | None, source: Sou
         return small_file_pieces(kind, name, raw.content(source), text_column)
     except (BadInput, PermissionError) as error:
         return [Piece(source_name(name), b"", fault=as_bad_input(error))]
+
+
+def is_read_in_pieces(kind: Kind, source: Source) -> bool:
+    """Whether it is a large text file, each piece of which can be read again by its offset."""
+    return source.size >= kind.batch_bytes and formats_of(source.name) == (None, None)
+
+
+def reread(raw: Folder, source: Source, piece: Piece) -> Piece:
+    """A piece of such a file, with its data."""
+    with raw.opened(source) as stream:
+        stream.seek(piece.offset)
+        return piece._replace(data=plain(stream.read(piece.size)))
 
 
 def build(task: Task, pack: list[Piece]) -> Built:

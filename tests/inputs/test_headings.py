@@ -6,7 +6,6 @@ from functools import cache
 from itertools import groupby
 from random import Random
 
-import pandas as pd
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -64,14 +63,15 @@ def read(kind, text, batch_bytes=1 << 22):
 
 
 def tabled(batches):
-    puzzles, metadata, rejects = (
-        pd.concat([each[name] for each in batches]) for name in ("puzzles", "metadata", "rejects")
-    )
-    facts = {}
-    for puzzle, key, value in metadata.to_numpy().tolist():
-        facts.setdefault(puzzle, {})[key] = value
-    rows = puzzles[["puzzle", "line", "fingerprint", "title"]].to_numpy(na_value=None).tolist()
-    return [(*row, facts.get(puzzle, {})) for puzzle, *row in rows], rejects["line"].tolist()
+    found, rejects = [], []
+    for tables in batches:
+        facts = {}
+        for puzzle, key, value in tables["metadata"].to_numpy().tolist():
+            facts.setdefault(puzzle, {})[key] = value
+        rows = tables["puzzles"][["puzzle", "line", "fingerprint", "title"]].to_numpy(na_value=None).tolist()
+        found += [(*row, facts.get(puzzle, {})) for puzzle, *row in rows]
+        rejects += tables["rejects"]["line"].tolist()
+    return found, rejects
 
 
 @cache

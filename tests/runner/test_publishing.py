@@ -94,8 +94,9 @@ def test_a_second_run_waits_for_the_first(busy):
     assert [(row["changed"], row["solved"]) for row in figures] == [(True, 250_001), (False, 250_001)]
 
 
-def test_a_source_that_changes_while_it_is_read_is_read_again(busy):
-    process = busy.start("--jobs", "1")
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_source_that_changes_while_it_is_read_is_read_again(busy, jobs):
+    process = busy.start("--jobs", jobs)
     wait_for_a_finished_batch(busy)
     process.send_signal(signal.SIGSTOP)
     with (busy.raw / "b.txt").open("r+") as source:

@@ -98,7 +98,7 @@ class Reading:
         white, digit, down, across = (columns[name] for name in Cell._fields)
         clear_filled(white, digit, down, across, sizes[sizes > 0], self.cols[sizes > 0])
         # Codes of the width that pandas picks spare it a conversion.
-        codes = np.repeat(batch.puzzles["puzzle"].array.codes, sizes)
+        codes = batch.ids(np.arange(len(batch))).codes.repeat(sizes)
         return pd.DataFrame({"puzzle": batch.ids(codes), **columns}, copy=False)
 
     def fields(self) -> list[pa.Table]:

@@ -89,7 +89,7 @@ class Source:
             source = batch.pieces[0].source
             first = first.only([(source, 1)])
             if len(batch) > 1 or len(self.inputs) > 1:
-                another = f"{source}#2" if (batch.puzzles["source"] == source).sum() > 1 else "by its file's path"
+                another = f"{source}#2" if f"{source}#2" in batch.id_texts.to_pylist() else "by its file's path"
                 log.info("Of several puzzles, this is the first, %s#1. Open another as %s.", source, another)
         chosen = Source([first])
         found = [grid for _, grid in chosen.grids()]

@@ -19,6 +19,7 @@ class Folder(ABC):
     root: str
     reads_at_once: ClassVar[int]
     """How many small files are worth reading side by side."""
+    is_local: ClassVar[bool] = False
 
     def path(self, name: str) -> str:
         return f"{self.root}/{name}"

@@ -23,6 +23,7 @@ FOLDER = "a folder; a glob with ** takes the files inside folders"
 
 class Disk(Folder):
     reads_at_once = 1
+    is_local = True
 
     def path(self, name: str) -> str:
         return name if name.startswith("/") else super().path(name)
