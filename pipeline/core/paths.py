@@ -8,15 +8,19 @@ COMPRESSED_TARS = {".tgz": "gzip", ".tbz2": "bzip2", ".txz": "xz", ".tzst": "zst
 ARCHIVES = {".zip": "zip", ".tar": "tar"}
 TABLES = {".parquet": "parquet", ".pq": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
 _FORMATS = ARCHIVES | TABLES
-_SUFFIXES = (*COMPRESSIONS, *COMPRESSED_TARS, *_FORMATS)
+_SUFFIXES = {*COMPRESSIONS, *COMPRESSED_TARS, *_FORMATS}
+
+
+def is_plain_text(name: str) -> bool:
+    """Whether a file is neither compressed, nor an archive, nor a table."""
+    return name[name.rfind(".") :].lower() not in _SUFFIXES
 
 
 def formats_of(name: str) -> tuple[str | None, str | None]:
     """The compression of a file, and the archive or table inside that. A CSV file may yet be a plain grid."""
-    name = name.lower()
-    if not name.endswith(_SUFFIXES):
+    if is_plain_text(name):
         return None, None
-    stem, suffix = _without_suffix(name)
+    stem, suffix = _without_suffix(name.lower())
     if suffix in COMPRESSED_TARS:
         return COMPRESSED_TARS[suffix], "tar"
     if suffix in COMPRESSIONS:

@@ -29,7 +29,7 @@ def in_processes(work: Callable[[T], R], items: Iterable[T], count: int) -> Iter
     """As `in_parallel`. The workers inherit `work` and every import; items and results are pickled."""
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, (work,))
     try:
-        pool.submit(int)  # forks now, before there is an item's memory to inherit
+        pool.submit(os.getpid)  # forks now, before there is an item's memory to inherit
         yield from in_order(partial(pool.submit, _call), items, count)
     except BrokenProcessPool:
         raise PuzzlemillError("a worker process was killed; if memory ran out, use fewer --jobs") from None

@@ -8,7 +8,8 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, Any, NamedTuple, cast
+from operator import attrgetter
+from typing import IO, Any, cast
 
 from pipeline.core import compression
 from pipeline.core.errors import BadInput, PuzzlemillError
@@ -36,11 +37,8 @@ REST = "..."
 """The name of whatever follows the damage in a tar."""
 
 
-class Member(NamedTuple):
-    name: str
-    size: int
-    open: Callable[[], IO[bytes]]
-    """Valid until the next member is asked for."""
+Member = tuple[str, int, Callable[[], IO[bytes]]]
+"""A name, a size, and a function that opens it until the next member is asked for."""
 
 
 class _Reader(io.RawIOBase):
@@ -185,12 +183,12 @@ def members(format_name: str, prefix: str, stream: IO[bytes], packed_size: int) 
             while count := seen.get(name):
                 seen[name], name = count + 1, f"{name}~{count + 1}"
             seen[name] = 1
-            yield Member(prefix + source_name(name), size, opener)
+            yield prefix + source_name(name), size, opener
     if not seen:
         raise BadInput("expected a puzzle, found an archive with no files", "no_puzzle")
 
 
-def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[tuple[str, int, Callable[[], IO[bytes]]]]:
+def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
     def opened(entry: zipfile.ZipInfo) -> IO[bytes]:
         if entry.flag_bits & 1:
             raise BadInput("expected a file that can be read, found an encrypted one; unpack the archive", "zip")
@@ -200,10 +198,11 @@ def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[tuple[str, int
         return archive.open(entry)
 
     with zipfile.ZipFile(stream) as archive:
-        entries = [entry for entry in archive.infolist() if not entry.filename.endswith("/")]
-        refuse_expansion(sum(entry.file_size for entry in entries), packed_size)  # zipfile holds each to its size
+        entries = archive.infolist()
+        refuse_expansion(sum(map(attrgetter("file_size"), entries)), packed_size)  # zipfile holds each to its size
         for entry in entries:
-            yield entry.filename, entry.file_size, partial(opened, entry)
+            if entry.filename[-1:] != "/":
+                yield entry.filename, entry.file_size, partial(opened, entry)
 
 
 def _tar_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
@@ -214,7 +213,7 @@ def _tar_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
                 archive.members.clear()  # type: ignore[attr-defined]
                 refuse_expansion(size := size + max(entry.size, 0), packed_size)
                 if entry.isreg():
-                    yield Member(entry.name, entry.size, partial(archive.extractfile, entry))  # type: ignore[arg-type]
+                    yield entry.name, entry.size, partial(archive.extractfile, entry)  # type: ignore[misc]
                 elif not entry.isdir():
                     yield _refused(entry.name, BadInput("expected a file, found a link or a device", "not_a_file"))
         except tarfile.TarError:
@@ -229,4 +228,4 @@ def _refused(name: str, fault: BadInput) -> Member:
     def refuse() -> IO[bytes]:
         raise fault
 
-    return Member(name, 0, refuse)
+    return name, 0, refuse

@@ -19,7 +19,7 @@ from pipeline.core.schema import REJECTS
 from pipeline.core.small_input import working_on
 from pipeline.core.tables import TEXT
 from pipeline.inputs.columns import with_columns
-from pipeline.inputs.stream import text_of
+from pipeline.inputs.pack import Pack
 from pipeline.inputs.tables import Rows
 from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Piece, Text, lines_before
 
@@ -43,22 +43,22 @@ class Batch:
     data: bytes
     starts: Offsets
     ends: Offsets
-    pieces: Sequence[Piece]
+    pack: Pack
     bounds: Offsets
     """Text i is data[bounds[i] : bounds[i + 1]]. A text is a piece, or a cell where the one piece is of a table."""
     kind: Kind
 
     @classmethod
-    def of(cls, kind: Kind, pieces: Sequence[Piece]) -> Batch:
-        data, lengths = text_of(pieces)
-        rows = pieces[0].rows if pieces else None
-        bounds = np.cumsum([0, *lengths]) if rows is None else rows.bounds
+    def of(cls, kind: Kind, pieces: Pack | Sequence[Piece]) -> Batch:
+        pack = pieces if isinstance(pieces, Pack) else Pack.of(pieces)
+        data, rows = pack.text, _rows_of(pack)
+        bounds = np.cumsum([0, *pack.lengths]) if rows is None else rows.bounds
         with working_on(data):
-            starts = _starts(kind, data, bounds, pieces)
+            starts = _starts(kind, pack, bounds)
         if rows is not None and (counts := np.diff(np.searchsorted(starts, bounds))).max() > 1:
-            return cls.of(kind, [_without_crowded_rows(pieces[0], rows, counts)])
+            return cls.of(kind, [_without_crowded_rows(pack.piece(0)._replace(data=data), rows, counts)])
         text_ends = bounds[np.searchsorted(bounds, starts, "right")]
-        return cls(data, starts, np.minimum(np.append(starts[1:], len(data)), text_ends), pieces, bounds, kind)
+        return cls(data, starts, np.minimum(np.append(starts[1:], len(data)), text_ends), pack, bounds, kind)
 
     def read(self) -> dict[str, Any]:
         """The tables that the stages start from, with a table's other columns in `title` and `metadata`."""
@@ -103,7 +103,7 @@ class Batch:
         """Each puzzle's source, and its position there."""
         position = self._of_texts("position")[self._text_of]
         position += np.arange(len(self)) - np.searchsorted(self.starts, self.bounds)[self._text_of]
-        sources = pa.array([piece.source for piece in self.pieces], pa.string())
+        sources = pa.array(self.pack.sources, pa.string())
         text_of = self._text_of if self._rows is None else np.zeros_like(self._text_of)
         return sources.take(text_of), position.astype(np.int32)
 
@@ -133,7 +133,7 @@ class Batch:
 
     @property
     def _rows(self) -> Rows | None:
-        return self.pieces[0].rows if self.pieces else None
+        return _rows_of(self.pack)
 
     @cached_property
     def _text_of(self) -> Offsets:
@@ -144,14 +144,18 @@ class Batch:
 
     def _of_texts(self, field: str) -> Offsets:
         """The first line or position of each text."""
-        return self._rows.numbers if self._rows else np.array([getattr(p, field) for p in self.pieces], np.int64)
+        if self._rows:
+            return self._rows.numbers
+        firsts = np.ones(len(self.pack.sources), np.int64)
+        firsts[list(self.pack.details)] = [getattr(piece, field) for piece in self.pack.details.values()]
+        return firsts
 
     def _repeats_in_other_text(self, bad: Offsets) -> NDArray[np.bool_]:
         """Which of the puzzles `bad` follow the first of a file in which nothing looks like this kind of puzzle."""
         texts = self._text_of[bad]
         counts = np.bincount(self._text_of)
         all_bad = np.flatnonzero((counts > 1) & (np.bincount(texts, minlength=len(counts)) == counts)).tolist()
-        whole = [(i, self._text(i)) for i in all_bad if self.pieces[i].starts is None]
+        whole = [(i, self._text(i)) for i in all_bad if self.pack.piece(i).starts is None]
         other = [i for i, data in whole if not self.kind.recognise(data[:RECOGNITION_BYTES])]
         return np.isin(texts, other) & (bad > np.searchsorted(self._text_of, texts))
 
@@ -160,10 +164,11 @@ class Batch:
         for i in np.flatnonzero(np.bincount(self._text_of, minlength=len(self.bounds) - 1) == 0).tolist():
             has_text = bool(self._text(i).strip())
             if self._rows:
-                piece, fault, empty = self.pieces[0], self._rows.faults.get(i), "cell"
+                piece, fault, empty = self.pack.piece(0), self._rows.faults.get(i), "cell"
                 position = line = int(self._rows.numbers[i])
             else:
-                piece, fault, empty = self.pieces[i], self.pieces[i].fault, "file"
+                piece, empty = self.pack.piece(i), "file"
+                fault = piece.fault
                 position, line = piece.position, fault.line if fault else 1
             found = "only other text" if has_text else f"an empty {empty}"
             code, message = (fault.code, str(fault)) if fault else ("no_puzzle", f"expected a puzzle, found {found}")
@@ -185,12 +190,16 @@ def _no_rejects() -> pd.DataFrame:
     return _reject_table([])
 
 
-def _starts(kind: Kind, data: bytes, bounds: Offsets, pieces: Sequence[Piece]) -> Offsets:
+def _rows_of(pack: Pack) -> Rows | None:
+    return pack.piece(0).rows if pack.sources else None
+
+
+def _starts(kind: Kind, pack: Pack, bounds: Offsets) -> Offsets:
     """A piece that was cut out of its file keeps the starts that it had there."""
-    known = {i: piece.starts + bounds[i] for i, piece in enumerate(pieces) if piece.starts is not None}
-    if not data or len(known) == len(pieces):
+    known = {i: piece.starts + bounds[i] for i, piece in pack.details.items() if piece.starts is not None}
+    if not pack.text or len(known) == len(pack.sources):
         return np.concatenate([np.empty(0, np.int64), *known.values()])
-    starts = kind.split(Text(data, np.unique(bounds)))
+    starts = kind.split(Text(pack.text, bounds[np.diff(bounds, prepend=-1) > 0]))
     if not known:
         return starts
     others = starts[~np.isin(np.searchsorted(bounds, starts, "right") - 1, list(known))]

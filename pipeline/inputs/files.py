@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from pipeline.inputs.batch import Batch
+    from pipeline.inputs.pack import Pack
     from pipeline.inputs.stream import Opener
     from pipeline.inputs.text import Piece
 
@@ -96,8 +97,7 @@ class Input:
         from pipeline.inputs.text import Piece
 
         if callable(self.content):
-            only = () if self.members is None else (self.members.__contains__,)
-            yield from file_pieces(kind, self.name, self.content, self.text_column, *only)
+            yield from file_pieces(kind, self.name, self.content, self.text_column, self.members)
             return
         from pipeline.inputs.tables import table_pieces
         from pipeline.inputs.tables.frames import sliced
@@ -127,8 +127,8 @@ def _spooled(open_stream: Any) -> Opener:
     return reopened
 
 
-def packs(kind: Kind, inputs: Iterable[Input]) -> Iterator[list[Piece]]:
-    from pipeline.inputs.stream import packed
+def packs(kind: Kind, inputs: Iterable[Input]) -> Iterator[Pack]:
+    from pipeline.inputs.pack import packed
 
     return packed(kind, (piece for each in inputs for piece in each.pieces(kind)))
 
@@ -136,9 +136,9 @@ def packs(kind: Kind, inputs: Iterable[Input]) -> Iterator[list[Piece]]:
 def batches(kind: Kind, inputs: Iterable[Input | str | PathLike[str]]) -> Iterator[Batch]:
     """The puzzles in some inputs or files. A file that cannot be read shows up in its batch's rejects."""
     from pipeline.inputs.batch import Batch
-    from pipeline.inputs.stream import Results
+    from pipeline.inputs.pack import Results
 
-    kept: Results[list[Piece]] = Results()
+    kept: Results[Pack] = Results()
     for pack in packs(kind, [each if isinstance(each, Input) else Input.of_file(each) for each in inputs]):
-        kept.add(pack[0], pack)
+        kept.add(pack.piece(0), pack)
     return (Batch.of(kind, pack) for pack in kept)

@@ -97,7 +97,7 @@ def identities(
     description = {
         "line": batch.lines(good, bodies, count_lines),
         "title": pd.array(titles, TEXT),
-        "fingerprint": pd.array(pa.array(fingerprints or [None] * len(good), pa.large_string()), TEXT),
+        "fingerprint": pd.array(pa.array(fingerprints or pa.nulls(len(good)), pa.large_string()), TEXT),
     }
     return {"puzzles": frame_of(batch.identity(good) | description), "metadata": _metadata(batch, facts)}
 

@@ -45,12 +45,12 @@ def _kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]
             if not is_archive(source):
                 return {source: _of_file(kinds, source, stream, True, column)}
             found: dict[str, Kind | BadInput] = {}
-            for member in members_of(source, stream, size):
-                if given.members is None or member.name in given.members:
+            for name, _, open_member in members_of(source, stream, size):
+                if given.members is None or name in given.members:
                     try:
-                        found[member.name] = _of_file(kinds, member.name, member.open(), False, column)
+                        found[name] = _of_file(kinds, name, open_member(), False, column)
                     except archives.DAMAGE as error:
-                        found[member.name] = archives.member_fault(error)
+                        found[name] = archives.member_fault(error)
             return found
     except (BadInput, OSError) as error:
         return {source: as_bad_input(error)}

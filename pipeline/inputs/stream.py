@@ -1,23 +1,21 @@
-"""Open files in, batches out."""
+"""Open files in, pieces out."""
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
-from typing import IO, TYPE_CHECKING, NamedTuple, TypeVar
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from pipeline.core.errors import BadInput
-from pipeline.core.kind import FILE_OVERHEAD, STRETCH, Kind
-from pipeline.core.paths import formats_of, is_archive, source_name
+from pipeline.core.kind import Kind
+from pipeline.core.paths import formats_of, is_archive, is_plain_text, source_name
 from pipeline.inputs import archives
-from pipeline.inputs.joining import text_buffer
 from pipeline.inputs.text import Piece, pieces, refuse_oversize, whole_piece
 
 if TYPE_CHECKING:
     from pipeline.inputs.tables.cells import Chunk
 
-R = TypeVar("R")
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 CSV_HEAD_BYTES = 1 << 16
@@ -38,7 +36,7 @@ def file_pieces(
     name: str,
     opener: Opener,
     text_column: str | None = None,
-    wanted: Callable[[str], bool] = lambda member: True,
+    wanted: Container[str] | None = None,
 ) -> Iterator[Piece]:
     """The pieces of one file, or of the `wanted` members of an archive. A last piece may say that all was bad."""
     source = source_name(name)
@@ -54,8 +52,7 @@ def file_pieces(
 
 def small_file_pieces(kind: Kind, name: str, data: bytes, text_column: str | None) -> Iterable[Piece]:
     """As `file_pieces`, with a short cut for plain text, of which there may be a million files. Raises `BadInput`."""
-    formats = formats_of(name)
-    if formats == (None, None) or (formats == (None, "csv") and not _may_be_table([kind], data, text_column)):
+    if is_plain_text(name) or (formats_of(name) == (None, "csv") and not _may_be_table([kind], data, text_column)):
         return [whole_piece(source_name(name), data)]
     return file_pieces(kind, name, partial(io.BytesIO, data), text_column)
 
@@ -72,7 +69,7 @@ def opened(name: str, opener: Opener) -> Iterator[tuple[IO[bytes], int]]:
         size = stream.seek(0, os.SEEK_END)
         refuse_oversize(size)
         stream.seek(0)
-        yield (stream if formats_of(name) == (None, None) else archives.buffered(stream)), size
+        yield (stream if is_plain_text(name) else archives.buffered(stream)), size
 
 
 def members_of(source: str, stream: IO[bytes], size: int) -> Iterator[archives.Member]:
@@ -85,28 +82,30 @@ def members_of(source: str, stream: IO[bytes], size: int) -> Iterator[archives.M
 
 
 def _archive_pieces(
-    kind: Kind, archive: str, stream: IO[bytes], size: int, text_column: str | None, wanted: Callable[[str], bool]
+    kind: Kind, archive: str, stream: IO[bytes], size: int, text_column: str | None, wanted: Container[str] | None
 ) -> Iterator[Piece]:
     unpacked = 0  # a member that is compressed or a table holds more than the archive says
-    for member in members_of(archive, stream, size):
-        if not wanted(member.name):
+    for name, member_size, open_member in members_of(archive, stream, size):
+        if wanted is not None and name not in wanted:
             continue
-        if member.size < kind.batch_bytes and formats_of(member.name) == (None, None):
+        if member_size < kind.batch_bytes and is_plain_text(name):
             try:
-                yield whole_piece(member.name, member.open().read(), archive)
+                yield whole_piece(name, open_member().read(), archive)
             except archives.DAMAGE as error:
-                yield Piece(member.name, b"", fault=archives.member_fault(error), archive=archive)
+                yield Piece(name, b"", fault=archives.member_fault(error), archive=archive)
             continue
-        for piece in _streamed_member(kind, member, text_column):
+        for piece in _streamed_member(kind, name, open_member, text_column):
             archives.refuse_expansion(unpacked := unpacked + len(piece.data), size)
             yield piece._replace(archive=archive)
 
 
-def _streamed_member(kind: Kind, member: archives.Member, text_column: str | None) -> Iterator[Piece]:
+def _streamed_member(
+    kind: Kind, name: str, open_member: Callable[[], IO[bytes]], text_column: str | None
+) -> Iterator[Piece]:
     try:
-        yield from _pieces(kind, member.name, member.open(), None, text_column)
+        yield from _pieces(kind, name, open_member(), None, text_column)
     except archives.DAMAGE as error:
-        yield Piece(member.name, b"", fault=archives.member_fault(error))
+        yield Piece(name, b"", fault=archives.member_fault(error))
 
 
 def _pieces(kind: Kind, source: str, stream: IO[bytes], size: int | None, text_column: str | None) -> Iterator[Piece]:
@@ -160,59 +159,3 @@ def _held(stream: IO[bytes]) -> IO[bytes]:
             f"expected a packed parquet file of at most {PACKED_PARQUET_BYTES >> 20} MB; unpack it", "too_large"
         )
     return io.BytesIO(data)
-
-
-class Pack(list[Piece]):
-    """Pieces that have given up their data to one text. Each is copied while it is in the cache, and then freed."""
-
-    def __init__(self, room: int) -> None:
-        self.lengths: list[int] = []
-        self._stream = text_buffer(room)
-
-    def add(self, piece: Piece) -> None:
-        self.lengths.append(self._stream.write(piece.data))
-        self.append(Piece._make((piece.source, b"", *piece[2:])))
-
-    def text(self) -> bytes:
-        self._stream.truncate()
-        return self._stream.getvalue()
-
-
-def text_of(pieces: Sequence[Piece]) -> tuple[bytes, list[int]]:
-    """Their data end to end, and the length of each."""
-    if isinstance(pieces, Pack):
-        return pieces.text(), pieces.lengths
-    return b"".join([piece.data for piece in pieces]), [len(piece.data) for piece in pieces]
-
-
-def packed(kind: Kind, stream: Iterable[Piece]) -> Iterator[list[Piece]]:
-    """Small files together, up to a batch; each piece of a large file or a table alone. Archives do not mix."""
-    pack: Pack | None = None
-    size, most = 0, int(kind.batch_bytes * STRETCH)
-    for piece in stream:
-        alone = piece.fills_batch
-        if pack and (alone or size + len(piece.data) > most or piece.archive != pack[0].archive):
-            yield pack
-            pack, size = None, 0
-        if alone:
-            yield [piece]
-        else:
-            pack = pack or Pack(most)
-            pack.add(piece)
-            size += len(piece.data) + FILE_OVERHEAD * bool(piece.archive)
-    if pack:
-        yield pack
-
-
-class Results(list[R]):
-    """What came of each batch, in order, less those of a large file or an archive that turned out to be bad."""
-
-    def __init__(self) -> None:
-        self._origins: list[tuple[str, str]] = []
-
-    def add(self, first: Piece, result: R) -> None:
-        while first.spoils_file and self._origins and first.source in self._origins[-1]:
-            self._origins.pop()
-            self.pop()
-        self._origins.append((first.source, first.archive))
-        self.append(result)

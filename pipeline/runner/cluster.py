@@ -13,7 +13,7 @@ import numpy as np
 import xxhash
 
 from pipeline.core.errors import PuzzlemillError, UsageError
-from pipeline.inputs.stream import Results
+from pipeline.inputs.pack import Pack, Results
 from pipeline.inputs.text import Piece
 from pipeline.runner.folders import Folder
 from pipeline.runner.local import build_locally
@@ -141,7 +141,7 @@ def _work(task: Task, step: _Step) -> _Reply:
             return _Reply([], [], differing=here.name)
     first = sources[0]
     if step.piece:
-        return _Reply([build(task, [_reread(task.raw, first, step.piece, step.lengths)])], [])
+        return _Reply([build(task, _reread(task.raw, first, step.piece, step.lengths))], [])
     if is_read_in_pieces(task.kind, first):
         return _Reply([], _split(task, step, first))
     return _Reply(build_locally(task, [sources], lambda size: None, jobs=1)[0], [])
@@ -171,7 +171,7 @@ def _split(task: Task, step: _Step, source: Source) -> list[_Step]:
     return list(steps)
 
 
-def _reread(raw: Folder, source: Source, piece: Piece, lengths: bytes) -> Piece:
+def _reread(raw: Folder, source: Source, piece: Piece, lengths: bytes) -> Pack:
     if piece.fault:
-        return piece
-    return reread(raw, source, piece)._replace(starts=np.frombuffer(zlib.decompress(lengths), np.int64).cumsum())
+        return Pack.of([piece])
+    return reread(raw, source, piece._replace(starts=np.frombuffer(zlib.decompress(lengths), np.int64).cumsum()))

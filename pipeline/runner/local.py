@@ -1,9 +1,10 @@
 """Building a collection's parts on this machine."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from pipeline.core.parallel import in_parallel, worker_count
-from pipeline.inputs.stream import Results, packed
+from pipeline.inputs.pack import Pack, Results, packed
 from pipeline.inputs.text import Piece
 from pipeline.runner.sources import Source
 from pipeline.runner.work import Built, Task, build, group_pieces, is_read_in_pieces, reread
@@ -11,7 +12,7 @@ from pipeline.runner.work import Built, Task, build, group_pieces, is_read_in_pi
 FORK_BATCHES = 4
 """Less input than this does not repay a fork."""
 
-Item = tuple[int, list[Piece]]
+Item = tuple[int, Pack]
 """The number of a group, and one of its batches."""
 Done = tuple[int, Piece, int, Built]
 """That number, the batch's first piece, its bytes, and its part."""
@@ -24,7 +25,7 @@ def build_locally(
 
     def work(item: Item) -> Done:
         index, pack = item
-        return index, pack[0].outline, sum(piece.size for piece in pack), build(task, pack)
+        return index, pack.piece(0).outline, pack.size, build(task, pack)
 
     # The largest first, so that the workers end together, on small batches.
     sizes = [sum(source.size for source in group) for group in groups]
@@ -55,12 +56,12 @@ def _in_processes(
     """A worker reads a piece of a large file again, which is quicker than a pipe."""
     from pipeline.core.processes import in_processes
 
-    def is_left_out(index: int, pack: list[Piece]) -> bool:
-        return pack[0].fills_batch and is_read_in_pieces(task.kind, groups[index][0])
+    def is_left_out(index: int, pack: Pack) -> bool:
+        return pack.piece(0).fills_batch and is_read_in_pieces(task.kind, groups[index][0])
 
     def work_on_copy(item: Item) -> Done:
         index, pack = item
-        return work((index, [reread(task.raw, groups[index][0], pack[0])]) if is_left_out(*item) else item)
+        return work((index, reread(task.raw, groups[index][0], pack.piece(0))) if is_left_out(*item) else item)
 
-    sent = ((i, [pack[0]._replace(data=b"")] if is_left_out(i, pack) else pack) for i, pack in items)
+    sent = ((i, replace(pack, text=b"") if is_left_out(i, pack) else pack) for i, pack in items)
     return in_processes(work_on_copy, sent, workers)

@@ -203,7 +203,7 @@ def _listing(archive: Input) -> set[str] | None:
 
     assert callable(archive.content)
     with suppress(BadInput), opened(archive.name, archive.content) as (stream, size):
-        return {member.name for member in members_of(archive.source, stream, size)}
+        return {name for name, _, _ in members_of(archive.source, stream, size)}
     return None
 
 

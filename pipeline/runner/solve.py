@@ -18,8 +18,8 @@ from pipeline.core.registry import KINDS, kind_named
 from pipeline.core.schema import REJECTS, Table, answers_table
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.files import Input, packs
+from pipeline.inputs.pack import Pack, Results
 from pipeline.inputs.recognition import by_kind
-from pipeline.inputs.stream import Results
 from pipeline.inputs.text import Piece
 from pipeline.runner.folders import folder_at
 from pipeline.runner.resolve import Resolver
@@ -126,15 +126,15 @@ def _tables(kind: Kind, groups: list[Group], wanted: Set[str], stage_file: Stage
         stage_file.check(kind)
         names += stage_file.definitions
 
-    def work(item: tuple[Any, list[Piece]]) -> tuple[Piece, dict[str, Made]]:
+    def work(item: tuple[Any, Pack]) -> tuple[Piece, dict[str, Made]]:
         setup, pack = item
         made = made_tables(kind, Batch.of(kind, pack), setup, set(names), stage_file)
-        first = pack[0].outline if pack else Piece("", b"")
+        first = pack.piece(0).outline if pack.sources else Piece("", b"")
         puzzle = f"{first.source}#{first.position}"
         return first, {schema.name: Made(schema, table.cast(schema.arrow), puzzle) for schema, table in made}
 
     results: Results[dict[str, Made]] = Results()
-    batches = ((setup, pack) for setup, inputs in groups for pack in (packs(kind, inputs) if inputs else [[]]))
+    batches = ((setup, pack) for setup, inputs in groups for pack in (packs(kind, inputs) if inputs else [Pack()]))
     for first, made in in_parallel(work, batches):
         results.add(first, made)
     tables, shared = {}, shared_tables(kind, stage_file)

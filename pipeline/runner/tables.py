@@ -48,7 +48,7 @@ def made_tables(
     added = stage_file.stages(as_stored) if stage_file else {}
     stages = kind.graph | added
     # An unreadable file must not fail a stage that expects puzzles.
-    if batch.pieces and "puzzles" in known and known["puzzles"].empty:
+    if batch.pack.sources and "puzzles" in known and known["puzzles"].empty:
         added = {name: stage for name, stage in added.items() if "rejects" in upstream(stages, name)}
     with working_on(batch.data):
         for name, frame in evaluate(stages, known, [name for name in (*kind.table_names, *added) if name in wanted]):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -16,11 +17,12 @@ import xxhash
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.core.parallel import idle_threads, in_parallel
-from pipeline.core.paths import formats_of, source_name
+from pipeline.core.paths import is_plain_text, source_name
 from pipeline.core.registry import KINDS
 from pipeline.core.schema import Table
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces, text_of
+from pipeline.inputs.pack import Pack
+from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces
 from pipeline.inputs.text import Piece, plain, refuse_oversize
 from pipeline.runner.folders import Folder
 from pipeline.runner.manifest import Part, Row, dumped, loaded_part
@@ -81,24 +83,25 @@ def _source_pieces(kind: Kind, raw: Folder, text_column: str | None, source: Sou
 
 def is_read_in_pieces(kind: Kind, source: Source) -> bool:
     """Whether it is a large text file, each piece of which can be read again by its offset."""
-    return source.size >= kind.batch_bytes and formats_of(source.name) == (None, None)
+    return source.size >= kind.batch_bytes and is_plain_text(source.name)
 
 
-def reread(raw: Folder, source: Source, piece: Piece) -> Piece:
+def reread(raw: Folder, source: Source, piece: Piece) -> Pack:
     """A piece of such a file, with its data."""
     with raw.opened(source) as stream:
         stream.seek(piece.offset)
-        return piece._replace(data=plain(stream.read(piece.size)))
+        return Pack.of([piece._replace(data=plain(stream.read(piece.size)))])
 
 
-def build(task: Task, pack: list[Piece]) -> Built:
+def build(task: Task, pack: Pack) -> Built:
     """The part for these pieces: a published one, one left by a run that died, or a new one."""
     started = time.perf_counter()
-    part = Part(_key(task, pack), pack[0].source, pack[0].position)
+    part = Part(_key(task, pack), pack.sources[0], pack.piece(0).position)
     if not task.force and (finished := task.published.get(part.key) or _finished_draft(task.drafts, part.key)):
         return Built(finished, reused=True)
-    part.unreadable = [piece.source for piece in pack if piece.fault and piece.fault.code == "unreadable"]
-    part.members = [piece.source[len(piece.archive) + 1 :] for piece in pack if piece.archive]
+    part.unreadable = [p.source for p in pack.details.values() if p.fault and p.fault.code == "unreadable"]
+    if pack.archive:
+        part.members = list(map(itemgetter(slice(len(pack.archive) + 1, None)), pack.sources))
     seconds: defaultdict[str, float] = defaultdict(float)
 
     def lap(stage: str) -> None:
@@ -125,7 +128,7 @@ def build(task: Task, pack: list[Piece]) -> Built:
 def build_base(task: Task, parts: list[Part]) -> Part:
     """The tables that none of `parts` has: those that follow from the options, and an empty file for the others."""
     kind, stage_file = task.kind, task.stage_file
-    base, shared = Part(_key(task, [])), shared_tables(kind, stage_file)
+    base, shared = Part(_key(task, Pack())), shared_tables(kind, stage_file)
     for name in set(task.tables) - set(kind.table_names):
         found = [(p.schemas[name], p.rows.get(name, 0), f"{p.source}#{p.position}") for p in parts if name in p.schemas]
         if found and stage_file:
@@ -149,12 +152,11 @@ def write_table(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
     part.record(schema.name, len(table), data)
 
 
-def _key(task: Task, pack: list[Piece]) -> str:
-    text, lengths = text_of(pack)
-    places = [f"{p.source}\0{p.line} {p.position} {n} {p.fault}" for p, n in zip(pack, lengths, strict=True)]
-    checksum = xxhash.xxh3_128("\0".join([str(task.recipe), *places]).encode())
-    checksum.update(text)
-    for piece in pack:
+def _key(task: Task, pack: Pack) -> str:
+    places = [(i, piece.line, piece.position, str(piece.fault)) for i, piece in pack.details.items()]
+    checksum = xxhash.xxh3_128("\0".join([str((task.recipe, places, pack.lengths)), *pack.sources]).encode())
+    checksum.update(pack.text)
+    for piece in pack.details.values():
         for cells in piece.rows.content() if piece.rows else ():
             checksum.update(cells)
     return checksum.hexdigest()

@@ -4,7 +4,7 @@ import pytest
 
 from pipeline.core.registry import KINDS
 from pipeline.inputs.joining import FRESH_BYTES, joined
-from pipeline.inputs.stream import packed, text_of
+from pipeline.inputs.pack import packed
 from pipeline.inputs.text import Piece
 
 
@@ -20,5 +20,5 @@ def test_parts_are_joined_into_bytes(size):
 def test_a_pack_keeps_the_text_and_the_places_of_its_pieces(kind):
     pieces = [Piece("a", b"one\n", size=4), Piece("b", b""), Piece("c", b"three\n", line=7)]
     [pack] = packed(KINDS[kind], pieces)
-    assert text_of(pack) == text_of(pack) == text_of(pieces) == (b"one\nthree\n", [4, 0, 6])
-    assert pack == [piece.outline for piece in pieces]
+    assert (pack.text, pack.lengths, pack.size) == (b"one\nthree\n", [4, 0, 6], 4)
+    assert [(piece.source, piece.line) for piece in map(pack.piece, range(3))] == [("a", 1), ("b", 1), ("c", 7)]
