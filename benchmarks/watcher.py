@@ -16,11 +16,13 @@ SAMPLE_SECONDS = 0.5
 
 
 def shared_kilobytes(pid: int) -> int:
-    """The memory of a process and its workers together, with each shared page counted once. 0 if it has no workers."""
+    """That of a process, its workers and its files in memory, each shared page counted once. 0 with no workers."""
     with suppress(OSError, TypeError):  # one of them has just ended
         if workers := Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
             maps = [Path(f"/proc/{each}/smaps_rollup").read_text() for each in (pid, *workers)]
-            return sum(int(re.search(r"Pss: +(\d+)", text)[1]) for text in maps)
+            in_memory = [fd for fd in Path(f"/proc/{pid}/fd").iterdir() if os.readlink(fd).startswith("/memfd:")]
+            mapped = sum(int(re.search(r"Pss: +(\d+)", text)[1]) for text in maps)
+            return mapped + sum(file.stat().st_size for file in in_memory) // 1024
     return 0
 
 

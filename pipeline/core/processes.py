@@ -2,13 +2,15 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from functools import partial
-from typing import Any, TypeVar
+from contextlib import ExitStack
+from queue import SimpleQueue
+from typing import IO, Any, TypeVar
 
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.parallel import in_order
@@ -21,20 +23,41 @@ _work: Callable[[Any], Any]
 
 
 def can_fork() -> bool:
-    """macOS's own libraries do not survive a fork, and some containers have no semaphores for a pool."""
-    return sys.platform == "linux" and os.access("/dev/shm", os.W_OK)
+    """Not on macOS, which has no files in memory, nor in a container that has no semaphores for a pool."""
+    return hasattr(os, "memfd_create") and os.access("/dev/shm", os.W_OK)
 
 
 def in_processes(work: Callable[[T], R], items: Iterable[T], count: int) -> Iterator[R]:
-    """As `in_parallel`. The workers inherit `work` and every import; items and results are pickled."""
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, (work,))
-    try:
-        pool.submit(os.getpid)  # forks now, before there is an item's memory to inherit
-        yield from in_order(partial(pool.submit, _call), items, count)
-    except BrokenProcessPool:
-        raise PuzzlemillError("a worker process was killed; if memory ran out, use fewer --jobs") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    """As `in_parallel`. The workers inherit `work` and every import; items and results are pickled.
+
+    An item goes through a file in memory, which takes two copies where the pool's pipe takes five.
+    """
+
+    def start(item: T) -> Future[R]:
+        descriptor = unused.get()
+        with _from_start(descriptor, "wb") as file:
+            pickle.dump(item, file, pickle.HIGHEST_PROTOCOL)
+        future = pool.submit(_call, descriptor)
+        future.add_done_callback(lambda _: unused.put(descriptor))
+        return future
+
+    unused: SimpleQueue[int] = SimpleQueue()
+    with ExitStack() as stack:
+        for _ in range(count + 1):
+            unused.put(descriptor := os.memfd_create("puzzlemill"))
+            stack.callback(os.close, descriptor)
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, (work,))
+        stack.callback(pool.shutdown, cancel_futures=True)
+        try:
+            pool.submit(os.getpid)  # forks now, before there is an item's memory to inherit
+            yield from in_order(start, items, count)
+        except BrokenProcessPool:
+            raise PuzzlemillError("a worker process was killed; if memory ran out, use fewer --jobs") from None
+
+
+def _from_start(descriptor: int, mode: str) -> IO[bytes]:
+    os.lseek(descriptor, 0, os.SEEK_SET)
+    return open(descriptor, mode, closefd=False)
 
 
 def _start_worker(work: Callable[[Any], Any]) -> None:
@@ -53,5 +76,6 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def _call(item: Any) -> Any:
-    return _work(item)
+def _call(descriptor: int) -> Any:
+    with _from_start(descriptor, "rb") as file:
+        return _work(pickle.load(file))

@@ -28,7 +28,7 @@ class Column:
     description: str
     nullable: bool = False
     compress: bool = True
-    """False where the values are too random to repay it."""
+    """False where the values are too random to repay it. Those of an int8 column are then packed into a few bits."""
     categories: tuple[str, ...] | None = None
     """The values that it can take, in order. Users get it as an ordered categorical."""
 

@@ -13,13 +13,14 @@ import numpy as np
 import xxhash
 
 from pipeline.core.errors import PuzzlemillError, UsageError
+from pipeline.core.paths import is_plain_text
 from pipeline.inputs.pack import Pack, Results
-from pipeline.inputs.text import Piece
+from pipeline.inputs.text import Piece, plain
 from pipeline.runner.folders import Folder
 from pipeline.runner.local import build_locally
 from pipeline.runner.plan import code_version
 from pipeline.runner.sources import Source, SourceChanged
-from pipeline.runner.work import Built, Task, build, group_pieces, is_read_in_pieces, reread
+from pipeline.runner.work import Built, Task, build, group_pieces
 
 log = logging.getLogger("puzzlemill")
 CONNECT_SECONDS = 15
@@ -141,8 +142,8 @@ def _work(task: Task, step: _Step) -> _Reply:
             return _Reply([], [], differing=here.name)
     first = sources[0]
     if step.piece:
-        return _Reply([build(task, _reread(task.raw, first, step.piece, step.lengths))], [])
-    if is_read_in_pieces(task.kind, first):
+        return _Reply([build(task, Pack.of([_reread(task.raw, first, step.piece, step.lengths)]))], [])
+    if first.size >= task.kind.batch_bytes and is_plain_text(first.name):
         return _Reply([], _split(task, step, first))
     return _Reply(build_locally(task, [sources], lambda size: None, jobs=1)[0], [])
 
@@ -171,7 +172,10 @@ def _split(task: Task, step: _Step, source: Source) -> list[_Step]:
     return list(steps)
 
 
-def _reread(raw: Folder, source: Source, piece: Piece, lengths: bytes) -> Pack:
+def _reread(raw: Folder, source: Source, piece: Piece, lengths: bytes) -> Piece:
     if piece.fault:
-        return Pack.of([piece])
-    return reread(raw, source, piece._replace(starts=np.frombuffer(zlib.decompress(lengths), np.int64).cumsum()))
+        return piece
+    with raw.opened(source) as stream:
+        stream.seek(piece.offset)
+        text = stream.read(piece.size)
+    return piece._replace(data=plain(text), starts=np.frombuffer(zlib.decompress(lengths), np.int64).cumsum())

@@ -17,13 +17,13 @@ import xxhash
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.core.parallel import idle_threads, in_parallel
-from pipeline.core.paths import is_plain_text, source_name
+from pipeline.core.paths import source_name
 from pipeline.core.registry import KINDS
 from pipeline.core.schema import Table
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.pack import Pack
 from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces
-from pipeline.inputs.text import Piece, plain, refuse_oversize
+from pipeline.inputs.text import Piece, refuse_oversize
 from pipeline.runner.folders import Folder
 from pipeline.runner.manifest import Part, Row, dumped, loaded_part
 from pipeline.runner.sources import Source
@@ -79,18 +79,6 @@ def _source_pieces(kind: Kind, raw: Folder, text_column: str | None, source: Sou
         return small_file_pieces(kind, name, raw.content(source), text_column)
     except (BadInput, PermissionError) as error:
         return [Piece(source_name(name), b"", fault=as_bad_input(error))]
-
-
-def is_read_in_pieces(kind: Kind, source: Source) -> bool:
-    """Whether it is a large text file, each piece of which can be read again by its offset."""
-    return source.size >= kind.batch_bytes and is_plain_text(source.name)
-
-
-def reread(raw: Folder, source: Source, piece: Piece) -> Pack:
-    """A piece of such a file, with its data."""
-    with raw.opened(source) as stream:
-        stream.seek(piece.offset)
-        return Pack.of([piece._replace(data=plain(stream.read(piece.size)))])
 
 
 def build(task: Task, pack: Pack) -> Built:
@@ -191,6 +179,7 @@ def _parquet(table: pa.Table, schema: Table) -> pa.Buffer:
     # schema in the file, categories read back as ordinary strings.
     sink = pa.BufferOutputStream()
     coded = [column.name for column in table.schema if pa.types.is_dictionary(column.type)]
+    coded += [column.name for column in schema.columns if column.type == "int8" and not column.compress]
     pq.write_table(
         table,
         sink,
