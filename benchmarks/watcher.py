@@ -12,7 +12,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-SAMPLE_SECONDS = 0.5
+SAMPLE_SECONDS = 1.0  # a sample takes 10 ms, and workers keep their peak once they have reached it
 
 
 def shared_kilobytes(pid: int) -> int:

@@ -1,5 +1,6 @@
 """Forked worker processes, for work that holds the GIL."""
 
+import mmap
 import multiprocessing
 import os
 import pickle
@@ -10,7 +11,7 @@ from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import ExitStack
 from queue import SimpleQueue
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.parallel import in_order
@@ -35,7 +36,8 @@ def in_processes(work: Callable[[T], R], items: Iterable[T], count: int) -> Iter
 
     def start(item: T) -> Future[R]:
         descriptor = unused.get()
-        with _from_start(descriptor, "wb") as file:
+        with open(descriptor, "wb", closefd=False) as file:
+            file.seek(0)
             pickle.dump(item, file, pickle.HIGHEST_PROTOCOL)
         future = pool.submit(_call, descriptor)
         future.add_done_callback(lambda _: unused.put(descriptor))
@@ -55,11 +57,6 @@ def in_processes(work: Callable[[T], R], items: Iterable[T], count: int) -> Iter
             raise PuzzlemillError("a worker process was killed; if memory ran out, use fewer --jobs") from None
 
 
-def _from_start(descriptor: int, mode: str) -> IO[bytes]:
-    os.lseek(descriptor, 0, os.SEEK_SET)
-    return open(descriptor, mode, closefd=False)
-
-
 def _start_worker(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
@@ -77,5 +74,6 @@ def _end_with_parent() -> None:
 
 
 def _call(descriptor: int) -> Any:
-    with _from_start(descriptor, "rb") as file:
-        return _work(pickle.load(file))
+    with mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ) as pickled:
+        item = pickle.loads(pickled)
+    return _work(item)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pipeline.core.tables import frame_of
 from pipeline.names.alphabet import SIDE, SYMBOL_AT
 
 LETTERS = list(ascii_uppercase)
@@ -29,10 +30,10 @@ def grid_table(puzzles: NDArray[np.integer], digits: NDArray[np.int8]) -> pd.Dat
     """
     by_row = digits.reshape(-1, SIDE, SIDE).swapaxes(0, 1).reshape(SIDE, -1)
     keys = {"puzzle": puzzles.repeat(SIDE), "c": np.tile(np.arange(SIDE, dtype=np.int8), len(puzzles))}
-    halves = pd.DataFrame(keys, copy=False), pd.DataFrame(by_row.T, copy=False)
+    halves = frame_of(keys), pd.DataFrame(by_row.T, copy=False)
     return pd.concat(halves, axis="columns").set_axis(GRID_COLUMNS, axis="columns")
 
 
 def cell(table: pd.DataFrame) -> "pd.Series[int]":
     """(r, c) as one number, since a join on one key is faster than on two."""
-    return table["r"].astype("int16") * SIDE + table["c"]
+    return pd.Series(table["r"].to_numpy(np.int16) * SIDE + table["c"].to_numpy(np.int8), table.index, copy=False)

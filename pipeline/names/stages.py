@@ -30,8 +30,8 @@ def valid(circles: pd.DataFrame, symbols: pd.DataFrame) -> pd.DataFrame:
     """The circles that stand on none of `symbols` (an anti-join), each with the symbol of its own position."""
     require(circles, "circles", ["puzzle", "r", "c", "digit"], r=(0, 25), c=(0, 25), digit=(1, 9))
     require(symbols, "symbols", ["r", "c"], r=(0, 25), c=(0, 25))
-    kept = circles[~cell(circles).isin(cell(symbols))]
-    return kept[["puzzle", "r", "c", "digit"]].assign(symbol=cell(kept).map(POSITIONS["symbol"])).reset_index(drop=True)
+    kept = circles[~cell(circles).isin(cell(symbols))].reset_index(drop=True)
+    return kept[["puzzle", "r", "c", "digit"]].assign(symbol=POSITIONS["symbol"].take(cell(kept)).array)
 
 
 def answers(puzzles: pd.DataFrame, valid: pd.DataFrame) -> pd.DataFrame:
