@@ -58,7 +58,8 @@ def _array(values: "pd.Series[Any]", column: Column, ids: pa.Array | None) -> pa
         array = pa.DictionaryArray.from_arrays(codes, categories, safe=False)
     else:
         array = pa.array(values.to_numpy() if isinstance(values.dtype, np.dtype) else held, from_pandas=True)
-        array = array if array.type == wanted else array.cast(wanted)
+        is_wanted = array.type == wanted or (array.type, wanted) == (pa.large_string(), pa.string())  # equal in parquet
+        array = array if is_wanted else array.cast(wanted)
     if array.null_count and not column.nullable:
         raise ValueError(f"column {column.name} may not hold nulls")
     return array

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from operator import attrgetter
+from types import SimpleNamespace
 from typing import IO, Any, cast
 
 from pipeline.core import compression
@@ -23,6 +24,8 @@ RATIO = 1100
 """Past `SMALL_BYTES`, how many times its own size a file may unpack to. gzip and zip reach 1,032 at most."""
 SUSPECT_BYTES = 16 << 20
 """A file that has expanded by more than `RATIO` at this point is measured before any more of it is solved."""
+DIRECTORY_BYTES = 256 << 20
+"""zipfile reads a zip's list of members at once, and holds it in up to ten times as much memory."""
 DAMAGE = (
     *compression.ERRORS,
     zipfile.BadZipFile,
@@ -197,11 +200,23 @@ def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
             raise BadInput("expected zip's usual compression, deflate; unpack the archive, or pack it again", "zip")
         return archive.open(entry)
 
-    with zipfile.ZipFile(stream) as archive:
-        entries = archive.infolist()
+    def read_directory(size: int = -1) -> bytes:
+        if size > DIRECTORY_BYTES:
+            limit = f"at most {DIRECTORY_BYTES >> 20} MB"
+            raise BadInput(
+                f"expected a zip whose list of members is {limit}; split it, or use tar", "too_large"
+            )
+        return stream.read(size)
+
+    file: Any = SimpleNamespace(read=read_directory, seek=stream.seek, tell=stream.tell, seekable=stream.seekable)
+    with zipfile.ZipFile(file) as archive:
+        file.read, entries = stream.read, archive.infolist()
         refuse_expansion(sum(map(attrgetter("file_size"), entries)), packed_size)  # zipfile holds each to its size
-        for entry in entries:
-            if entry.filename[-1:] != "/":
+        # Each entry is let go once it is read, which makes room for what the run keeps of it.
+        archive.NameToInfo.clear()
+        entries.reverse()
+        while entries:
+            if (entry := entries.pop()).filename[-1:] != "/":
                 yield entry.filename, entry.file_size, partial(opened, entry)
 
 

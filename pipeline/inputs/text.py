@@ -98,7 +98,7 @@ def refuse_oversize(size: int, puzzles: int = 0) -> None:
 def whole_piece(source: str, raw: bytes, archive: str = "") -> Piece:
     """A file that is smaller than a batch."""
     refuse_other_types(raw)
-    return Piece(source, plain(raw), 1, 1, None, 0, len(raw), None, archive)  # twice as quick as with keywords
+    return Piece(source, plain(raw), 1, 1, None, 0, len(raw), None, archive)  # quicker than by keyword
 
 
 def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None) -> Iterator[Piece]:

@@ -147,3 +147,10 @@ def test_small_files_that_unpack_past_the_limit_are_refused_in_little_memory(mil
         "solve", "a.txt.xz", "a.tgz", "a.zip", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
     )
     assert (done.returncode, done.stdout, done.stderr.count("unpacks to at most")) == (3, "", 3)
+
+
+def test_a_zip_with_too_long_a_list_of_members_is_refused(monkeypatch):
+    monkeypatch.setattr("pipeline.inputs.archives.DIRECTORY_BYTES", 500)
+    for count, rejects in (9, []), (11, [("a.zip#1", "too_large")]):  # 47 or 48 bytes each
+        tables = pipeline.solve(written("a.zip", zipped(dict.fromkeys(map(str, range(count)), texts("names")[0]))))
+        assert (faults(tables), len(tables["answers"])) == (rejects, 0 if rejects else count)
