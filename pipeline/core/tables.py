@@ -16,7 +16,8 @@ TEXT = pd.StringDtype(na_value=np.nan)
 
 def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
     """With no copy, and with labels of type object, which pandas looks up faster than its own strings."""
-    return pd.DataFrame(dict(enumerate(columns.values())), copy=False).set_axis(pd.Index(columns, "O"), axis=1)
+    frame = pd.DataFrame(dict(enumerate(columns.values())), copy=False)
+    return frame.set_axis(pd.Index(list(columns), dtype="object"), axis="columns")
 
 
 def checked(frame: pd.DataFrame, schema: Table, ids: pa.Array | None = None) -> pa.Table:

@@ -203,9 +203,7 @@ def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
     def read_directory(size: int = -1) -> bytes:
         if size > DIRECTORY_BYTES:
             limit = f"at most {DIRECTORY_BYTES >> 20} MB"
-            raise BadInput(
-                f"expected a zip whose list of members is {limit}; split it, or use tar", "too_large"
-            )
+            raise BadInput(f"expected a zip whose list of members is {limit}; split it, or use tar", "too_large")
         return stream.read(size)
 
     file: Any = SimpleNamespace(read=read_directory, seek=stream.seek, tell=stream.tell, seekable=stream.seekable)

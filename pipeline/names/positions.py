@@ -11,9 +11,8 @@ from pipeline.names.alphabet import SIDE, SYMBOL_AT
 
 LETTERS = list(ascii_uppercase)
 # melt repeats these labels for every cell, which is cheap only for categories. A letter's code is its row.
-GRID_COLUMNS = pd.CategoricalIndex(
-    ["puzzle", "c", *LETTERS], pd.Index([*LETTERS, "puzzle", "c"], "object"), ordered=True
-)
+LABELS = pd.Index([*LETTERS, "puzzle", "c"], dtype="object")
+GRID_COLUMNS = pd.CategoricalIndex(["puzzle", "c", *LETTERS], categories=LABELS, ordered=True)
 POSITIONS = pd.DataFrame(
     {
         "symbol": pd.Categorical(SYMBOL_AT),

@@ -31,7 +31,7 @@ def valid(circles: pd.DataFrame, symbols: pd.DataFrame) -> pd.DataFrame:
     require(circles, "circles", ["puzzle", "r", "c", "digit"], r=(0, 25), c=(0, 25), digit=(1, 9))
     require(symbols, "symbols", ["r", "c"], r=(0, 25), c=(0, 25))
     kept = circles[~cell(circles).isin(cell(symbols))].reset_index(drop=True)
-    return kept[["puzzle", "r", "c", "digit"]].assign(symbol=POSITIONS["symbol"].take(cell(kept)).array)
+    return kept[["puzzle", "r", "c", "digit"]].assign(symbol=POSITIONS["symbol"].iloc[cell(kept)].array)
 
 
 def answers(puzzles: pd.DataFrame, valid: pd.DataFrame) -> pd.DataFrame:

@@ -11,7 +11,6 @@ from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 import xxhash
 
 from pipeline.core.errors import BadInput
@@ -26,6 +25,7 @@ from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces
 from pipeline.inputs.text import Piece, refuse_oversize
 from pipeline.runner.folders import Folder
 from pipeline.runner.manifest import Part, Row, dumped, loaded_part
+from pipeline.runner.parquet import as_parquet
 from pipeline.runner.sources import Source
 from pipeline.runner.stage_file import StageFile
 from pipeline.runner.tables import common_schema, made_tables, schema_without_puzzles, shared_tables
@@ -135,7 +135,7 @@ def build_base(task: Task, parts: list[Part]) -> Part:
 
 
 def write_table(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
-    data = memoryview(_parquet(table, schema))
+    data = memoryview(as_parquet(table, schema))
     task.drafts.put(part.draft(schema.name), data)
     part.record(schema.name, len(table), data)
 
@@ -172,25 +172,3 @@ def _examples(rows: pa.Table) -> list[Row]:
 
 def _shortened(value: object) -> object:
     return f"{value[:EXAMPLE_CHARACTERS]}..." if isinstance(value, str) and len(value) > EXAMPLE_CHARACTERS else value
-
-
-def _parquet(table: pa.Table, schema: Table) -> pa.Buffer:
-    # Plain numbers under lz4, with no statistics, write faster than pyarrow's defaults. Without the Arrow
-    # schema in the file, categories read back as ordinary strings.
-    sink = pa.BufferOutputStream()
-    coded = [column.name for column in table.schema if pa.types.is_dictionary(column.type)]
-    coded += [column.name for column in schema.columns if column.type == "int8" and not column.compress]
-    pq.write_table(
-        table,
-        sink,
-        compression={column.name: "lz4" if column.compress else "none" for column in schema.columns},
-        use_dictionary=coded,
-        write_statistics=False,
-        write_page_checksum=True,
-        store_schema=False,
-        write_batch_size=1 << 14,
-        data_page_size=1 << 17,  # a page is still in the cache when its checksum is taken
-        max_rows_per_page=1 << 18,
-        row_group_size=1 << 22,
-    )
-    return sink.getvalue()

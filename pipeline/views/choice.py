@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 
 import duckdb
 import numpy as np
@@ -12,7 +13,7 @@ import pyarrow.compute as pc
 
 from pipeline.core.errors import UsageError
 from pipeline.core.parallel import in_parallel
-from pipeline.core.schema import METADATA, Table
+from pipeline.core.schema import Table
 from pipeline.inputs.text import Offsets
 from pipeline.runner.manifest import Part
 from pipeline.runner.output import Output
@@ -54,6 +55,8 @@ def rows_chosen(output: Output, choice: Choice) -> Offsets:
         rows = rows_where(connection.from_arrow(candidates), schema, choice.where)
         order = f"{choice.order_by}\n, _row" if choice.order_by else "_row"
         if choice.distinct:
+            if choice.limit is not None and output.manifest.duplicates is not None:  # no later row can be reached
+                rows = rows.order(order).limit(choice.limit + output.manifest.duplicates).set_alias("answers")
             first = f"row_number() OVER (PARTITION BY coalesce(fingerprint, puzzle) ORDER BY {order}) AS _copy"
             rows = rows.select(f"*, {first}").filter("_copy = 1").set_alias("answers")
         rows = rows.order(order)
@@ -94,34 +97,45 @@ def _candidates(output: Output, text: str) -> tuple[pa.Table, list[str]]:
     metadata_files = (
         {part.key: file for file, part in output.manifest.files("metadata").items()} if has_metadata else {}
     )
-    keys: dict[str, None] = {}
 
-    def of_part(item: tuple[str, Part]) -> pa.Table:
+    def of_part(item: tuple[str, Part]) -> tuple[pa.Table, list[str]]:
         file, part = item
-        answers = output.read_part(file, [name for name in names if name in text or name == "puzzle"])
+        answers = output.read_part(file, [name for name in names if name in text] or ["position"])
         if part.key not in metadata_files:
-            return answers
-        metadata = output.read_part(metadata_files[part.key], coded=METADATA.names).unify_dictionaries()
-        ids, key, value = (column.combine_chunks() for column in metadata.columns)
+            return answers, []
+        key = output.read_part(metadata_files[part.key], ["key"], coded=["key"])[0].combine_chunks()
         columns = [column_of(name.lower(), names) for name in key.dictionary.to_pylist()]
-        keys.update(dict.fromkeys(columns))
-        for column in dict.fromkeys(
-            name for name in columns if name and name != "_row" and name.replace('"', '""') in text
-        ):
-            own = np.flatnonzero(np.equal(columns, column)[key.indices.to_numpy()])
-            places = pc.index_in(answers["puzzle"], ids.take(own).dictionary_decode())
-            answers = answers.append_column(column, value.take(pa.array(own).take(places)).cast(pa.string()))
-        return answers
+        wanted = [name for name in columns if name and name != "_row" and name.replace('"', '""') in text]
+        metadata = cache(lambda column: output.read_part(metadata_files[part.key], [column])[0])
+        ids = cache(lambda: output.read_part(file, ["puzzle"])[0])
+        for column in dict.fromkeys(wanted):
+            own = pa.array(np.flatnonzero(np.equal(columns, column)[key.indices.to_numpy()]))
+            # Where every puzzle has the key, as from a table's column, the rows are already those of `answers`.
+            if len(own) != len(answers) or columns.count(column) > 1:
+                own = own.take(pc.index_in(ids(), metadata("puzzle").take(own).combine_chunks()))
+            answers = answers.append_column(column, metadata("value").take(own))
+        return answers, columns
 
-    parts = in_parallel(of_part, output.manifest.files("answers").items())
+    parts, keys = zip(*in_parallel(of_part, output.manifest.files("answers").items()), strict=True)
     table = pa.concat_tables(parts, promote_options="default")
     columns = {name: table[name] if name in names else _typed(table[name]) for name in table.column_names}
-    return pa.table(columns | {"_row": np.arange(len(table))}), sorted(keys)
+    return pa.table(columns | {"_row": np.arange(len(table))}), sorted(set().union(*keys))
 
 
 def _typed(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Metadata is text, in which 10 comes before 9. Values that are all numbers become numbers; 007 is none."""
-    distinct = pc.unique(values)
-    if not pc.all(pc.match_substring_regex(distinct, NUMBER)).as_py():
-        return values
-    return values.cast(pa.float64() if pc.any(pc.match_substring(distinct, ".")).as_py() else pa.int64())
+    has_fraction = False
+    for found in in_parallel(_number_type, values.chunks):
+        if found is None:
+            return values
+        has_fraction |= found == pa.float64()
+    return values.cast(pa.float64() if has_fraction else pa.int64())
+
+
+def _number_type(values: pa.Array) -> pa.DataType | None:
+    with suppress(pa.ArrowInvalid):  # whole numbers are told four times as fast this way as by the pattern
+        if values.cast(pa.int64()).cast(values.type).equals(values):
+            return pa.int64()
+    if pc.match_substring_regex(values, NUMBER).false_count:
+        return None
+    return pa.float64() if pc.match_substring(values, ".").true_count else pa.int64()

@@ -1,6 +1,8 @@
 """Chosen puzzles of a collection, written as text or as a data set. Both read back with titles and metadata."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import chain
 from os import PathLike, fspath
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -13,7 +15,7 @@ from pipeline.config import Config
 from pipeline.core.errors import UsageError
 from pipeline.core.kind import Writer
 from pipeline.core.output_file import create
-from pipeline.core.parallel import in_parallel
+from pipeline.core.parallel import all_cores, in_parallel
 from pipeline.core.paths import formats_of
 from pipeline.core.schema import METADATA
 from pipeline.core.tables import to_frame
@@ -64,7 +66,7 @@ class _Export:
     """The rows to write, made a part at a time. Each has its `rank` in the order that was asked for."""
 
     def __init__(self, config: Config, output: Output, writer: Writer, rows: Offsets, as_text: bool) -> None:
-        self.config, self.output, self.writer, self.as_text = config, output, writer, as_text
+        self.output, self.writer, self.as_text = output, writer, as_text
         files = output.manifest.files("answers")
         bounds = np.cumsum([0, *(part.rows["answers"] for part in files.values())])
         ranks = np.argsort(rows, kind="stable")
@@ -74,6 +76,10 @@ class _Export:
             (file, rows[own] - first, own) for file, first, own in zip(files, bounds, by_part, strict=False) if len(own)
         ]
 
+        # A data set needs its keys before its first row. The rows of a few puzzles are kept from that first pass.
+        self._described = cache(self._describe) if len(rows) <= ROWS_AT_ONCE else self._describe
+        self._made_again = lru_cache(all_cores())(lambda ids: list(stored_tables(config, output, list(ids))))
+
         answers = [field for field in output.schema("answers").arrow if field.name not in LEFT_OUT]
         self.keys = {} if as_text else {key: column_of(key, [TEXT, *(f.name for f in answers)]) for key in self._keys()}
         fields = [] if as_text else [*answers, *(pa.field(name, pa.string()) for name in self.keys.values())]
@@ -82,7 +88,7 @@ class _Export:
     def tables(self) -> Iterator[tuple[pa.Table, Offsets]]:
         """Parts are read side by side. A few rows from each of many are turned into text together."""
         waiting: list[_PartRows] = []
-        for number, part in enumerate(in_parallel(lambda place: self._read(*place), self.places), 1):
+        for number, part in enumerate(in_parallel(self._read, range(len(self.places))), 1):
             waiting.append(part)
             if number == len(self.places) or sum(len(part.ranks) for part in waiting) >= ROWS_AT_ONCE:
                 *tables, ranks = zip(*waiting, strict=True)
@@ -90,36 +96,35 @@ class _Export:
                 waiting = []
 
     def _keys(self) -> list[str]:
-        keys: dict[str, None] = {}
-        for file, rows, _ in self.places:
-            answers = self._answers(file, rows)
-            [metadata] = self._rows(answers["puzzle"].to_pylist(), "metadata")
+        def of_part(place: int) -> list[str]:
+            answers, metadata = self._described(place)
             found = pc.unique(metadata["key"]).to_pylist()
-            keys |= dict.fromkeys(key for key in found if not _repeats_answers(key, metadata, answers))
+            return [key for key in found if not _repeats_answers(key, metadata, answers)]
+
+        has_none = "metadata" in self.output.manifest.tables and not self.output.manifest.rows("metadata")
+        keys = dict.fromkeys(chain.from_iterable(in_parallel(of_part, [] if has_none else range(len(self.places)))))
         if len(keys) > MOST_KEYS:
             raise UsageError(f"these puzzles have {len(keys):,} different keys, each a column; export them as text")
         return list(keys)
 
-    def _answers(self, file: str, rows: Offsets, columns: list[str] | None = None) -> pa.Table:
-        return self.output.read_part(file, columns).take(rows)
+    def _describe(self, place: int) -> tuple[pa.Table, pa.Table]:
+        """The answers and the metadata of the chosen puzzles of one part."""
+        file, rows, _ = self.places[place]
+        answers = self.output.read_part(file, ["puzzle", "title"] if self.as_text else None).take(rows)
+        return answers, self._rows("metadata", answers)
 
-    def _rows(self, ids: list[str], *names: str) -> list[pa.Table]:
+    def _read(self, place: int) -> _PartRows:
+        answers, metadata = self._described(place)
+        return _PartRows(answers, self._rows(self.writer.table, answers), metadata, self.places[place][2])
+
+    def _rows(self, table: str, answers: pa.Table) -> pa.Table:
         """A table that the config leaves out is made again from the source."""
-        output = self.output
-        if lacking := [name for name in names if name not in output.manifest.tables and not output.predates(name)]:
-            again = list(stored_tables(self.config, output, ids))
-
-        def rows(name: str) -> pa.Table:
-            if name in lacking:
-                return pa.concat_tables(tables[name] for tables in again)
-            return METADATA.arrow.empty_table() if output.predates(name) else adjacent_rows_of(output, name, ids)
-
-        return list(map(rows, names))
-
-    def _read(self, file: str, rows: Offsets, ranks: Offsets) -> _PartRows:
-        answers = self._answers(file, rows, ["puzzle", "title"] if self.as_text else None)
-        own, metadata = self._rows(answers["puzzle"].to_pylist(), self.writer.table, "metadata")
-        return _PartRows(answers, own, metadata, ranks)
+        output, ids = self.output, answers["puzzle"].to_pylist()
+        if output.predates(table):
+            return METADATA.arrow.empty_table()
+        if table in output.manifest.tables:
+            return adjacent_rows_of(output, table, ids)
+        return pa.concat_tables(tables[table] for tables in self._made_again(tuple(ids)))
 
     def _written(self, answers: pa.Table, own: pa.Table, metadata: pa.Table) -> pa.Table:
         ids = answers["puzzle"].to_pylist()

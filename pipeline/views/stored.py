@@ -1,10 +1,11 @@
 """The rows of single puzzles, out of the one part of each table that holds them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from pipeline.core.errors import UsageError
 from pipeline.core.messages import counted
@@ -12,7 +13,7 @@ from pipeline.core.schema import VERDICTS
 from pipeline.inputs.text import FILE_PUZZLES
 from pipeline.runner.output import Output
 
-ROWS_AT_ONCE = 1 << 16
+ROWS_AT_ONCE = 1 << 17
 
 
 def files_of(output: Output, table: str, puzzle: str) -> list[str]:
@@ -45,7 +46,7 @@ def adjacent_rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.T
     for name in files_of(output, table, puzzles[0]):
         with output.opened(name, coded=["puzzle"]) as file:
             ids, places = wanted[:0], np.empty(0, np.int32)
-            for rows in file.iter_batches(ROWS_AT_ONCE, columns=schema.names, use_threads=False):
+            for rows in _batches_with(file, wanted, schema.names):
                 if not ids.equals(rows["puzzle"].dictionary):
                     ids = rows["puzzle"].dictionary
                     places = pc.index_in(ids, wanted).fill_null(-1).to_numpy()
@@ -59,6 +60,18 @@ def adjacent_rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.T
                 if seen.all() and places[codes[-1]] < 0:
                     break
     return pa.Table.from_batches(found, schema)
+
+
+def _batches_with(file: pq.ParquetFile, puzzles: pa.Array, columns: list[str]) -> Iterator[pa.RecordBatch]:
+    """Those of the row groups whose dictionary has one of `puzzles`. A row group's first row brings all of it."""
+
+    def may_hold(group: int) -> bool:
+        first = next(file.iter_batches(1, [group], ["puzzle"], use_threads=False))
+        return bool(pc.is_in(first["puzzle"].dictionary, puzzles).true_count)
+
+    for group in range(file.num_row_groups):
+        if file.num_row_groups == 1 or may_hold(group):
+            yield from file.iter_batches(ROWS_AT_ONCE, [group], columns, use_threads=False)
 
 
 def among(table: pa.Table, puzzles: Sequence[str]) -> pa.Table:

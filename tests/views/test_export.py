@@ -1,6 +1,7 @@
 import json
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import pipeline
@@ -54,6 +55,7 @@ def test_choosing_by_answers_and_metadata_across_parts(project, small_batches):
     assert years(order_by="year DESC", limit=30) == list(range(30, 0, -1))
     assert years(distinct=True, where="status = 'solved' AND metadata_status = 'draft'") == list(range(30))
     assert years(distinct=True, order_by="year DESC") == [n for n in range(30, -1, -1) if n != 3]
+    assert years(distinct=True, order_by="year = 1001 OR year = 1028 DESC", limit=3) == [3, 0, 1]
     long = [n for n, row in enumerate(expected("names", 30)) if len(row["name"]) > 8]
     assert (
         years(where="year < 1028 AND puzzle IN (FROM valid SELECT puzzle GROUP BY 1 HAVING sum(len(symbol)) > 8)")
@@ -98,3 +100,32 @@ def test_an_export_that_is_exported_again_has_its_answers_once(project, kind):
         pipeline.export("names", project.raw / "u.parquet", force=True)
         columns.append(set(pd.read_parquet(project.raw / "u.parquet")))
     assert columns[0] ^ columns[1] == {"metadata_puzzle"}
+
+
+def test_puzzles_are_found_in_any_row_group(project, monkeypatch):
+    monkeypatch.setattr("pipeline.runner.parquet.GROUP_ROWS", 61)  # most puzzles lie across two or three
+    records = rows("names", 30)
+    project.write("t.parquet", tabled("t.parquet", records))
+    project.run()
+    [part] = (project.out / "names/circles").iterdir()
+    assert pq.ParquetFile(part).num_row_groups > 30
+    whole = pipeline.solve(project.raw / "t.parquet")["circles"]
+    assert project.table("circles").iloc[:, 1:].equals(whole.iloc[:, 1:])
+    assert project.table("circles")["puzzle"].tolist() == [f"t.parquet#{id_.split('#')[1]}" for id_ in whole["puzzle"]]
+    pipeline.export("names", "out.parquet", where="position IN (1, 7, 8, 30)", order_by="position DESC")
+    found = pd.read_parquet("out.parquet")
+    assert found["text"].tolist() == [records[n]["grid"] for n in (29, 7, 6, 0)]
+    assert found["year"].tolist() == ["1027", "1005", "1004", "998"]
+
+
+def test_a_key_that_some_puzzles_lack_or_spell_otherwise(project):
+    headings = ["Year: 1000\nyear: 1000\n", "", "year: 999\nSize: 1.5\n", "YEAR: 998\nSize: 10\n"]
+    project.write("a.txt", "\n".join(map(str.__add__, headings, texts("names"))))
+    project.run()
+
+    def chosen(**choice):
+        pipeline.export("names", "out.parquet", force=True, **choice)
+        return [int(puzzle[-1]) for puzzle in pd.read_parquet("out.parquet")["puzzle"]]
+
+    assert chosen(order_by="year") == [4, 3, 1, 2]
+    assert chosen(where="size > 2") == [4]
