@@ -17,4 +17,4 @@ __all__ = [
     "run",
     "solve",
 ]
-__version__ = "0.2.0"
+__version__ = "0.2.1"

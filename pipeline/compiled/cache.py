@@ -21,7 +21,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-DIGEST_BYTES = 8
+from pipeline.core.checksums import verified, with_checksum
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -36,10 +36,9 @@ class KernelCache(NullCache):  # type: ignore[misc]
         name = self._file_name(signature, context.codegen())
         for folder in _folders():
             with suppress(OSError):
-                data = (folder / name).read_bytes()
-                if xxhash.xxh3_64_digest(data[DIGEST_BYTES:]) == data[:DIGEST_BYTES]:
+                if data := verified((folder / name).read_bytes()):
                     context.refresh()
-                    return CompileResult._rebuild(context, *pickle.loads(data[DIGEST_BYTES:]))
+                    return CompileResult._rebuild(context, *pickle.loads(data))
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
@@ -50,7 +49,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         draft = folder / f".{os.urandom(8).hex()}.tmp"
         with suppress(OSError):
             try:
-                draft.write_bytes(xxhash.xxh3_64_digest(data) + data)
+                draft.write_bytes(with_checksum(data))
                 draft.replace(folder / self._file_name(signature, result.codegen))
             finally:
                 draft.unlink(missing_ok=True)

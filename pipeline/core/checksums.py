@@ -25,6 +25,17 @@ def package_checksum(package: str) -> str:
     return checksum.hexdigest()
 
 
+def with_checksum(data: bytes) -> bytes:
+    """The content of a file in a cache."""
+    return xxhash.xxh3_64_digest(data) + data
+
+
+def verified(stored: bytes) -> bytes | None:
+    """The data that `with_checksum` was given, or None if the file is damaged."""
+    checksum, data = stored[:8], stored[8:]
+    return data if xxhash.xxh3_64_digest(data) == checksum else None
+
+
 def fingerprints(canonical_forms: Iterable[bytes | memoryview]) -> list[str]:
     """The column `fingerprint`, from each puzzle's canonical bytes. Users store it, so the hash must never change."""
     return list(map(xxhash.xxh3_128_hexdigest, canonical_forms))

@@ -39,7 +39,7 @@ def _steps(stages: Mapping[str, Stage], known: Mapping[str, Any], name: str) -> 
     return list(dict.fromkeys([*(step for need in needs for step in _steps(stages, known, need)), name]))
 
 
-def upstream(stages: Mapping[str, Stage], name: str) -> set[str]:
-    """All that a table is made from, at any remove."""
-    needs = stages[name].needs if name in stages else ()
-    return set(needs).union(*(upstream(stages, need) for need in needs))
+def upstream(needs: Mapping[str, Iterable[str]], name: str) -> set[str]:
+    """All that a table is made from, at any remove. `needs` has the parameters of each stage."""
+    direct = set(needs.get(name, ()))
+    return direct.union(*(upstream(needs, need) for need in direct))

@@ -1,12 +1,17 @@
 """What a file's name says."""
 
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 CONFIG = "config.yaml"
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
 COMPRESSED_TARS = {".tgz": "gzip", ".tbz2": "bzip2", ".txz": "xz", ".tzst": "zstd"}
 ARCHIVES = {".zip": "zip", ".tar": "tar"}
 TABLES = {".parquet": "parquet", ".pq": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
+DATA_SET_MARKERS = "_SUCCESS", "_metadata", "_common_metadata"
+"""Files that Spark, Dask and pyarrow write beside the parts of a data set."""
+HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+CSV_SEPARATORS = ",;\t|"
 _FORMATS = ARCHIVES | TABLES
 _SUFFIXES = {*COMPRESSIONS, *COMPRESSED_TARS, *_FORMATS}
 
@@ -45,6 +50,12 @@ def files_holding(source: str) -> Iterator[str]:
     """The files that `source` may stand for: itself, or an archive on its path, as set.zip for set.zip/a.txt."""
     yield source
     yield from (source[:at] for at, character in enumerate(source) if character == "/" and is_archive(source[:at]))
+
+
+def partition_keys(source: str) -> dict[str, str]:
+    """What the folders on a path say of a part of a data set, in Hive's way: year=1999/part-0.parquet."""
+    pairs = (folder.partition("=") for folder in source.split("/")[:-1])
+    return {unquote(key): unquote(value) for key, _, value in pairs if key and value not in ("", HIVE_NULL)}
 
 
 def source_name(path: str) -> str:

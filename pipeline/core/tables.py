@@ -31,7 +31,7 @@ def checked(frame: pd.DataFrame, schema: Table, ids: pa.Array | None = None) -> 
     fields = [pa.field(c.name, arrays[c.name].type, c.nullable) for c in schema.columns]
     table = pa.Table.from_arrays(list(arrays.values()), schema=pa.schema(fields))
     if schema.per_puzzle and isinstance(puzzles := arrays["puzzle"], pa.DictionaryArray):
-        return _sorted_by(table, puzzles.indices.to_numpy())
+        return _sorted_by(table, (puzzles.indices.fill_null(-1) if puzzles.null_count else puzzles.indices).to_numpy())
     return table
 
 

@@ -14,7 +14,7 @@ from typing import IO, Any, cast
 
 from pipeline.core import compression
 from pipeline.core.errors import BadInput, PuzzlemillError
-from pipeline.core.paths import source_name
+from pipeline.core.paths import DATA_SET_MARKERS, source_name
 from pipeline.inputs.text import refuse_oversize
 
 BUFFER_BYTES = 1 << 16
@@ -35,7 +35,8 @@ DAMAGE = (
     OverflowError,
     NotImplementedError,
 )
-UNUSUAL = re.compile(r"/(?:[./]|__MACOSX)")
+UNUSUAL = re.compile(r"/[./_]")
+PASSED_OVER = {"__MACOSX", *DATA_SET_MARKERS}
 REST = "..."
 """The name of whatever follows the damage in a tar."""
 
@@ -180,7 +181,7 @@ def members(format_name: str, prefix: str, stream: IO[bytes], packed_size: int) 
         for name, size, opener in (_zip_members if format_name == "zip" else _tar_members)(stream, packed_size):
             if name is not REST and UNUSUAL.search(f"/{name}"):
                 steps = [step for step in name.split("/") if step not in ("", ".", "..")]
-                if any(step[0] == "." or step == "__MACOSX" for step in steps):
+                if any(step[0] == "." or step in PASSED_OVER for step in steps):
                     continue
                 name = "/".join(steps)
             while count := seen.get(name):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from pipeline.compiled.arrays import read_only
 from pipeline.core.errors import UsageError
 from pipeline.core.joins import rows_among
 from pipeline.core.validation import require
@@ -45,8 +46,8 @@ def pack_tiles(tiles: pd.DataFrame) -> tuple[Grouped, Packed]:
 def pack_parsed(parsed: Parsed, size: Flat, counts: Flat) -> Packed:
     """As `pack_tiles`, for the good puzzles of the parser, which has checked them."""
     first, bitmaps = np.cumulative_sum(counts, include_initial=True), Bitmaps.blank(size * counts, size)
-    read_hex(_read_only(parsed.digits), bitmaps)
-    ids, by_id = _read_only(parsed.ids[: first[-1]]), parsed.by_id[: first[-1]]
+    read_hex(read_only(parsed.digits), bitmaps)
+    ids, by_id = read_only(parsed.ids[: first[-1]]), parsed.by_id[: first[-1]]
     return Packed(size, first, bitmaps.start, ids, by_id, bitmaps.strips)
 
 
@@ -147,7 +148,7 @@ def _bitmaps(table: pd.DataFrame, name: str, height: Flat, width: Flat, first: F
     expected = "expected in pixels one hex digit for each four pixels of each row, padded with zeros"
     _refuse(table, name, np.diff(offsets) != hex_length(height, width).repeat(counts), expected)
     bitmaps = Bitmaps.blank(height * counts, width)
-    digits = _read_only(np.frombuffer(digit_buffer or b"", np.uint8)[offsets[0] :])
+    digits = read_only(np.frombuffer(digit_buffer or b"", np.uint8)[offsets[0] :])
     if (wrong := read_hex(digits, bitmaps)) != NONE:
         row, count = first[wrong], counts[wrong]
         one_by_one = Bitmaps.blank(np.full(count, height[wrong]), np.full(count, width[wrong]))
@@ -156,11 +157,4 @@ def _bitmaps(table: pd.DataFrame, name: str, height: Flat, width: Flat, first: F
 
 
 def _column(table: pd.DataFrame, name: str, dtype: type) -> Flat:
-    return _read_only(np.ascontiguousarray(table[name].to_numpy(dtype)))
-
-
-def _read_only(array: Flat) -> Flat:
-    """numba compiles a kernel once for writable arrays and once for others, and pandas hands out both."""
-    view = array.view()
-    view.flags.writeable = False
-    return view
+    return read_only(table[name].to_numpy(dtype))

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from pipeline.core.joins import STATUS
+from pipeline.core.messages import listed
 from pipeline.core.schema import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.jigsaw.options import SEPARATOR_HINT
 
@@ -52,7 +53,5 @@ def _reason(found: Any, suspects: list[tuple[int, str]], budget: int) -> str:
 
 
 def _listed(ids: list[int]) -> str:
-    *names, last = map(str, ids[:NAMED_TILES])
-    if len(ids) > NAMED_TILES:
-        names, last = [*names, last], f"{len(ids) - NAMED_TILES:,} more"
-    return f"tiles {', '.join(names)} and {last}" if names else f"tile {last}"
+    more = [f"{len(ids) - NAMED_TILES:,} more"] if len(ids) > NAMED_TILES else []
+    return f"{'tiles' if len(ids) > 1 else 'tile'} {listed([*ids[:NAMED_TILES], *more])}"

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from pipeline.compiled.arrays import read_only
 from pipeline.core.errors import UsageError
 from pipeline.kakuro.formats.grid import MAX_SIDE
 
@@ -44,14 +45,7 @@ def one_grid(white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayL
 
 
 def frozen_grids(*fields: ArrayLike) -> Grids:
-    grids = Grids(*map(frozen, fields, (bool, np.int8, np.int16, np.int16, np.int64, np.int64)))
+    grids = Grids(*map(read_only, fields, (bool, np.int8, np.int16, np.int16, np.int64, np.int64)))
     if (grids.cols > MAX_SIDE).any() or (np.diff(grids.starts) > grids.cols * MAX_SIDE).any():
         raise UsageError(f"expected grids of at most {MAX_SIDE} x {MAX_SIDE} cells")
     return grids
-
-
-def frozen(values: ArrayLike, dtype: DTypeLike) -> NDArray[Any]:
-    """numba compiles anew for each kind of array, so all are made flat and read-only."""
-    array = np.ascontiguousarray(values, dtype).reshape(-1).view()
-    array.flags.writeable = False
-    return array

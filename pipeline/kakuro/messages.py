@@ -1,7 +1,5 @@
 """How messages speak of cells, runs and lists."""
 
-from collections.abc import Iterable
-
 from pipeline.kakuro.combinations import LONGEST_RUN
 from pipeline.kakuro.formats.sums import greatest_sum, least_sum
 
@@ -21,11 +19,6 @@ RULES = {
 def run_name(r: int, c: int, down: bool, clue: int) -> str:
     """The run that follows the black cell (r, c)."""
     return f"{f'column {c} down' if down else f'row {r} across'}, {f'clue {clue}' if clue else 'no clue'}"
-
-
-def listed(items: Iterable[object], word: str = "and") -> str:
-    *others, last = map(str, items)
-    return f"{', '.join(others)} {word} {last}" if others else last
 
 
 def why_not_made(clue: int, length: int) -> str:

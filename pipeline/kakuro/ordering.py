@@ -7,12 +7,12 @@ import pandas as pd
 from numpy import int32, uintp
 from numpy.typing import NDArray
 
+from pipeline.compiled.arrays import read_only
 from pipeline.compiled.jit import kernel
 from pipeline.core.errors import UsageError
 from pipeline.core.validation import require
 from pipeline.kakuro.combinations import LONGEST_RUN
 from pipeline.kakuro.formats.grid import MAX_CLUE, MAX_SIDE
-from pipeline.kakuro.grids import frozen
 from pipeline.kakuro.schemas import CELLS
 
 PLACE = ["puzzle", "r", "c"]
@@ -69,7 +69,9 @@ def _first_fault(cells: pd.DataFrame) -> tuple[int, int]:
     if (puzzles := codes[starts[:-1]]).min() < 0 or np.bincount(puzzles).max() > 1:
         return OUT_OF_PLACE, 0
     faults = np.empty(len(cells), np.int8)
-    _find_faults(faults, starts, *(frozen(cells[name].to_numpy(), wanted) for name, wanted in CELL_TYPES.items()))
+    _find_faults(faults, starts, *(read_only(cells[name].to_numpy(), wanted) for name, wanted in CELL_TYPES.items()))
+    if not faults.any():
+        return 0, 0
     row = int((faults != 0).argmax())
     return OUT_OF_PLACE if (faults & OUT_OF_PLACE).any() else int(faults[row] & -faults[row]), row
 

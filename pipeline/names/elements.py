@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from pipeline.core.errors import UsageError
+from pipeline.core.paths import CSV_SEPARATORS
 from pipeline.names.alphabet import ONE_OR_TWO_LETTERS
 from pipeline.names.options import Options
 
 log = logging.getLogger("puzzlemill")
 
 BUILT_IN = Path(__file__).with_name("elements.csv")
-SEPARATORS = ",;\t|"
 MOST_FIELDS = 2_000_000
 MOST_COLUMNS = 2_000
 NUMBER = r"[-+]?[0-9]+(?:[.,][0-9]+)?"
@@ -58,7 +58,7 @@ def _fields(content: bytes, name: str) -> pd.DataFrame:
         raise UsageError(f"{name}: expected UTF-8 text, found binary data or UTF-16; save it as CSV in UTF-8")
     lines = text.split("\n")
     try:
-        separator = max(SEPARATORS, key=lambda candidate: _evenness(lines, candidate))
+        separator = max(CSV_SEPARATORS, key=lambda candidate: _evenness(lines, candidate))
         width = max(map(len, csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)), default=0)
         if width > MOST_COLUMNS or width * len(lines) > MOST_FIELDS:
             raise UsageError(f"{name}: expected at most {MOST_COLUMNS:,} columns and {MOST_FIELDS:,} fields")
@@ -96,7 +96,7 @@ def _refuse_swallowed_rows(table: pd.DataFrame, name: str) -> None:
     elements = set(built_in_symbols())
     for field in (field for field in table.to_numpy().ravel() if "\n" in field):
         opening, *lines = field.split("\n")
-        if all(elements & set(map(str.strip, re.split(f"[{SEPARATORS}]", line))) for line in lines):
+        if all(elements & set(map(str.strip, re.split(f"[{CSV_SEPARATORS}]", line))) for line in lines):
             raise UsageError(f"{name}: the quote before {opening[:40]!r} is not closed on its line")
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pipeline.core.errors import UsageError
+from pipeline.core.paths import CSV_SEPARATORS
 
 log = logging.getLogger("puzzlemill")
 
@@ -14,7 +15,7 @@ HEADER = re.compile(r"(?:(?:first|given|pupil|student)s?[ _-]?)?names?|pupils?|s
 BULLET = re.compile(r"^(?:[0-9]+[.):]?|[-*+•])(?:\s+|$)|^[0-9]+[.)]")
 COMMENT = re.compile(r"#(?![,;\t|])")  # alone in its field, # heads a column of numbers
 TITLE = re.compile(r"[0-9]|:$")
-SEPARATORS = str.maketrans(";\t|", ",,,")
+SEPARATORS = str.maketrans(dict.fromkeys(CSV_SEPARATORS, ","))
 
 
 class ListedName(NamedTuple):

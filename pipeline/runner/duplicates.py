@@ -10,15 +10,14 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-import xxhash
 from numpy.typing import NDArray
 
+from pipeline.core.checksums import verified, with_checksum
 from pipeline.core.parallel import in_parallel
 from pipeline.runner.manifest import Part
 from pipeline.runner.stores.base import Store
 
 KEYS_AT_ONCE = 1 << 23
-CHECKSUM_BYTES = 8
 
 
 def count_duplicates(store: Store, collection: str, parts: list[Part], answers: Callable[[Part], pa.Buffer]) -> int:
@@ -29,11 +28,9 @@ def count_duplicates(store: Store, collection: str, parts: list[Part], answers: 
     passes = sum(part.rows["answers"] for part in parts) // KEYS_AT_ONCE + 1
 
     def keys_of(part: Part) -> NDArray[np.uint64]:
-        cached = store.state.get(names[part.key]) or b""
-        data = cached[CHECKSUM_BYTES:]
-        if xxhash.xxh3_64_digest(data) != cached[:CHECKSUM_BYTES]:
+        if (data := verified(store.state.get(names[part.key]) or b"")) is None:
             data = _keys(answers(part))
-            store.state.put(names[part.key], xxhash.xxh3_64_digest(data) + data)
+            store.state.put(names[part.key], with_checksum(data))
         return np.frombuffer(data, np.uint64)
 
     # Equal keys leave the same remainder, so each pass can take a share that fits in memory.

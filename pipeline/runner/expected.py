@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.core.errors import UsageError
+from pipeline.core.paths import CSV_SEPARATORS
 from pipeline.core.schema import MISMATCHES, SOLVED, VERDICTS, Table
 from pipeline.runner.changes import PLACE, as_answers
 
-SEPARATORS = ",;\t|"
 TITLE_LINES = 50
 TOLERANCE = 1e-6
 NOT_DIGITS = "[.]0$|[.,' \t\r\n\u00a0\u202f]"
@@ -89,10 +89,10 @@ def _csv(content: bytes, answers: Table) -> pd.DataFrame:
     """The header is the first line that names a column of `answers` among its fields."""
     text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig")
     lines = [text.readline() for _ in range(TITLE_LINES)]
-    fields = [{field.strip(' "\n').lower() for field in re.split(f"[{SEPARATORS}]", line)} for line in lines]
+    fields = [{field.strip(' "\n').lower() for field in re.split(f"[{CSV_SEPARATORS}]", line)} for line in lines]
     at = next((at for at, names in enumerate(fields) if names & {"id", *answers.names}), 0)
     text.seek(0)
-    separator = max(SEPARATORS, key=lines[at].count)
+    separator = max(CSV_SEPARATORS, key=lines[at].count)
     table = pd.read_csv(
         text, sep=separator, skiprows=at, header=None, dtype="str", na_filter=False, skipinitialspace=True
     )

@@ -26,7 +26,7 @@ def as_parquet(table: pa.Table, schema: Table) -> pa.Buffer:
         data_page_size=1 << 17,  # a page is still in the cache when its checksum is taken
         max_rows_per_page=1 << 18,
     ) as writer:
-        is_cut = len(table) > GROUP_ROWS and schema.per_puzzle and "puzzle" in coded
+        is_cut = len(table) > GROUP_ROWS and schema.per_puzzle and "puzzle" in coded and not table["puzzle"].null_count
         for start in range(0, len(table) or 1, GROUP_ROWS):
             group = table.slice(start, GROUP_ROWS)
             writer.write_table(_with_own_ids(group) if is_cut else group)
@@ -35,7 +35,7 @@ def as_parquet(table: pa.Table, schema: Table) -> pa.Buffer:
 
 def _with_own_ids(group: pa.Table) -> pa.Table:
     """The dictionary of `puzzle` cut down to these sorted rows. It is stored, so it tells a reader who is here."""
-    ids = group["puzzle"].combine_chunks()
+    [ids] = group["puzzle"].chunks
     codes = ids.indices.to_numpy()
     own = pa.DictionaryArray.from_arrays(codes - codes[0], ids.dictionary[codes[0] : int(codes[-1]) + 1], safe=False)
     return group.set_column(group.schema.get_field_index("puzzle"), group.field("puzzle"), own)

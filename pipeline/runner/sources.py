@@ -8,6 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from pipeline.core.errors import PuzzlemillError
+from pipeline.core.paths import DATA_SET_MARKERS
 
 WILDCARD = re.compile(r"[*?[]")
 
@@ -35,7 +36,8 @@ def glob_parts(glob: str) -> list[str]:
 @cache
 def part_pattern(part: str) -> re.Pattern[str]:
     """What one part of a glob matches: its own text too, as a name may hold brackets."""
-    return re.compile(rf"{re.escape(part)}\Z|" + ("" if part.startswith(".") else r"(?!\.)") + translate(part))
+    passed_over = "" if part.startswith(".") else rf"(?!\.|(?:{'|'.join(DATA_SET_MARKERS)})\Z)"
+    return re.compile(rf"{re.escape(part)}\Z|{passed_over}{translate(part)}")
 
 
 def wait(sources: Iterable[Source]) -> None:

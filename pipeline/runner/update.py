@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError, UsageError
+from pipeline.core.graph import upstream
 from pipeline.core.progress import progress
 from pipeline.runner.manifest import Job, Manifest
 from pipeline.runner.output import DamagedOutput, Output
@@ -169,7 +170,5 @@ def _graph(plan: Plan, setup: dict[str, Any]) -> dict[str, list[str]]:
     if file:
         known = {"puzzles", *setup, *kind.table_names, *kind.graph, *file.definitions}
         needs |= {name: [need for need in file.needs(name) if need in known] for name in file.definitions}
-    used = list(plan.tables)
-    for name in used:
-        used += [need for need in needs.get(name, ()) if need not in used]
+    used = set(plan.tables).union(*(upstream(needs, table) for table in plan.tables))
     return {name: needs[name] for name in needs if name in used}

@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 import json
+import shutil
 
 import pandas as pd
 import pytest
@@ -165,3 +166,22 @@ def test_a_text_column_of_lists_and_an_array_of_json_say_what_they_are(tmp_path)
     (tmp_path / "t.jsonl").write_text(json.dumps(records(), indent=1))
     [message] = pipeline.solve(tmp_path / "t.jsonl")["rejects"]["message"]
     assert message == "expected one JSON object a line: found an array"
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_partitioned_data_set_keeps_its_keys(project, packed):
+    authors = ["A/B c", "Δ=1", None, "A/B c"]
+    frame = pd.DataFrame({"grid": texts("names"), "author": authors, "year": [1999, 1999, 2000, 2001], "n": range(4)})
+    frame.to_parquet(project.root / "set", partition_cols=["year", "author"])
+    for marker in "_SUCCESS", "_common_metadata":
+        (project.root / "set" / marker).touch()
+    if packed:
+        shutil.make_archive(project.raw / "set", "zip", project.root / "set")
+    else:
+        (project.root / "set").rename(project.raw / "set")
+    project.configure(files="'**'")
+    assert project.run()["rejects"] == 0
+    for metadata in project.table("metadata"), pipeline.solve(project.raw)["metadata"]:
+        found = metadata.pivot(index="puzzle", columns="key", values="value").sort_values("n")
+        assert found["year"].tolist() == ["1999", "1999", "2000", "2001"]
+        assert found["author"].fillna("").tolist() == [author or "" for author in authors]

@@ -198,3 +198,16 @@ def test_what_a_stage_prints_stays_out_of_the_json(project, stages, mill):
         done = mill(*command, "--json")
         assert json.loads(done.stdout)
         assert "seen" in done.stderr
+
+
+def test_a_table_whose_ids_are_categories_with_gaps(project, monkeypatch):
+    monkeypatch.setattr("pipeline.runner.parquet.GROUP_ROWS", 2)
+    project.write("a.txt", "\n".join(grids(5)))
+    (project.root / "mine.py").write_text(
+        "def some(puzzles):\n    return puzzles[::-1].assign(puzzle=puzzles.puzzle.where(puzzles.position != 2))\n"
+    )
+    project.configure(stages="mine.py")
+    project.run()
+    found = project.table("some")
+    assert found["position"].tolist() == [2, 1, 3, 4, 5]
+    assert found["puzzle"].fillna("").tolist() == ["", "a.txt#1", "a.txt#3", "a.txt#4", "a.txt#5"]

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import STRETCH, Kind
+from pipeline.core.paths import partition_keys
 from pipeline.inputs.tables.cells import TEXT, TEXT_TYPES, Chunk, as_text, first_cells, is_puzzle, joined_cells
 from pipeline.inputs.text import RETURN, Offsets, Piece, refuse_oversize
 
@@ -59,10 +60,11 @@ class Rows(NamedTuple):
 def table_pieces(kind: Kind, source: str, chunks: Iterable[Chunk], text_column: str | None) -> Iterator[Piece]:
     """A table in pieces of about one batch."""
     column, chunks = with_text_column([kind], chunks, text_column)
-    position, total = 1, 0
+    position, total, partition = 1, 0, partition_keys(source)
     for table, faults in _gathered(chunks, kind.batch_bytes):
         data, bounds = _plain_cells(kind, table, column, faults)
         others = {name: as_text(table[name]) for name in table.column_names if name not in (column, *UNNAMED)}
+        others |= {key: pa.repeat(value, len(table)) for key, value in partition.items() if key not in others}
         columns = pa.table({name: values for name, values in others.items() if values is not None})
         rows = Rows(bounds, position + np.arange(len(table)), columns, faults)
         yield Piece(source, data, position, position, size=len(data), rows=rows)

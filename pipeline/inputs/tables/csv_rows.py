@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
+from pipeline.core.paths import CSV_SEPARATORS
 from pipeline.inputs.tables.cells import BLOCK_BYTES, SAMPLE_ROWS, Chunk, distinct_names, is_puzzle
 
 
@@ -25,7 +26,7 @@ class CsvLayout(NamedTuple):
 
 def csv_layout(kinds: Sequence[Kind], head: bytes, text_column: str | None) -> CsvLayout | None:
     """How a CSV file that starts with `head` is a table of puzzles. None if it is none, as when it is one grid."""
-    found = (layout for delimiter in ",;\t|" if (layout := _layout(kinds, head, delimiter, text_column)))
+    found = (layout for delimiter in CSV_SEPARATORS if (layout := _layout(kinds, head, delimiter, text_column)))
     return max(found, key=lambda layout: len(layout.names), default=None)
 
 

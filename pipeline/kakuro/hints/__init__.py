@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.core.messages import listed
 from pipeline.kakuro.formats.grid import Grid, Place
 from pipeline.kakuro.grids import one_grid
 from pipeline.kakuro.hints.paths import solution_paths
@@ -24,7 +25,6 @@ from pipeline.kakuro.hints.phrases import (
     unpacked,
     worded,
 )
-from pipeline.kakuro.messages import listed
 from pipeline.kakuro.options import DEFAULT_BUDGET
 from pipeline.kakuro.schemas import LEVELS
 from pipeline.kakuro.solving.masks import digits_of

@@ -10,8 +10,8 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from pipeline.core.messages import listed
 from pipeline.kakuro.combinations import DIGITS, combinations
-from pipeline.kakuro.messages import listed
 from pipeline.kakuro.schemas import DIRECTIONS
 from pipeline.kakuro.solving.masks import digits_of
 from pipeline.kakuro.solving.propagation import EASY, EXPERT, HARD, MEDIUM

@@ -4,13 +4,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pipeline.core.messages import counted
+from pipeline.core.messages import counted, listed
 from pipeline.core.schema import SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.kakuro.formats.grid import Cell, Place
 from pipeline.kakuro.interactive.game import Game
 from pipeline.kakuro.interactive.runs import Run, digits_in, fitting, open_combinations, runs_of
 from pipeline.kakuro.interactive.verdict import solutions_of
-from pipeline.kakuro.messages import listed
 
 DONE, UNFINISHED, WRONG = "done", "unfinished", "wrong"
 

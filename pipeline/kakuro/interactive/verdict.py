@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from pipeline.core.messages import listed
 from pipeline.core.schema import SOLVED, UNDECIDED
 from pipeline.kakuro.formats.grid import FrozenGrid, Grid, Place, cells_of, filled, frozen, rows_of
-from pipeline.kakuro.messages import listed
 
 if TYPE_CHECKING:
     import pandas as pd
