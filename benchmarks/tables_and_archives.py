@@ -1,7 +1,7 @@
 """Tables and archives against the same puzzles in one text file, `export`, and `solve` on a flood of rejects.
 
-Arguments narrow it: a kind and then formats, as in `names zip xz`, or `rejects`, or `cores`. SCALE=20 takes twenty
-times as many puzzles: a million hidden names, and a million rejects.
+Arguments narrow it: a kind and then formats, as in `names zip xz`, or `metadata`, `rejects` or `cores`. SCALE=20
+takes twenty times as many puzzles: a million hidden names, and a million rejects.
 """
 
 import bz2
@@ -91,10 +91,29 @@ def decompress(path: Path) -> int:
         return sum(map(len, iter(partial(stream.read, 1 << 20), b"")))
 
 
-def export_cost(root: Path, kind: str) -> Cost:
+def export_cost(root: Path, kind: str, where: str = "status = 'solved'", *flags: str) -> Cost:
     """The worst case: ordered by a hash, the chosen puzzles are scattered over all the parts."""
-    call = "export", kind, "--where", "status = 'solved'", "--order-by", "hash(puzzle)", "--limit", CHOSEN
+    call = "export", kind, "--where", where, "--order-by", "hash(puzzle)", "--limit", CHOSEN, *flags
     return command_cost(*MILL, *call, cwd=root, repeat=2)
+
+
+def against_few(many: Cost, few: Cost) -> str:
+    return f"{many.wall / few.wall:.2f} times {CHOSEN} of {FEW} (at most 2), {many.cpu / few.cpu:.2f} in CPU"
+
+
+def by_metadata() -> None:
+    count, costs = int(COUNTS["names"] * SCALE), []
+    choices = {"as text": (), "as parquet": ("--force", "--out", "a.parquet"), "distinct": ("--distinct",)}
+    with project("names") as root:
+        numbers = pd.Series(range(count))
+        facts = {"title": "No. " + numbers.astype("str"), "author": numbers % 50, "year": 1990 + numbers % 36}
+        frame = pd.DataFrame({"grid": generated("names", count, root), **facts})
+        for rows in FEW, count:
+            frame[:rows].to_parquet(root / "raw/a.parquet")
+            first_run(root, repeat=1)
+            costs.append([export_cost(root, "names", "author <> 3 AND year > 1995", *f) for f in choices.values()])
+    for what, few, many in zip(choices, *costs, strict=True):
+        report(f"export {CHOSEN} of {count:,} by metadata, {what}", many, against_few(many, few))
 
 
 def measure(kind: str, formats: list[str]) -> None:
@@ -108,8 +127,7 @@ def measure(kind: str, formats: list[str]) -> None:
         text = first_run(root, repeat=1)
         report(f"{kind}: run, {count:,} in one text file", text)
         many = export_cost(root, kind)
-        ratios = f"{many.wall / few.wall:.2f} times {CHOSEN} of {FEW}, {many.cpu / few.cpu:.2f} in CPU (at most 2)"
-        report(f"{kind}: export {CHOSEN} of them", many, ratios)
+        report(f"{kind}: export {CHOSEN} of them", many, against_few(many, few))
         if formats:
             report(
                 f"{kind}: export all as parquet",
@@ -152,7 +170,7 @@ def unequal_files() -> None:
 
 def main(chosen: str | None = None, *formats: str) -> None:
     parts = {kind: partial(measure, kind, list(formats) or FORMATS) for kind in COUNTS}
-    for name, part in (parts | {"rejects": rejects, "cores": unequal_files}).items():
+    for name, part in (parts | {"metadata": by_metadata, "rejects": rejects, "cores": unequal_files}).items():
         if chosen in (None, name):
             part()
 

@@ -22,7 +22,9 @@ PuzzlesArgument = Annotated[list[str], typer.Argument(metavar="PUZZLES...", help
 TextColumnFlag = Annotated[
     str | None, typer.Option(metavar="NAME", help="In a table, the column of puzzles. Default: the one that has some.")
 ]
-JobsFlag = Annotated[int | None, typer.Option("--jobs", min=1, max=1024, help="Threads. Default: one a core.")]
+JobsFlag = Annotated[
+    int | None, typer.Option("--jobs", min=1, max=1024, help="Batches to work on at once. Default: one a core.")
+]
 FailOnFlag = Annotated[
     list[str] | None,
     typer.Option("--fail-on", metavar="A,B", help=f"End with status 4 on any of: {', '.join(CONDITIONS)}."),

@@ -1,6 +1,7 @@
 """What a file's name says."""
 
 from collections.abc import Iterator
+from posixpath import normpath
 from urllib.parse import unquote
 
 CONFIG = "config.yaml"
@@ -54,8 +55,8 @@ def files_holding(source: str) -> Iterator[str]:
 
 def partition_keys(source: str) -> dict[str, str]:
     """What the folders on a path say of a part of a data set, in Hive's way: year=1999/part-0.parquet."""
-    pairs = (folder.partition("=") for folder in source.split("/")[:-1])
-    return {unquote(key): unquote(value) for key, _, value in pairs if key and value not in ("", HIVE_NULL)}
+    pairs = (folder.partition("=") for folder in normpath(source).split("/")[:-1])
+    return {unquote(key): unquote(value) for key, _, value in pairs if key.strip() and value not in ("", HIVE_NULL)}
 
 
 def source_name(path: str) -> str:

@@ -4,6 +4,7 @@ import mmap
 import multiprocessing
 import os
 import pickle
+import resource
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
@@ -19,13 +20,20 @@ from pipeline.core.parallel import in_order
 T = TypeVar("T")
 R = TypeVar("R")
 
+DESCRIPTORS_A_WORKER = 8
+"""It takes three; the others are left for the run."""
+STOPS = signal.SIGINT, signal.SIGTERM
+
 _work: Callable[[Any], Any]
 """In a worker: what it does with each item."""
 
 
-def can_fork() -> bool:
-    """Not on macOS, which has no files in memory, nor in a container that has no semaphores for a pool."""
-    return hasattr(os, "memfd_create") and os.access("/dev/shm", os.W_OK)
+def most_processes() -> int:
+    """How many workers this system allows. macOS has no files in memory, and some containers no semaphores."""
+    limits_files = resource.getrlimit(resource.RLIMIT_FSIZE)[0] != resource.RLIM_INFINITY
+    if limits_files or not hasattr(os, "memfd_create") or not os.access("/dev/shm", os.W_OK):
+        return 0
+    return resource.getrlimit(resource.RLIMIT_NOFILE)[0] // DESCRIPTORS_A_WORKER
 
 
 def in_processes(work: Callable[[T], R], items: Iterable[T], count: int) -> Iterator[R]:
@@ -51,10 +59,19 @@ def in_processes(work: Callable[[T], R], items: Iterable[T], count: int) -> Iter
         pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start_worker, (work,))
         stack.callback(pool.shutdown, cancel_futures=True)
         try:
-            pool.submit(os.getpid)  # forks now, before there is an item's memory to inherit
+            _fork(pool)
             yield from in_order(start, items, count)
         except BrokenProcessPool:
             raise PuzzlemillError("a worker process was killed; if memory ran out, use fewer --jobs") from None
+
+
+def _fork(pool: ProcessPoolExecutor) -> None:
+    """Now, before there is an item's memory to inherit. Python would drop a Ctrl-C that came during a fork."""
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
+    try:
+        pool.submit(os.getpid)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker(work: Callable[[Any], Any]) -> None:
@@ -62,6 +79,7 @@ def _start_worker(work: Callable[[Any], Any]) -> None:
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends the pool
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
 

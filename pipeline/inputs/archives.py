@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from operator import attrgetter
+from posixpath import basename
 from types import SimpleNamespace
 from typing import IO, Any, cast
 
@@ -36,7 +37,6 @@ DAMAGE = (
     NotImplementedError,
 )
 UNUSUAL = re.compile(r"/[./_]")
-PASSED_OVER = {"__MACOSX", *DATA_SET_MARKERS}
 REST = "..."
 """The name of whatever follows the damage in a tar."""
 
@@ -181,7 +181,7 @@ def members(format_name: str, prefix: str, stream: IO[bytes], packed_size: int) 
         for name, size, opener in (_zip_members if format_name == "zip" else _tar_members)(stream, packed_size):
             if name is not REST and UNUSUAL.search(f"/{name}"):
                 steps = [step for step in name.split("/") if step not in ("", ".", "..")]
-                if any(step[0] == "." or step in PASSED_OVER for step in steps):
+                if any(step[0] == "." or step == "__MACOSX" for step in steps) or basename(name) in DATA_SET_MARKERS:
                     continue
                 name = "/".join(steps)
             while count := seen.get(name):

@@ -51,7 +51,7 @@ class Batch:
     @classmethod
     def of(cls, kind: Kind, pieces: Pack | Sequence[Piece]) -> Batch:
         pack = pieces if isinstance(pieces, Pack) else Pack.of(pieces)
-        data, rows = pack.text, _rows_of(pack)
+        data, rows = pack.text, pack.rows
         bounds = np.cumsum([0, *pack.lengths]) if rows is None else rows.bounds
         with working_on(data):
             starts = _starts(kind, pack, bounds)
@@ -64,9 +64,9 @@ class Batch:
         """The tables that the stages start from, with a table's other columns in `title` and `metadata`."""
         with working_on(self.data):
             tables = self.kind.read(self)
-        if self._rows is None or not self._rows.columns.num_columns:
+        if self.pack.rows is None or not self.pack.rows.columns.num_columns:
             return tables
-        return tables | with_columns(tables["puzzles"], tables["metadata"], self._rows.columns.take(self._text_of))
+        return tables | with_columns(tables["puzzles"], tables["metadata"], self.pack.rows.columns.take(self._text_of))
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -87,7 +87,7 @@ class Batch:
         """
         if self.kind.numbered:
             return np.asarray(index, np.min_scalar_type(-len(self)))
-        return pd.Categorical.from_codes(np.asarray(index), dtype=self._id_type, validate=False)
+        return pd.Categorical.from_codes(np.asarray(index), dtype=self.id_type, validate=False)
 
     @cached_property
     def id_texts(self) -> pa.Array:
@@ -95,7 +95,7 @@ class Batch:
         return pc.binary_join_element_wise(source, pa.array(position).cast(pa.string()), "#")
 
     @cached_property
-    def _id_type(self) -> pd.CategoricalDtype:
+    def id_type(self) -> pd.CategoricalDtype:
         return pd.CategoricalDtype(pd.Index(pd.array(self.id_texts, TEXT)))
 
     @cached_property
@@ -104,13 +104,13 @@ class Batch:
         position = self._of_texts("position")[self._text_of]
         position += np.arange(len(self)) - np.searchsorted(self.starts, self.bounds)[self._text_of]
         sources = pa.array(self.pack.sources, pa.string())
-        text_of = self._text_of if self._rows is None else np.zeros_like(self._text_of)
+        text_of = self._text_of if self.pack.rows is None else np.zeros_like(self._text_of)
         return sources.take(text_of), position.astype(np.int32)
 
     def lines(self, index: Offsets, offsets: Offsets, count: LineCounter = lines_before) -> Offsets:
         """The line numbers, in their files, of an offset into each of the puzzles `index`. In a table, the rows."""
         text = self._text_of[index]
-        if self._rows is not None or (offsets == self.bounds[text]).all():
+        if self.pack.rows is not None or (offsets == self.bounds[text]).all():
             return self._of_texts("line")[text]
         lines, above = np.split(count(self.data, np.append(offsets, self.bounds[text])), 2)
         return lines - above + self._of_texts("line")[text]
@@ -131,10 +131,6 @@ class Batch:
         rows.sort(key=lambda row: row[:2])
         return _reject_table(rows) if rows else _no_rejects().copy(deep=False)
 
-    @property
-    def _rows(self) -> Rows | None:
-        return _rows_of(self.pack)
-
     @cached_property
     def _text_of(self) -> Offsets:
         return np.searchsorted(self.bounds, self.starts, "right") - 1
@@ -144,8 +140,8 @@ class Batch:
 
     def _of_texts(self, field: str) -> Offsets:
         """The first line or position of each text."""
-        if self._rows:
-            return self._rows.numbers
+        if self.pack.rows:
+            return self.pack.rows.numbers
         firsts = np.ones(len(self.pack.sources), np.int64)
         firsts[list(self.pack.details)] = [getattr(piece, field) for piece in self.pack.details.values()]
         return firsts
@@ -163,9 +159,9 @@ class Batch:
         rows: list[tuple[object, ...]] = []
         for i in np.flatnonzero(np.bincount(self._text_of, minlength=len(self.bounds) - 1) == 0).tolist():
             has_text = bool(self._text(i).strip())
-            if self._rows:
-                piece, fault, empty = self.pack.piece(0), self._rows.faults.get(i), "cell"
-                position = line = int(self._rows.numbers[i])
+            if self.pack.rows:
+                piece, fault, empty = self.pack.piece(0), self.pack.rows.faults.get(i), "cell"
+                position = line = int(self.pack.rows.numbers[i])
             else:
                 piece, empty = self.pack.piece(i), "file"
                 fault = piece.fault
@@ -188,10 +184,6 @@ def _reject_table(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
 @cache
 def _no_rejects() -> pd.DataFrame:
     return _reject_table([])
-
-
-def _rows_of(pack: Pack) -> Rows | None:
-    return pack.piece(0).rows if pack.sources else None
 
 
 def _starts(kind: Kind, pack: Pack, bounds: Offsets) -> Offsets:

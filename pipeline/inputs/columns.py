@@ -35,7 +35,7 @@ def with_columns(puzzles: pd.DataFrame, metadata: pd.DataFrame, columns: pa.Tabl
             "value": pd.array(values.take(column * len(codes) + row), dtype="str"),
         }
     )
-    if len(metadata):
+    if len(metadata) or len(names) < len(keys):
         both = pd.concat(
             [given.astype({"key": "str"}), metadata.astype({"puzzle": given["puzzle"].dtype, "key": "str"})]
         )

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pipeline.core.kind import FILE_OVERHEAD, STRETCH, Kind
 from pipeline.inputs.joining import text_buffer
 from pipeline.inputs.text import Piece
+
+if TYPE_CHECKING:
+    from pipeline.inputs.tables import Rows
 
 R = TypeVar("R")
 
@@ -42,6 +45,11 @@ class Pack:
         self.sources.append(source)
         self.lengths.append(len(data))
         self.size += size
+
+    @property
+    def rows(self) -> Rows | None:
+        """Set where its one piece is of a table."""
+        return self.details[0].rows if 0 in self.details else None
 
     def piece(self, index: int) -> Piece:
         """One of them, without its data."""

@@ -13,7 +13,7 @@ log = logging.getLogger("puzzlemill")
 
 HEADER = re.compile(r"(?:(?:first|given|pupil|student)s?[ _-]?)?names?|pupils?|students?", re.IGNORECASE)
 BULLET = re.compile(r"^(?:[0-9]+[.):]?|[-*+•])(?:\s+|$)|^[0-9]+[.)]")
-COMMENT = re.compile(r"#(?![,;\t|])")  # alone in its field, # heads a column of numbers
+COMMENT = re.compile(f"#(?![{CSV_SEPARATORS}])")  # alone in its field, # heads a column of numbers
 TITLE = re.compile(r"[0-9]|:$")
 SEPARATORS = str.maketrans(dict.fromkeys(CSV_SEPARATORS, ","))
 

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from pipeline.core.parallel import in_parallel, worker_count
-from pipeline.core.processes import can_fork, in_processes
+from pipeline.core.processes import in_processes, most_processes
 from pipeline.inputs.pack import Pack, Results, packed
 from pipeline.inputs.text import Piece
 from pipeline.runner.sources import Source
 from pipeline.runner.work import Built, Task, build, group_pieces
 
 FORK_BATCHES = 4
-"""Less input than this does not repay a fork."""
+"""Fewer batches than this do not repay a fork."""
 
 
 def build_locally(
@@ -26,9 +26,10 @@ def build_locally(
     sizes = [sum(source.size for source in group) for group in groups]
     order = sorted(range(len(groups)), key=lambda i: -sizes[i])
     items = ((i, pack) for i in order for pack in packed(task.kind, group_pieces(task, groups[i])))
-    workers = worker_count(jobs)
-    if may_fork and workers > 1 and sum(sizes) >= FORK_BATCHES * task.kind.batch_bytes and _is_forkable(task):
-        finished = in_processes(work, items, workers)
+    workers, batches = worker_count(jobs), sum(sizes) // task.kind.batch_bytes
+    processes = min(workers, batches)
+    if may_fork and batches >= FORK_BATCHES and _is_forkable(task) and 1 < processes <= most_processes():
+        finished = in_processes(work, items, processes)
     else:
         finished = in_parallel(work, items, workers)
     results: list[Results[Built]] = [Results() for _ in groups]
@@ -40,4 +41,4 @@ def build_locally(
 
 def _is_forkable(task: Task) -> bool:
     """Neither a user's code nor a connection to a server is known to survive a fork."""
-    return task.kind.forks and not task.stage_file and task.raw.is_local and task.drafts.is_local and can_fork()
+    return task.kind.forks and not task.stage_file and task.raw.is_local and task.drafts.is_local

@@ -55,7 +55,7 @@ RUNS = Table(
         Column("source_changes", "string", "JSON: the first 100 new, changed and deleted sources", nullable=True),
         Column("batches", "int64", "Its batches", nullable=True),
         Column("batches_reused", "int64", "Those of them that were not built again", nullable=True),
-        Column("stage_seconds", "string", "JSON: the seconds in each stage, summed over threads", nullable=True),
+        Column("stage_seconds", "string", "JSON: the seconds in each stage, summed over workers", nullable=True),
     ),
 )
 

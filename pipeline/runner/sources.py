@@ -34,9 +34,10 @@ def glob_parts(glob: str) -> list[str]:
 
 
 @cache
-def part_pattern(part: str) -> re.Pattern[str]:
+def part_pattern(part: str, is_last: bool) -> re.Pattern[str]:
     """What one part of a glob matches: its own text too, as a name may hold brackets."""
-    passed_over = "" if part.startswith(".") else rf"(?!\.|(?:{'|'.join(DATA_SET_MARKERS)})\Z)"
+    markers = "".join(rf"(?!{name}\Z)" for name in DATA_SET_MARKERS if is_last)
+    passed_over = "" if part.startswith(".") else rf"(?!\.){markers}"
     return re.compile(rf"{re.escape(part)}\Z|{passed_over}{translate(part)}")
 
 

@@ -30,6 +30,7 @@ def made_tables(
     """Each wanted table, checked against its schema. `finished` is told of each stage as it ends."""
 
     ids = batch.id_texts if kind.numbered else None
+    own = stage_file.definitions if stage_file else {}
 
     def as_stored(name: str, value: Any) -> Any:
         """Users write their stages against `read_table`, so they get its types, in a frame of their own."""
@@ -38,8 +39,8 @@ def made_tables(
             return to_frame(checked(value, schema, ids).cast(schema.arrow), schema)
         if not isinstance(value, pd.DataFrame):
             return value
-        if ids is not None and name not in added and "puzzle" in value:
-            return value.assign(puzzle=pd.Categorical.from_codes(value["puzzle"], pd.Index(pd.array(ids, "str"))))
+        if ids is not None and name not in own and "puzzle" in value:
+            return value.assign(puzzle=pd.Categorical.from_codes(value["puzzle"], dtype=batch.id_type))
         return value.copy(deep=False)
 
     # Where only tables of the options are wanted, no reader is compiled for an empty batch.
@@ -54,7 +55,7 @@ def made_tables(
         for name, frame in evaluate(stages, known, [name for name in (*kind.table_names, *added) if name in wanted]):
             if name not in known:
                 finished(name)
-            if name in wanted and stage_file and name in stage_file.definitions:
+            if name in wanted and stage_file and name in own:
                 yield _with_inferred_schema(stage_file, name, frame)
             elif name in wanted:
                 yield kind.schema(name), checked(frame, kind.schema(name), ids)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
-from operator import itemgetter
 from typing import Any
 
 import pyarrow as pa
@@ -88,8 +87,8 @@ def build(task: Task, pack: Pack) -> Built:
     if not task.force and (finished := task.published.get(part.key) or _finished_draft(task.drafts, part.key)):
         return Built(finished, reused=True)
     part.unreadable = [p.source for p in pack.details.values() if p.fault and p.fault.code == "unreadable"]
-    if pack.archive:
-        part.members = list(map(itemgetter(slice(len(pack.archive) + 1, None)), pack.sources))
+    if folder := pack.archive and f"{pack.archive}/":
+        part.members = [source.removeprefix(folder) for source in pack.sources]
     seconds: defaultdict[str, float] = defaultdict(float)
 
     def lap(stage: str) -> None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
 
 import duckdb
 import numpy as np
@@ -100,20 +99,22 @@ def _candidates(output: Output, text: str) -> tuple[pa.Table, list[str]]:
 
     def of_part(item: tuple[str, Part]) -> tuple[pa.Table, list[str]]:
         file, part = item
-        answers = output.read_part(file, [name for name in names if name in text] or ["position"])
+        answers = output.read_part(file, [name for name in names if name in text] or ["puzzle"])
         if part.key not in metadata_files:
             return answers, []
         key = output.read_part(metadata_files[part.key], ["key"], coded=["key"])[0].combine_chunks()
         columns = [column_of(name.lower(), names) for name in key.dictionary.to_pylist()]
         wanted = [name for name in columns if name and name != "_row" and name.replace('"', '""') in text]
-        metadata = cache(lambda column: output.read_part(metadata_files[part.key], [column])[0])
-        ids = cache(lambda: output.read_part(file, ["puzzle"])[0])
+        if wanted:
+            metadata = output.read_part(metadata_files[part.key], ["puzzle", "value"], coded=["puzzle"])
+            owners = metadata["puzzle"].combine_chunks()
         for column in dict.fromkeys(wanted):
             own = pa.array(np.flatnonzero(np.equal(columns, column)[key.indices.to_numpy()]))
-            # Where every puzzle has the key, as from a table's column, the rows are already those of `answers`.
-            if len(own) != len(answers) or columns.count(column) > 1:
-                own = own.take(pc.index_in(ids(), metadata("puzzle").take(own).combine_chunks()))
-            answers = answers.append_column(column, metadata("value").take(own))
+            # Where every puzzle has the key once, as from a table's column, the rows are already those of `answers`.
+            if len(own) != len(answers) or not np.diff(owners.indices.take(own).to_numpy()).all():
+                ids = output.read_part(file, ["puzzle"])[0]
+                own = own.take(pc.index_in(ids, owners.take(own).dictionary_decode()))
+            answers = answers.append_column(column, metadata["value"].take(own))
         return answers, columns
 
     parts, keys = zip(*in_parallel(of_part, output.manifest.files("answers").items()), strict=True)
@@ -124,18 +125,14 @@ def _candidates(output: Output, text: str) -> tuple[pa.Table, list[str]]:
 
 def _typed(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Metadata is text, in which 10 comes before 9. Values that are all numbers become numbers; 007 is none."""
-    has_fraction = False
-    for found in in_parallel(_number_type, values.chunks):
-        if found is None:
-            return values
-        has_fraction |= found == pa.float64()
-    return values.cast(pa.float64() if has_fraction else pa.int64())
+    if not all(in_parallel(_are_numbers, values.chunks)):
+        return values
+    return values.cast(pa.float64() if pc.any(pc.match_substring(values, ".")).as_py() else pa.int64())
 
 
-def _number_type(values: pa.Array) -> pa.DataType | None:
+def _are_numbers(values: pa.Array) -> bool:
     with suppress(pa.ArrowInvalid):  # whole numbers are told four times as fast this way as by the pattern
-        if values.cast(pa.int64()).cast(values.type).equals(values):
-            return pa.int64()
-    if pc.match_substring_regex(values, NUMBER).false_count:
-        return None
-    return pa.float64() if pc.match_substring(values, ".").true_count else pa.int64()
+        whole = values.cast(pa.int64())
+        if whole.cast(values.type).equals(values) and not pc.greater_equal(pc.abs_checked(whole), 10**18).true_count:
+            return True
+    return not pc.match_substring_regex(values, NUMBER).false_count

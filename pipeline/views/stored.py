@@ -66,6 +66,8 @@ def _batches_with(file: pq.ParquetFile, puzzles: pa.Array, columns: list[str]) -
     """Those of the row groups whose dictionary has one of `puzzles`. A row group's first row brings all of it."""
 
     def may_hold(group: int) -> bool:
+        if not file.metadata.row_group(group).column(file.schema.names.index("puzzle")).has_dictionary_page:
+            return True
         first = next(file.iter_batches(1, [group], ["puzzle"], use_threads=False))
         return bool(pc.is_in(first["puzzle"].dictionary, puzzles).true_count)
 

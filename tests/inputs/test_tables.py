@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import pipeline
 from pipeline.inputs import stream
 from pipeline.inputs.tables import csv_rows, frames, json_rows
-from tests.inputs.samples import KINDS, URL, expected, facts, faults, tabled, texts, verdicts, written
+from tests.inputs.samples import KINDS, URL, expected, facts, faults, tabled, texts, verdicts, written, zipped
 
 TABLES = ["t.parquet", "t.jsonl", "t.csv"]
 
@@ -185,3 +185,12 @@ def test_a_partitioned_data_set_keeps_its_keys(project, packed):
         found = metadata.pivot(index="puzzle", columns="key", values="value").sort_values("n")
         assert found["year"].tolist() == ["1999", "1999", "2000", "2001"]
         assert found["author"].fillna("").tolist() == [author or "" for author in authors]
+
+
+def test_partition_keys_give_way_to_columns_and_markers_are_only_files(project):
+    row = {"grid": texts("names")[0], "Year": 5, "by": "me", "by ": "you"}
+    project.write("_metadata/year=1/ =2/a.parquet", tabled("a.parquet", [row]))
+    project.write("a.zip", zipped({"_SUCCESS/a.txt": row["grid"]}))
+    project.configure(files="'**'")
+    assert project.run()["solved"] == 2
+    assert project.table("metadata")[["key", "value"]].to_numpy().tolist() == [["Year", "5"], ["by", "me"]]

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import resource
 import signal
 import sys
 from functools import partial
@@ -10,11 +11,11 @@ from pathlib import Path
 import pytest
 
 import pipeline
-from pipeline.core.processes import can_fork
+from pipeline.core.processes import most_processes
 from tests.inputs.samples import archived, tabled
 from tests.projects import MENDELEEV, grids, judged, wait_for
 
-pytestmark = pytest.mark.skipif(not can_fork(), reason="no forked workers here")
+pytestmark = pytest.mark.skipif(not most_processes(), reason="no forked workers here")
 
 # The command with the batches of `small_batches`. It says on standard error each time that it forks.
 SMALL_BATCHES = """
@@ -27,8 +28,8 @@ main()
 """
 
 
-def forks_in_a_run(project, *flags):
-    process = project.start("--jobs", "3", *flags, command=[sys.executable, "-c", SMALL_BATCHES])
+def forks_in_a_run(project, **more):
+    process = project.start("--jobs", "3", command=[sys.executable, "-c", SMALL_BATCHES], **more)
     _, errors = process.communicate()
     assert process.returncode in (0, 3), errors
     return errors.split().count("fork")
@@ -66,6 +67,23 @@ def test_neither_small_work_nor_a_users_stage_is_forked(project):
     project.configure(stages="mine.py")
     assert forks_in_a_run(project) == 0
     assert len(project.table("copy")) == 49
+
+
+@pytest.mark.parametrize(("limit", "value"), [(resource.RLIMIT_FSIZE, 100_000), (resource.RLIMIT_NOFILE, 20)])
+def test_tight_limits_leave_the_work_to_threads(project, limit, value):
+    project.write("a.txt", "\n".join(grids(40)))
+    assert forks_in_a_run(project, preexec_fn=lambda: resource.setrlimit(limit, (value, value))) == 0
+    assert len(project.table("answers")) == 40
+
+
+def test_an_interrupt_during_a_fork_is_not_lost(project):
+    project.write("a.txt", "\n".join(grids(40)))
+    script = SMALL_BATCHES.replace(
+        "main()", "os.register_at_fork(before=lambda: os.kill(os.getpid(), 15) or print())\nmain()"
+    )
+    process = project.start("--jobs", "3", command=[sys.executable, "-c", script])
+    assert "Traceback" not in process.communicate(timeout=60)[1]
+    assert (process.returncode, project.parts()) == (143, {})
 
 
 @pytest.fixture

@@ -211,3 +211,15 @@ def test_a_table_whose_ids_are_categories_with_gaps(project, monkeypatch):
     found = project.table("some")
     assert found["position"].tolist() == [2, 1, 3, 4, 5]
     assert found["puzzle"].fillna("").tolist() == ["", "a.txt#1", "a.txt#3", "a.txt#4", "a.txt#5"]
+
+
+def test_a_stage_of_rejects_takes_another_stage_as_it_is(project):
+    project.write("a.txt", "%PDF-")
+    (project.root / "mine.py").write_text(
+        "import pandas as pd\n"
+        "def notes():\n    return pd.DataFrame({'puzzle': ['a.txt#1'], 'note': ['scanned']})\n"
+        "def noted(rejects, notes):\n    return rejects[['puzzle']].merge(notes)\n"
+    )
+    project.configure(stages="mine.py")
+    project.run()
+    assert project.table("noted").to_numpy().tolist() == [["a.txt#1", "scanned"]]

@@ -5,6 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
+from pipeline.runner.parquet import as_parquet
 from tests.inputs.conftest import own_folder  # noqa: F401
 from tests.inputs.samples import KINDS, expected, facts, tabled, texts, verdicts
 
@@ -129,3 +130,25 @@ def test_a_key_that_some_puzzles_lack_or_spell_otherwise(project):
 
     assert chosen(order_by="year") == [4, 3, 1, 2]
     assert chosen(where="size > 2") == [4]
+
+
+def test_a_key_that_one_puzzle_has_twice_is_not_taken_for_the_next(project):
+    project.write("a.txt", "\n".join(map(str.__add__, ["Year: 1\nyear: 1\n", "", "year: 2\n"], texts("names"))))
+    project.run()
+    pipeline.export("names", "out.parquet", where="year = 1")
+    assert pd.read_parquet("out.parquet")["puzzle"].tolist() == ["a.txt#1"]
+
+
+def test_ids_that_are_stored_as_plain_text(project, monkeypatch):
+    """As a kind from another package may give them."""
+    monkeypatch.setattr("pipeline.runner.parquet.GROUP_ROWS", 150)
+    monkeypatch.setattr(
+        "pipeline.runner.work.as_parquet", lambda table, schema: as_parquet(table.cast(schema.arrow), schema)
+    )
+    project.write("a.txt", "\n".join(texts("names", 9)))
+    project.run()
+    pipeline.export("names", "out.parquet")
+    assert pd.read_parquet("out.parquet")["text"].tolist() == list(texts("names", 9))
+    for position in range(1, 10):
+        pipeline.export("names", "out.parquet", where=f"position = {position}", force=True)
+        assert pd.read_parquet("out.parquet")["text"].tolist() == [texts("names", 9)[position - 1]]

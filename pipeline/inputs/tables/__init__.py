@@ -64,7 +64,8 @@ def table_pieces(kind: Kind, source: str, chunks: Iterable[Chunk], text_column: 
     for table, faults in _gathered(chunks, kind.batch_bytes):
         data, bounds = _plain_cells(kind, table, column, faults)
         others = {name: as_text(table[name]) for name in table.column_names if name not in (column, *UNNAMED)}
-        others |= {key: pa.repeat(value, len(table)) for key, value in partition.items() if key not in others}
+        taken = {name.strip().lower() for name in others}
+        others |= {key: pa.repeat(value, len(table)) for key, value in partition.items() if key.lower() not in taken}
         columns = pa.table({name: values for name, values in others.items() if values is not None})
         rows = Rows(bounds, position + np.arange(len(table)), columns, faults)
         yield Piece(source, data, position, position, size=len(data), rows=rows)

@@ -229,7 +229,7 @@ def _stamp(size: int, etag: str) -> int:
 def _fits(steps: list[str], parts: list[str]) -> bool:
     if not steps or not parts:
         return not steps and not parts
-    matched = part_pattern(parts[0]).match(steps[0]) is not None
+    matched = part_pattern(parts[0], len(parts) == 1).match(steps[0]) is not None
     if parts[0] == "**":
         return _fits(steps, parts[1:]) or (matched and _fits(steps[1:], parts))
     return matched and _fits(steps[1:], parts[1:])

@@ -99,7 +99,7 @@ class Disk(Folder):
         base = self.path(folder)
         try:
             # In order, so that every later pass over a hundred thousand sources walks through memory in order too.
-            names = sorted(filter(part_pattern(part).match, os.listdir(base)))
+            names = sorted(filter(part_pattern(part, not rest).match, os.listdir(base)))
         except (FileNotFoundError, NotADirectoryError):
             return
         except PermissionError:
