@@ -11,9 +11,9 @@ must_compile = ContextVar("must_compile", default=False)
 
 
 @contextmanager
-def working_on(text: bytes) -> Iterator[None]:
+def working_on(size: int) -> Iterator[None]:
     before = is_small.get()
-    is_small.set(len(text) <= SMALL_BYTES and not must_compile.get())
+    is_small.set(size <= SMALL_BYTES and not must_compile.get())
     try:
         yield
     finally:

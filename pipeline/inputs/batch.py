@@ -40,7 +40,6 @@ class Fault(NamedTuple):
 class Batch:
     """Puzzle i is data[starts[i] : ends[i]]. A reader speaks of puzzles by that index and of places by offset."""
 
-    data: bytes
     starts: Offsets
     ends: Offsets
     pack: Pack
@@ -53,23 +52,31 @@ class Batch:
         pack = pieces if isinstance(pieces, Pack) else Pack.of(pieces)
         data, rows = pack.text, pack.rows
         bounds = np.cumsum([0, *pack.lengths]) if rows is None else rows.bounds
-        with working_on(data):
+        with working_on(len(data)):
             starts = _starts(kind, pack, bounds)
         if rows is not None and (counts := np.diff(np.searchsorted(starts, bounds))).max() > 1:
             return cls.of(kind, [_without_crowded_rows(pack.piece(0)._replace(data=data), rows, counts)])
         text_ends = bounds[np.searchsorted(bounds, starts, "right")]
-        return cls(data, starts, np.minimum(np.append(starts[1:], len(data)), text_ends), pack, bounds, kind)
+        return cls(starts, np.minimum(np.append(starts[1:], len(data)), text_ends), pack, bounds, kind)
 
     def read(self) -> dict[str, Any]:
-        """The tables that the stages start from, with a table's other columns in `title` and `metadata`."""
-        with working_on(self.data):
+        """The tables that the stages start from, with a table's other columns in `title` and `metadata`.
+
+        It can be called once: the text is let go, since the stages need the room.
+        """
+        with working_on(len(self.data)):
             tables = self.kind.read(self)
+        self.pack.text = b""
         if self.pack.rows is None or not self.pack.rows.columns.num_columns:
             return tables
         return tables | with_columns(tables["puzzles"], tables["metadata"], self.pack.rows.columns.take(self._text_of))
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    @property
+    def data(self) -> bytes:
+        return self.pack.text
 
     @property
     def array(self) -> Bytes:

@@ -51,7 +51,7 @@ def made_tables(
     # An unreadable file must not fail a stage that expects puzzles.
     if batch.pack.sources and "puzzles" in known and known["puzzles"].empty:
         added = {name: stage for name, stage in added.items() if "rejects" in upstream(_needs(kind, stage_file), name)}
-    with working_on(batch.data):
+    with working_on(batch.bounds[-1]):
         for name, frame in evaluate(stages, known, [name for name in (*kind.table_names, *added) if name in wanted]):
             if name not in known:
                 finished(name)

@@ -91,7 +91,7 @@ def count(totals, steps, times):
 
 def whole():
     interpreter.ALLOWANCE_SECONDS, totals = 0.2, np.zeros(1, np.int64)
-    with working_on(b"a few bytes"):
+    with working_on(len(b"a few bytes")):
         count(totals, np.array([{}], np.int8), {})
     return totals[0]
 """
