@@ -34,7 +34,7 @@ def as_parquet(table: pa.Table, schema: Table) -> pa.Buffer:
 
 
 def _with_own_ids(group: pa.Table) -> pa.Table:
-    """The dictionary of `puzzle` cut down to these sorted rows. It is stored, so it tells a reader who is here."""
+    """The dictionary of `puzzle` cut down to these sorted rows. Each row group stores its own."""
     [ids] = group["puzzle"].chunks
     codes = ids.indices.to_numpy()
     own = pa.DictionaryArray.from_arrays(codes - codes[0], ids.dictionary[codes[0] : int(codes[-1]) + 1], safe=False)

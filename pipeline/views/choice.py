@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import duckdb
@@ -114,7 +114,7 @@ def _candidates(output: Output, text: str) -> tuple[pa.Table, list[str]]:
             if len(own) != len(answers) or not np.diff(owners.indices.take(own).to_numpy()).all():
                 ids = output.read_part(file, ["puzzle"])[0]
                 own = own.take(pc.index_in(ids, owners.take(own).dictionary_decode()))
-            answers = answers.append_column(column, metadata["value"].take(own))
+            answers = answers.append_column(column, metadata["value"].take(own).combine_chunks().dictionary_encode())
         return answers, columns
 
     parts, keys = zip(*in_parallel(of_part, output.manifest.files("answers").items()), strict=True)
@@ -125,14 +125,8 @@ def _candidates(output: Output, text: str) -> tuple[pa.Table, list[str]]:
 
 def _typed(values: pa.ChunkedArray) -> pa.ChunkedArray:
     """Metadata is text, in which 10 comes before 9. Values that are all numbers become numbers; 007 is none."""
-    if not all(in_parallel(_are_numbers, values.chunks)):
-        return values
-    return values.cast(pa.float64() if pc.any(pc.match_substring(values, ".")).as_py() else pa.int64())
-
-
-def _are_numbers(values: pa.Array) -> bool:
-    with suppress(pa.ArrowInvalid):  # whole numbers are told four times as fast this way as by the pattern
-        whole = values.cast(pa.int64())
-        if whole.cast(values.type).equals(values) and not pc.greater_equal(pc.abs_checked(whole), 10**18).true_count:
-            return True
-    return not pc.match_substring_regex(values, NUMBER).false_count
+    distinct = pa.chunked_array([chunk.dictionary for chunk in values.chunks], pa.string())
+    target = pa.string()
+    if all(in_parallel(lambda texts: not pc.match_substring_regex(texts, NUMBER).false_count, distinct.chunks)):
+        target = pa.float64() if pc.any(pc.match_substring(distinct, ".")).as_py() else pa.int64()
+    return pa.chunked_array([chunk.dictionary.cast(target).take(chunk.indices) for chunk in values.chunks], target)

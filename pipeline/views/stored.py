@@ -1,11 +1,11 @@
 """The rows of single puzzles, out of the one part of each table that holds them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from pipeline.core.errors import UsageError
 from pipeline.core.messages import counted
@@ -13,7 +13,7 @@ from pipeline.core.schema import VERDICTS
 from pipeline.inputs.text import FILE_PUZZLES
 from pipeline.runner.output import Output
 
-ROWS_AT_ONCE = 1 << 17
+ROWS_AT_ONCE = 1 << 16
 
 
 def files_of(output: Output, table: str, puzzle: str) -> list[str]:
@@ -38,42 +38,27 @@ def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
 
 
 def adjacent_rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
-    """As `rows_of` with `puzzle` coded, for a reader's table. There a puzzle's rows are adjacent, so it stops early."""
+    """As `rows_of` with `puzzle` coded, for a reader's table. There the codes ascend, so it can stop early."""
     wanted, seen = pa.array(puzzles, pa.string()), np.zeros(len(puzzles), bool)
     schema = output.schema(table).arrow
     schema = schema.set(at := schema.names.index("puzzle"), pa.field("puzzle", pa.dictionary(pa.int32(), pa.string())))
-    found = []
+    others, found = [name for name in schema.names if name != "puzzle"], []
     for name in files_of(output, table, puzzles[0]):
         with output.opened(name, coded=["puzzle"]) as file:
-            ids, places = wanted[:0], np.empty(0, np.int32)
-            for rows in _batches_with(file, wanted, schema.names):
-                if not ids.equals(rows["puzzle"].dictionary):
-                    ids = rows["puzzle"].dictionary
-                    places = pc.index_in(ids, wanted).fill_null(-1).to_numpy()
-                codes = rows["puzzle"].indices.to_numpy()
-                if places[codes.min() : codes.max() + 1].max() >= 0:
-                    owners = places[codes]
-                    kept = owners[owners >= 0]
-                    seen[kept] = True
+            for group in range(file.num_row_groups if file.metadata.num_rows else 0):
+                ids = file.read_row_group(group, ["puzzle"], use_threads=False)[0].combine_chunks()
+                codes, places = ids.indices.to_numpy(), pc.index_in(ids.dictionary, wanted).fill_null(-1).to_numpy()
+                if len(here := np.flatnonzero(places[: codes[-1] + 1] >= 0)):
+                    start, stop = codes.searchsorted(np.array([here[0], here[-1] + 1], codes.dtype)).tolist()
+                    owners = places[codes[start:stop]]
+                    seen[kept := owners[owners >= 0]] = True
+                    batches = file.iter_batches(ROWS_AT_ONCE, [group], others, use_threads=False)
+                    rows = pa.Table.from_batches(islice(batches, stop // ROWS_AT_ONCE + 1))[start:stop]
                     coded = pa.DictionaryArray.from_arrays(kept, wanted)
-                    found.append(rows.filter(owners >= 0).set_column(at, "puzzle", coded).cast(schema))
+                    found.append(rows.filter(owners >= 0).add_column(at, "puzzle", coded).cast(schema))
                 if seen.all() and places[codes[-1]] < 0:
                     break
-    return pa.Table.from_batches(found, schema)
-
-
-def _batches_with(file: pq.ParquetFile, puzzles: pa.Array, columns: list[str]) -> Iterator[pa.RecordBatch]:
-    """Those of the row groups whose dictionary has one of `puzzles`. A row group's first row brings all of it."""
-
-    def may_hold(group: int) -> bool:
-        if not file.metadata.row_group(group).column(file.schema.names.index("puzzle")).has_dictionary_page:
-            return True
-        first = next(file.iter_batches(1, [group], ["puzzle"], use_threads=False))
-        return bool(pc.is_in(first["puzzle"].dictionary, puzzles).true_count)
-
-    for group in range(file.num_row_groups):
-        if file.num_row_groups == 1 or may_hold(group):
-            yield from file.iter_batches(ROWS_AT_ONCE, [group], columns, use_threads=False)
+    return pa.concat_tables(found) if found else schema.empty_table()
 
 
 def among(table: pa.Table, puzzles: Sequence[str]) -> pa.Table:
