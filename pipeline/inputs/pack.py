@@ -39,12 +39,15 @@ class Pack:
 
     def note(self, piece: Piece) -> None:
         """Add all of a piece but its data."""
-        source, data, line, position, starts, _, size, fault, _, rows = piece
-        if starts is not None or rows or fault or line > 1 or position > 1:
+        self.size += piece.size
+        if piece.members:
+            self.sources += piece.members
+            self.lengths += piece.members.values()
+            return
+        if piece.starts is not None or piece.rows or piece.fault or piece.line > 1 or piece.position > 1:
             self.details[len(self.sources)] = piece._replace(data=b"")
-        self.sources.append(source)
-        self.lengths.append(len(data))
-        self.size += size
+        self.sources.append(piece.source)
+        self.lengths.append(len(piece.data))
 
     @property
     def rows(self) -> Rows | None:
@@ -76,13 +79,15 @@ def _filled(first: Piece, others: Iterator[Piece], most: int) -> tuple[Pack, Pie
     pack, stream = Pack(first.archive), text_buffer(most)
     overhead = FILE_OVERHEAD if first.archive else 0
     pack.note(first)
-    weight, left = stream.write(first.data) + overhead, None
+    stream.write(first.data)
+    left = None
     for piece in others:
-        if weight + len(piece.data) > most or piece.archive != pack.archive or piece.fills_batch:
+        weight = stream.tell() + overhead * len(pack.sources) + len(piece.data)
+        if weight > most or piece.archive != pack.archive or piece.fills_batch:
             left = piece
             break
         pack.note(piece)
-        weight += stream.write(piece.data) + overhead
+        stream.write(piece.data)
     stream.truncate()
     pack.text = stream.getvalue()
     return pack, left

@@ -8,16 +8,18 @@ from functools import partial
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from pipeline.core.errors import BadInput
-from pipeline.core.kind import Kind
+from pipeline.core.kind import FILE_OVERHEAD, Kind
 from pipeline.core.paths import formats_of, is_archive, is_plain_text, source_name
 from pipeline.inputs import archives
-from pipeline.inputs.text import Piece, pieces, refuse_oversize, whole_piece
+from pipeline.inputs.file_types import refuse_other_types
+from pipeline.inputs.text import Piece, pieces, plain, refuse_oversize, whole_piece
 
 if TYPE_CHECKING:
     from pipeline.inputs.tables.cells import Chunk
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
+SHARES_A_BATCH = 128
 CSV_HEAD_BYTES = 1 << 16
 PACKED_PARQUET_BYTES = 256 << 20
 
@@ -84,19 +86,36 @@ def members_of(source: str, stream: IO[bytes], size: int) -> Iterator[archives.M
 def _archive_pieces(
     kind: Kind, archive: str, stream: IO[bytes], size: int, text_column: str | None, wanted: Container[str] | None
 ) -> Iterator[Piece]:
+    """Neighbours that are small text files share a piece, unless some are `wanted` by name."""
+    texts: dict[str, bytes] = {}
+    most, weight = kind.batch_bytes // SHARES_A_BATCH if wanted is None else 0, 0
     unpacked = 0  # a member that is compressed or a table holds more than the archive says
     for name, member_size, open_member in members_of(archive, stream, size):
         if wanted is not None and name not in wanted:
             continue
+        others: Iterable[Piece] = ()
         if member_size < kind.batch_bytes and is_plain_text(name):
             try:
-                yield whole_piece(name, open_member().read(), archive)
+                refuse_other_types(raw := open_member().read())
+                texts[name] = plain(raw)
+                if (weight := weight + member_size + FILE_OVERHEAD) < most:
+                    continue
             except archives.DAMAGE as error:
-                yield Piece(name, b"", fault=archives.member_fault(error), archive=archive)
-            continue
-        for piece in _streamed_member(kind, name, open_member, text_column):
+                others = [Piece(name, b"", fault=archives.member_fault(error))]
+        else:
+            others = _streamed_member(kind, name, open_member, text_column)
+        yield from _shared_piece(archive, texts)
+        texts, weight = {}, 0
+        for piece in others:
             archives.refuse_expansion(unpacked := unpacked + len(piece.data), size)
             yield piece._replace(archive=archive)
+    yield from _shared_piece(archive, texts)
+
+
+def _shared_piece(archive: str, texts: dict[str, bytes]) -> Iterator[Piece]:
+    if texts:
+        data, lengths = b"".join(texts.values()), dict(zip(texts, map(len, texts.values()), strict=True))
+        yield Piece(next(iter(texts)), data, size=len(data), archive=archive, members=lengths)
 
 
 def _streamed_member(

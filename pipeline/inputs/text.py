@@ -63,6 +63,8 @@ class Piece(NamedTuple):
     """The archive that its source is a member of."""
     rows: Rows | None = None
     """Set where the data is cells of a table, end to end."""
+    members: dict[str, int] | None = None
+    """Set where the data is whole members of an archive, end to end: the length of each, by its source."""
 
     @property
     def spoils_file(self) -> bool:
@@ -95,10 +97,10 @@ def refuse_oversize(size: int, puzzles: int = 0) -> None:
         raise BadInput(f"expected a file of at most {limits}; split it", "too_large")
 
 
-def whole_piece(source: str, raw: bytes, archive: str = "") -> Piece:
+def whole_piece(source: str, raw: bytes) -> Piece:
     """A file that is smaller than a batch."""
     refuse_other_types(raw)
-    return Piece(source, plain(raw), 1, 1, None, 0, len(raw), None, archive)  # quicker than by keyword
+    return Piece(source, plain(raw), size=len(raw))
 
 
 def pieces(kind: Kind, source: str, stream: IO[bytes], length: int | None = None) -> Iterator[Piece]:

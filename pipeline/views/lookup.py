@@ -110,6 +110,6 @@ def _from_file(
     if not given.chosen:
         first = next(given.pieces(found))
         given = given.only([(first.source, 1)])
-        if len(Batch.of(found, [first])) > 1:
+        if f"{first.source}#2" in Batch.of(found, [first]).id_texts.to_pylist():
             notes.append(f"For its next puzzle, name {first.source}#2")
     return Explanation(next(solved_traces(found, setup_of(found, options, config, owner), given)), notes)
