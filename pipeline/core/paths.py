@@ -19,7 +19,7 @@ _SUFFIXES = {*COMPRESSIONS, *COMPRESSED_TARS, *_FORMATS}
 
 def is_plain_text(name: str) -> bool:
     """Whether a file is neither compressed, nor an archive, nor a table."""
-    return name[name.rfind(".") :].lower() not in _SUFFIXES
+    return name.endswith(".txt") or name[name.rfind(".") :].lower() not in _SUFFIXES
 
 
 def formats_of(name: str) -> tuple[str | None, str | None]:

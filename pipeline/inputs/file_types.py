@@ -53,7 +53,7 @@ ZIP_NAMES_BYTES = 1 << 14
 def refuse_other_types(raw: bytes) -> None:
     """Raise `BadInput` unless a file that starts with `raw` may be puzzle text."""
     has_nul = 0 in raw[:HEAD_BYTES]
-    if raw[:1] in b"0#T" and not has_nul:  # most puzzles, of which there may be a million files
+    if raw.startswith((b"0", b"#", b"T")) and not has_nul:  # most puzzles, of which there may be a million files
         return
     if found := SIGNATURES.match(raw, 0, ZIP_NAMES_BYTES):
         assert found.lastindex
