@@ -66,6 +66,7 @@ def in_order(start: Callable[[T], Future[R]], items: Iterable[T], workers: int) 
     waiting: deque[Future[R]] = deque()
     for item in items:
         waiting.append(start(item))
+        del item  # before the next is made
         while waiting and (waiting[0].done() or len(waiting) > 2 * workers):
             yield waiting.popleft().result()
         # An item may be a whole batch of text, so only one is held ready.

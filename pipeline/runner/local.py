@@ -1,6 +1,6 @@
 """Building a collection's parts on this machine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from pipeline.core.parallel import in_parallel, worker_count
 from pipeline.core.processes import in_processes, most_processes
@@ -22,10 +22,16 @@ def build_locally(
         index, pack = item
         return index, pack.piece(0).outline, pack.size, build(task, pack)
 
+    def numbered_packs(indexes: list[int]) -> Iterator[tuple[int, Pack]]:
+        for index in indexes:
+            for pack in packed(task.kind, group_pieces(task, groups[index])):
+                yield index, pack
+                del pack  # before the next text is read
+
     # The largest first, so that the workers end together, on small batches.
     sizes = [sum(source.size for source in group) for group in groups]
     order = sorted(range(len(groups)), key=lambda i: -sizes[i])
-    items = ((i, pack) for i in order for pack in packed(task.kind, group_pieces(task, groups[i])))
+    items = numbered_packs(order)
     workers, batches = worker_count(jobs), sum(sizes) // task.kind.batch_bytes
     processes = min(workers, batches)
     if may_fork and batches >= FORK_BATCHES and _is_forkable(task) and 1 < processes <= most_processes():
