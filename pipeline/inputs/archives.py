@@ -184,10 +184,11 @@ def members(format_name: str, prefix: str, stream: IO[bytes], packed_size: int) 
                 if any(step[0] == "." or step == "__MACOSX" for step in steps) or basename(name) in DATA_SET_MARKERS:
                     continue
                 name = "/".join(steps)
+            name = source_name(name)
             while count := seen.get(name):
                 seen[name], name = count + 1, f"{name}~{count + 1}"
             seen[name] = 1
-            yield prefix + source_name(name), size, opener
+            yield prefix + name, size, opener
     if not seen:
         raise BadInput("expected a puzzle, found an archive with no files", "no_puzzle")
 

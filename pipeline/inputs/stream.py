@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-SHARES_A_BATCH = 128
+PIECES_A_BATCH = 128
+"""About how many pieces of small members make a batch."""
 CSV_HEAD_BYTES = 1 << 16
 PACKED_PARQUET_BYTES = 256 << 20
 
@@ -88,7 +89,7 @@ def _archive_pieces(
 ) -> Iterator[Piece]:
     """Neighbours that are small text files share a piece, unless some are `wanted` by name."""
     texts: dict[str, bytes] = {}
-    most, weight = kind.batch_bytes // SHARES_A_BATCH if wanted is None else 0, 0
+    most, weight = kind.batch_bytes // PIECES_A_BATCH if wanted is None else 0, 0
     unpacked = 0  # a member that is compressed or a table holds more than the archive says
     for name, member_size, open_member in members_of(archive, stream, size):
         if wanted is not None and name not in wanted:

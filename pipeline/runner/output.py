@@ -159,7 +159,7 @@ class Output:
     def read_file(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
         """Those of `columns` that a file has."""
         with self.opened(name, coded) as file:
-            return file.read(columns, use_threads=columns is None)  # callers read single columns side by side
+            return file.read(columns, use_threads=columns is None or len(columns) > 2)  # fewer do not repay threads
 
     def read_part(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
         """A file with today's columns. One that it was stored without is null."""

@@ -154,3 +154,9 @@ def test_a_zip_with_too_long_a_list_of_members_is_refused(monkeypatch):
     for count, rejects in (9, []), (11, [("a.zip#1", "too_large")]):  # 47 or 48 bytes each
         tables = pipeline.solve(written("a.zip", zipped(dict.fromkeys(map(str, range(count)), texts("names")[0]))))
         assert (faults(tables), len(tables["answers"])) == (rejects, 0 if rejects else count)
+
+
+def test_names_that_are_escaped_alike_are_told_apart():
+    tables = pipeline.solve(written("a.tar", tarred(dict(zip(["\udcff", "\\xff"], texts("names", 2), strict=True)))))
+    assert tables["answers"]["source"].tolist() == ["a.tar/\\xff", "a.tar/\\xff~2"]
+    assert verdicts(tables) == expected("names", 2)
