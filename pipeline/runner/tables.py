@@ -50,7 +50,8 @@ def made_tables(
     stages = kind.graph | added
     # An unreadable file must not fail a stage that expects puzzles.
     if batch.pack.sources and "puzzles" in known and known["puzzles"].empty:
-        added = {name: stage for name, stage in added.items() if "rejects" in upstream(_needs(kind, stage_file), name)}
+        needs = stage_needs(kind, stage_file)
+        added = {name: stage for name, stage in added.items() if "rejects" in upstream(needs, name)}
     with working_on(batch.bounds[-1]):
         for name, frame in evaluate(stages, known, [name for name in (*kind.table_names, *added) if name in wanted]):
             if name not in known:
@@ -66,11 +67,12 @@ def shared_tables(kind: Kind, stage_file: StageFile | None) -> set[str]:
     shared = {schema.name for schema in kind.schemas if not schema.per_puzzle}
     if stage_file is None:
         return shared
-    needs, by_batch = _needs(kind, stage_file), {"puzzles", *kind.table_names, *kind.graph} - shared
+    needs, by_batch = stage_needs(kind, stage_file), {"puzzles", *kind.table_names, *kind.graph} - shared
     return shared | {name for name in stage_file.definitions if not by_batch & upstream(needs, name)}
 
 
-def _needs(kind: Kind, stage_file: StageFile | None) -> dict[str, tuple[str, ...]]:
+def stage_needs(kind: Kind, stage_file: StageFile | None) -> dict[str, tuple[str, ...]]:
+    """The parameters of each stage, the kind's and the user's. The user's file is not executed."""
     own = {name: stage_file.needs(name) for name in stage_file.definitions} if stage_file else {}
     return {name: stage.needs for name, stage in kind.graph.items()} | own
 

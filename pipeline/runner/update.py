@@ -165,10 +165,10 @@ def _expected_answers(plan: Plan) -> pd.DataFrame | None:
 
 def _graph(plan: Plan, setup: dict[str, Any]) -> dict[str, list[str]]:
     """What each stage behind the tables needs, less a user's parameters that keep their defaults."""
-    kind, file = plan.collection.kind, plan.stage_file
-    needs = {name: list(stage.needs) for name, stage in kind.graph.items()}
-    if file:
-        known = {"puzzles", *setup, *kind.table_names, *kind.graph, *file.definitions}
-        needs |= {name: [need for need in file.needs(name) if need in known] for name in file.definitions}
+    from pipeline.runner.tables import stage_needs
+
+    kind = plan.collection.kind
+    needs = stage_needs(kind, plan.stage_file)
+    known = {"puzzles", *setup, *kind.table_names, *needs}
     used = set(plan.tables).union(*(upstream(needs, table) for table in plan.tables))
-    return {name: needs[name] for name in needs if name in used}
+    return {name: [n for n in needs[name] if name in kind.graph or n in known] for name in needs if name in used}

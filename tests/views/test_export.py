@@ -152,3 +152,16 @@ def test_ids_that_are_stored_as_plain_text(project, monkeypatch):
     for position in range(1, 10):
         pipeline.export("names", "out.parquet", where=f"position = {position}", force=True)
         assert pd.read_parquet("out.parquet")["text"].tolist() == [texts("names", 9)[position - 1]]
+
+
+@pytest.mark.parametrize(("values", "where"), [((9, 10), "size > 9"), (("a", "b"), "size > 'a'")])
+def test_a_key_that_whole_parts_lack(project, values, where):
+    first, second, third, fourth = texts("names")
+    project.write("a.jsonl", tabled("a.jsonl", [{"grid": first}]))
+    project.write(
+        "b.jsonl", tabled("b.jsonl", [{"grid": second, "size": values[0]}, {"grid": third, "size": values[1]}])
+    )
+    project.write("c.jsonl", tabled("c.jsonl", [{"grid": fourth, "by": "me"}]))
+    project.run()
+    pipeline.export("names", "out.parquet", where=f"{where} OR size IS NULL")
+    assert pd.read_parquet("out.parquet")["puzzle"].tolist() == ["a.jsonl#1", "b.jsonl#2", "c.jsonl#1"]
