@@ -18,7 +18,6 @@ from benchmarks.peers import jigsaw_plain
 from benchmarks.projects import first_run, project
 from benchmarks.timing import MILL, SEED, SHARED, command_cost, cpu_seconds, report
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.text import Piece
 from pipeline.jigsaw import picture
 from pipeline.jigsaw.options import SEPARATOR, GeneratorOptions, Options
 from pipeline.jigsaw.record import KIND
@@ -50,7 +49,7 @@ def made(count: int, **options: object) -> bytes:
 def answers_seconds(text: bytes, repeat: int = 5) -> float:
     """From bytes in memory to the checked table `answers`."""
     setup = KIND.setup(Options(), {})
-    return cpu_seconds(lambda: list(made_tables(KIND, Batch.of(KIND, [Piece("a", text)]), setup, {"answers"})), repeat)
+    return cpu_seconds(lambda: list(made_tables(KIND, Batch.of_text(KIND, text), setup, {"answers"})), repeat)
 
 
 def yardstick_seconds(texts: list[bytes]) -> float:
@@ -84,7 +83,7 @@ def profile(yardstick: float) -> None:
 
     def build() -> None:
         laps[:] = [("", time.thread_time())]
-        batch, tables = Batch.of(KIND, [Piece("a", text)]), set(KIND.default_tables)
+        batch, tables = Batch.of_text(KIND, text), set(KIND.default_tables)
         list(made_tables(KIND, batch, setup, tables, finished=lambda step: laps.append((step, time.thread_time()))))
 
     cpu_seconds(build)

@@ -2,6 +2,7 @@
 
 from pipeline.api import book, explain, export, generate, read_runs, read_table, run, solve
 from pipeline.core.errors import BadInput, PuzzlemillError, UsageError
+from pipeline.core.graph import per_puzzle
 
 __all__ = [
     "BadInput",
@@ -12,6 +13,7 @@ __all__ = [
     "explain",
     "export",
     "generate",
+    "per_puzzle",
     "read_runs",
     "read_table",
     "run",

@@ -11,7 +11,7 @@ from pipeline.core.paths import CONFIG
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pipeline.runner.log import RunRecord
+    from pipeline.storage.log import RunRecord
     from pipeline.views.book.contents import Printed
     from pipeline.views.explanation import Explanation
 
@@ -85,7 +85,7 @@ def read_table(
     """A table of the last finished run, whole even while another run publishes."""
     from pipeline.config import load_config
     from pipeline.core.tables import to_frame
-    from pipeline.runner.output import Output, read_output
+    from pipeline.storage.output import Output, read_output
 
     def read(output: Output) -> pd.DataFrame:
         return to_frame(output.table(table, _listed(columns)), output.schema(table))
@@ -116,8 +116,8 @@ def read_runs(config: AnyPath = CONFIG) -> pd.DataFrame:
     """The log of runs: one row for each collection in each run."""
     from pipeline.config import load_config
     from pipeline.core.tables import to_frame
-    from pipeline.runner.log import runs_table
-    from pipeline.runner.stores import open_store
+    from pipeline.storage.log import runs_table
+    from pipeline.storage.stores import open_store
 
     return to_frame(runs_table(open_store(load_config(config).processed)))
 

@@ -40,7 +40,7 @@ def status(
 ) -> None:
     """Count each collection's puzzles by status, and say if it is out of date."""
     from pipeline.config import load_config
-    from pipeline.views.status import print_status
+    from pipeline.views.terminal.status import print_status
 
     print_status(load_config(config), collections or [], as_json)
 
@@ -54,7 +54,7 @@ def diff(
 ) -> None:
     """List the puzzles that were added, removed or changed by the last run that changed any."""
     from pipeline.config import load_config
-    from pipeline.views.diff import print_diff
+    from pipeline.views.terminal.diff import print_diff
 
     print_diff(load_config(config), collection, form)
 
@@ -75,7 +75,7 @@ def show(
 ) -> None:
     """Describe a collection's tables, or print the rows of one."""
     from pipeline.config import load_config
-    from pipeline.views.show import print_table, print_tables
+    from pipeline.views.terminal.show import print_table, print_tables
 
     if table is not None:
         names = columns.replace(",", " ").split()
@@ -101,7 +101,7 @@ def sql(
 ) -> None:
     """Query all the tables with DuckDB."""
     from pipeline.config import load_config
-    from pipeline.views.query import print_query
+    from pipeline.views.terminal.query import print_query
 
     print_query(load_config(config), query, form, limit, memory)
 

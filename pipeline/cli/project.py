@@ -20,7 +20,7 @@ log = logging.getLogger("puzzlemill")
 def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to start it.")] = Path()) -> None:
     """Start a project with a config and a few sample puzzles."""
     from pipeline.runner.init import start_project
-    from pipeline.views.summary import print_started
+    from pipeline.views.terminal.summary import print_started
 
     print_started(folder, start_project(folder))
 
@@ -40,8 +40,8 @@ def run(
     from pipeline.config import load_config
     from pipeline.runner.plan import plan_of
     from pipeline.runner.run import run_collections
-    from pipeline.runner.stores import open_store
-    from pipeline.views.summary import failure_lines, print_plans, run_summary
+    from pipeline.storage.stores import open_store
+    from pipeline.views.terminal.summary import failure_lines, print_plans, run_summary
 
     loaded = load_config(config)
     chosen = loaded.choose(collections or [])

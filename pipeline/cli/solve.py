@@ -36,7 +36,7 @@ def solve(
 ) -> None:
     """Answer some puzzles, with no need of a config or an output folder."""
     from pipeline.runner.solve import solved
-    from pipeline.views.answers import print_failures, print_solved
+    from pipeline.views.terminal.answers import print_failures, print_solved
 
     if as_json and picture:
         raise UsageError("--json and --picture do not go together")

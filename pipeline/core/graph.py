@@ -4,7 +4,9 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -12,6 +14,15 @@ class Stage:
     function: Callable[..., Any]
     needs: tuple[str, ...]
     """The names of its parameters: tables and options."""
+
+
+def per_puzzle(function: Function) -> Function:
+    """Mark a stage whose rows for one puzzle do not depend on any other puzzle.
+
+    A run then calls it batch by batch, and only for new and changed batches. Its table needs the column `puzzle`.
+    """
+    function.per_puzzle = True  # type: ignore[attr-defined]
+    return function
 
 
 def stages_in(module: ModuleType) -> dict[str, Stage]:

@@ -19,10 +19,6 @@ from pipeline.core.schema import Table
 if TYPE_CHECKING:
     import pandas as pd
 
-    from pipeline.core.drawing import Drawing
-    from pipeline.inputs.batch import Batch
-    from pipeline.inputs.text import Offsets, Text
-
 T = TypeVar("T")
 
 STRETCH = 1.25
@@ -105,10 +101,10 @@ class Kind:
     """How much text makes one batch."""
     puzzle_bytes: int
     """The most text that one puzzle may take."""
-    split: Callable[[Text], Offsets]
-    """The ascending offsets at which puzzles start, good or bad. Cutting a file at one must change no other."""
-    read: Callable[[Batch], dict[str, Any]]
-    """The tables that the stages start from, by name: `puzzles`, `metadata`, `rejects` and the kind's own."""
+    split: Callable[[Any], Any]
+    """`Text` -> the ascending offsets at which puzzles start, good or bad. A cut at one must change no other."""
+    read: Callable[..., dict[str, Any]]
+    """`Batch` -> the tables that the stages start from: `puzzles`, `metadata`, `rejects` and the kind's own."""
     stages: str
     """The module whose public functions are the stages."""
     prepare: Callable[[Any, dict[str, bytes]], dict[str, Any]] | None = None
@@ -116,10 +112,8 @@ class Kind:
     pictures: Callable[[dict[str, pd.DataFrame]], Iterator[str]] | None = None
     """Every table -> each solved puzzle in turn, drawn in plain text, for `solve --picture`."""
     generator: Generator | None = None
-    samples: tuple[str, ...] = ()
-    """The files in `data/raw` that `init` hands out."""
-    drawings: Callable[[dict[str, pd.DataFrame]], Iterator[Drawing]] | None = None
-    """Every table -> the drawing of each row of `answers`, of any status, for `explain` and `report`."""
+    drawings: Callable[[dict[str, pd.DataFrame]], Iterator[Any]] | None = None
+    """Every table -> a `Drawing` for each row of `answers`, of any status, for `explain` and `report`."""
     charts: tuple[Chart, ...] = ()
     writer: Writer | None = None
     one_line: bytes | None = None
@@ -127,7 +121,9 @@ class Kind:
     saved_games: Callable[[], dict[str, Callable[[], str]]] | None = None
     """By name, a function that gives the puzzle of each saved game as text."""
     book: str | None = None
-    """The module that gives its pages to a book, as `core.book.Pages` describes."""
+    """The module that gives its pages to a book, as `drawing.book.Pages` describes."""
+    grading: str | None = None
+    """The module that grades a reply to one of its puzzles, as `checks.grading` describes."""
     warm_up: str | None = None
     """The module whose public functions together call every kernel, for `compile`."""
 

@@ -15,7 +15,7 @@ STATUSES = SOLVED, AMBIGUOUS, UNSOLVABLE, UNDECIDED = "solved", "ambiguous", "un
 REJECTED = "rejected"
 """Stands for a status where rejects are listed among the answers."""
 CHANGES = "added", "removed", "changed"
-VERDICTS = "answers", "rejects"
+RESULT_TABLES = "answers", "rejects"
 """Every puzzle has a row in exactly one of these tables."""
 COMPARISONS = "mismatches", "changes"
 """The tables that a run makes from the whole of `answers`, whatever `tables` says."""

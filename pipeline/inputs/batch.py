@@ -59,6 +59,14 @@ class Batch:
         text_ends = bounds[np.searchsorted(bounds, starts, "right")]
         return cls(starts, np.minimum(np.append(starts[1:], len(data)), text_ends), pack, bounds, kind)
 
+    @classmethod
+    def of_text(cls, kind: Kind, text: bytes) -> Batch:
+        return cls.of(kind, [Piece("", text)])
+
+    @property
+    def sources(self) -> list[str]:
+        return self.pack.sources
+
     def read(self) -> dict[str, Any]:
         """The tables that the stages start from, with a table's other columns in `title` and `metadata`.
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from pipeline.core.book import MM, Figure, Size, Tables
-from pipeline.core.drawing import Box, Font, Ink, Label, Panel, Pen, Shape, Sprite, TileMap
 from pipeline.core.messages import counted
+from pipeline.drawing.book import MM, Figure, Size, Tables
+from pipeline.drawing.shapes import Box, Font, Ink, Label, Panel, Pen, Shape, Sprite, TileMap
 from pipeline.jigsaw.drawing import drawings, stretches
 from pipeline.jigsaw.pictures import Pixels, oriented, tile_pixels
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pipeline.core.drawing import (
+from pipeline.drawing.shapes import (
     Box,
     Drawing,
     Font,

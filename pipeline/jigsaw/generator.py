@@ -9,7 +9,6 @@ import xxhash
 
 from pipeline.core.errors import UsageError
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.text import Piece
 from pipeline.jigsaw import stages
 from pipeline.jigsaw.kernels.generate import Plan, Scratch, cut_puzzles
 from pipeline.jigsaw.options import SEPARATOR, GeneratorOptions, Options, distinct_edges
@@ -75,7 +74,7 @@ def _cut(options: GeneratorOptions, keys: list[str], monsters: np.ndarray, spars
 
 def _monsters_found(text: bytes) -> np.ndarray:
     """The monsters that the stages find in each puzzle, or -1 where they prove no answer."""
-    tables = read(Batch.of(KIND, [Piece("", text)]))
+    tables = read(Batch.of_text(KIND, text))
     pictures = stages.pictures(stages.placements(stages.assemblies(tables["tiles"])), tables["tiles"])
     counts = stages.monsters(pictures, _sea_monster())["puzzle"].value_counts()
     return (

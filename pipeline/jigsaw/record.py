@@ -24,7 +24,7 @@ KIND = Kind(
         GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk, SEPARATOR
     ),
     writer=Writer("tiles", Lazy("pipeline.jigsaw.writer:texts"), ending="---\n"),
+    grading="pipeline.jigsaw.grading",
     book="pipeline.jigsaw.book",
     warm_up="pipeline.jigsaw.warm_up",
-    samples=("jigsaw/example.txt",),
 )

@@ -4,7 +4,6 @@ import pandas as pd
 
 from pipeline.core.small_input import must_compile
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.text import Piece
 from pipeline.jigsaw import stages
 from pipeline.jigsaw.generator import make
 from pipeline.jigsaw.options import GeneratorOptions
@@ -27,4 +26,4 @@ def generating() -> None:
 
 
 def _tiles(text: bytes) -> pd.DataFrame:
-    return Batch.of(KIND, [Piece("", text)]).read()["tiles"]
+    return Batch.of_text(KIND, text).read()["tiles"]

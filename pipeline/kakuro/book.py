@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pipeline.core.book import MM, Figure, Size, Tables
-from pipeline.core.drawing import Panel
+from pipeline.drawing.book import MM, Figure, Size, Tables
+from pipeline.drawing.shapes import Panel
 from pipeline.kakuro import schemas
 from pipeline.kakuro.drawing import CELL, grid_panel
 from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, filled, grids

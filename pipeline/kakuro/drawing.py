@@ -7,7 +7,7 @@ from itertools import chain
 
 import pandas as pd
 
-from pipeline.core.drawing import (
+from pipeline.drawing.shapes import (
     Box,
     Drawing,
     Font,

@@ -34,7 +34,7 @@ KIND = Kind(
     one_line=ONE_LINE,
     saved_games=Lazy("pipeline.kakuro.interactive.sources:saved_games"),
     writer=Writer("cells", Lazy("pipeline.kakuro.writer:texts")),
+    grading="pipeline.kakuro.grading",
     book="pipeline.kakuro.book",
     warm_up="pipeline.kakuro.warm_up",
-    samples=("kakuro/example.txt", "kakuro/large.txt", "kakuro/levels.txt", "kakuro/small.txt"),
 )

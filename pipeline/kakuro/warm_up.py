@@ -4,7 +4,6 @@ import pandas as pd
 
 from pipeline.core.small_input import must_compile
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.text import Piece
 from pipeline.kakuro import stages
 from pipeline.kakuro.formats.grid import grids
 from pipeline.kakuro.generator import make, prepare
@@ -42,4 +41,4 @@ def reading() -> None:
 
 
 def _cells(text: str) -> pd.DataFrame:
-    return Batch.of(KIND, [Piece("", text.encode())]).read()["cells"]
+    return Batch.of_text(KIND, text.encode()).read()["cells"]

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from pipeline.core.book import MM, Figure, Size, Tables
-from pipeline.core.drawing import Box, Disc, Font, Ink, Label, Panel, Pen, Shape, Sprite, TileMap, rows_by_puzzle
+from pipeline.drawing.book import MM, Figure, Size, Tables
+from pipeline.drawing.shapes import Box, Disc, Font, Ink, Label, Panel, Pen, Shape, Sprite, TileMap, rows_by_puzzle
 from pipeline.names.alphabet import DIGITS, SIDE
 from pipeline.names.drawing import CELL, EDGE, centre, drawings, lettered_grid
 from pipeline.names.spelling import Unspellable, folded

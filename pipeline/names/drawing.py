@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pipeline.core.drawing import (
+from pipeline.drawing.shapes import (
     Box,
     Disc,
     Drawing,

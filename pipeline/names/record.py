@@ -35,8 +35,8 @@ KIND = Kind(
         prepare=Lazy("pipeline.names.generator:prepare"),
     ),
     writer=Writer("circles", Lazy("pipeline.names.writer:texts")),
+    grading="pipeline.names.grading",
     book="pipeline.names.book",
-    samples=("names/mendeleev.txt", "symbols.csv"),
     numbered=True,  # `melt` and `reindex` would hash every id
     forks=True,
 )

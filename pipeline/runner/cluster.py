@@ -16,11 +16,11 @@ from pipeline.core.errors import PuzzlemillError, UsageError
 from pipeline.core.paths import is_plain_text
 from pipeline.inputs.pack import Pack, Results
 from pipeline.inputs.text import Piece, plain
-from pipeline.runner.folders import Folder
 from pipeline.runner.local import build_locally
 from pipeline.runner.plan import code_version
-from pipeline.runner.sources import Source, SourceChanged
 from pipeline.runner.work import Built, Task, build, group_pieces
+from pipeline.storage.folders import Folder
+from pipeline.storage.sources import Source, SourceChanged
 
 log = logging.getLogger("puzzlemill")
 CONNECT_SECONDS = 15

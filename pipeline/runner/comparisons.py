@@ -12,15 +12,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xxhash
 
-from pipeline.core.schema import CHANGES, MISMATCHES, SOLVED, VERDICTS, Table
-from pipeline.runner.changes import additions, changes, changes_schema
-from pipeline.runner.duplicates import count_duplicates
-from pipeline.runner.expected import mismatches
-from pipeline.runner.manifest import Manifest, Part
-from pipeline.runner.output import DamagedOutput, Output
+from pipeline.checks.changes import additions, changes, changes_schema
+from pipeline.checks.duplicates import count_duplicates
+from pipeline.checks.expected import mismatches
+from pipeline.core.schema import CHANGES, MISMATCHES, RESULT_TABLES, SOLVED, Table
 from pipeline.runner.plan import Plan
-from pipeline.runner.stores.base import Store
 from pipeline.runner.work import EXAMPLES, Task, summarise, write_table
+from pipeline.storage.manifest import Manifest, Part
+from pipeline.storage.output import DamagedOutput, Output
+from pipeline.storage.stores.base import Store
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Comparisons:
         if before is None:
             statuses, rejects = manifest.statuses(), manifest.rows("rejects")
             count = statuses.total() + rejects
-            table = additions(answers, self._new(manifest.parts, *VERDICTS))
+            table = additions(answers, self._new(manifest.parts, *RESULT_TABLES))
             totals = dict.fromkeys(CHANGES, 0) | {"added": count, "unsolved": count - statuses[SOLVED]}
         else:
             table, totals = self._differences(answers, before)
@@ -67,7 +67,7 @@ class Comparisons:
         """Only the batches whose answers or rejects went or came are read."""
 
         def verdicts(part: Part) -> str:
-            return str([part.checksums.get(table) for table in VERDICTS]) if part.checksums else part.key
+            return str([part.checksums.get(table) for table in RESULT_TABLES]) if part.checksums else part.key
 
         old, new = (set(map(verdicts, each.parts)) for each in (before, self.manifest))
         went = [part for part in before.parts if verdicts(part) not in new]
@@ -75,7 +75,7 @@ class Comparisons:
         if not went and not came:
             return changes_schema(answers).arrow.empty_table(), dict.fromkeys([*CHANGES, "unsolved"], 0)
         stored_columns = next((table.column_names for table in self._old(went, "answers")), answers.names)
-        return changes(answers, self._old(went, *VERDICTS), self._new(came, *VERDICTS), stored_columns)
+        return changes(answers, self._old(went, *RESULT_TABLES), self._new(came, *RESULT_TABLES), stored_columns)
 
     def _old(self, parts: Iterable[Part], *tables: str) -> Iterator[pa.Table]:
         for part in parts:

@@ -14,7 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from pipeline.core.kind import FILE_OVERHEAD, STRETCH
 from pipeline.core.paths import is_archive, is_compressed
-from pipeline.runner.sources import Source
+from pipeline.storage.sources import Source
 
 GZIP_RATIO = 4
 

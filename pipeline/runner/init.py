@@ -5,9 +5,17 @@ from pathlib import Path
 
 from pipeline.core.errors import UsageError
 from pipeline.core.paths import CONFIG
-from pipeline.core.registry import KINDS
 
 PACKAGE = Path(__file__).parents[1]
+SAMPLES = (
+    "names/mendeleev.txt",
+    "symbols.csv",
+    "jigsaw/example.txt",
+    "kakuro/example.txt",
+    "kakuro/large.txt",
+    "kakuro/levels.txt",
+    "kakuro/small.txt",
+)
 
 
 def start_project(folder: Path) -> list[Path]:
@@ -17,7 +25,7 @@ def start_project(folder: Path) -> list[Path]:
     # A wheel carries a copy of the checkout's own files.
     origin = PACKAGE / "samples" if (PACKAGE / "samples").is_dir() else PACKAGE.parent
     created = []
-    for sample in [*(f"data/raw/{name}" for kind in KINDS.values() for name in kind.samples), CONFIG]:
+    for sample in [*(f"data/raw/{name}" for name in SAMPLES), CONFIG]:
         target = folder / sample
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)

@@ -6,8 +6,8 @@ from pipeline.core.parallel import in_parallel, worker_count
 from pipeline.core.processes import in_processes, most_processes
 from pipeline.inputs.pack import Pack, Results, packed
 from pipeline.inputs.text import Piece
-from pipeline.runner.sources import Source
 from pipeline.runner.work import Built, Task, build, group_pieces
+from pipeline.storage.sources import Source
 
 FORK_BATCHES = 4
 """Fewer batches than this do not repay a fork."""

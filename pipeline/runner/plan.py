@@ -16,13 +16,13 @@ from pipeline.core.checksums import package_checksum
 from pipeline.core.errors import PuzzlemillError, UsageError, unknown
 from pipeline.core.kind import Kind
 from pipeline.core.options import option_files
-from pipeline.runner.folders import Folder, folder_at
 from pipeline.runner.grouping import groups
-from pipeline.runner.integrity import Inspection, inspect
-from pipeline.runner.manifest import Job, Manifest, Part
-from pipeline.runner.sources import Source
 from pipeline.runner.stage_file import StageFile
-from pipeline.runner.stores.base import Store
+from pipeline.storage.folders import Folder, folder_at
+from pipeline.storage.integrity import Inspection, inspect
+from pipeline.storage.manifest import Job, Manifest, Part
+from pipeline.storage.sources import Source
+from pipeline.storage.stores.base import Store
 
 LIBRARIES = ("numpy", "pandas", "pyarrow")
 SHARED_CODE = ("pipeline.core", "pipeline.inputs", "pipeline.compiled", "pipeline.runner")

@@ -21,7 +21,7 @@ from pipeline.inputs.files import STDIN, Input
 
 if TYPE_CHECKING:
     from pipeline.config import Config
-    from pipeline.runner.output import Output
+    from pipeline.storage.output import Output
 
 T = TypeVar("T")
 NUMBERED = re.compile(r"(.+)#(-?[0-9]{1,18})", re.DOTALL)
@@ -62,7 +62,7 @@ class Resolver:
     def outputs(self) -> list["Output"]:
         if os.fspath(self.config_path) == CONFIG and not self.collection and not os.path.exists(CONFIG):
             return []
-        from pipeline.runner.output import current_output
+        from pipeline.storage.output import current_output
 
         collections = self.config.choose([self.collection] if self.collection else [])
         outputs = (current_output(self.config, each.name) for each in collections if each.kind in self.kinds)
@@ -115,7 +115,7 @@ class Resolver:
     def _matching(self, pattern: str) -> list[Input]:
         if not glob.has_magic(pattern) or "://" in pattern:
             return []
-        from pipeline.runner.folders import Disk
+        from pipeline.storage.folders import Disk
 
         names = sorted({source.name for source in Disk(os.curdir).matches(pattern.rstrip("/"))})
         return [each for name in names for each in (_files_in(name) if os.path.isdir(name) else [_found(name)])]
@@ -140,7 +140,7 @@ class Resolver:
         return [found]
 
     def _unchanged(self, output: "Output", file: str) -> Any:
-        from pipeline.runner.folders import folder_at
+        from pipeline.storage.folders import folder_at
 
         raw = folder_at(self.config.raw)
         if (source := output.unchanged_source(raw, file)) is None:
@@ -184,7 +184,7 @@ def _distinct(inputs: list[Input]) -> Iterator[Input]:
 
 
 def _files_in(folder: str) -> Iterator[Input]:
-    from pipeline.runner.folders import Disk
+    from pipeline.storage.folders import Disk
 
     names = sorted(source.name for source in Disk(folder).matches("**"))
     return (_found(os.path.join("" if folder == os.curdir else folder, name)) for name in names)

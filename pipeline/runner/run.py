@@ -16,14 +16,14 @@ from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures
 from pipeline.core.fail_on import MISMATCH, exit_status, occurred
 from pipeline.core.paths import source_name
 from pipeline.core.schema import CHANGES
-from pipeline.runner.integrity import current_stamp, mark_intact
-from pipeline.runner.log import RunRecord, append_run
-from pipeline.runner.manifest import FORMAT, Manifest
 from pipeline.runner.plan import plan_of
-from pipeline.runner.problems import problem_counts
-from pipeline.runner.stores import open_store
-from pipeline.runner.stores.base import Store
 from pipeline.runner.update import Update, open_builder, updated
+from pipeline.storage.integrity import current_stamp, mark_intact
+from pipeline.storage.log import RunRecord, append_run
+from pipeline.storage.manifest import FORMAT, Manifest
+from pipeline.storage.problems import problem_counts
+from pipeline.storage.stores import open_store
+from pipeline.storage.stores.base import Store
 
 log = logging.getLogger("puzzlemill")
 LOGGED_SOURCES = 100

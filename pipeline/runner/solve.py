@@ -21,10 +21,10 @@ from pipeline.inputs.files import Input, packs
 from pipeline.inputs.pack import Pack, Results
 from pipeline.inputs.recognition import by_kind
 from pipeline.inputs.text import Piece
-from pipeline.runner.folders import folder_at
 from pipeline.runner.resolve import Resolver
 from pipeline.runner.stage_file import StageFile
 from pipeline.runner.tables import common_schema, made_tables, shared_tables
+from pipeline.storage.folders import folder_at
 
 if TYPE_CHECKING:
     from pipeline.config import Collection, Config

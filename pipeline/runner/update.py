@@ -15,11 +15,11 @@ from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError, UsageError
 from pipeline.core.graph import upstream
 from pipeline.core.progress import progress
-from pipeline.runner.manifest import Job, Manifest
-from pipeline.runner.output import DamagedOutput, Output
 from pipeline.runner.plan import Plan, plan_of
-from pipeline.runner.sources import Source, SourceChanged, wait
-from pipeline.runner.stores.base import Store
+from pipeline.storage.manifest import Job, Manifest
+from pipeline.storage.output import DamagedOutput, Output
+from pipeline.storage.sources import Source, SourceChanged, wait
+from pipeline.storage.stores.base import Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -154,7 +154,7 @@ def _task(store: Store, plan: Plan, setup: dict[str, Any]) -> Task:
 
 def _expected_answers(plan: Plan) -> pd.DataFrame | None:
     """Read before anything is solved, so that a fault in the file costs no time."""
-    from pipeline.runner.expected import read_expected
+    from pipeline.checks.expected import read_expected
 
     if plan.expected is None:
         return None

@@ -22,12 +22,12 @@ from pipeline.inputs.batch import Batch
 from pipeline.inputs.pack import Pack
 from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces
 from pipeline.inputs.text import Piece, refuse_oversize
-from pipeline.runner.folders import Folder
-from pipeline.runner.manifest import Part, Row, dumped, loaded_part
-from pipeline.runner.parquet import as_parquet
-from pipeline.runner.sources import Source
 from pipeline.runner.stage_file import StageFile
 from pipeline.runner.tables import common_schema, made_tables, schema_without_puzzles, shared_tables
+from pipeline.storage.folders import Folder
+from pipeline.storage.manifest import Part, Row, dumped, loaded_part
+from pipeline.storage.parquet import as_parquet
+from pipeline.storage.sources import Source
 
 EXAMPLES = 5
 EXAMPLE_CHARACTERS = 200

@@ -14,8 +14,8 @@ from pipeline.core.errors import UsageError
 from pipeline.core.parallel import in_parallel
 from pipeline.core.schema import Table
 from pipeline.inputs.text import Offsets
-from pipeline.runner.manifest import Part
-from pipeline.runner.output import Output
+from pipeline.storage.manifest import Part
+from pipeline.storage.output import Output
 from pipeline.views.database import database, dataset
 
 QUOTED = re.compile(r"""(?:"[^"]*")+|(?:'[^']*')+""")

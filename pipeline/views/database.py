@@ -11,8 +11,8 @@ from pyarrow.fs import FSSpecHandler, PyFileSystem
 
 from pipeline.core.errors import PuzzlemillError, UsageError
 from pipeline.core.parallel import all_cores
-from pipeline.runner.database import bounded_connection
-from pipeline.runner.output import Output
+from pipeline.storage.database import bounded_connection
+from pipeline.storage.output import Output
 
 MEMORY_MEGABYTES = 1000
 THREAD_MEGABYTES = 250

@@ -13,15 +13,15 @@ from rich.console import Console
 from rich.segment import Segment, Segments
 from rich.style import Style
 
-from pipeline.core.drawing import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape
 from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.output_file import create
 from pipeline.core.schema import METADATA, REJECTED, REJECTS, SOLVED, UNSOLVABLE, Table
-from pipeline.core.svg import sheet_svg
 from pipeline.core.tables import to_frame
-from pipeline.views.answer_text import COMMON, verdict_of
-from pipeline.views.columns import table_lines
+from pipeline.drawing.shapes import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape
+from pipeline.drawing.svg import sheet_svg
+from pipeline.views.terminal.answer_text import COMMON, verdict_of
+from pipeline.views.terminal.columns import table_lines
 from pipeline.views.traces import Trace
 
 STYLES = {Ink.FAINT: "dim", Ink.GOOD: "bold green", Ink.BAD: "red", Ink.DOUBT: "bold yellow", Ink.SOLID: "bold"}

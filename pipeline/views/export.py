@@ -22,7 +22,7 @@ from pipeline.core.tables import to_frame
 from pipeline.inputs.headings import heading
 from pipeline.inputs.tables.cells import TEXT
 from pipeline.inputs.text import Offsets
-from pipeline.runner.output import Output, read_output
+from pipeline.storage.output import Output, read_output
 from pipeline.views.choice import Choice, column_of, rows_chosen
 from pipeline.views.database import database
 from pipeline.views.json_lines import json_lines

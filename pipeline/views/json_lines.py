@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.core.escaping import UNPRINTABLE
-from pipeline.views.columns import escaped
+from pipeline.views.terminal.columns import escaped
 
 NOT_FINITE = r"-?(?:nan|inf(?:inity)?)"
 STRING_OR_NOT_FINITE = re.compile(rf'("(?:[^"\\]|\\.)*")|{NOT_FINITE}', re.IGNORECASE)

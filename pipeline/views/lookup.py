@@ -17,10 +17,10 @@ from pipeline.core.registry import KINDS, kind_named
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.files import Input
 from pipeline.inputs.recognition import by_kind
-from pipeline.runner.folders import Disk
-from pipeline.runner.output import Output, read_output
 from pipeline.runner.resolve import NotFound, Resolver
 from pipeline.runner.solve import setup_of
+from pipeline.storage.folders import Disk
+from pipeline.storage.output import Output, read_output
 from pipeline.views.explanation import Explanation
 from pipeline.views.stored import holds, no_such_puzzle, rows_of
 from pipeline.views.traces import Trace, solved_traces, stored_traces, unchanged_source

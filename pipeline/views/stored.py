@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 
 from pipeline.core.errors import UsageError
 from pipeline.core.messages import counted
-from pipeline.core.schema import VERDICTS
+from pipeline.core.schema import RESULT_TABLES
 from pipeline.inputs.text import FILE_PUZZLES
-from pipeline.runner.output import Output
+from pipeline.storage.output import Output
 
 ROWS_AT_ONCE = 1 << 16
 
@@ -77,7 +77,9 @@ def holds(output: Output, puzzle: str) -> bool:
     """Whether the collection has this puzzle; without `answers`, whether it has its source."""
     if output.part_of(puzzle) is None:
         return False
-    return "answers" not in output.manifest.tables or any(len(rows_of(output, name, [puzzle])) for name in VERDICTS)
+    return "answers" not in output.manifest.tables or any(
+        len(rows_of(output, name, [puzzle])) for name in RESULT_TABLES
+    )
 
 
 def no_such_puzzle(puzzle: str, outputs: Sequence[Output]) -> UsageError:
@@ -95,5 +97,5 @@ def _puzzles_in(output: Output, source: str) -> int:
     """How many puzzles a source has, or 0 if the output does not tell."""
     if "answers" not in output.manifest.tables:
         return 0
-    last = (output.read_part(file) for t in VERDICTS for file in files_of(output, t, f"{source}#{FILE_PUZZLES}"))
+    last = (output.read_part(file) for t in RESULT_TABLES for file in files_of(output, t, f"{source}#{FILE_PUZZLES}"))
     return max((pc.max(rows.filter(pc.field("source") == source)["position"]).as_py() or 0 for rows in last), default=0)

@@ -11,14 +11,14 @@ import pyarrow as pa
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.kind import Kind
-from pipeline.core.schema import VERDICTS, Table
+from pipeline.core.schema import RESULT_TABLES, Table
 from pipeline.inputs.files import Input, batches
-from pipeline.runner.folders import folder_at
-from pipeline.runner.output import Output
 from pipeline.runner.plan import plan_of
-from pipeline.runner.sources import Source, SourceChanged
-from pipeline.runner.stores import open_store
 from pipeline.runner.tables import made_tables
+from pipeline.storage.folders import folder_at
+from pipeline.storage.output import Output
+from pipeline.storage.sources import Source, SourceChanged
+from pipeline.storage.stores import open_store
 from pipeline.views.stored import among, rows_of
 
 
@@ -90,7 +90,7 @@ def unchanged_source(config: Config, output: Output, puzzle: str) -> Source | No
 
 def _apart(kind: Kind, tables: dict[str, pa.Table], added: tuple[Table, ...] = ()) -> Iterator[Trace]:
     with_ids = [schema.name for schema in (*kind.schemas, *added) if schema.per_puzzle and schema.name in tables]
-    for puzzle in (puzzle for name in VERDICTS for puzzle in tables[name]["puzzle"].to_pylist()):
+    for puzzle in (puzzle for name in RESULT_TABLES for puzzle in tables[name]["puzzle"].to_pylist()):
         yield Trace(puzzle, kind, tables | {name: among(tables[name], [puzzle]) for name in with_ids}, added)
 
 

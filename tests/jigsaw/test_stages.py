@@ -9,7 +9,6 @@ import pytest
 from pipeline.core.errors import UsageError
 from pipeline.core.graph import evaluate
 from pipeline.inputs.batch import Batch
-from pipeline.inputs.text import Piece
 from pipeline.jigsaw import picture_pixels, stages, tile_pixels
 from pipeline.jigsaw.record import KIND
 from tests.jigsaw.judge import hunt, picture_of
@@ -23,7 +22,7 @@ def made_from(known):
 
 
 def tables_of(*puzzles):
-    return made_from(KIND.read(Batch.of(KIND, [Piece("a", written(*puzzles).encode())])) | {"marks": HOOK})
+    return made_from(KIND.read(Batch.of_text(KIND, written(*puzzles).encode())) | {"marks": HOOK})
 
 
 @pytest.fixture(scope="module")

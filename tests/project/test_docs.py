@@ -12,10 +12,10 @@ import pytest
 from nbclient import NotebookClient
 
 import pipeline
+from pipeline.checks.changes import changes_schema
 from pipeline.core.registry import KINDS
 from pipeline.core.schema import METADATA, MISMATCHES, REJECTS, answers_table
-from pipeline.runner.changes import changes_schema
-from pipeline.runner.log import RUNS
+from pipeline.storage.log import RUNS
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,14 +8,17 @@ from pipeline.core.registry import KINDS
 from tests.conftest import ROOT
 
 PACKAGE = ROOT / "pipeline"
-BELOW_KINDS = {"core", "inputs", "compiled"}
+BELOW_KINDS = {"core", "drawing", "inputs", "compiled"}
 ALLOWED = {
     "core": set(),
     "compiled": {"core"},
+    "drawing": {"core"},
     "inputs": {"core"},
     **dict.fromkeys(KINDS, BELOW_KINDS),
-    "runner": {"core", "inputs", "config", "__version__"},
-    "views": {"core", "inputs", "config", "runner", "__version__"},
+    "storage": {"core", "config", "__version__"},
+    "checks": {"core", "inputs", "storage"},
+    "runner": {"core", "inputs", "config", "storage", "checks", "__version__"},
+    "views": {"core", "drawing", "inputs", "config", "storage", "checks", "runner", "__version__"},
 }
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import pipeline
-from pipeline.runner.stores import lease
+from pipeline.storage.stores import lease
 from tests.projects import MENDELEEV, TABLES, grids, wait_for
 from tests.servers import cluster
 

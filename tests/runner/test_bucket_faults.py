@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import pipeline
-from pipeline.runner.stores import lease
+from pipeline.storage.stores import lease
 from tests.projects import MENDELEEV, grid_with, wait_for
 from tests.servers import faulty_proxy, s3_error
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pipeline
-from pipeline.runner import changes
+from pipeline.checks import changes
 from tests.projects import MENDELEEV, Project, grid_with, grids, judged
 
 
@@ -93,7 +93,7 @@ def test_only_the_batches_that_changed_are_read(project, small_batches, monkeypa
     project.write("a.txt", "\n".join(grids(30)))
     project.run()
     project.write("b.txt", MENDELEEV)
-    monkeypatch.setattr("pipeline.runner.output.Output.read_file", lambda *args, **more: pytest.fail("read"))
+    monkeypatch.setattr("pipeline.storage.output.Output.read_file", lambda *args, **more: pytest.fail("read"))
     assert project.run()["puzzles_added"] == 1
 
 

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.runner.folders import disk
+from pipeline.storage.folders import disk
 from tests.conftest import COMMAND
 from tests.projects import MENDELEEV, UNPRIVILEGED, grids, needs_permissions
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from pipeline.runner import duplicates
+from pipeline.checks import duplicates
 from tests.projects import grids
 
 

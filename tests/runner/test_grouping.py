@@ -3,7 +3,7 @@ from random import Random
 
 from pipeline.core.kind import FILE_OVERHEAD, STRETCH
 from pipeline.runner.grouping import groups
-from pipeline.runner.sources import Source
+from pipeline.storage.sources import Source
 
 BATCH = 100_000
 SOURCES = [Source(f"{i:05}.txt", Random(i).randrange(2000), 0) for i in range(5000)]

@@ -16,7 +16,7 @@ KILLS = """
 import itertools, os, sys
 from pathlib import Path
 import pyarrow.parquet as pq
-from pipeline.runner.stores import open_store
+from pipeline.storage.stores import open_store
 
 def found():
     try:

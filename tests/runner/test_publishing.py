@@ -12,7 +12,7 @@ import threading
 import pytest
 
 import pipeline
-from pipeline.runner.stores import disk
+from pipeline.storage.stores import disk
 from tests.conftest import COMMAND
 from tests.projects import MENDELEEV, UNPRIVILEGED, Project, grids, needs_permissions, wait_for
 

@@ -201,7 +201,7 @@ def test_what_a_stage_prints_stays_out_of_the_json(project, stages, mill):
 
 
 def test_a_table_whose_ids_are_categories_with_gaps(project, monkeypatch):
-    monkeypatch.setattr("pipeline.runner.parquet.GROUP_ROWS", 2)
+    monkeypatch.setattr("pipeline.storage.parquet.GROUP_ROWS", 2)
     project.write("a.txt", "\n".join(grids(5)))
     (project.root / "mine.py").write_text(
         "def some(puzzles):\n    return puzzles[::-1].assign(puzzle=puzzles.puzzle.where(puzzles.position != 2))\n"

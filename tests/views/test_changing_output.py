@@ -8,7 +8,7 @@ import pytest
 
 import pipeline
 from pipeline.config import load_config
-from pipeline.views.query import print_query
+from pipeline.views.terminal.query import print_query
 from tests.views.grids import ADA, DEED, make_project
 
 QUERY = """

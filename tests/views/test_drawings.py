@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import pipeline
-from pipeline.core.drawing import Box, Ink, Label
+from pipeline.drawing.shapes import Box, Ink, Label
 from pipeline.jigsaw import picture_pixels
 
 TWO_WAYS = "# # 11\\ 10\\ #\n# 3\\4 . . 7\\\n\\12 . . . .\n\\10 . . . .\n# \\5 . . #\n"

@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.runner.parquet import as_parquet
+from pipeline.storage.parquet import as_parquet
 from tests.inputs.conftest import own_folder  # noqa: F401
 from tests.inputs.samples import KINDS, expected, facts, tabled, texts, verdicts
 
@@ -104,7 +104,7 @@ def test_an_export_that_is_exported_again_has_its_answers_once(project, kind):
 
 
 def test_puzzles_are_found_in_any_row_group(project, monkeypatch):
-    monkeypatch.setattr("pipeline.runner.parquet.GROUP_ROWS", 61)  # most puzzles lie across two or three
+    monkeypatch.setattr("pipeline.storage.parquet.GROUP_ROWS", 61)  # most puzzles lie across two or three
     records = rows("names", 30)
     project.write("t.parquet", tabled("t.parquet", records))
     project.run()
@@ -141,7 +141,7 @@ def test_a_key_that_one_puzzle_has_twice_is_not_taken_for_the_next(project):
 
 def test_ids_that_are_stored_as_plain_text(project, monkeypatch):
     """As a kind from another package may give them."""
-    monkeypatch.setattr("pipeline.runner.parquet.GROUP_ROWS", 150)
+    monkeypatch.setattr("pipeline.storage.parquet.GROUP_ROWS", 150)
     monkeypatch.setattr(
         "pipeline.runner.work.as_parquet", lambda table, schema: as_parquet(table.cast(schema.arrow), schema)
     )

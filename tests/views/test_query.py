@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from pipeline.views import query
+from pipeline.views.terminal import query
 
 SORT = """
     select count(*) as n from (

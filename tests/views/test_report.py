@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 import pipeline
-from pipeline.runner.folders import Disk
+from pipeline.storage.folders import Disk
 from pipeline.views import report
 from tests.browser import PHONE, report_data
 from tests.views.grids import ADA, DEED, GAP, HOSTILE, HOSTILE_SHOWN, MIXED, TWICE, make_project, with_line

@@ -20,9 +20,9 @@ from rich.cells import cell_len
 import pipeline
 from pipeline.config import load_config
 from pipeline.core.escaping import UNPRINTABLE
-from pipeline.runner.output import current_output
-from pipeline.views.columns import table_lines
+from pipeline.storage.output import current_output
 from pipeline.views.database import dataset
+from pipeline.views.terminal.columns import table_lines
 from tests.conftest import COMMAND
 from tests.projects import wait_for
 from tests.views.grids import ADA, DEED, HOSTILE, HOSTILE_SHOWN, make_project

@@ -58,7 +58,7 @@ def _page(source: Source) -> list[str]:
 
 
 def _blank_grids(source: Source) -> list[str]:
-    from pipeline.core.svg import panels_svg
+    from pipeline.drawing.svg import panels_svg
     from pipeline.kakuro.drawing import grid_panel
 
     puzzles = list(source.puzzles())

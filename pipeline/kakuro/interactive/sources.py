@@ -86,7 +86,7 @@ class Source:
             raise UsageError("a puzzle from standard input needs --name")
         if not (first.chosen or first.saved):
             batch = next(batches(KIND, [first]))
-            source = batch.pack.sources[0]
+            source = batch.sources[0]
             first = first.only([(source, 1)])
             if len(batch) > 1 or len(self.inputs) > 1:
                 another = f"{source}#2" if f"{source}#2" in batch.id_texts.to_pylist() else "by its file's path"

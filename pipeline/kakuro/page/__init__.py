@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pipeline.core.drawing import rows_by_puzzle
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.escaping import printable
-from pipeline.core.page import assets, packed, templates
 from pipeline.core.schema import SOLVED
+from pipeline.drawing.page import assets, packed, templates
+from pipeline.drawing.shapes import rows_by_puzzle
 from pipeline.kakuro import stages
 from pipeline.kakuro.combinations import COMBINATIONS
 from pipeline.kakuro.fingerprint import fingerprint

@@ -1,5 +1,5 @@
 // The grid as a table, which a screen reader can walk. Only the cell at the cursor is in the tab order.
-import { element, fill } from "../../core/page/dom.js";
+import { element, fill } from "../../drawing/page/dom.js";
 
 const NUMBERING = 16;
 const [LEGIBLE, ENLARGED, LARGEST] = [26, 40, 68];

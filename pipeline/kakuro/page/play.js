@@ -1,5 +1,5 @@
 // The page: the list of a set, and the wiring of taps and keys. The address after # is the puzzle's number.
-import { element, fill, unpacked } from "../../core/page/dom.js";
+import { element, fill, unpacked } from "../../drawing/page/dom.js";
 import { savedGame, storageKey } from "./game.js";
 import { byId, Player } from "./player.js";
 

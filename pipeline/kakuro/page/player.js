@@ -1,5 +1,5 @@
 // One puzzle in play: the cursor, the tools and what they say. It deduces nothing: the hints come with the puzzle.
-import { element, fill } from "../../core/page/dom.js";
+import { element, fill } from "../../drawing/page/dom.js";
 import { Board, runName } from "./board.js";
 import { Game } from "./game.js";
 

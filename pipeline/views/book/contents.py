@@ -7,7 +7,6 @@ from itertools import groupby
 from os import PathLike
 from typing import IO, Any, NamedTuple, cast
 
-from pipeline.core.book import Figure, Pages, Tables
 from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures
 from pipeline.core.messages import counted
 from pipeline.core.output_file import create, refuse_sources
@@ -15,11 +14,12 @@ from pipeline.core.progress import progress
 from pipeline.core.registry import kind_named
 from pipeline.core.schema import SOLVED
 from pipeline.core.tables import to_frame
+from pipeline.drawing.book import Figure, Pages, Tables
 from pipeline.runner.solve import solved
-from pipeline.views.answer_text import answer_line, reject_line
 from pipeline.views.book.design import Design
 from pipeline.views.book.layout import Item, Layout
 from pipeline.views.book.pdf import NO_GLYPH, typeset
+from pipeline.views.terminal.answer_text import answer_line, reject_line
 
 log = logging.getLogger("puzzlemill")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pipeline.core.book import MM, Size
 from pipeline.core.errors import UsageError
+from pipeline.drawing.book import MM, Size
 
 PAPERS = {
     "a3": "297x420mm",

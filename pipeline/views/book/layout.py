@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 
 from reportlab.lib.utils import simpleSplit
 
-from pipeline.core.book import MM, Figure
+from pipeline.drawing.book import MM, Figure
 from pipeline.views.book.design import Area, Design
 from pipeline.views.book.pdf import BOLD, REGULAR, Pdf, shortened, width_of
 

@@ -13,9 +13,9 @@ from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from pipeline.core.book import Size
-from pipeline.core.drawing import Box, Disc, Font, Ink, Label, Panel, Pen, Shape, Sprite, Stroke, TileMap
 from pipeline.core.escaping import printable
+from pipeline.drawing.book import Size
+from pipeline.drawing.shapes import Box, Disc, Font, Ink, Label, Panel, Pen, Shape, Sprite, Stroke, TileMap
 
 REGULAR, BOLD = "FiraSans-Regular", "FiraSans-SemiBold"
 NO_GLYPH = "?"

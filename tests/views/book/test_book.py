@@ -10,7 +10,7 @@ import pytest
 from pypdf import PdfReader
 
 import pipeline
-from pipeline.core.book import MM
+from pipeline.drawing.book import MM
 from pipeline.jigsaw.pictures import tile_pixels
 from tests.conftest import ROOT
 from tests.projects import ELEMENTS, LETTERS, MENDELEEV

@@ -1,0 +1,1 @@
+"""What drawings, pages and books are made of."""

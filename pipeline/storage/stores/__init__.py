@@ -1,0 +1,9 @@
+"""The store for a place."""
+
+from pipeline.storage.stores.base import Store
+from pipeline.storage.stores.bucket import BucketStore
+from pipeline.storage.stores.disk import DiskStore
+
+
+def open_store(processed: str) -> Store:
+    return BucketStore(processed) if "://" in processed else DiskStore(processed)

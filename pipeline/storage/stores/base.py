@@ -1,0 +1,90 @@
+"""Where output is published. A store changes all the tables of a collection in one step."""
+
+import logging
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from pipeline.core.errors import UsageError
+from pipeline.storage.folders import Folder, folder_at
+from pipeline.storage.manifest import MANIFEST, Manifest, loaded_manifest
+
+log = logging.getLogger("puzzlemill")
+
+DRAFT = re.compile(r"[0-9a-f]{32}\.\w+(\.[0-9a-f]{8}\.draft)?")
+MANIFEST_START = b'{"format"'  # of every manifest, even one that is cut short
+WAITING = "another run is at work on %s; waiting for it"
+
+
+class Store(ABC):
+    def __init__(self, processed: str, state: str) -> None:
+        self.processed = folder_at(processed)
+        self.state = folder_at(state)
+        """The lock, the log of runs, caches, and the drafts: the parts of a run in progress."""
+
+    def manifest(self, collection: str) -> Manifest | None:
+        return self._parsed(collection, self.processed.get(f"{collection}/{MANIFEST}"))
+
+    def _parsed(self, collection: str, data: bytes | None) -> Manifest | None:
+        path = self.processed.path(f"{collection}/{MANIFEST}")
+        manifest = loaded_manifest(data, path)
+        if manifest is None and data and not MANIFEST_START.startswith(data[: len(MANIFEST_START)].rstrip(b"\0")):
+            raise UsageError(f"{path} is a file that puzzlemill did not write; move it away")
+        return manifest
+
+    def drafts(self, collection: str) -> Folder:
+        return folder_at(self.state.path(f"drafts/{collection}"))
+
+    def draft_files(self, collection: str) -> list[str]:
+        return [name for name in self.state.files(f"drafts/{collection}") if DRAFT.fullmatch(Path(name).name)]
+
+    def clear_drafts(self, collection: str) -> None:
+        self.remove_state(self.draft_files(collection))
+
+    def remove_state(self, names: list[str]) -> None:
+        """Delete files that were listed under the lock."""
+        self.state.remove(names)
+
+    @abstractmethod
+    def lock(self) -> AbstractContextManager[None]:
+        """Wait until no other run is at work here."""
+
+    @abstractmethod
+    def live(self, collection: str, manifest: Manifest) -> Folder:
+        """The folder that holds the tables of `manifest`."""
+
+    @abstractmethod
+    def recover(self, collection: str, tables: Sequence[str] = ()) -> None:
+        """Clear what a dead run left, but not its drafts. Raise if the collection cannot be published here."""
+
+    @abstractmethod
+    def stage(self, collection: str, manifest: Manifest, files: dict[str, str]) -> None:
+        """Lay out the next state where no reader looks. `files` gives, for each name, the path of its content."""
+
+    @abstractmethod
+    def publish(self, collection: str, manifest: Manifest) -> None:
+        """Make the staged state the current one, in one step."""
+
+    @abstractmethod
+    def remove_replaced(self, collection: str, manifest: Manifest) -> None:
+        """Delete the earlier states, now that `manifest` is published."""
+
+
+@contextmanager
+def file_lock(path: Path, guarded: str) -> Iterator[None]:
+    """A lock that the system itself lets go of when the process dies."""
+    from filelock import FileLock, Timeout
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.warning(WAITING, guarded)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,155 @@
+"""Puzzles as the report's script opens them: each one's drawing and its first rows in every table.
+
+The script draws nothing itself. It gets SVG markup, and for a tile map the number of each cell's sprite.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import groupby
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pipeline.core.escaping import printable
+from pipeline.core.schema import Table
+from pipeline.drawing.page import packed
+from pipeline.drawing.shapes import Drawing, Ink, Line, Panel, Shape, Sprite, TileMap
+from pipeline.drawing.svg import shapes_svg, swatch_svg
+from pipeline.views.terminal.columns import escaped
+
+CHUNK_PUZZLES, CHUNK_CELLS = 40, 100_000
+"""A chunk is compressed as one. It ends at either limit."""
+LONGEST_CELL = 200
+EXACT = 2**53
+"""JavaScript rounds larger integers."""
+INK_NAMES = {ink: ink.name.lower() for ink in Ink}
+
+
+class Chunk(NamedTuple):
+    puzzles: list[str]
+    text: str
+
+
+class Sprites(dict[Sprite | None, int]):
+    """Numbers each sprite at its first use."""
+
+    def __init__(self) -> None:
+        super().__init__({None: 0})
+
+    def __missing__(self, sprite: Sprite) -> int:
+        return self.setdefault(sprite, len(self))
+
+    def markup(self) -> list[str]:
+        return list(map(_markup, self))
+
+
+@lru_cache(4096)
+def _markup(sprite: Sprite | None) -> str:
+    return shapes_svg(sprite.shapes) if sprite else ""
+
+
+def plain(column: pa.ChunkedArray, longest: int | None = None) -> list[Any]:
+    """The values as JSON can hold them and a page can show them."""
+    if pa.types.is_floating(column.type):
+        return [x if x is None or math.isfinite(x) else str(x) for x in column.to_pylist()]
+    if pa.types.is_boolean(column.type) or (pa.types.is_integer(column.type) and _exact(column)):
+        return column.to_pylist() if column.null_count else column.to_numpy().tolist()
+    if pa.types.is_string(column.type):
+        texts = escaped(column.combine_chunks()).to_pylist()
+    else:
+        texts = [None if value is None else printable(str(value)) for value in column.to_pylist()]
+    if longest is None:
+        return texts
+    return [f"{text[:longest]}..." if text and len(text) > longest else text for text in texts]
+
+
+def _exact(column: pa.ChunkedArray) -> bool:
+    return column.type.bit_width < 64 or all(abs(end or 0) < EXACT for end in pc.min_max(column).as_py().values())
+
+
+def columns_of(table: pa.Table) -> dict[str, list[Any]]:
+    return {printable(name): plain(table[name], LONGEST_CELL) for name in table.column_names}
+
+
+def chunks(
+    tables: Mapping[Table, pa.Table], drawn: Iterable[tuple[str, Drawing]], most_rows: int, sprites: Sprites
+) -> Iterator[Chunk]:
+    """`tables` hold the rows of the `drawn` puzzles."""
+    groups = {schema.name: _groups(table["puzzle"]) for schema, table in tables.items() if schema.per_puzzle}
+
+    def stage(schema: Table, puzzles: Iterable[str]) -> dict[str, Any]:
+        """`counts` has each puzzle's rows, of which `columns` has the first. A table of no puzzle has one count."""
+        table, own = tables[schema], [np.arange(len(tables[schema]))]
+        if schema.per_puzzle:
+            table = table.drop_columns("puzzle")
+            own = [groups[schema.name].get(puzzle, np.empty(0, np.intp)) for puzzle in puzzles]
+        first = table.take(np.concatenate([each[:most_rows] for each in own]))
+        described = {"name": schema.name, "description": printable(schema.description), "shared": not schema.per_puzzle}
+        return described | {"counts": list(map(len, own)), "columns": columns_of(first)}
+
+    def chunk(puzzles: dict[str, Any], layers: _Layers) -> Chunk:
+        rows = [stage(schema, puzzles) for schema in tables]
+        content = {"drawings": list(puzzles.values()), "layers": layers.encoded, "tables": rows, "mostRows": most_rows}
+        return Chunk(list(puzzles), packed(content))
+
+    puzzles: dict[str, Any] = {}
+    layers = _Layers(sprites)
+    for puzzle, drawing in drawn:
+        puzzles[puzzle] = _encoded(drawing, layers)
+        if len(puzzles) == CHUNK_PUZZLES or layers.cells > CHUNK_CELLS:
+            yield chunk(puzzles, layers)
+            puzzles, layers = {}, _Layers(sprites)
+    if puzzles:
+        yield chunk(puzzles, layers)
+
+
+def _groups(puzzles: pa.ChunkedArray) -> dict[str, Any]:
+    """The rows of each puzzle."""
+    coded = puzzles.combine_chunks().dictionary_encode()
+    codes, names = coded.indices.to_numpy(), coded.dictionary.to_pylist()
+    ends = np.bincount(codes, minlength=len(names)).cumsum()
+    return dict(zip(names, np.split(np.argsort(codes, kind="stable"), ends), strict=False))
+
+
+class _Layers:
+    """The layers of a chunk's panels. One that several panels share is stored once."""
+
+    def __init__(self, sprites: Sprites) -> None:
+        self.encoded: list[Any] = []
+        self.cells = 0
+        self._sprites = sprites
+        self._numbers: dict[tuple[int, ...], tuple[int, Any]] = {}  # by id, with the layer, to keep it alive
+
+    def of(self, panel: Panel) -> list[Any]:
+        numbers: list[int] = []
+        for is_tile_map, group in groupby(panel.layers, lambda layer: isinstance(layer, TileMap)):
+            layers: list[Any] = list(group)
+            numbers += map(self._number, layers) if is_tile_map else [self._number(layers)]
+        return [panel.caption, panel.width, panel.height, numbers]
+
+    def _number(self, layer: TileMap | list[Shape]) -> int:
+        key = (id(layer),) if isinstance(layer, TileMap) else tuple(map(id, layer))
+        if key not in self._numbers:
+            self._numbers[key] = len(self.encoded), layer
+            if isinstance(layer, TileMap):
+                self.encoded.append([layer.cols, layer.pitch, list(map(self._sprites.__getitem__, layer.sprites))])
+            else:
+                self.encoded.append(shapes_svg(layer))
+            self.cells += len(layer.sprites if isinstance(layer, TileMap) else layer)
+        return self._numbers[key][0]
+
+
+def _encoded(drawing: Drawing, layers: _Layers) -> dict[str, Any]:
+    return {
+        "panels": list(map(layers.of, drawing.panels)),
+        "legend": [(swatch_svg(pen), meaning) for pen, meaning in drawing.legend],
+        "stages": {name: list(map(layers.of, panels)) for name, panels in drawing.stages.items()},
+        "sketches": {name: _spans(lines) for name, lines in drawing.sketches.items() if name not in drawing.stages},
+    }
+
+
+def _spans(lines: Iterable[Line]) -> list[list[tuple[str, str]]]:
+    return [[(text, INK_NAMES[ink]) for text, ink in line] for line in lines]
