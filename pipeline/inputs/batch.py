@@ -60,8 +60,8 @@ class Batch:
         return cls(starts, np.minimum(np.append(starts[1:], len(data)), text_ends), pack, bounds, kind)
 
     @classmethod
-    def of_text(cls, kind: Kind, text: bytes) -> Batch:
-        return cls.of(kind, [Piece("", text)])
+    def of_text(cls, kind: Kind, text: bytes, source: str = "") -> Batch:
+        return cls.of(kind, [Piece(source, text)])
 
     @property
     def sources(self) -> list[str]:

@@ -22,7 +22,7 @@ def made_from(known):
 
 
 def tables_of(*puzzles):
-    return made_from(KIND.read(Batch.of_text(KIND, written(*puzzles).encode())) | {"marks": HOOK})
+    return made_from(KIND.read(Batch.of_text(KIND, written(*puzzles).encode(), "a")) | {"marks": HOOK})
 
 
 @pytest.fixture(scope="module")
