@@ -1,13 +1,17 @@
 """Faults of S3, injected by a proxy in front of a moto server. Both are on 127.0.0.1."""
 
+import base64
+import hashlib
 import itertools
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import pipeline
+from pipeline.storage.folders import Bucket
 from pipeline.storage.stores import lease
 from tests.projects import MENDELEEV, grid_with, wait_for
 from tests.servers import faulty_proxy, s3_error
@@ -141,6 +145,55 @@ def test_a_conditional_write_that_is_sent_twice_counts_as_done(proxy, bucket, pr
     assert project.run()["solved"] == 1
     assert names(project) == ["MENDELEEV"]
     assert len(pipeline.read_runs(project.config)) == 1
+
+
+def is_delete(request):
+    return request.command == "POST" and request.line.endswith("?delete")
+
+
+def failed_keys(request, code):
+    """The reply to a DeleteObjects request in which every key failed."""
+    keys = re.findall("<Key>.*?</Key>", request.body.decode())
+    errors = "".join(f"<Error>{key}<Code>{code}</Code><Message>injected</Message></Error>" for key in keys)
+    return 200, {"Connection": "close"}, f"<DeleteResult>{errors}</DeleteResult>".encode()
+
+
+def test_a_key_that_cannot_be_deleted_fails_the_run_and_frees_the_lease(s3, proxy, bucket, project):
+    project.run()
+    s3.pipe(f"{bucket}/raw/one/a.txt", ADA)
+    proxy.fault = lambda request: is_delete(request) and failed_keys(request, "AccessDenied")
+    with pytest.raises(pipeline.PuzzlemillError, match=f"cannot delete s3://{bucket}/out/.*1: AccessDenied"):
+        project.run()
+    assert names(project) == ["MENDELEEV"]
+    assert json.loads(s3.cat(max(s3.find(f"{bucket}/out/_puzzlemill/leases"))))["owner"] is None
+
+
+def test_a_key_whose_deletion_failed_once_is_deleted_again(s3, proxy, bucket):
+    faults = iter(["InternalError"])
+    proxy.fault = lambda request: is_delete(request) and (code := next(faults, None)) and failed_keys(request, code)
+    Bucket(f"s3://{bucket}/raw").remove(["one/a.txt"])
+    assert (list(faults), s3.find(bucket)) == ([], [])
+
+
+def test_runs_work_on_a_store_that_requires_content_md5(s3, proxy, bucket, project):
+    def require_md5(request):
+        digest = base64.b64encode(hashlib.md5(request.body).digest()).decode()
+        return is_delete(request) and request.headers["Content-MD5"] != digest and s3_error(400, "MissingContentMD5")
+
+    proxy.fault = require_md5
+    project.run()
+    assert not project.run()["changed"]
+    assert len(s3.find(f"{bucket}/out/_puzzlemill/leases")) == 1
+    Bucket(f"s3://{bucket}").remove(["a\nb"])  # botocore escapes a line break after it has built the request
+
+
+@pytest.mark.parametrize(("region", "expected"), [("eu-west-2", "eu-west-2"), ("", "us-east-1")])
+def test_aws_region_comes_before_aws_default_region(proxy, bucket, monkeypatch, region, expected):
+    signatures = []
+    proxy.fault = lambda request: signatures.append(request.headers["Authorization"])
+    monkeypatch.setenv("AWS_REGION", region)
+    assert Bucket(f"s3://{bucket}/raw").exists()
+    assert f"/{expected}/s3/aws4_request" in signatures[0]
 
 
 def test_a_run_needs_no_home_folder(mill, bucket):

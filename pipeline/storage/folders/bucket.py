@@ -1,14 +1,17 @@
 """A prefix in an S3 bucket.
 
-It calls botocore itself. fsspec takes a failed listing for an empty one, and gives a fault of the store as the same
-`PermissionError` that marks one file as unreadable.
+This module calls botocore directly. fsspec treats a failed listing as an empty one, and reports a failure of the store
+with the same `PermissionError` as one unreadable file.
 """
 
 from __future__ import annotations
 
+import base64
 import errno
+import hashlib
 import io
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 ATTEMPTS = 3
+RETRY_SECONDS = 0.2
 CONNECTIONS = 64
 DELETES_AT_ONCE = 1000
 READ_AHEAD_BYTES = 1 << 20
@@ -32,7 +36,7 @@ CONDITION_FAILED = 409, 412
 
 
 class StoreError(PuzzlemillError):
-    """S3 failed or refused. It is no `OSError`, so that no reader blames the file for it."""
+    """S3 failed or refused. This is not an `OSError`, so a reader does not turn it into a reject."""
 
 
 class _ConditionFailed(StoreError):
@@ -43,7 +47,7 @@ class Bucket(Folder):
     reads_at_once = 16
 
     def exists(self) -> bool:
-        """A prefix exists while it has objects; a whole bucket even without."""
+        """A prefix exists while it has objects. A bucket exists even when it is empty."""
         listing = self._call("list_objects_v2", "", "Prefix", MaxKeys=1)
         return "Contents" in listing or not _split(self.root)[1]
 
@@ -62,7 +66,7 @@ class Bucket(Folder):
         return None, None
 
     def pin(self, name: str) -> Callable[[], pa.Buffer]:
-        """A bucket keeps the run before the current one."""
+        """Nothing needs to be held open, because a bucket keeps the files of the previous run."""
         import pyarrow as pa
 
         return lambda: pa.py_buffer(self._download(name)[0])
@@ -71,11 +75,11 @@ class Bucket(Folder):
         self._call("put_object", name, Body=bytes(data))
 
     def put_if(self, name: str, data: bytes, etag: str | None) -> str | None:
-        """Write only if the object has this ETag or, for None, is absent. The new ETag, or None if it was refused."""
+        """Write only if the object has this ETag, or is absent for None. Return the new ETag, or None if refused."""
         condition = {"IfMatch": etag} if etag else {"IfNoneMatch": "*"}
         with suppress(_ConditionFailed, FileNotFoundError):
             return self._call("put_object", name, Body=data, **condition)["ETag"]
-        # A request whose reply was lost is sent again, and then meets its own write.
+        # A request whose reply was lost is sent again, and then fails because the first one succeeded.
         found, etag = self.get_with_etag(name)
         return etag if found == data else None
 
@@ -91,10 +95,9 @@ class Bucket(Folder):
         self._call("copy_object", name, CopySource=dict(zip(("Bucket", "Key"), _split(origin), strict=True)))
 
     def remove(self, names: Iterable[str]) -> None:
-        keys = [{"Key": _split(self.path(name))[1]} for name in names]
+        keys = [_split(self.path(name))[1] for name in names]
         for start in range(0, len(keys), DELETES_AT_ONCE):
-            batch = {"Objects": keys[start : start + DELETES_AT_ONCE], "Quiet": True}
-            self._call("delete_objects", "", None, Delete=batch)
+            self._delete(keys[start : start + DELETES_AT_ONCE])
 
     def matches(self, glob: str) -> list[Source]:
         parts = glob_parts(glob)
@@ -125,8 +128,21 @@ class Bucket(Folder):
             token = {"ContinuationToken": page["NextContinuationToken"]} if "NextContinuationToken" in page else {}
             page = self._call("list_objects_v2", prefix, "Prefix", **more, **token)
             for entry in page.get("Contents", []):
-                if not entry["Key"].endswith("/"):  # consoles mark a folder so
+                if not entry["Key"].endswith("/"):  # a folder marker, as web consoles create
                     yield Source(entry["Key"][start:], entry["Size"], _stamp(entry["Size"], entry["ETag"]))
+
+    def _delete(self, keys: list[str]) -> None:
+        """S3 lists the keys that it failed to delete inside a successful reply, so botocore does not retry them."""
+        for attempt in range(ATTEMPTS):
+            time.sleep(attempt * RETRY_SECONDS)
+            request = {"Objects": [{"Key": key} for key in keys], "Quiet": True}
+            reply = self._call("delete_objects", "", None, Delete=request)
+            errors = [error for error in reply.get("Errors", []) if error.get("Code") != "NoSuchKey"]
+            if not (keys := [error["Key"] for error in errors]):
+                return
+        url = f"s3://{_split(self.root)[0]}/{keys[0]}"
+        others = f" and {len(keys) - 1} more" if len(keys) > 1 else ""
+        raise StoreError(f"cannot delete {url}{others}: {errors[0].get('Code')}: {errors[0].get('Message')}")
 
     def _download(self, name: str, **more: str) -> tuple[bytes, str]:
         """botocore repeats a request that fails, but not one whose body breaks off."""
@@ -188,7 +204,17 @@ def _client(process: int, *environment: str) -> Any:
     from botocore.config import Config
     from botocore.session import get_session
 
-    return get_session().create_client("s3", config=Config(max_pool_connections=CONNECTIONS, connect_timeout=10))
+    region = os.environ.get("AWS_REGION") or None  # botocore itself reads only AWS_DEFAULT_REGION
+    config = Config(region_name=region, max_pool_connections=CONNECTIONS, connect_timeout=10)
+    client = get_session().create_client("s3", config=config)
+    client.meta.events.register("before-call.s3.DeleteObjects", _add_content_md5)
+    return client
+
+
+def _add_content_md5(params: dict[str, Any], **_: object) -> None:
+    """The API reference requires this header for DeleteObjects. botocore sends a CRC32, which some stores refuse."""
+    digest = hashlib.md5(params["body"], usedforsecurity=False).digest()
+    params["headers"]["Content-MD5"] = base64.b64encode(digest).decode()
 
 
 @contextmanager

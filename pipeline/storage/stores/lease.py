@@ -1,4 +1,4 @@
-"""A lock on a bucket, which no dead run keeps.
+"""A lock on a bucket that expires when its holder dies.
 
 The holder is whoever created the highest-numbered lease; S3 lets only one create a given number. The holder
 rewrites it every few seconds, so a lease that stays the same for long is a dead run's. Runs of one user on one
@@ -43,11 +43,12 @@ class Lease:
     def held(self) -> Iterator[None]:
         with ExitStack() as stack:
             owner = self._local_owner(stack) or os.urandom(8).hex()
-            self._acquire(owner)
+            earlier = self._acquire(owner)
             done = threading.Event()
             renewer = threading.Thread(target=self._renew, args=(owner, done), daemon=True)
             renewer.start()
             try:
+                self._state.remove(map(_name, earlier))
                 yield
             finally:
                 done.set()
@@ -59,7 +60,7 @@ class Lease:
             raise LeaseLost
 
     def _local_owner(self, stack: ExitStack) -> str | None:
-        """Take this user's file lock, and give the name that its holders share. None without a folder to keep it."""
+        """Take this user's file lock, and return a name that all its holders share. None without a cache folder."""
         from platformdirs import user_cache_path
 
         with suppress(OSError, RuntimeError):
@@ -69,28 +70,28 @@ class Lease:
                 return xxhash.xxh3_64_hexdigest(f"{socket.gethostname()} {path} {path.parent.stat().st_ino}".encode())
         return None
 
-    def _acquire(self, owner: str) -> None:
+    def _acquire(self, owner: str) -> list[int]:
+        """Wait for the lease and take it. Return the numbers of the earlier leases."""
         seen, since, has_waited = None, time.monotonic(), False
         while True:
-            last = max(self._numbers(), default=0)
+            last = max(numbers := self._numbers(), default=0)
             content = self._state.get(_name(last))
             if content != seen:
                 seen, since = content, time.monotonic()
             holder = (parsed_record(content, self._state.path(_name(last))) or {}).get("owner")
             is_free = holder in (None, owner) or time.monotonic() - since > DEAD_SECONDS
             if is_free and self._take(last + 1, owner):
-                return
+                return numbers
             if not has_waited:
                 log.warning(WAITING, self._state.root)
             has_waited = True
             time.sleep(RENEW_SECONDS / 5)
 
     def _take(self, number: int, owner: str) -> bool:
-        # A slow run may create a number that was used and cleared away meanwhile.
-        if not self._state.put_if(_name(number), _content(owner), None) or max(numbers := self._numbers()) != number:
+        # A slow run may create a number that another run has used and deleted in the meantime.
+        if not self._state.put_if(_name(number), _content(owner), None) or max(self._numbers()) != number:
             return False
         self._number = number
-        self._state.remove(_name(earlier) for earlier in numbers if earlier < number)
         return True
 
     def _renew(self, owner: str, done: threading.Event) -> None:
@@ -98,7 +99,7 @@ class Lease:
             self._write(owner)
 
     def _write(self, owner: str | None) -> None:
-        with suppress(StoreError):  # at worst the lease lapses, which `confirm` finds out
+        with suppress(StoreError):  # at worst the lease expires, which `confirm` detects
             self._state.put(_name(self._number), _content(owner))
 
     def _numbers(self) -> list[int]:
