@@ -6,8 +6,7 @@ from statistics import mode
 from pipeline.inputs.batch import Fault
 from pipeline.jigsaw.grammar import header, is_header_like, past_blank_lines
 from pipeline.jigsaw.kernels.parsing import DUPLICATE_ID, TOO_MANY_TILES
-from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE
-from pipeline.jigsaw.options import SEPARATOR_HINT
+from pipeline.jigsaw.options import MAX_ID_DIGITS, MAX_SIZE, MAX_TILES, MIN_SIZE, SEPARATOR_HINT
 
 LINE = re.compile(rb"[^ \t\n](?:[^\n]*[^ \t\n])?")
 STRAY = re.compile(rb"[^#.]")

@@ -1,11 +1,17 @@
-"""The options of a collection of jigsaws, and of the generator."""
+"""The limits of a jigsaw, the options of a collection, and the options of the generator."""
 
 from dataclasses import dataclass
 
 from pipeline.core.errors import UsageError
 from pipeline.core.kind import option
 from pipeline.core.options import grid_size
-from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES, MIN_SIZE, PUZZLE_BYTES
+
+MIN_SIZE, MAX_SIZE = 3, 4096  # pixels along a tile
+MAX_TILES = 250_000
+MAX_ID_DIGITS = 18
+MAX_PATTERN = 100  # pixels along a pattern
+MAX_PATTERN_MARKS = 1000  # each is laid on every pixel of a solid picture
+PUZZLE_BYTES = 256 << 20
 
 BUDGET, MAX_BUDGET = 20_000_000, 10**15
 SEA_MONSTER = (

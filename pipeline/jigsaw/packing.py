@@ -11,13 +11,12 @@ from pipeline.core.errors import UsageError
 from pipeline.core.joins import rows_among
 from pipeline.core.validation import require
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps, read_hex, write_hex
-from pipeline.jigsaw.kernels.ids import Sorter, sort_puzzles_by_id
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat
 from pipeline.jigsaw.kernels.monsters import Monsters, Shapes
 from pipeline.jigsaw.kernels.painting import Placements
 from pipeline.jigsaw.kernels.parsing import Parsed
-from pipeline.jigsaw.kernels.poses import Packed
-from pipeline.jigsaw.limits import MAX_ID_DIGITS, MAX_PATTERN, MAX_SIZE, MAX_TILES, MIN_SIZE, PUZZLE_BYTES
+from pipeline.jigsaw.kernels.poses import Packed, order_by_id
+from pipeline.jigsaw.options import MAX_ID_DIGITS, MAX_PATTERN, MAX_SIZE, MAX_TILES, MIN_SIZE, PUZZLE_BYTES
 
 IDS, ORIENTATIONS = (0, 10**MAX_ID_DIGITS - 1), (0, 7)
 
@@ -35,7 +34,7 @@ class Grouped(NamedTuple):
 def pack_tiles(tiles: pd.DataFrame) -> tuple[Grouped, Packed]:
     require(tiles, "tiles", ["puzzle", "tile", "size", "pixels"], tile=IDS, size=(MIN_SIZE, MAX_SIZE))
     tiles, _, first, ids, by_id = grouped = _grouped(tiles, "tiles")
-    sizes, counts = _column(tiles, "size", np.int16), np.diff(first)
+    sizes, counts = _column(tiles, "size", np.int32), np.diff(first)
     size = sizes[first[:-1]]
     _refuse(tiles, "tiles", sizes != size.repeat(counts), "expected the size of the puzzle's other tiles")
     size = size.astype(np.int64)
@@ -47,8 +46,7 @@ def pack_parsed(parsed: Parsed, size: Flat, counts: Flat) -> Packed:
     """As `pack_tiles`, for the good puzzles of the parser, which has checked them."""
     first, bitmaps = np.cumulative_sum(counts, include_initial=True), Bitmaps.blank(size * counts, size)
     read_hex(read_only(parsed.digits), bitmaps)
-    ids, by_id = read_only(parsed.ids[: first[-1]]), parsed.by_id[: first[-1]]
-    return Packed(size, first, bitmaps.start, ids, by_id, bitmaps.strips)
+    return Packed(size, first, bitmaps.start, read_only(parsed.ids[: first[-1]]), parsed.by_id, bitmaps.strips)
 
 
 def pack_placements(placements: pd.DataFrame, tiles: Grouped) -> tuple[Grouped, Placements]:
@@ -60,7 +58,7 @@ def pack_placements(placements: pd.DataFrame, tiles: Grouped) -> tuple[Grouped, 
     owners, each = rows_among(puzzles, tiles.puzzles), pd.DataFrame({"puzzle": puzzles})
     _refuse(each, "placements", owners == NONE, "expected a puzzle that has tiles")
     _refuse(each, "placements", rows * cols != np.diff(first), "expected one tile in each cell of a rectangle")
-    return grouped, Placements(owners, cols, first, ids, by_id, r, c, _column(placements, "orientation", np.int8))
+    return grouped, Placements(owners, cols, first, ids, by_id, r, c, _column(placements, "orientation", np.int32))
 
 
 def pack_pictures(pictures: pd.DataFrame) -> Bitmaps:
@@ -133,9 +131,10 @@ def _grouped(table: pd.DataFrame, name: str) -> Grouped:
     first = np.insert(first, 1, np.flatnonzero(codes[1:] != codes[:-1]) + 1)
     if (most := np.diff(first).max(initial=0)) > MAX_TILES:
         raise UsageError(f"{name}: expected at most {MAX_TILES:,} tiles in a puzzle, found {most:,}")
-    ids, by_id = _column(table, "tile", np.int64), np.empty(len(table), np.int32)
-    if (repeated := sort_puzzles_by_id(ids, first, by_id, Sorter.fitting(most))) != NONE:
-        raise refusal(table, name, repeated, "expected each tile id once, found a duplicate")
+    ids = _column(table, "tile", np.int64)
+    by_id, repeated = order_by_id(ids, np.diff(first))
+    if len(repeated):
+        raise refusal(table, name, repeated[0], "expected each tile id once, found a duplicate")
     return Grouped(table, puzzles.take(first[:-1]), first, ids, by_id)
 
 

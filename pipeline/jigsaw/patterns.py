@@ -7,8 +7,7 @@ import pandas as pd
 
 from pipeline.core.errors import UsageError
 from pipeline.inputs.text import plain
-from pipeline.jigsaw.limits import MAX_PATTERN, MAX_PATTERN_MARKS
-from pipeline.jigsaw.options import SEA_MONSTER, Options
+from pipeline.jigsaw.options import MAX_PATTERN, MAX_PATTERN_MARKS, SEA_MONSTER, Options
 from pipeline.jigsaw.pictures import Pixels
 
 

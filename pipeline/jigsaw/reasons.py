@@ -47,9 +47,13 @@ def reasons(unsolved: pd.DataFrame, suspects: pd.DataFrame, budget: int) -> "pd.
 def _reason(found: Any, suspects: list[tuple[int, str]], budget: int) -> str:
     tiles = _listed([tile for tile, _ in suspects]) if suspects else ""
     clue = CLUES.get(suspects[0][1], "") if suspects else ", although any of them could lie anywhere"
-    shape, other_shape = (f"{rows} x {found.tiles // max(rows, 1)}" for rows in (found.rows, found.other_rows))
+    shape, other_shape = (_shape(rows, found.tiles) for rows in (found.rows, found.other_rows))
     words = {"shape": shape, "other_shape": other_shape, "tiles": tiles, "count": found.tiles, "budget": budget}
     return OUTCOMES[found.outcome][1].format(clue=clue.format(tiles=tiles), **words)
+
+
+def _shape(rows: Any, tiles: int) -> str:
+    return "" if pd.isna(rows) else f"{rows} x {tiles // rows}"
 
 
 def _listed(ids: list[int]) -> str:

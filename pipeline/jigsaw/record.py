@@ -2,8 +2,7 @@
 
 from pipeline.core.kind import Chart, Generator, Kind, Lazy, Writer
 from pipeline.jigsaw.grammar import recognise
-from pipeline.jigsaw.limits import PUZZLE_BYTES
-from pipeline.jigsaw.options import SEPARATOR, GeneratorOptions, Options
+from pipeline.jigsaw.options import PUZZLE_BYTES, SEPARATOR, GeneratorOptions, Options
 from pipeline.jigsaw.schemas import SCHEMAS
 
 KIND = Kind(

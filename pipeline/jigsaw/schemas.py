@@ -7,7 +7,7 @@ SIDES = ("top", "bottom", "left", "right")
 
 TILE = Column("tile", "int64", "The tile's id", compress=False)
 ORIENTATION = Column(
-    "orientation", "int8", "The sum of these moves, in this order: 4 swap rows and columns, 2 upside down, 1 mirror"
+    "orientation", "int32", "The sum of these moves, in this order: 4 swap rows and columns, 2 upside down, 1 mirror"
 )
 
 PATTERN = Table(
@@ -25,7 +25,7 @@ TILES = Table(
     (
         PUZZLE,
         TILE,
-        Column("size", "int16", "The pixels along one side"),
+        Column("size", "int32", "The pixels along one side"),
         Column(
             "pixels",
             "string",
@@ -41,7 +41,7 @@ EDGES = Table(
         PUZZLE,
         TILE,
         *(Column(side, "int32", f"The number of the {side} edge, from 0", compress=False) for side in SIDES),
-        Column("lone", "int8", "How many of the four edges no other tile has"),
+        Column("lone", "int32", "How many of the four edges no other tile has"),
     ),
 )
 PLACEMENTS = Table(

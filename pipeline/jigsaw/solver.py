@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from pandas.arrays import IntegerArray
 
 from pipeline.core.parallel import in_slices
 from pipeline.core.tables import frame_of
@@ -48,14 +49,16 @@ def assemble(tiles: pd.DataFrame, budget: int) -> pd.DataFrame:
     found, counts = _assemblies(packed, Options(budget=budget).budget), np.diff(packed.first)
     cells = Cells.empty(len(tiles))
     list_cells(packed, found, cells)
+    unplaced = (found.rows == 0).repeat(counts)
     columns = {
         "puzzle": grouped.table["puzzle"].array.copy(),
         **cells._asdict(),
+        **{name: IntegerArray(getattr(cells, name), unplaced.copy()) for name in ("r", "c", "orientation")},
         "fault": pd.Categorical.from_codes(cells.fault, dtype=FAULT, validate=False),
         "outcome": pd.Categorical.from_codes(found.outcome.repeat(counts), dtype=OUTCOME, validate=False),
         "tiles": counts.astype(np.int32).repeat(counts),
-        "rows": found.rows.repeat(counts),
-        "other_rows": found.other_rows.repeat(counts),
+        "rows": IntegerArray(found.rows.repeat(counts), unplaced),
+        "other_rows": IntegerArray(found.other_rows, found.other_rows == 0).repeat(counts),
     }
     return frame_of(columns)
 

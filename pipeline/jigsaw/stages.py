@@ -10,7 +10,8 @@ from pipeline.jigsaw.options import BUDGET
 from pipeline.jigsaw.reasons import STATUS_OF, reasons
 from pipeline.jigsaw.schemas import EDGES, MIRROR, SWAP, UPSIDE_DOWN
 
-PLACEMENT = ["puzzle", "tile", "r", "c", "orientation"]
+POSE = ["r", "c", "orientation"]
+PLACEMENT = ["puzzle", "tile", *POSE]
 SEARCH = ["puzzle", "outcome", "tiles", "rows", "other_rows"]
 SUSPECT = ["puzzle", "tile", "fault"]
 
@@ -28,10 +29,11 @@ def pattern(marks: pd.DataFrame) -> pd.DataFrame:
 
 
 def assemblies(tiles: pd.DataFrame, budget: int = BUDGET) -> pd.DataFrame:
-    """Each tile with its edges, its place in the first assembly found (`r` is -1 if none was) and any `fault`.
+    """Each tile with its edges, its place in the first assembly found and any `fault`.
 
-    The other columns are the same throughout a puzzle: the `outcome` of its search, its count of `tiles`, and the
-    `rows` of that assembly and `other_rows` of one in another shape, or 0.
+    `r`, `c` and `orientation` are null if no assembly was found. The other columns describe the whole puzzle: the
+    `outcome` of its search, its number of `tiles`, the `rows` of that assembly, and the `other_rows` of an assembly of
+    another shape. The last two are null if there is no such assembly.
     """
     return solver.assemble(tiles, budget)
 
@@ -44,8 +46,10 @@ def edges(assemblies: pd.DataFrame) -> pd.DataFrame:
 
 def placements(assemblies: pd.DataFrame) -> pd.DataFrame:
     """The row, column and orientation of each tile of the solved puzzles."""
-    require(assemblies, "assemblies", [*PLACEMENT, "outcome"])
-    return assemblies[PLACEMENT][assemblies["outcome"] == "unique"].reset_index(drop=True)
+    require(assemblies, "assemblies", [*PLACEMENT, "outcome"], nullable=POSE)
+    placed = assemblies.loc[assemblies["outcome"] == "unique", PLACEMENT].reset_index(drop=True)
+    require(placed, "assemblies", POSE)
+    return placed.astype(dict.fromkeys(POSE, "int32"))
 
 
 def suspects(assemblies: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +60,7 @@ def suspects(assemblies: pd.DataFrame) -> pd.DataFrame:
 
 def verdicts(assemblies: pd.DataFrame, suspects: pd.DataFrame, budget: int = BUDGET) -> pd.DataFrame:
     """(puzzle, status, reason) for each puzzle."""
-    require(assemblies, "assemblies", SEARCH)
+    require(assemblies, "assemblies", SEARCH, nullable=["rows", "other_rows"])
     require(suspects, "suspects", SUSPECT)
     found = assemblies[SEARCH].drop_duplicates("puzzle", ignore_index=True)
     status = STATUS_OF.reindex(found["outcome"]).set_axis(found.index)

@@ -33,7 +33,7 @@ class Monsters(NamedTuple):
 
     @classmethod
     def empty(cls, room: int) -> "Monsters":
-        return cls._make(np.empty(room, dtype) for dtype in (np.int32, np.int32, np.int32, np.int8))
+        return cls._make(np.empty((len(cls._fields), room), np.int32))
 
 
 @kernel

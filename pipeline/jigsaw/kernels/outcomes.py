@@ -35,7 +35,7 @@ class Assemblies(NamedTuple):
     @classmethod
     def unknown(cls, packed: Packed, budget: int) -> "Assemblies":
         puzzles, tiles = len(packed.size), len(packed.ids)
-        rows, other_rows = np.zeros((2, puzzles), np.int16)
+        rows, other_rows = np.zeros((2, puzzles), np.int32)
         outcome, steps = np.full(puzzles, UNFINISHED, np.int8), np.full(puzzles, budget, np.int64)
         layout, fault = np.empty(tiles, np.int32), np.full(tiles, NONE, np.int8)
         sides, lone = np.empty(4 * tiles, np.int32), np.empty(tiles, np.int8)
@@ -58,17 +58,17 @@ class Cells(NamedTuple):
 
     @classmethod
     def empty(cls, tiles: int) -> "Cells":
-        dtypes = np.int64, np.int32, np.int32, np.int8, np.int8, np.int32, np.int32, np.int32, np.int32, np.int8
+        dtypes = np.int64, np.int32, np.int32, np.int32, np.int8, np.int32, np.int32, np.int32, np.int32, np.int32
         return cls._make(np.empty(tiles, dtype) for dtype in dtypes)
 
 
 @kernel
 def list_cells(tiles: Packed, results: Assemblies, into: Cells) -> None:
-    """The tiles of a puzzle with no assembly are listed by id, in row NONE."""
+    """The tiles of a puzzle with no assembly are listed by id, and their positions mean nothing."""
     packed, found, cells = unchecked(tiles), unchecked(results), unchecked(into)
     for p in range(len(tiles.size)):
         first, end, rows = packed.first[p], packed.first[p + 1], found.rows[p]
-        cols, r, c = (end - first) // max(rows, 1), 0 if rows else NONE, 0
+        cols, r, c = (end - first) // max(rows, 1), 0, 0
         for i in range(first, end):
             pose = found.layout[i] if rows else 8 * packed.by_id[i]
             tile = first + (pose >> 3)

@@ -18,10 +18,9 @@ from pipeline.jigsaw.grammar import (
 )
 from pipeline.jigsaw.kernels.bitmaps import HEX_PAIRS
 from pipeline.jigsaw.kernels.blocks import FIRST_COLUMN, TOP_ROWS, first_column, load_word, store_word
-from pipeline.jigsaw.kernels.ids import Sorter, sort_by_id
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
-from pipeline.jigsaw.kernels.poses import USUAL_SIZE
-from pipeline.jigsaw.limits import MAX_SIZE, MAX_TILES, MIN_SIZE
+from pipeline.jigsaw.kernels.poses import USUAL_SIZE, order_by_id
+from pipeline.jigsaw.options import MAX_SIZE, MAX_TILES, MIN_SIZE
 
 for _function in FUNCTIONS:
     inlined(_function)
@@ -43,25 +42,21 @@ class Parsed(NamedTuple):
     digits: Flat
 
 
-class Scratch(NamedTuple):
-    """Working space for one puzzle."""
-
-    headers: Flat
-    """Where each tile starts in the text."""
-    unpadded: Flat
-    """The text of one tile, without blanks and blank lines."""
-
-
 def parse(data: Flat, starts: Flat, ends: Flat) -> Parsed:
-    """Parse the puzzles that have these spans. The arrays of tiles are longer than what is written to them."""
-    longest = int((ends - starts).max(initial=0))
-    most = min(longest // SMALLEST_TILE, MAX_TILES) + 1
-    # These are upper bounds. Memory that is never written costs nothing.
-    ids, digits = np.empty(len(data) // SMALLEST_TILE + 1, np.int64), np.empty(len(data) // 3 + 2, np.uint8)
-    parsed = Parsed._make([*np.zeros((4, len(starts)), np.int64), ids, np.empty(len(ids), np.int32), digits])
-    unpadded = np.empty(min(longest, MAX_SIZE * (MAX_SIZE + 1)) + 16, np.uint8)
-    scratch = Scratch(np.empty(most, np.int64), unpadded)
-    _parse(data, starts, ends, scratch, Sorter.fitting(most), parsed)
+    """Parse the puzzles that have these spans. `ids` and `digits` are longer than what is written to them."""
+    # These lengths are upper bounds. Memory that is never written costs nothing.
+    ids, headers = np.empty((2, len(data) // SMALLEST_TILE + 1), np.int64)
+    digits = np.empty(len(data) // 3 + 2, np.uint8)
+    unpadded = np.empty(min((ends - starts).max(initial=0), MAX_SIZE * (MAX_SIZE + 1)) + 16, np.uint8)
+    parsed = Parsed._make([*np.zeros((4, len(starts)), np.int64), ids, np.empty(0, np.int32), digits])
+    _parse(data, starts, ends, headers, unpadded, parsed)
+    by_id, repeated = order_by_id(ids[: parsed.tiles.sum()], parsed.tiles)
+    if not len(repeated):
+        return parsed._replace(by_id=by_id)
+    # Parse again without the puzzles that have an id twice, so that their tiles are left out.
+    bad, first_repeat = np.unique(parsed.tiles.cumsum().searchsorted(repeated, "right"), return_index=True)
+    parsed = parse(data, starts, np.where(np.isin(np.arange(len(ends)), bad), starts, ends))
+    parsed.fault[bad], parsed.fault_at[bad] = DUPLICATE_ID, headers[repeated[first_repeat]]
     return parsed
 
 
@@ -74,19 +69,20 @@ def find_bodies(data: Flat, starts: Flat, ends: Flat) -> None:
 
 
 @kernel
-def _parse(data: Flat, starts: Flat, ends: Flat, space: Scratch, sort_space: Sorter, into: Parsed) -> None:
-    text, scratch, sorter, parsed = unchecked(data), unchecked(space), unchecked(sort_space), unchecked(into)
+def _parse(data: Flat, starts: Flat, ends: Flat, header_space: Flat, tile_space: Flat, into: Parsed) -> None:
+    """`header_space` gets the offset of each tile. `tile_space` holds the text of one tile without its blanks."""
+    text, headers, unpadded, parsed = unchecked(data), unchecked(header_space), unchecked(tile_space), unchecked(into)
     first = written = as_word(0)
     for puzzle in range(len(starts)):
         end = as_word(ends[puzzle])
-        at = scratch.headers[0] = past_blank_lines(text, as_word(starts[puzzle]), end)
+        at = headers[first] = past_blank_lines(text, as_word(starts[puzzle]), end)
         fault, count, size, to = GOOD if at < end else BAD_TILE, as_word(0), as_word(0), written
         while at < end:
             number, rows = header(text, at)
             if number < 0:
                 fault, count = BAD_TILE, max(count - 1, 0)
                 break
-            scratch.headers[count], parsed.ids[first + count] = at, number
+            headers[first + count], parsed.ids[first + count] = at, number
             if count == 0:
                 row = past_blank_lines(text, rows, end)
                 size = past_pixels(text, row) - row if row < end else 0
@@ -95,18 +91,15 @@ def _parse(data: Flat, starts: Flat, ends: Flat, space: Scratch, sort_space: Sor
                 break
             at = rows + size * (size + 1)
             if at + 8 > end or text[rows + size] != NEWLINE or not _write_tile(text, rows, size, parsed.digits, to):
-                at = _unpad_tile(text, rows, end, size, scratch.unpadded)
-                if at == NONE or not _write_tile(scratch.unpadded, as_word(0), size, parsed.digits, to):
+                at = _unpad_tile(text, rows, end, size, unpadded)
+                if at == NONE or not _write_tile(unpadded, as_word(0), size, parsed.digits, to):
                     fault = BAD_TILE
                     break
             count, to, at = count + 1, to + size * ((size + 3) >> 2), past_blank_lines(text, at, end)
-        repeated = sort_by_id(parsed.ids, first, count, parsed.by_id, sorter) if fault == GOOD else NONE
-        if repeated != NONE:
-            fault, count = DUPLICATE_ID, repeated
         if fault == GOOD:
             parsed.size[puzzle], parsed.tiles[puzzle], first, written = size, count, first + count, to
         else:
-            parsed.fault[puzzle], parsed.fault_at[puzzle] = fault, scratch.headers[count]
+            parsed.fault[puzzle], parsed.fault_at[puzzle] = fault, headers[first + count]
 
 
 @helper

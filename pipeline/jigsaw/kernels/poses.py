@@ -5,7 +5,10 @@ stands for its top edge too, read from the left, so that `pose ^ MIRROR` is that
 the bottom edge and `swapped(pose)` the left one.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS, TOP_ROWS, load_word, mirrored, transposed, upside_down
 from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined
@@ -28,6 +31,21 @@ class Packed(NamedTuple):
     by_id: Flat
     """The tiles of each puzzle, counted from its first, in the order of their ids."""
     strips: Flat
+
+
+def order_by_id(ids: Flat, counts: Flat) -> tuple[Flat, Flat]:
+    """Return `Packed.by_id`, and the tiles whose id an earlier tile of their puzzle has. `counts` is by puzzle."""
+    keys = ids.astype(np.min_scalar_type(ids.max(initial=0)))  # numpy sorts narrow integers several times faster
+    by_id, first = np.empty(len(ids), np.int32), np.cumulative_sum(counts, include_initial=True)
+    repeated = [np.empty(0, np.int64)]
+    # Consecutive puzzles with the same number of tiles are sorted in one call, as the rows of a matrix.
+    for start, end in pairwise([*np.flatnonzero(np.diff(counts, prepend=-1)), len(counts)]):
+        tiles = slice(first[start], first[end])
+        order = keys[tiles].reshape(end - start, counts[start]).argsort(kind="stable")
+        by_id[tiles] = order.ravel()
+        order += first[start:end, None]
+        repeated.append(order[:, 1:][np.diff(keys.take(order)) == 0])
+    return by_id, np.sort(np.concatenate(repeated))
 
 
 class TileSet(NamedTuple):
