@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path, PurePosixPath
+from string import Template
 from typing import Any
 
 import yaml
@@ -22,6 +23,21 @@ from pipeline.core.schema import COMPARISONS
 CONFIG_BYTES = 1 << 20
 COLLECTION_NAME = re.compile(r"[^\W_][\w-]{0,99}")
 ALWAYS_WRITTEN = "rejects"
+MOST_KEPT_RUNS = 1000
+
+
+@dataclass(frozen=True)
+class ConfigPath:
+    """The path of a config, with what a call sets in place of the file's own values."""
+
+    path: str | PathLike[str]
+    raw: str | PathLike[str] | None = None
+    processed: str | PathLike[str] | None = None
+    """These two are relative to the working folder."""
+    run: str | None = None
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
 
 
 @dataclass(frozen=True)
@@ -32,10 +48,11 @@ class Collection:
     tables: tuple[str, ...]
     """Those that the config names, with `rejects`; empty for the default."""
     options: Any
-    stages: Path | None = None
+    stages: tuple[Path, ...] = ()
     text_column: str | None = None
     expected: str | None = None
     fail_on: tuple[str, ...] = ()
+    allow_empty: bool = False
 
 
 @dataclass(frozen=True)
@@ -45,6 +62,10 @@ class Config:
     processed: str
     """Each an absolute path or a URL."""
     collections: dict[str, Collection]
+    keep: int
+    """How many earlier runs of each collection stay readable."""
+    run: str | None = None
+    """Which run the views read, as `--run` names it. None is the current one."""
 
     def collection(self, name: str) -> Collection:
         if name not in self.collections:
@@ -61,6 +82,7 @@ class _TopKeys:
     collections: dict[Any, Any]
     raw: str = "data/raw"
     processed: str = "data/processed"
+    keep: int = 10
 
 
 @dataclass(frozen=True)
@@ -68,13 +90,15 @@ class _CollectionKeys:
     kind: str
     files: list[str]
     tables: list[str] = field(default_factory=list)
-    stages: str | None = None
+    stages: list[str] = field(default_factory=list)
     text_column: str | None = None
     expected: str | None = None
     fail_on: list[str] = field(default_factory=list)
+    allow_empty: bool = False
 
 
 def load_config(path: str | PathLike[str]) -> Config:
+    given = path if isinstance(path, ConfigPath) else ConfigPath(path)
     path = Path(path)
     document, lines = _parse(path)
 
@@ -90,14 +114,22 @@ def load_config(path: str | PathLike[str]) -> Config:
         top = checked_options(_TopKeys, _mapping(document))
         if not top.collections:
             raise UsageError("collections: expected at least one").at("collections")
-        raw, processed = (_location(path, key, getattr(top, key)) for key in ("raw", "processed"))
+        if not 0 <= top.keep <= MOST_KEPT_RUNS:
+            raise UsageError(f"keep: expected a number from 0 to {MOST_KEPT_RUNS:,}, found {top.keep}").at("keep")
+        folders = {
+            key: _location(path.parent, key, _expanded(key, getattr(top, key)))
+            for key in ("raw", "processed")
+            if getattr(given, key) is None
+        }
+    for key in {"raw", "processed"} - folders.keys():
+        folders[key] = _location(Path(), key, os.fspath(getattr(given, key)))
     collections: dict[str, Collection] = {}
     for name, keys in top.collections.items():
         with within("collections", str(name)):
             if not isinstance(name, str):
                 raise UsageError("YAML reads this name as a number, a date or a truth value; put it in quotes")
             collections[name] = _collection(path, name, _mapping(keys))
-    return Config(path, raw, processed, collections)
+    return Config(path, folders["raw"], folders["processed"], collections, top.keep, given.run)
 
 
 def _parse(path: Path) -> tuple[Any, dict[tuple[str, ...], int]]:
@@ -142,11 +174,23 @@ def _mapping(value: Any) -> dict[Any, Any]:
     return value
 
 
-def _location(config: Path, key: str, value: str) -> str:
+def _expanded(key: str, value: str) -> str:
+    """`value` with each $NAME or ${NAME} replaced by that environment variable. An empty one counts as not set."""
+    try:
+        return Template(value).substitute({name: text for name, text in os.environ.items() if text})
+    except KeyError as error:
+        raise UsageError(f"{key}: the environment variable {error.args[0]} is not set").at(key) from None
+    except ValueError:
+        raise UsageError(f"{key}: expected a variable such as ${{NAME}} after $; for a $ itself, write $$").at(
+            key
+        ) from None
+
+
+def _location(base: Path, key: str, value: str) -> str:
     if not value.strip() or "\0" in value:
         raise UsageError(f"{key}: expected a folder").at(key)
     if "://" not in value:
-        return os.path.realpath(config.parent / os.path.expanduser(value))
+        return os.path.realpath(base / os.path.expanduser(value))
     if not re.fullmatch(r"s3://[^*?\[]+", value):  # fsspec would read these three as a glob
         raise UsageError(f"{key}: expected a folder, or an s3:// URL with none of * ? [, found {value}").at(key)
     return value.rstrip("/")
@@ -168,7 +212,7 @@ def _collection(config: Path, name: str, keys: dict[Any, Any]) -> Collection:
     for key in keys:
         if key not in common + own:
             raise unknown("key", key, common + own).at(key)
-    listed = {key: [keys[key]] for key in ("files", "tables", "fail_on") if isinstance(keys.get(key), str)}
+    listed = {key: [keys[key]] for key in ("files", "tables", "stages", "fail_on") if isinstance(keys.get(key), str)}
     given = checked_options(_CollectionKeys, {key: keys[key] for key in common if key in keys} | listed)
     for table in given.tables:
         # A user's tables are checked when their file is read.
@@ -186,8 +230,17 @@ def _collection(config: Path, name: str, keys: dict[Any, Any]) -> Collection:
         raise error.at("fail_on") from None
     if MISMATCH in fail_on and not given.expected:
         raise UsageError("fail_on: mismatch needs the key `expected`").at("fail_on")
-    stages = None if given.stages is None else config.parent / os.path.expanduser(given.stages)
+    stages = tuple(config.parent / os.path.expanduser(file) for file in given.stages)
     options = checked_options(kind.options, {key: keys[key] for key in own if key in keys})
     return Collection(
-        name, kind, tuple(map(str, globs)), tuple(tables), options, stages, given.text_column, given.expected, fail_on
+        name,
+        kind,
+        tuple(map(str, globs)),
+        tuple(tables),
+        options,
+        stages,
+        given.text_column,
+        given.expected,
+        fail_on,
+        given.allow_empty,
     )

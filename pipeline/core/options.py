@@ -20,11 +20,11 @@ def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
         return record()  # the usual call of `solve` need not wait for pydantic
     from pydantic import ValidationError
 
-    known = [field.name for field in fields(record)]  # type: ignore[arg-type]
+    known = {field.name: field.default for field in fields(record)}  # type: ignore[arg-type]
     for key, value in values.items():
         if key not in known:
             raise unknown("key", key, known).at(key)
-        if isinstance(value, bool):  # pydantic would take it for 0 or 1
+        if isinstance(value, bool) and not isinstance(known[key], bool):  # pydantic would take it for 0 or 1
             raise UsageError(f"{key}: expected a number or text, found {value}").at(key)
     values = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in values.items()}
     try:

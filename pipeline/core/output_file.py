@@ -1,4 +1,4 @@
-"""The files that a user asks for, written whole or not at all."""
+"""Files that are written whole or not at all."""
 
 import os
 import sys
@@ -12,6 +12,22 @@ from typing import IO
 from pipeline.core.compression import WRITERS
 from pipeline.core.errors import UsageError
 from pipeline.core.paths import files_holding, formats_of
+
+DRAFT_SUFFIX = ".draft"
+
+
+@contextmanager
+def atomic_write(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
+    """Write to a hidden file beside `path`, which replaces `path` only if the block ends without an error."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{os.urandom(8).hex()}{DRAFT_SUFFIX}")
+    try:
+        with draft.open("xb") as stream:
+            yield stream
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -51,7 +67,7 @@ def create_in_folder(folder: Path, names: Sequence[str], contents: Iterable[byte
             raise _taken(folder / min(taken))
 
     refuse_taken()
-    with TemporaryDirectory(".tmp", ".", folder) as drafts:
+    with TemporaryDirectory(DRAFT_SUFFIX, ".", folder) as drafts:
         for name, content in zip(names, contents, strict=True):
             Path(drafts, name).write_bytes(content)
         refuse_taken()
@@ -77,14 +93,7 @@ def _created(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
     taken = _taken(path)
     if not overwrite and os.path.lexists(path):
         raise taken
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("xb") as stream:
-            yield stream
+    with atomic_write(path.resolve()) as stream:
+        yield stream
         if not overwrite and path.exists():
             raise taken
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

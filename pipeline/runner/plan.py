@@ -132,7 +132,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         raise PuzzlemillError(f"the raw folder {raw.root} is missing. {UNLESS_FORCED}")
     earlier = store.manifest(collection.name)
     files = _option_files(config, collection, raw)
-    stage_file = StageFile.read(collection.stages) if collection.stages else None
+    stage_file = StageFile.read(collection.stages[0]) if collection.stages else None
     tables = _tables(config, collection, stage_file)
     # Neither an element table nor the output is a puzzle, wherever it lies.
     not_puzzles = {_inside(raw, raw.path(getattr(collection.options, option))) for option in files}
@@ -140,7 +140,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
     if expected and expected.name not in collection.globs:  # a data set may hold its own answers
         not_puzzles.add(_inside(raw, raw.path(expected.name)))
     if collection.stages:
-        not_puzzles.add(_inside(raw, os.path.realpath(collection.stages)))
+        not_puzzles.add(_inside(raw, os.path.realpath(collection.stages[0])))
     outputs = [store.state.root, *map(store.processed.path, config.collections)]
     not_sources = tuple(f"{_inside(raw, folder)}/" for folder in outputs)
     found = {

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from pipeline.core.output_file import DRAFT_SUFFIX
 from pipeline.core.schema import CHANGES, STATUSES, Column, Table
-from pipeline.storage.folders.disk import DRAFT_SUFFIX
 from pipeline.storage.manifest import parsed_record
 from pipeline.storage.stores.base import Store
 

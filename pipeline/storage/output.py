@@ -157,9 +157,16 @@ class Output:
             raise self._damaged(name) from None
 
     def read_file(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
-        """Those of `columns` that a file has."""
+        """Those of `columns` that a file has, with categories as text."""
+        import pyarrow as pa
+
         with self.opened(name, coded) as file:
-            return file.read(columns, use_threads=columns is None or len(columns) > 2)  # fewer do not repay threads
+            rows = file.read(columns, use_threads=columns is None or len(columns) > 2)  # fewer do not repay threads
+        plain = [
+            f.with_type(pa.string()) if pa.types.is_dictionary(f.type) and f.name not in coded else f
+            for f in rows.schema
+        ]
+        return rows.cast(pa.schema(plain))
 
     def read_part(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
         """A file with today's columns. One that it was stored without is null."""

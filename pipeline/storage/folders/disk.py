@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
 from pipeline.core.errors import PuzzlemillError
+from pipeline.core.output_file import atomic_write
 from pipeline.storage.folders.base import Folder
 from pipeline.storage.sources import WILDCARD, Source, SourceChanged, glob_parts, part_pattern
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-DRAFT_SUFFIX = ".draft"
 FOLDER = "a folder; a glob with ** takes the files inside folders"
 
 
@@ -56,30 +56,17 @@ class Disk(Folder):
         return lambda: mapped
 
     def put(self, name: str, data: bytes | memoryview) -> None:
-        with self._replacing(name) as stream:
+        with atomic_write(self.path(name)) as stream:
             stream.write(data)
             stream.flush()
             if hasattr(os, "posix_fadvise"):  # starts the write to the disk, so that a later flush has little to do
                 os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def append(self, name: str, data: bytes) -> None:
-        with self._replacing(name) as stream:
+        with atomic_write(self.path(name)) as stream:
             stream.write((self.get(name) or b"") + data)
             stream.flush()
             os.fsync(stream.fileno())
-
-    @contextmanager
-    def _replacing(self, name: str) -> Iterator[IO[bytes]]:
-        os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
-        draft = f"{self.path(name)}.{os.urandom(4).hex()}{DRAFT_SUFFIX}"
-        try:
-            with open(draft, "xb") as stream:
-                yield stream
-            os.replace(draft, self.path(name))
-        except OSError:
-            with suppress(OSError):
-                os.unlink(draft)
-            raise
 
     def remove(self, names: Iterable[str]) -> None:
         for name in names:

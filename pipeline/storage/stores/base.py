@@ -13,7 +13,7 @@ from pipeline.storage.manifest import MANIFEST, Manifest, loaded_manifest
 
 log = logging.getLogger("puzzlemill")
 
-DRAFT = re.compile(r"[0-9a-f]{32}\.\w+(\.[0-9a-f]{8}\.draft)?")
+DRAFT = re.compile(r"[0-9a-f]{16,32}\.\w+(\.[0-9a-f]{8}\.draft)?|\.[0-9a-f]{16}\.draft")
 MANIFEST_START = b'{"format"'  # of every manifest, even one that is cut short
 WAITING = "another run is at work on %s; waiting for it"
 

@@ -1,0 +1,2 @@
+def longest(runs):
+    return runs.groupby("puzzle")["length"].max()
