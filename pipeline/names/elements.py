@@ -1,4 +1,4 @@
-"""An element table as people save it, cut down to its column of symbols."""
+"""Reading the column of symbols from an element table in a CSV file."""
 
 import csv
 import io
@@ -34,17 +34,22 @@ def prepare(options: Options, files: dict[str, bytes]) -> dict[str, "pd.Series[s
     return {"elements": element_column(files.get("elements"), options.column, options.elements)}
 
 
-def element_column(content: bytes | None, column: int | str | None, name: str | None) -> "pd.Series[str]":
-    """The values under the header in `column` of the CSV file `name`, or of the built-in table."""
+def element_column(
+    content: bytes | None, column: int | str | None, name: str | None, has_header: bool = False
+) -> "pd.Series[str]":
+    """The values under the header in `column` of the CSV file `name`, or of the built-in table.
+
+    With `has_header`, the file's first row is always skipped. Without it, that row is kept if it looks like data.
+    """
     if content is None and column is None:
         return built_in_symbols()
     name = name or "the built-in element table"
-    table = _fields(BUILT_IN.read_bytes() if content is None else content, name)
-    table = _from_header(table, column)
+    rows = _fields(BUILT_IN.read_bytes() if content is None else content, name)
+    table = _without_titles(rows, column)
     index = _column_index(table, column, name)
     _refuse_swallowed_rows(table, name)
     values = table[index].str.strip()
-    if not _starts_with_data(table, values, name):
+    if (has_header and len(table) == len(rows)) or not _starts_with_data(table, values, name):
         values = values.iloc[1:]
     if not values.str.fullmatch(ONE_OR_TWO_LETTERS).any():
         raise UsageError(f"{name}: column {index + 1} holds no symbols of one or two letters. {_columns(table)}")
@@ -78,8 +83,8 @@ def _fields(content: bytes, name: str) -> pd.DataFrame:
     return table
 
 
-def _from_header(table: pd.DataFrame, column: int | str | None) -> pd.DataFrame:
-    """Without the titles on top: rows with fewer fields than most, and with no element among them."""
+def _without_titles(table: pd.DataFrame, column: int | str | None) -> pd.DataFrame:
+    """Drop the title rows at the top. A title has fewer fields than most rows, and no field is an element."""
     fields = table.to_numpy()
     filled = (fields != "").sum(axis=1)
     usual = np.bincount(filled).argmax()
@@ -92,7 +97,7 @@ def _from_header(table: pd.DataFrame, column: int | str | None) -> pd.DataFrame:
 
 
 def _refuse_swallowed_rows(table: pd.DataFrame, name: str) -> None:
-    """An unclosed quote makes one field of all the rows up to the next quote."""
+    """Refuse a quote that is not closed, since it joins all rows up to the next quote into one field."""
     elements = set(built_in_symbols())
     for field in (field for field in table.to_numpy().ravel() if "\n" in field):
         opening, *lines = field.split("\n")
@@ -101,7 +106,7 @@ def _refuse_swallowed_rows(table: pd.DataFrame, name: str) -> None:
 
 
 def _evenness(lines: list[str], separator: str) -> tuple[int, int]:
-    """How many of the first lines `separator` cuts into the same number of fields, and that number."""
+    """Score a separator: how many of the first lines it splits into equally many fields, and that field count."""
     widths = Counter(len(row) for row in csv.reader(lines[:50], delimiter=separator) if len(row) > 1)
     return max(((count, width) for width, count in widths.items() if count > 1 or len(lines) <= 2), default=(0, 0))
 

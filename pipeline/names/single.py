@@ -40,8 +40,9 @@ def coordinate2symbol(coordinate: Position) -> str:
 
 
 def symbols(csv_path: str | PathLike[str], i: int | str) -> set[str]:
-    """The symbols in field `i` (from 1) of a CSV file, in upper case."""
-    return set(stages.symbols(element_column(Path(csv_path).read_bytes(), i, fspath(csv_path)))["symbol"])
+    """The symbols in field `i` (from 1) of a CSV file, in upper case. The first line is a header and is skipped."""
+    column = element_column(Path(csv_path).read_bytes(), i, fspath(csv_path), has_header=True)
+    return set(stages.symbols(column)["symbol"])
 
 
 def all_coordinates(puzzle_path: str | PathLike[str]) -> dict[Position, int]:

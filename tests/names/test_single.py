@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import pipeline
 from pipeline import names
 from tests.conftest import ROOT
 from tests.projects import ELEMENT_TABLE, ELEMENTS, MENDELEEV, grid_with
@@ -46,9 +47,27 @@ def test_hidden_name_never_guesses(tmp_path, text, message):
         names.hidden_name(tmp_path / "a.txt", [])
 
 
-def symbols_of(tmp_path, text, column):
+def ignored_with(table, column):
+    return set(pipeline.solve(PUZZLE, elements=table, column=column)["symbols"]["symbol"])
+
+
+def symbols_of(tmp_path, text, column, read=ignored_with):
     (tmp_path / "t.csv").write_bytes(text.encode())
-    return names.symbols(tmp_path / "t.csv", column)
+    return read(tmp_path / "t.csv", column)
+
+
+@pytest.mark.parametrize(
+    ("text", "column", "expected"),
+    [
+        ("co,2019,2020\nbe,1,2\nnl,3,4\n", 1, {"BE", "NL"}),
+        ("\ufeff\r\nco;2019;2020\r\nbe;1;2\r\n", 1, {"BE"}),
+        ("1,H\n2,He\n", 2, {"HE"}),
+        ("elements\n1,H,Hydrogen\n2,He,Helium\n", 2, {"H", "HE"}),
+        ("Periodic table, 2027\nz,El,name\n1,H,Hydrogen\n2,He,Helium\n", 2, {"H", "HE"}),
+    ],
+)
+def test_the_function_symbols_always_skips_the_first_line(tmp_path, text, column, expected):
+    assert symbols_of(tmp_path, text, column, names.symbols) == expected
 
 
 def test_the_built_in_table_is_the_sample_and_has_118_elements():
@@ -59,9 +78,9 @@ def test_the_built_in_table_is_the_sample_and_has_118_elements():
 def test_every_published_table_gives_its_listed_symbols(shared):
     listing = pd.read_csv(shared / "names/tables.csv", keep_default_na=False)
     for table in listing.itertuples():
-        assert names.symbols(shared / "names/tables" / table.file, table.column) == set(table.symbols.split()), (
-            table.file
-        )
+        file, listed = shared / "names/tables" / table.file, set(table.symbols.split())
+        assert ignored_with(file, table.column) == listed, table.file
+        assert names.symbols(file, table.column) == (listed if table.has_header else listed - {"H"}), table.file
     assert set(listing["symbols"][0].split()) == ELEMENTS
 
 
