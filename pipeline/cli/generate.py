@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from pipeline.cli.flags import JobsFlag, OverwriteFlag, given, group, with_flags_of
+from pipeline.core.errors import BadInput
 from pipeline.core.kind import Generator
 from pipeline.core.registry import KINDS
 
@@ -27,7 +28,9 @@ def _command(generator: Generator) -> Callable[..., None]:
     ) -> None:
         from pipeline.runner.generate import write_puzzles
 
-        write_puzzles(generator, generator.options(**given(options)), out, count, seed, force, jobs)
+        left_out = write_puzzles(generator, generator.options(**given(options)), out, count, seed, force, jobs)
+        if left_out:
+            raise typer.Exit(BadInput.exit_status)
 
     return generate
 

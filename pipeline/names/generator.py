@@ -21,7 +21,7 @@ log = logging.getLogger("puzzlemill")
 EMPTY = np.frombuffer((b"0" * SIDE + b"\n") * SIDE + b"\n", np.uint8)
 OFFSET_OF = {symbol: cell + cell // SIDE for cell, symbol in enumerate(SYMBOL_AT)}
 NUMERALS = np.frombuffer(b"123456789", np.uint8)
-# By random byte. A quarter of the elements stay empty, so that laying two grids over each other shows no name.
+# The decoy digit for each random byte. A quarter are 0, so that comparing two grids does not reveal a name.
 DECOYS = np.resize(np.frombuffer(b"000123456789", np.uint8), 256)
 FEWEST_DECOYS = 20
 VOWELS = "AEIOU"
@@ -32,9 +32,11 @@ SHOWN_LETTERS = 40
 class Plan(NamedTuple):
     elements: frozenset[str]
     spellings: list[Spelling]
-    """The names to hide in turn; with none, the puzzles hide random syllables."""
+    """The names to hide. If there are none, the puzzles hide random syllables."""
     namesakes: list[int]
-    """For each name, how often it stands higher up in the list."""
+    """For each name, how many times it occurs earlier in the list."""
+    left_out: list[str]
+    """A message for each listed name that cannot be hidden."""
 
 
 def prepare(options: GeneratorOptions, files: dict[str, bytes], count: int) -> tuple[Plan, int]:
@@ -47,13 +49,13 @@ def prepare(options: GeneratorOptions, files: dict[str, bytes], count: int) -> t
         names = [] if options.name is None else [("", options.name)]
     if not names and len(_syllables(elements)) < DIGITS:
         raise UsageError(f"{options.elements} leaves fewer than {DIGITS} syllables for random names")
-    spellings = _spellings(names, elements)
+    spellings, left_out = _spellings(names, elements)
     uses: Counter[Spelling] = Counter()
     namesakes = []
     for spelling in spellings:
         namesakes.append(uses[spelling])
         uses[spelling] += 1
-    return Plan(elements, spellings, namesakes), count * max(len(names), 1)
+    return Plan(elements, spellings, namesakes, left_out), count * max(len(spellings), 1)
 
 
 def make(plan: Plan, seed: int, first: int, count: int) -> bytes:
@@ -78,8 +80,8 @@ def make(plan: Plan, seed: int, first: int, count: int) -> bytes:
     return text.tobytes()
 
 
-def _spellings(names: list[tuple[str, str]], elements: frozenset[str]) -> list[Spelling]:
-    """The spelling of each (place, name), or one error for all that have none."""
+def _spellings(names: list[tuple[str, str]], elements: frozenset[str]) -> tuple[list[Spelling], list[str]]:
+    """Spell each (place, name). Returns the spellings, and a message for each name that has none."""
     spellings, faults = [], []
     to_drop: set[str] = set()
     for place, name in names:
@@ -96,14 +98,18 @@ def _spellings(names: list[tuple[str, str]], elements: frozenset[str]) -> list[S
             why = str(fault)
         offer = f"; the longest start that works is {start}" if (start := longest_start(letters, elements)) else ""
         faults.append(f"{place}cannot hide {name[:SHOWN_LETTERS]!r}: {why}{offer}")
-    if not faults:
-        return spellings
-    if len(names) > 1:
-        faults.insert(0, f"{len(faults):,} of {counted(len(names), 'name')} cannot be hidden, so nothing is written")
+    report = [*faults]
+    if faults and len(names) > 1:
+        outcome = "left out" if spellings else "nothing is written"
+        report.insert(0, f"{outcome}: {len(faults):,} of {counted(len(names), 'name')} cannot be hidden")
     if to_drop:
         table = f"a table without {', '.join(sorted(to_drop))}"
-        faults.append(f"No element is in the way with --elements and {table}. Solve and print with that table too.")
-    raise UsageError("\n".join(faults))
+        report.append(f"No element is in the way if you pass --elements with {table}.")
+    if faults and not spellings:
+        raise UsageError("\n".join(report))
+    for line in report:
+        log.warning("%s", line)
+    return spellings, faults
 
 
 def _offsets(symbols: list[str]) -> NDArray[np.int16]:

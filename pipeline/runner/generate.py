@@ -1,4 +1,4 @@
-"""Writing generated puzzles to a file or a folder, the same on any number of cores."""
+"""Writing generated puzzles to a file or a folder. The output does not depend on the number of cores."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ from pipeline.core.registry import kind_named
 
 MOST_FILES = 1_000_000
 MOST_REPEATS = 1_000
-"""After so many repeats on end, the options are taken to allow no further puzzle."""
+"""After this many duplicates in a row, we assume that the options allow no further puzzle."""
 
 Chunks = Callable[[int, int], Iterator[Any]]
 """(first, end) -> what `make` gives for the puzzles at these positions, a chunk at a time."""
@@ -38,8 +38,11 @@ def write_puzzles(
     seed: int,
     force: bool,
     threads: int | None,
-) -> None:
-    """Write one file, or a file for each puzzle where `out` is a folder or ends in a slash."""
+) -> list[str]:
+    """Write one file, or a file for each puzzle if `out` is a folder or ends in a slash.
+
+    Returns a message for each requested puzzle that could not be made, such as a name that cannot be hidden.
+    """
     for name, number, least in (("count", count, 1), ("seed", seed, 0)):
         if not (isinstance(number, Integral) and least <= number < 2**63):
             raise UsageError(f"{name}: expected a whole number of at least {least} and below 2^63, found {number}")
@@ -66,6 +69,7 @@ def write_puzzles(
         else:
             with create_text(out, force) as file:
                 file.writelines(texts)
+    return getattr(settings, "left_out", [])
 
 
 def _each_puzzle(generator: Generator, text: bytes) -> list[bytes]:
@@ -81,7 +85,7 @@ def _file_names(count: int) -> list[str]:
 
 
 def _without_repeats(generator: Generator, chunks: Chunks, count: int) -> Iterator[bytes]:
-    """The first `count` different puzzles. Later positions make up for the repeats."""
+    """The first `count` different puzzles. More puzzles are generated to replace the duplicates."""
     seen: set[str] = set()
     end = repeats = 0
     while True:

@@ -90,17 +90,22 @@ def test_a_name_that_cannot_be_hidden_gets_the_reason(tmp_path, name, why):
     assert not list(tmp_path.iterdir())
 
 
-def test_all_faults_of_a_list_come_at_once_and_the_offered_table_works(hide, tmp_path):
-    names = "Anna\nEmma\n\nCurie\nNoah\nSophia\n"
-    with pytest.raises(pipeline.UsageError) as refusal:
-        hide(names)
-    summary, *faults, advice = str(refusal.value).splitlines()
-    assert summary.startswith("3 of 5 names")
+def test_a_list_gives_the_names_that_can_be_hidden_and_a_table_for_the_others(hide, mill, tmp_path):
+    (tmp_path / "class.txt").write_text(names := "Anna\nEmma\n\nCurie\nNoah\nSophia\n")
+    done = mill("generate", "names", "--names", "class.txt", "--count", 2)
+    assert (done.returncode, hidden(done.stdout.strip().split("\n\n"))) == (3, ["EMMA", "SOPHIA"] * 2)
+    summary, *faults, advice = done.stderr.splitlines()
+    assert summary.startswith("left out: 3 of 5 names")
     assert [fault.split(":")[1] for fault in faults] == ["1", "4", "5"]
-    assert not (tmp_path / "out.txt").exists()
     fewer = ELEMENTS - set(advice.partition("without ")[2].partition(".")[0].split(", "))
     (tmp_path / "fewer.csv").write_text("symbol\n" + "\n".join(fewer))
     assert hidden(hide(names, elements=tmp_path / "fewer.csv"), fewer) == names.upper().split()
+
+
+def test_a_list_with_no_name_that_can_be_hidden_gives_no_file(hide, tmp_path):
+    with pytest.raises(pipeline.UsageError, match="nothing is written: 2 of 2 names"):
+        hide("Anna\nCurie\n")
+    assert not (tmp_path / "out.txt").exists()
 
 
 def test_no_two_puzzles_share_their_decoys(hide):
@@ -148,7 +153,7 @@ def test_lists_as_people_save_them(hide, content):
         ("Emma\n".encode("utf-16"), "list.txt:1: expected UTF-8"),
         ('Emma\n"Leo\nMax\n', "list.txt:2: expected a name"),
         ("Name\n\n", "found none"),
-        ("name,team\nEmma,red\n,blue\n", "list.txt:3: .* no letters"),
+        ("name,team\n,blue\n", "list.txt:2: .* no letters"),
     ],
 )
 def test_an_unclear_list_is_refused_with_its_line(hide, content, message):
