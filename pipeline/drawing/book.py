@@ -1,4 +1,4 @@
-"""What a kind gives to a printed book."""
+"""The interface through which a kind of puzzle supplies the pages of a book."""
 
 from __future__ import annotations
 
@@ -19,12 +19,14 @@ Size: TypeAlias = tuple[float, float]
 
 
 class Figure(NamedTuple):
-    """A panel, and the range of scales at which it prints well, in points for each of its pixels."""
+    """A panel, and the range of scales at which it is comfortable to use, in points per pixel."""
 
     panel: Panel
     smallest: float
     largest: float
     caption: str = ""
+    warning: str = ""
+    """A flaw in the puzzle. It is logged for the editor, and not printed."""
 
 
 class Pages(Protocol):
@@ -32,7 +34,7 @@ class Pages(Protocol):
 
     TITLE: str
     TABLES: Set[str]
-    """Those that it needs beside `answers`."""
+    """The tables that it needs besides `answers`."""
     LEVELS: tuple[str, ...]
     """The values of `answers.level` in ascending order, if there is such a column."""
     IS_CUT_OUT: bool
@@ -44,7 +46,8 @@ class Pages(Protocol):
     def puzzles(self, tables: Tables, room: Size) -> Iterator[list[Figure]]:
         """Each puzzle, unsolved, in as many figures as it takes for each to fit in `room`."""
 
-    def answers(self, tables: Tables) -> Iterator[Figure]: ...
+    def answers(self, tables: Tables) -> Iterator[Figure | str]:
+        """A figure for each puzzle, or else a line of text for each. Lines are printed as one list."""
 
     def gives_away(self, text: str, answer: Mapping[str, Any]) -> bool:
-        """Whether `text` tells the answer in this row of `answers`."""
+        """Whether `text` reveals the answer in this row of `answers`."""

@@ -1,13 +1,16 @@
 """Drawing primitives: lines for a terminal, and shapes for SVG and PDF.
 
-Shapes are measured in pixels, from the top left. A drawing names inks, and whatever shows it picks the colours.
+Shapes are measured in pixels, from the top left. An `Ink` names a role, such as GOOD. The terminal, SVG and PDF
+each choose its colour.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from itertools import chain, groupby
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
@@ -37,7 +40,7 @@ Line: TypeAlias = list[Span]
 
 
 def line_of(characters: Iterable[str], inks: Iterable[Ink]) -> Line:
-    """The line that has each character in its ink."""
+    """Build a line from characters and the ink of each."""
     stretches = groupby(zip(characters, inks, strict=True), lambda pair: pair[1])
     return [("".join(character for character, _ in stretch), ink) for ink, stretch in stretches]
 
@@ -95,9 +98,13 @@ Shape: TypeAlias = Box | Disc | Stroke | Label
 
 @dataclass(frozen=True, eq=False)
 class Sprite:
-    """Shapes that recur. The report stores each sprite once, so make it once and use it again."""
+    """A group of shapes that is drawn many times. Reuse the object, since the report stores each one once."""
 
     shapes: Sequence[Shape]
+
+    @cached_property
+    def smallest_font(self) -> float:
+        return min((shape.style.size for shape in self.shapes if isinstance(shape, Label)), default=math.inf)
 
 
 class TileMap(NamedTuple):
@@ -109,7 +116,7 @@ class TileMap(NamedTuple):
 
     @property
     def shapes(self) -> list[Shape]:
-        """Those of one style together."""
+        """The shapes of all sprites at their positions, grouped by style."""
         by_style: dict[Pen | Font, list[Shape]] = {}
         for index, sprite in enumerate(self.sprites):
             r, c = divmod(index, self.cols)
@@ -136,23 +143,32 @@ class Panel:
     def shapes(self) -> list[Shape]:
         return [shape for layer in self.layers for shape in (layer.shapes if isinstance(layer, TileMap) else [layer])]
 
+    @cached_property
+    def smallest_font(self) -> float:
+        """The size of the smallest label, or infinity if there is no label."""
+        sprites = {Sprite([layer for layer in self.layers if isinstance(layer, Label)])}
+        for layer in self.layers:
+            if isinstance(layer, TileMap):
+                sprites.update(filter(None, layer.sprites))
+        return min(sprite.smallest_font for sprite in sprites)
+
 
 @dataclass(frozen=True)
 class Drawing:
     sketches: Mapping[str, Iterable[Line]]
-    """For a terminal: what stands beside a table, by the table's name. It must read without colour.
+    """The text that a terminal shows beside each table, by table name. It must be readable without colour.
 
-    Each is read once at most, so a generator costs nothing where it is not shown.
+    Each value is iterated at most once, so it may be a generator.
     """
     panels: list[Panel]
     """The puzzle with its answer."""
     legend: list[tuple[Pen, str]]
     """What the marks in the panels mean."""
     stages: Mapping[str, list[Panel]] = field(default_factory=dict)
-    """For the report: what stands beside a table in place of its sketch."""
+    """The panels that the report shows beside a table, in place of its sketch."""
 
 
 def rows_by_puzzle(table: pd.DataFrame, *columns: str) -> Callable[[str], list[tuple[Any, ...]]]:
-    """The function from a puzzle to its rows in these columns, as plain values. It is far quicker than `.loc`."""
+    """Return a function that gives a puzzle's rows as tuples of `columns`. It is much faster than `.loc`."""
     groups, arrays = table.groupby("puzzle", sort=False).indices, [table[name].to_numpy() for name in columns]
     return lambda puzzle: list(zip(*(array[groups.get(puzzle, [])].tolist() for array in arrays), strict=True))

@@ -1,4 +1,4 @@
-"""A drawing as SVG. It lies on paper of its own, so it reads on a light page and on a dark one."""
+"""A drawing as SVG. It has a white background, so it is readable on light and dark pages."""
 
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -106,7 +106,7 @@ def _alike(style: Pen | Font, shapes: Iterator[Shape]) -> str:
 
 
 def _markup(shape: Shape) -> str:
-    """A label's element, or any other shape's share of a path."""
+    """The `text` element for a label, or the path commands for any other shape."""
     match shape:
         case Label(_, x, _, text):
             return f'<text x="{_n(x)}" y="{_n(shape.baseline)}">{_text(text)}</text>'

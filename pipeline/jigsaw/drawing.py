@@ -1,4 +1,4 @@
-"""A jigsaw, drawn: the layout of its tiles and the picture with its monsters lit, or else the tiles at fault."""
+"""Drawings of a jigsaw: the assembly and the picture with its monsters, or the loose tiles if it is not solved."""
 
 import math
 from collections.abc import Iterator
@@ -29,14 +29,14 @@ from pipeline.drawing.shapes import (
 from pipeline.jigsaw.limits import MAX_PATTERN
 from pipeline.jigsaw.pictures import MARKS, MONSTER, WAVE, Pixels, assembled, unpacked
 
-# A larger puzzle is drawn by its top left part.
+# Of a larger puzzle, only the top left part is drawn.
 MOST_TILES, MOST_PIXELS, MOST_TILE_PIXELS = 20, 192, 48
 LOOSE_PIXELS = 15_000
 PANEL_SIDE = 480
 BLOCK = 3
 """The side, in pixels, of a picture's sprites."""
 TILE_COLUMNS = 48
-"""Of a terminal, for the first tiles side by side."""
+"""The terminal columns in which the first tiles are shown side by side."""
 INKS = Ink.FAINT, Ink.PLAIN, Ink.GOOD
 CORNER, BLAMED, LIT = Pen(Ink.DOUBT_WASH, Ink.DOUBT), Pen(Ink.BAD_WASH, Ink.BAD, 2), Pen(Ink.GOOD)
 
@@ -69,16 +69,16 @@ def _solved(
     last_r, last_c, _ = max(placements)
     rows, cols, corners = last_r + 1, last_c + 1, {(r, c) for r in (0, last_r) for c in (0, last_c)}
     ids = [tile for _, _, tile in sorted(placements)]
-    layout = [ids[r * cols : (r + 1) * cols][:MOST_TILES] for r in range(min(rows, MOST_TILES))]
+    assembly = [ids[r * cols : (r + 1) * cols][:MOST_TILES] for r in range(min(rows, MOST_TILES))]
     captions = (
-        _caption("Layout", (len(layout), len(layout[0])), (rows, cols), "tiles"),
+        _caption("Assembly", (len(assembly), len(assembly[0])), (rows, cols), "tiles"),
         _caption("Picture", pixels.shape, (rows * inside, cols * inside), "pixels"),
     )
     more = {
-        "placements": chain(_layout_lines(layout, corners), [[(f"{captions[0]}; corners in brackets", Ink.FAINT)]]),
+        "placements": chain(_assembly_lines(assembly, corners), [[(f"{captions[0]}; corners in brackets", Ink.FAINT)]]),
         "monsters": chain(_pixel_lines(pixels), [[(f"{captions[1]}; O marks a monster", Ink.FAINT)]]),
     }
-    panels = [_layout_panel(captions[0], layout, corners), _picture_panel(captions[1], pixels, inside)]
+    panels = [_assembly_panel(captions[0], assembly, corners), _picture_panel(captions[1], pixels, inside)]
     legend = [(CORNER, "corner tile"), (LIT, "monster")]
     return Drawing({**sketches, **more}, panels, legend, stages={"placements": panels[:1], "monsters": panels[1:]})
 
@@ -141,14 +141,14 @@ def _lone_lines(edges: list[tuple[int, int]]) -> list[Line]:
     return lines
 
 
-def _layout_lines(layout: list[list[int]], corners: set[tuple[int, int]]) -> Iterator[Line]:
-    width = len(str(max(map(max, layout))))
+def _assembly_lines(assembly: list[list[int]], corners: set[tuple[int, int]]) -> Iterator[Line]:
+    width = len(str(max(map(max, assembly))))
     return (
         [
             (f"[{tile:>{width}}]", Ink.DOUBT) if (r, c) in corners else (f" {tile:>{width}} ", Ink.PLAIN)
             for c, tile in enumerate(row)
         ]
-        for r, row in enumerate(layout)
+        for r, row in enumerate(assembly)
     )
 
 
@@ -171,23 +171,23 @@ def _bitmap(pen: Pen, mask: Pixels, scale: float) -> TileMap:
 
 @cache
 def _blocks(pen: Pen, scale: float) -> NDArray[np.object_]:
-    """The sprite of every block of pixels, by the number that its bits spell."""
+    """A sprite for every possible block of pixels, indexed by its pixels read as a binary number."""
     masks = (np.arange(1, 2**BLOCK**2)[:, None] >> np.arange(BLOCK**2) & 1).reshape(-1, BLOCK, BLOCK)
     return np.array([None, *(Sprite(stretches(pen, mask, 0, 0, scale)) for mask in masks)])
 
 
 def _id_font(tile: int, width: float, ink: Ink = Ink.PLAIN) -> Font:
-    return Font(min(18, round(1.45 * width / len(str(tile)))), ink, bold=ink != Ink.PLAIN)
+    return Font(min(18, round(1.65 * width / len(str(tile)))), ink, bold=ink != Ink.PLAIN)
 
 
-def _layout_panel(caption: str, layout: list[list[int]], corners: set[tuple[int, int]]) -> Panel:
-    rows, cols = len(layout), len(layout[0])
+def _assembly_panel(caption: str, assembly: list[list[int]], corners: set[tuple[int, int]]) -> Panel:
+    rows, cols = len(assembly), len(assembly[0])
     side = min(96, PANEL_SIDE // max(rows, cols))
-    font = _id_font(max(map(max, layout)), side - 4)
+    font = _id_font(max(map(max, assembly)), side - 4)
     boxes = [_square((r, c) in corners, side) for r in range(rows) for c in range(cols)]
     ids = [
         Label(font, side * (c + 0.5), side * (r + 0.5), str(tile))
-        for r, row in enumerate(layout)
+        for r, row in enumerate(assembly)
         for c, tile in enumerate(row)
     ]
     return Panel(caption, side * cols, side * rows, [TileMap(boxes, cols, side), *ids])

@@ -4,15 +4,18 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pipeline.drawing.book import MM, Figure, Size, Tables
-from pipeline.drawing.shapes import Panel
+from pipeline.drawing.shapes import Panel, rows_by_puzzle
 from pipeline.kakuro import schemas
-from pipeline.kakuro.drawing import CELL, grid_panel
+from pipeline.kakuro.drawing import CELL, answer_panel, grid_panel
 from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, filled, grids
 
-TITLE, TABLES, LEVELS = "Kakuro", {"cells"}, schemas.LEVELS
+TITLE, TABLES, LEVELS = "Kakuro", {"cells", "violations"}, schemas.LEVELS
 IS_CUT_OUT = False
 EXAMPLE = [[BLACK, Cell(down=4), Cell(down=11)], [Cell(across=3), WHITE, WHITE], [Cell(across=12), WHITE, WHITE]]
 EXAMPLE_SOLUTION = "1239"
+SHOWN_FLAWS = 3
+CLUE_RULES = [6, 7, 8]
+"""A solved puzzle can break these rules only with a missing clue, or with a clue that has no run."""
 
 
 def rules(tables: Tables) -> list[str | Figure]:
@@ -29,13 +32,18 @@ def rules(tables: Tables) -> list[str | Figure]:
 
 def puzzles(tables: Tables, room: Size) -> Iterator[list[Figure]]:
     grid_of = dict(grids(tables["cells"]))
-    return ([_figure(grid_panel(grid_of[puzzle]), 8, 16)] for puzzle in tables["answers"]["puzzle"])
+    violations = tables["violations"]
+    flaws_of = rows_by_puzzle(violations[violations["rule"].isin(CLUE_RULES)], "r", "c", "message")
+    for puzzle in tables["answers"]["puzzle"]:
+        flaws = [f"at ({r}, {c}), {message}" for r, c, message in flaws_of(puzzle)]
+        more = f"; and {len(flaws) - SHOWN_FLAWS:,} more" * (len(flaws) > SHOWN_FLAWS)
+        yield [_figure(grid_panel(grid_of[puzzle]), 8, 16)._replace(warning="; ".join(flaws[:SHOWN_FLAWS]) + more)]
 
 
 def answers(tables: Tables) -> Iterator[Figure]:
     grid_of = dict(grids(tables["cells"]))
     for puzzle, solution in zip(tables["answers"]["puzzle"], tables["answers"]["solution"], strict=True):
-        yield _figure(grid_panel(grid_of[puzzle], filled(grid_of[puzzle], solution)), 3.8, 7)
+        yield _figure(answer_panel(filled(grid_of[puzzle], solution)), 3.3, 7)
 
 
 def gives_away(text: str, answer: Mapping[str, Any]) -> bool:

@@ -1,4 +1,4 @@
-"""A Kakuro, drawn: its board with the solution, both solutions where there are two, and the broken rules."""
+"""Drawings of a Kakuro: its grid, its one or two solutions, and the cells that break a rule."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence, Set
@@ -24,7 +24,7 @@ from pipeline.drawing.shapes import (
     rows_by_puzzle,
 )
 from pipeline.kakuro.charts import BREACHES
-from pipeline.kakuro.formats.grid import Cell, Grid, Place, filled, grids
+from pipeline.kakuro.formats.grid import BLACK, Cell, Grid, Place, filled, grids
 from pipeline.kakuro.formats.writers import board
 from pipeline.kakuro.schemas import DIRECTIONS
 
@@ -60,6 +60,13 @@ def grid_panel(grid: Grid, solution: Grid | None = None) -> Panel:
     digits = {(r, c): cell.digit for r, c, cell in _cells(solution or []) if cell.digit}
     layers = [_printed(grid), _written(grid, digits), _walls(len(grid), len(grid[0]))]
     return Panel("", CELL * len(grid[0]), CELL * len(grid), layers)
+
+
+def answer_panel(solution: Grid) -> Panel:
+    """A filled grid without its clues. It stays legible at a much smaller size than one with clues."""
+    rows, cols = len(solution), len(solution[0])
+    sprites = [_answer_cell(cell.digit) for row in solution for cell in row]
+    return Panel("", CELL * cols, CELL * rows, [TileMap(sprites, cols, CELL), _walls(rows, cols)])
 
 
 def _drawing(
@@ -127,11 +134,16 @@ def _cell(cell: Cell) -> Sprite | None:
     shapes: list[Shape] = [Box(Pen(Ink.SOLID), 0, 0, CELL, CELL)]
     if cell.down or cell.across:
         shapes.append(Stroke(Pen(stroke=Ink.ON_SOLID, weight=0.8), 0, 0, CELL, CELL))
-    for clue, right, down in (cell.across, 0.71, 0.29), (cell.down, 0.29, 0.73):
+    for clue, right, down in (cell.across, 0.71, 0.26), (cell.down, 0.29, 0.75):
         if clue:
-            font = Font(14 if clue < 100 else 8, Ink.ON_SOLID, bold=True)
+            font = Font(16 if clue < 100 else 8, Ink.ON_SOLID, bold=True)
             shapes.append(Label(font, CELL * right, CELL * down, str(clue)))
     return Sprite(shapes)
+
+
+@cache
+def _answer_cell(digit: int) -> Sprite | None:
+    return Sprite([Label(Font(30), CELL / 2, CELL / 2, str(digit))]) if digit else _cell(BLACK)
 
 
 @cache
@@ -162,7 +174,7 @@ def _walls(rows: int, cols: int) -> TileMap:
 
 @lru_cache(1024)
 def _numbering(rows: int, cols: int) -> TileMap:
-    """Rows and columns as a reason counts them, to the right of the grid and under it."""
+    """The row and column numbers that messages use, to the right of the grid and under it."""
     font = Font(11, Ink.FAINT)
     right = [Label(font, CELL * cols + NUMBERING * 0.6, CELL * (r + 0.5), str(r)) for r in range(1, rows)]
     under = [Label(font, CELL * (c + 0.5), CELL * rows + NUMBERING * 0.6, str(c)) for c in range(1, cols)]
@@ -198,7 +210,7 @@ def _board_lines(grid: Grid, differing: Set[Place] = frozenset(), broken: Broken
 
 
 def _totals(runs: list[tuple[str, int, int]]) -> Iterator[Line]:
-    """Runs by length, and the clues' total in each direction: where every run has a clue, the two must agree."""
+    """A histogram of run lengths, and the clues' total in each direction. With no clue missing, the totals agree."""
     lengths = Counter([length for _, length, _ in runs])
     most = max(lengths.values(), default=0)
     for length, count in sorted(lengths.items()):

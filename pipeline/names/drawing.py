@@ -1,4 +1,4 @@
-"""A hidden name, drawn: the lettered grid with its ignored and kept circles, and the name built up."""
+"""Drawings of a hidden name: the lettered grid, its ignored and kept circles, and the symbols of the name."""
 
 import textwrap
 from collections.abc import Iterator
@@ -74,7 +74,7 @@ def drawings(tables: dict[str, pd.DataFrame]) -> Iterator[Drawing]:
         yield Drawing(
             sketches={"symbols": listed, "circles": _grid_lines(ignored, kept), "valid": _name_lines(steps)},
             panels=[Panel("", EDGE, height, [grid, *trail, discs, *cards])],
-            legend=[(IGNORED, "ignored: on an element symbol"), (KEPT, "kept")],
+            legend=[(IGNORED, "ignored: on one of the symbols"), (KEPT, "kept")],
             stages={
                 "symbols": [Panel("", EDGE, EDGE, [grid])],
                 "circles": [Panel("", EDGE, EDGE, [grid, discs])],
@@ -125,7 +125,7 @@ def centre(r: int, c: int) -> tuple[float, float]:
 
 
 def lettered_grid() -> list[Shape]:
-    pen, font = Pen(stroke=Ink.FAINT, weight=0.25), Font(11, Ink.FAINT, bold=True)
+    pen, font = Pen(stroke=Ink.FAINT, weight=0.25), Font(13, Ink.FAINT, bold=True)
     offsets = range(CELL, EDGE + 1, CELL)
     return [
         *(Stroke(pen, CELL, y, EDGE, y) for y in offsets),
@@ -166,7 +166,7 @@ def _cards(steps: list[Step]) -> list[TileMap]:
 
 @lru_cache(4096)
 def _card(digit: int, ink: Ink, text: str, cards: int) -> Sprite:
-    """In the place of the first of a centred row of `cards`."""
+    """One card, drawn at the position of the first card in a centred row of `cards`."""
     wash = {Ink.GOOD: Ink.GOOD_WASH, Ink.BAD: Ink.BAD_WASH, Ink.DOUBT: Ink.DOUBT_WASH}[ink]
     x, top = (CELL + EDGE + CARD_GAP - (CARD_WIDTH + CARD_GAP) * cards) / 2, EDGE + 2 * CARD_GAP
     number = Label(Font(13, ink, bold=True), x + CARD_WIDTH / 2, top + 14, str(digit))

@@ -83,7 +83,7 @@ def painted(panel, shape):
     return pixels
 
 
-def test_a_jigsaw_shows_its_layout_and_its_monsters(explained, jigsaw):
+def test_a_jigsaw_shows_its_assembly_and_its_monsters(explained, jigsaw):
     explanation = explained(jigsaw(size="3x4", monsters=2))
     answer, text = explanation.tables["answers"].iloc[0], str(explanation)
     pixels = painted(explanation.drawing.panels[1], (24, 32))
@@ -95,19 +95,19 @@ def test_a_jigsaw_shows_its_layout_and_its_monsters(explained, jigsaw):
 
 def test_a_large_jigsaw_is_drawn_in_part_and_says_so(explained, jigsaw):
     explanation = explained(jigsaw(size="24x24", tile_size=20))
-    layout, picture = explanation.drawing.panels
-    assert layout.caption == "Layout: the top left 20 x 20 of 24 x 24 tiles"
+    assembly, picture = explanation.drawing.panels
+    assert assembly.caption == "Assembly: the top left 20 x 20 of 24 x 24 tiles"
     assert picture.caption == "Picture: the top left 192 x 192 of 432 x 432 pixels"
     assert (painted(picture, (192, 192)) == picture_pixels(explanation.tables)[:192, :192]).all()
 
 
 def test_the_tiles_beside_a_gap_are_marked(explained, jigsaw):
     text = jigsaw(size="3x3")
-    layout = explained(text).tables["placements"]["tile"].to_numpy().reshape(3, 3)
-    broken = explained(re.sub(rf"Tile {layout[1, 1]}:\n[#.\n]*", "", text))
+    assembly = explained(text).tables["placements"]["tile"].to_numpy().reshape(3, 3)
+    broken = explained(re.sub(rf"Tile {assembly[1, 1]}:\n[#.\n]*", "", text))
     shapes = broken.drawing.panels[0].shapes
     marked = {int(shape.text) for shape in shapes if isinstance(shape, Label) and shape.style.ink == Ink.BAD}
-    assert marked == {layout[0, 1], layout[1, 0], layout[1, 2], layout[2, 1]}
+    assert marked == {assembly[0, 1], assembly[1, 0], assembly[1, 2], assembly[2, 1]}
 
 
 def test_every_published_oddity_can_be_drawn(shared):

@@ -1,24 +1,28 @@
 """What goes into a book, and in which order."""
 
 import logging
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
-from itertools import groupby
+from itertools import chain, groupby
 from os import PathLike
 from typing import IO, Any, NamedTuple, cast
 
+import pandas as pd
+
 from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures
+from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.output_file import create, refuse_sources
 from pipeline.core.progress import progress
 from pipeline.core.registry import kind_named
 from pipeline.core.schema import SOLVED
 from pipeline.core.tables import to_frame
-from pipeline.drawing.book import Figure, Pages, Tables
+from pipeline.drawing.book import MM, Figure, Pages, Tables
 from pipeline.runner.solve import solved
 from pipeline.views.book.design import Design
-from pipeline.views.book.layout import Item, Layout
 from pipeline.views.book.pdf import NO_GLYPH, typeset
+from pipeline.views.book.typesetter import Item, Typesetter
 from pipeline.views.terminal.answer_text import answer_line, reject_line
 
 log = logging.getLogger("puzzlemill")
@@ -32,7 +36,7 @@ class Printed(NamedTuple):
     puzzles: int
     pages: int
     left_out: list[str]
-    """A line for each puzzle that is rejected, or that does not have exactly one answer."""
+    """A line for each puzzle that is rejected, does not have exactly one answer, or is a duplicate."""
 
 
 class Entry(NamedTuple):
@@ -67,10 +71,23 @@ def write_book(
         is_solved = (tables["answers"]["status"] == SOLVED).to_numpy()
         left_out = [*map(answer_line, found["answers"].filter(~is_solved).to_pylist())]
         left_out += map(reject_line, found["rejects"].to_pylist())
+        tables["answers"], duplicates = _without_duplicates(tables["answers"][is_solved])
+        left_out += duplicates
         for line in left_out:
             log.warning("left out: %s", line)
-        tables["answers"] = tables["answers"][is_solved]
-        return Printed(int(is_solved.sum()), _print(stream, pages, tables, design, title, author), left_out)
+        page_count = _print(stream, pages, tables, design, title, author)
+    if (needed := design.gutter_needed(page_count)) > design.binding:
+        advice = f"pass --gutter {math.ceil(needed / MM)}mm or more"
+        log.warning("the inner margin is too small to bind %s; %s", counted(page_count, "page"), advice)
+    return Printed(len(tables["answers"]), page_count, left_out)
+
+
+def _without_duplicates(answers: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """Keep the first puzzle with each fingerprint. Also returns a message for each of the others."""
+    is_copy = answers["fingerprint"].notna() & answers["fingerprint"].duplicated()
+    originals = answers.groupby("fingerprint")["puzzle"].transform("first")
+    pairs = zip(answers["puzzle"][is_copy], originals[is_copy], strict=True)
+    return answers[~is_copy], [printable(f"{copy}  duplicate of {original}") for copy, original in pairs]
 
 
 def _print(stream: IO[bytes], pages: Pages, tables: Tables, design: Design, title: str, author: str) -> int:
@@ -87,25 +104,37 @@ def _print(stream: IO[bytes], pages: Pages, tables: Tables, design: Design, titl
     tables = tables | {"answers": answers}
     entries = list(_entries(tables))
 
-    layout = Layout(stream, design, title, author)
-    layout.title_page(counted(len(entries), "puzzle"))
-    layout.prose("Rules", pages.rules(tables))
-    layout.finish_leaf()
+    typesetter = Typesetter(stream, design, title, author)
+    typesetter.title_page(counted(len(entries), "puzzle"))
+    typesetter.prose("Rules", pages.rules(tables))
+    typesetter.finish_leaf()
     choices = [design.per_page] if design.per_page else PUZZLES_A_PAGE
     room = design.places(choices[-1], 1)[0]
     with progress("printing", 2 * len(entries)) as advance:
         puzzles = zip(entries, pages.puzzles(tables, (room.width, room.height)), strict=True)
         unsolved = _items(((_without_spoilers(pages, entry), figures) for entry, figures in puzzles), advance)
         for level, items in groupby(unsolved, lambda item: item.level if in_sections else ""):
-            layout.chapter(f"{level} puzzles".strip().capitalize(), items, choices, 11, one_sided=pages.IS_CUT_OUT)
-        layout.finish_leaf()
-        keys = zip(entries, pages.answers(tables), strict=True)
-        key = _items(((entry._replace(author=""), [figure]) for entry, figure in keys), advance)
-        layout.chapter("Answers", key, ANSWERS_A_PAGE, 9)
-    layout.finish_leaf()
-    count = layout.page - 1
-    layout.pdf.save()
+            heading = f"{level} puzzles".strip().capitalize()
+            typesetter.chapter(heading, items, choices, 11, one_sided=pages.IS_CUT_OUT)
+        typesetter.finish_leaf()
+        _print_answers(typesetter, entries, pages.answers(tables), advance)
+    typesetter.finish_leaf()
+    count = typesetter.page - 1
+    typesetter.pdf.save()
     return count
+
+
+def _print_answers(
+    typesetter: Typesetter, entries: list[Entry], answers: Iterator[Any], advance: Callable[[int], None]
+) -> None:
+    first = next(answers)
+    pairs = zip(entries, chain([first], answers), strict=True)
+    if isinstance(first, str):
+        typesetter.listing("Answers", ((entry.number, answer, entry.title) for entry, answer in pairs), 10)
+        advance(len(entries))
+    else:
+        items = _items(((entry._replace(author=""), [figure]) for entry, figure in pairs), advance)
+        typesetter.chapter("Answers", items, ANSWERS_A_PAGE, 9)
 
 
 def _heading(what: str, text: str) -> str:
@@ -130,7 +159,7 @@ def _entries(tables: Tables) -> Iterator[Entry]:
 
 
 def _without_spoilers(pages: Pages, entry: Entry) -> Entry:
-    """Without a title or an author that tells the answer."""
+    """Remove a title or an author that reveals the answer."""
     title, author = (
         "" if text and pages.gives_away(text, entry.answer) else text for text in (entry.title, entry.author)
     )
@@ -138,6 +167,9 @@ def _without_spoilers(pages: Pages, entry: Entry) -> Entry:
 
 
 def _items(entries: Iterable[tuple[Entry, list[Figure]]], advance: Callable[[int], None]) -> Iterator[Item]:
-    for (number, level, title, author, _), figures in entries:
-        yield from (Item(number, title, level, author and f"by {author}", figure) for figure in figures)
+    for (number, level, title, author, answer), figures in entries:
+        for figure in figures:
+            if figure.warning:
+                log.warning("check No. %d, %s: %s", number, printable(answer["puzzle"]), figure.warning)
+            yield Item(number, title, level, author and f"by {author}", figure)
         advance(1)

@@ -1,4 +1,4 @@
-"""What a user chooses about a book, and the measures of its pages."""
+"""The options of a book, and the dimensions of its pages."""
 
 import re
 from dataclasses import dataclass
@@ -22,7 +22,13 @@ NUMBER, UNIT = r"\s*([0-9]{1,5}(?:\.[0-9]+)?|\.[0-9]+)\s*", f"({'|'.join(UNITS)}
 LENGTH = re.compile(rf"{NUMBER}{UNIT}\s*")
 SIZE = re.compile(rf"{NUMBER}{UNIT}?\s*[x\N{{MULTIPLICATION SIGN}}]{NUMBER}{UNIT}\s*")
 SMALLEST_SIDE, LARGEST_SIDE = 90, 2000
-"""Of the paper less its gutter, in mm."""
+"""The limits on the paper's sides, without the gutter, in mm."""
+
+# The minimums in the paperback guidelines of Kindle Direct Publishing (KDP).
+SMALLEST_TYPE, THINNEST_LINE = 7, 0.75
+"""In points."""
+INNER_MARGINS = {1: 0.375, 151: 0.5, 301: 0.625, 501: 0.75, 701: 0.875}
+"""In inches, by the page count from which each applies."""
 
 ARRANGEMENTS = {1: (1, 1), 2: (1, 2), 3: (1, 3), 4: (2, 2), 5: (2, 3), 6: (2, 3), 12: (3, 4)}
 """The columns and rows of an upright page, by how many figures it holds."""
@@ -31,7 +37,7 @@ HEADER, FOOTER, GAP, CAPTION = 10 * MM, 6 * MM, 6 * MM, 9 * MM
 
 
 class Area(NamedTuple):
-    """PDF measures from the foot of the page."""
+    """A rectangle in points. As usual in PDF, `top` is measured from the bottom of the page."""
 
     left: float
     top: float
@@ -46,7 +52,7 @@ class Design:
     paper: str = "a4"
     gutter: str = "0mm"
     per_page: int | None = None
-    """None takes as many as leave room to write in."""
+    """With None, a page holds as many puzzles as leave room to write in."""
     keep_order: bool = False
 
     def __post_init__(self) -> None:
@@ -73,10 +79,17 @@ class Design:
             raise UsageError(f"gutter: expected a length such as 8mm or 0.375in, found {self.gutter!r}")
         return float(match[1]) * UNITS[match[2]]
 
+    @property
+    def margin(self) -> float:
+        return min(15 * MM, max(10 * MM, min(self.size) / 14))
+
+    def gutter_needed(self, pages: int) -> float:
+        """The gutter, in points, that makes the inner margin wide enough for a book of this many pages."""
+        return UNITS["in"] * max(inches for first, inches in INNER_MARGINS.items() if pages >= first) - self.margin
+
     def type_area(self, page: int) -> Area:
-        """All that is printed on the page with this number. Odd pages are bound on their left."""
-        width, height = self.size
-        margin = min(15 * MM, max(10 * MM, min(self.size) / 14))
+        """The area inside the margins of this page. Odd pages are bound on their left."""
+        (width, height), margin = self.size, self.margin
         left = margin + self.binding * (page % 2)
         return Area(left, height - margin, width - 2 * margin - self.binding, height - 2 * margin)
 

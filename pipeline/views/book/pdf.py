@@ -1,14 +1,15 @@
 """A PDF with embedded fonts, on which text and panels are drawn."""
 
+import math
 import unicodedata
-import zlib
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
-from importlib.resources import files
+from io import BytesIO
 from itertools import groupby
 from typing import IO, Any
 
-from reportlab.pdfbase.pdfdoc import PDFDictionary, PDFName, PDFStream
+import pymupdf_fonts
+from reportlab import rl_config
 from reportlab.pdfbase.pdfmetrics import registerFont, stringWidth
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
@@ -16,10 +17,14 @@ from reportlab.pdfgen.canvas import Canvas
 from pipeline.core.escaping import printable
 from pipeline.drawing.book import Size
 from pipeline.drawing.shapes import Box, Disc, Font, Ink, Label, Panel, Pen, Shape, Sprite, Stroke, TileMap
+from pipeline.views.book.design import THINNEST_LINE
 
-REGULAR, BOLD = "FiraSans-Regular", "FiraSans-SemiBold"
+REGULAR, BOLD = "figo", "figbo"
+"""FiraGO, by its names in pymupdf-fonts."""
+COMPLEX_SCRIPTS = "ARABIC", "HEBREW", "DEVANAGARI", "THAI"
+"""The font has these, but they would print wrongly: we neither shape text nor set it from right to left."""
 NO_GLYPH = "?"
-GREYS = {Ink.PAPER: 1, Ink.SHADE: 0.92, Ink.SOLID: 0.8, Ink.MUTED: 0.72, Ink.FAINT: 0.25} | dict.fromkeys(
+GREYS = {Ink.PAPER: 1, Ink.SHADE: 0.9, Ink.SOLID: 0.8, Ink.MUTED: 0.72, Ink.FAINT: 0.25} | dict.fromkeys(
     [Ink.GOOD_WASH, Ink.BAD_WASH, Ink.DOUBT_WASH], 0.85
 )
 """Every other ink is black. Grey areas save toner, and a pencil shows on them."""
@@ -29,12 +34,12 @@ width_of = lru_cache(4096)(stringWidth)
 
 @cache
 def _characters() -> set[str]:
-    """Register the fonts, and tell what both can print."""
-    folder = files("fontpkg_fira_sans") / "files"
-    fonts = [TTFont(name, str(folder / f"{name}.ttf")) for name in (REGULAR, BOLD)]
+    """Register the two fonts, and return the characters that both can print."""
+    fonts = [TTFont(name, BytesIO(pymupdf_fonts.myfont(name))) for name in (REGULAR, BOLD)]
     for font in fonts:
         registerFont(font)
-    return set.intersection(*({chr(code) for code in font.face.charToGlyph} for font in fonts))
+    common = set.intersection(*({chr(code) for code in font.face.charToGlyph} for font in fonts))
+    return {character for character in common if not unicodedata.name(character, "").startswith(COMPLEX_SCRIPTS)}
 
 
 def typeset(text: str) -> tuple[str, list[str]]:
@@ -56,52 +61,61 @@ def shortened(text: str, font: str, size: float, width: float) -> str:
 
 
 class Pdf(Canvas):
-    """The same calls give the same bytes."""
+    """A canvas whose output is reproducible: it holds no date and no random id."""
 
     def __init__(self, stream: IO[bytes], size: Size) -> None:
         _characters()
         first_font: Any = REGULAR  # the default, Helvetica, would be listed in the file and not be embedded
         super().__init__(stream, size, invariant=True, initialFontName=first_font, trimBox=(0, 0, *size))
-        # A grid is a few sprites many times over, so the operators of each are worked out once.
+        # A grid is a few sprites many times over, so the PDF operators of each are cached.
         self._sprite = lru_cache(4096)(self._sprite_operators)
         self._text = lru_cache(4096)(self._text_operators)
 
-    def showPage(self) -> None:
-        """Compress the page now. reportlab would hold the text of every page until the end, and then be slow."""
-        super().showPage()
-        page = self._doc.Pages.pages[-1]  # type: ignore[attr-defined]
-        packed = zlib.compress(page.stream.encode(), 5)
-        page.Contents, page.stream = PDFStream(PDFDictionary({"Filter": PDFName("FlateDecode")}), packed), None
+    def save(self) -> None:
+        # By default, reportlab encodes the compressed pages as ASCII85, which is slow and makes them larger.
+        default, rl_config.useA85 = rl_config.useA85, 0
+        try:
+            super().save()
+        finally:
+            rl_config.useA85 = default
 
     def text(self, x: float, y: float, text: str, font: str, size: float, anchor: float = 0) -> None:
         """With `anchor` 0 the text starts at `x`, and with 1 it ends there."""
         if text:
             self.addLiteral(self._text(x, y, text, font, size, anchor))
 
-    def panel(self, panel: Panel, left: float, top: float, scale: float) -> None:
-        parts = [f"q {scale:.5f} 0 0 {scale:.5f} {left:.2f} {top:.2f} cm"]
+    def panel(self, panel: Panel, left: float, top: float, scale: float, sideways: bool = False) -> None:
+        """Draw `panel`. A line that would be thinner than `THINNEST_LINE` at this scale is widened."""
+        if sideways:
+            parts = [f"q 0 {scale:.5f} {-scale:.5f} 0 {left:.2f} {top - panel.width * scale:.2f} cm"]
+        else:
+            parts = [f"q {scale:.5f} 0 0 {scale:.5f} {left:.2f} {top:.2f} cm"]
+        thinnest = math.ceil(1000 * THINNEST_LINE / round(scale, 5)) / 1000
         for layer in panel.layers:
-            parts.append(self._map_operators(layer) if isinstance(layer, TileMap) else self._operators([layer]))
+            if isinstance(layer, TileMap):
+                parts.append(self._map_operators(layer, thinnest))
+            else:
+                parts.append(self._operators([layer], thinnest))
         self.addLiteral("\n".join([*parts, "Q"]))
 
-    def _map_operators(self, tiles: TileMap) -> str:
+    def _map_operators(self, tiles: TileMap, thinnest: float) -> str:
         moves = _moves(len(tiles.sprites), tiles.cols, tiles.pitch)
         return "".join(
-            [move + self._sprite(sprite) for move, sprite in zip(moves, tiles.sprites, strict=True) if sprite]
+            [move + self._sprite(sprite, thinnest) for move, sprite in zip(moves, tiles.sprites, strict=True) if sprite]
         )
 
-    def _sprite_operators(self, sprite: Sprite) -> str:
-        return self._operators(sprite.shapes) + " Q\n"
+    def _sprite_operators(self, sprite: Sprite, thinnest: float) -> str:
+        return self._operators(sprite.shapes, thinnest) + " Q\n"
 
-    def _operators(self, shapes: Iterable[Shape]) -> str:
-        """The shapes hang down from the origin."""
+    def _operators(self, shapes: Iterable[Shape], thinnest: float) -> str:
+        """The y of a shape is negated, since it counts downward and PDF counts upward."""
         parts = []
         for style, alike in groupby(shapes, lambda shape: shape.style):
             paths = " ".join(map(self._path, alike))
             if isinstance(style, Font):
                 parts.append(f"{GREYS.get(style.ink, 0)} g {paths}")
             else:
-                parts.append(_painted(style, paths))
+                parts.append(_painted(style._replace(weight=max(style.weight, thinnest)), paths))
         return " ".join(parts)
 
     def _path(self, shape: Shape) -> str:

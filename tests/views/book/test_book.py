@@ -1,5 +1,6 @@
 """Books are read back from their PDF, as text and boxes with their places on the page."""
 
+import math
 import re
 from itertools import combinations
 from typing import NamedTuple
@@ -19,6 +20,7 @@ SOUND = "# 3\\ 4\\\n\\3 . .\n\\4 . .\n"  # 2 1 over 1 3
 GIVEN = "# 16\\ 17\\\n\\16 7 .\n\\17 . .\n"  # 7 9 over 9 8
 TWO_WAYS = "# 3\\ 3\\\n\\3 . .\n\\3 . .\n"
 GARBLED = "# 3\\ 4\\\n\\3 . .\n\\4 . ? . .\n"
+FILLINGS = [(1, *others) for others in combinations(range(2, 10), 3)]
 SAMPLES = ROOT / "data/raw"
 
 
@@ -37,26 +39,38 @@ class Page:
         self.words, self.boxes = [], []
         """(x, y, text) of what is written in ASCII, and the rectangles."""
         self.text = page.extract_text()
-        scale, x, y, grey, saved, path = 1, 0, 0, 0, [], []
+        self.type_sizes, self.line_widths = [], []
+        matrix, grey, saved, path, font_size, weight = np.eye(3), 0, [], [], 0, 1
+
+        def on_page(x, y):
+            return (np.array([x, y, 1.0]) @ matrix)[:2].tolist()
+
         for operands, operator in page.get_contents().operations:
+            scale = math.hypot(*matrix[0, :2])
             match operator:
                 case b"q":
-                    saved.append((scale, x, y))
+                    saved.append((matrix, font_size, weight))
                 case b"Q":
-                    scale, x, y = saved.pop()
+                    matrix, font_size, weight = saved.pop()
                 case b"cm":
-                    scale, x, y = scale * operands[0], x + scale * operands[4], y + scale * operands[5]
+                    matrix = np.column_stack([np.array(operands, float).reshape(3, 2), [0, 0, 1]]) @ matrix
                 case b"Tm":
-                    place = x + scale * operands[4], y + scale * operands[5]
+                    place = on_page(*operands[4:])
+                case b"Tf":
+                    font_size = operands[1]
+                case b"w":
+                    [weight] = operands
                 case b"Tj":
                     self.words.append((*place, str(operands[0])))
+                    self.type_sizes.append(scale * font_size)
                 case b"g":
                     [grey] = operands
                 case b"re":
-                    left, top, width, height = (scale * value for value in operands)
-                    path.append((x + left, y + top + height, x + left + width, y + top))
+                    x, y, width, height = operands
+                    path.append(np.sort([on_page(x, y), on_page(x + width, y + height)], axis=0).ravel().tolist())
                 case b"f" | b"S" | b"B":
                     self.boxes += [Box(*sides, None if operator == b"S" else grey) for sides in path]
+                    self.line_widths += [scale * weight] * (operator != b"f")
                     path = []
 
     @property
@@ -90,10 +104,15 @@ def headed(pages, heading):
     return [page for page in pages[1:] if any(text.lower().endswith(heading) for *_, text in page.words)]
 
 
-def square(side):
-    """A solved Kakuro of this size, nearly all black."""
-    rows = [row.split() + ["#"] * (side - 3) for row in SOUND.splitlines()] + [["#"] * side] * (side - 3)
-    return f"{side} {side}\n" + "".join(" ".join(row) + "\n" for row in rows)
+def sized(*sizes):
+    """Different solved Kakuro, nearly all black. Each size is a side or (rows, columns)."""
+    texts = []
+    for (a, b, c, d), size in zip(FILLINGS, sizes, strict=False):
+        rows, cols = np.broadcast_to(size, 2)
+        corner = [["#", f"{a + c}\\", f"{b + d}\\"], [f"\\{a + b}", str(a), "."], [f"\\{c + d}", ".", "."]]
+        lines = [row + ["#"] * (cols - 3) for row in corner] + [["#"] * cols] * (rows - 3)
+        texts.append(f"{rows} {cols}\n" + "".join(" ".join(line) + "\n" for line in lines))
+    return table(*texts)
 
 
 def test_a_book_has_a_title_page_rules_puzzles_and_answers(book):
@@ -102,7 +121,7 @@ def test_a_book_has_a_title_page_rules_puzzles_and_answers(book):
     assert "digit from 1 to 9" in rules.text
     assert [puzzles.written_in(frame) for frame in puzzles.frames] == [[*"3434"], ["16", "17", "16", "7", "17"]]
     one, two = (answers.written_in(frame) for frame in answers.frames)
-    assert (one[4:], two[5:]) == ([*"2113"], [*"998"])
+    assert (one, two) == ([*"2113"], [*"7998"])
 
 
 def test_the_example_in_the_rules_is_solved_rightly(book):
@@ -144,7 +163,7 @@ def test_a_caption_outside_the_font_or_too_long_stays_text_on_its_page(book, cap
 @pytest.mark.parametrize("per_page", [None, 1, 3, 6])
 @pytest.mark.parametrize(("paper", "size"), [("A4", (595, 842)), ("6x9in", (432, 648)), ("25 x 15.5 cm", (709, 439))])
 def test_grids_keep_clear_of_the_edges_the_gutter_and_each_other(book, per_page, paper, size):
-    pages = book("kakuro", table(*map(square, [5, 30, 12, 7, 20, 9, 14])), paper=paper, gutter="1in", per_page=per_page)
+    pages = book("kakuro", sized(5, 30, 12, 7, (9, 24), 9, 14), paper=paper, gutter="1in", per_page=per_page)
     assert len(pages) % 2 == 0
     for heading in ("puzzles", "answers"):
         assert [number for page in headed(pages, heading) for number in page.numbers] == list(range(1, 8))
@@ -163,17 +182,53 @@ def test_grids_keep_clear_of_the_edges_the_gutter_and_each_other(book, per_page,
 
 
 def test_larger_puzzles_get_more_of_a_page(book):
-    pages = book("kakuro", table(*map(square, [6] * 6 + [10] * 4 + [13] * 2 + [25])))
+    pages = book("kakuro", sized(*[6] * 6, *[10] * 4, 13, 13, 25))
     assert [len(page.numbers) for page in headed(pages, "puzzles")] == [6, 4, 2, 1]
 
 
-def test_a_worksheet_shows_the_grid_and_the_elements_but_not_the_answer(book):
+@pytest.mark.parametrize("kind", ["kakuro", "names", "jigsaw"])
+@pytest.mark.parametrize(("paper", "gutter"), [("6x9in", "8mm"), ("a4", "0mm")])
+def test_type_has_7_points_and_lines_three_quarters_of_one(book, tmp_path, caplog, kind, paper, gutter):
+    if kind == "kakuro":
+        puzzles = sized(5, 10, 10, 14, 19, (28, 19), (15, 28))
+    else:
+        pipeline.generate(kind, puzzles := tmp_path / "a.txt")
+    pages = book(kind, puzzles, paper=paper, gutter=gutter)
+    assert min(size for page in pages for size in page.type_sizes) >= 7
+    assert min(width for page in pages for width in page.line_widths) >= 0.75
+    assert not caplog.messages
+
+
+@pytest.mark.parametrize(("per_page", "too_small"), [(None, [3]), (4, [2, 3])])
+def test_a_puzzle_with_smaller_type_is_named_with_the_size(book, caplog, per_page, too_small):
+    pages = book("kakuro", sized(6, 14, 30), paper="6x9in", per_page=per_page)
+    found = [re.match(r"No. (\d) on page (\d) has type of ([\d.]+) pt", text).groups() for text in caplog.messages]
+    assert [int(number) for number, _, _ in found] == too_small
+    _, page, size = found[-1]
+    assert float(size) <= min(pages[int(page) - 1].type_sizes) < float(size) + 0.1
+    assert min(size for page in headed(pages, "answers") for size in page.type_sizes) >= 7
+
+
+@pytest.mark.parametrize(("count", "gutter", "advice"), [(140, "0mm", []), (150, "0mm", ["2mm"]), (150, "2mm", [])])
+def test_a_thick_book_needs_a_wider_inner_margin(tmp_path, caplog, count, gutter, advice):
+    pipeline.generate("names", tmp_path / "a.txt", count)
+    printed = pipeline.book("names", tmp_path / "a.txt", tmp_path / "a.pdf", paper="6x9in", gutter=gutter)
+    assert (printed.pages > 150) == (count == 150)
+    assert re.findall(r"inner margin .* --gutter (\w+)", caplog.text) == advice  # 0.5 in is 10.9 + 1.8 mm
+
+
+def test_a_worksheet_stands_alone_and_does_not_show_the_answer(book, tmp_path):
+    pipeline.generate("names", tmp_path / "a.txt", 2, name="Mendeleev")
+    others = (tmp_path / "a.txt").read_text().strip().split("\n\n")
     titles = ["For Dmitri Mendeléev", "Mendel", "Week 3"]
-    _, _, *sheets, key = book("names", table(*[MENDELEEV] * 3, title=titles))
+    _, rules, *sheets, key = book("names", table(MENDELEEV, *others, title=titles))
+    assert "chemical elements" in rules.text
+    assert all(words in sheets[0].text for words in ("Your name:", "row letter", "Cross out circles"))
     assert ["mendel" in sheet.text.lower() for sheet in sheets] == [False] * 3
     assert "Week 3" in sheets[2].text
-    assert key.text.count("MENDELEEV") == 3
-    assert titles[0] in key.text
+    listed = " ".join(f"No. {number} MENDELEEV (M EN DE LE EV) {title}" for number, title in enumerate(titles, 1))
+    assert listed in " ".join(key.text.split())
+    assert not key.boxes
     words = sheets[0].words
     columns, rows = (
         [x for x, _, text in words if text in LETTERS][:26],
@@ -194,7 +249,8 @@ def test_one_book_does_not_mix_tables_of_elements(book, tmp_path):
     collections = "a: {kind: names, files: a.txt}, b: {kind: names, files: b.txt, elements: more.csv}"
     (config := tmp_path / "config.yaml").write_text(f"raw: raw\nprocessed: out\ncollections: {{{collections}}}\n")
     pipeline.run(config)
-    _, _, sheet, key = book("names", "b.txt#1", config=config)
+    _, rules, sheet, key = book("names", "b.txt#1", config=config)
+    assert "element" not in rules.text + sheet.text
     assert "Ev" in sheet.text.split()
     assert "MENDELE" in key.text.split()
     with pytest.raises(pipeline.UsageError, match="different symbols"):
@@ -204,13 +260,17 @@ def test_one_book_does_not_mix_tables_of_elements(book, tmp_path):
 def printed_tiles(pages, size):
     tiles = {}
     for page in pages:
-        for frame in page.frames:
+        for frame, card in zip(page.frames[::2], page.frames[1::2], strict=True):
             pixels, unit = np.zeros((size, size), np.uint8), (frame.right - frame.left) / size
             for box in page.boxes:
                 r, c = (round(distance / unit) for distance in (frame.top - box.top, box.left - frame.left))
                 if box.grey is not None and 0 <= r < size and 0 <= c < size:
                     pixels[r, c : c + round((box.right - box.left) / unit)] = 1
-            [tile] = page.written_in(frame)
+            [tile] = page.written_in(card)
+            [(baseline, height)] = [
+                (y, points) for (_, y, text), points in zip(page.words, page.type_sizes, strict=True) if text == tile
+            ]
+            assert frame.top < baseline < card.top - 0.72 * height  # the id is on the card, and above every pixel
             tiles[int(tile)] = pixels, round(unit, 2)
     return tiles
 
@@ -243,6 +303,22 @@ def test_unsound_puzzles_are_reported_and_left_out(mill, tmp_path):
     assert [Page(page).numbers for page in PdfReader(tmp_path / "book.pdf").pages] == [[], [], [1], [1]]
 
 
+def test_a_transposed_copy_is_named_and_left_out(mill, tmp_path):
+    puzzle, transposed = "# 4\\ 11\\\n\\3 . .\n\\12 . .\n", "# 3\\ 12\\\n\\4 . .\n\\11 . .\n"
+    done = mill("kakuro", "book", "-", input="\n".join([puzzle, SOUND, transposed]))
+    assert (done.returncode, done.stderr.splitlines()[0]) == (3, "left out: -#3  duplicate of -#1")
+    assert Page(PdfReader(tmp_path / "book.pdf").pages[2]).numbers == [1, 2]
+
+
+def test_a_puzzle_with_a_missing_or_stray_clue_is_printed_and_named(book, caplog):
+    missing, stray = SOUND.replace("\\4 .", "# ."), GIVEN.replace("\\17 .", "9\\17 .")
+    pages = book("kakuro", table(SOUND, missing, stray), keep_order=True)
+    assert pages[2].numbers == [1, 2, 3]
+    one, two = caplog.messages
+    assert re.fullmatch(r"check No. 2, .*#2: at \(2, 0\), the across run has no clue", one)
+    assert re.fullmatch(r"check No. 3, .*#3: at \(2, 0\), the down clue .* no white cell follows it", two)
+
+
 def test_no_sound_puzzle_gives_no_file(mill, tmp_path):
     assert mill("kakuro", "book", "-", input=TWO_WAYS).returncode == 1
     assert not any(tmp_path.glob("*.*"))
@@ -265,7 +341,7 @@ def test_overwrites_only_when_asked_and_never_a_puzzle_file(mill, tmp_path):
         *({"paper": paper} for paper in ("a9", "6x9", "5x5mm", "3000x200mm")),
         *({"gutter": gutter} for gutter in ("8", "-1mm", "150mm")),
         *({"per_page": count} for count in (0, 7)),
-        *({"title": title} for title in ("漢", "a" * 121)),
+        *({"title": title} for title in ("漢", "שלום", "a" * 121)),
         {"colour": "red"},
     ],
 )
