@@ -134,9 +134,9 @@ def _cell(cell: Cell) -> Sprite | None:
     shapes: list[Shape] = [Box(Pen(Ink.SOLID), 0, 0, CELL, CELL)]
     if cell.down or cell.across:
         shapes.append(Stroke(Pen(stroke=Ink.ON_SOLID, weight=0.8), 0, 0, CELL, CELL))
-    for clue, right, down in (cell.across, 0.71, 0.26), (cell.down, 0.29, 0.75):
+    for clue, right, down in (cell.across, 0.71, 0.25), (cell.down, 0.29, 0.76):
         if clue:
-            font = Font(16 if clue < 100 else 8, Ink.ON_SOLID, bold=True)
+            font = Font(17 if clue < 100 else 8, Ink.ON_SOLID, bold=True)
             shapes.append(Label(font, CELL * right, CELL * down, str(clue)))
     return Sprite(shapes)
 
