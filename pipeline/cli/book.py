@@ -37,7 +37,7 @@ def command(kind: Kind) -> Callable[..., None]:
         per_page: Annotated[
             int | None, typer.Option(metavar="1..6", help="Puzzles a page. Default: as many as leave room to write in.")
         ] = None,
-        keep_order: Annotated[bool, typer.Option("--keep-order", help="Make no sections by level.")] = False,
+        keep_order: Annotated[bool, typer.Option("--keep-order", help="Do not sort the puzzles by level.")] = False,
         force: OverwriteFlag = False,
         config: ConfigFlag = DEFAULT_CONFIG,
         text_column: TextColumnFlag = None,

@@ -25,7 +25,7 @@ from pipeline.drawing.shapes import (
 )
 from pipeline.names.alphabet import DIGITS, SIDE
 from pipeline.names.drawing import CELL, EDGE, centre, lettered_grid
-from pipeline.names.elements import built_in_symbols
+from pipeline.names.elements import table_description
 from pipeline.names.spelling import Unspellable, folded
 
 TITLE, TABLES, LEVELS = "Hidden names", {"symbols", "circles", "valid"}, ()
@@ -43,7 +43,7 @@ TELLING_LETTERS = 3
 
 
 def rules(tables: Tables) -> list[str | Figure]:
-    are_elements = set(tables["symbols"]["symbol"]) == set(built_in_symbols().str.upper())
+    are_elements = not table_description(tables["symbols"]["symbol"])
     return [
         "Every square of the grid has a symbol: the letter of its row, and then the letter of its column. The square "
         "in row D and column E is DE. Where both letters are the same, the symbol is that one letter.",

@@ -5,6 +5,7 @@ import io
 import logging
 import re
 from collections import Counter
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -23,11 +24,20 @@ MOST_FIELDS = 2_000_000
 MOST_COLUMNS = 2_000
 NUMBER = r"[-+]?[0-9]+(?:[.,][0-9]+)?"
 LONG_TABLE = 20
+TABLE_KEY = "element_table"
+"""The metadata key under which a puzzle records its `table_description`."""
 
 
 @cache
 def built_in_symbols() -> "pd.Series[str]":
     return pd.read_csv(BUILT_IN, keep_default_na=False)["symbol"]
+
+
+def table_description(symbols: Iterable[str]) -> str:
+    """How upper-case `symbols` differ from the 118 elements, such as "without CU NA with XY". Empty if they do not."""
+    own, elements = set(symbols), set(built_in_symbols().str.upper())
+    changes = {"without": elements - own, "with": own - elements}
+    return " ".join(" ".join([word, *sorted(changed)]) for word, changed in changes.items() if changed)
 
 
 def prepare(options: Options, files: dict[str, bytes]) -> dict[str, "pd.Series[str]"]:

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 
 from pipeline.core.errors import UsageError
 from pipeline.core.messages import counted
+from pipeline.inputs.headings import heading
 from pipeline.names.alphabet import DIGITS, SIDE, SYMBOL_AT
+from pipeline.names.elements import TABLE_KEY, table_description
 from pipeline.names.name_list import read_names
 from pipeline.names.options import GeneratorOptions
 from pipeline.names.record import KIND
@@ -60,6 +62,13 @@ def prepare(options: GeneratorOptions, files: dict[str, bytes], count: int) -> t
 
 def make(plan: Plan, seed: int, first: int, count: int) -> bytes:
     """The text of `count` puzzles, each followed by a blank line."""
+    description = table_description(plan.elements)
+    record = heading(None, {TABLE_KEY: description} if description else {}).encode()
+    return np.hstack([np.tile(np.frombuffer(record, np.uint8), (count, 1)), _grids(plan, seed, first, count)]).tobytes()
+
+
+def _grids(plan: Plan, seed: int, first: int, count: int) -> NDArray[np.uint8]:
+    """The text of each grid, as one row of bytes."""
     text = np.tile(EMPTY, (count, 1))
     decoy_offsets = _offsets(sorted(plan.elements))
     if plan.spellings:
@@ -70,14 +79,14 @@ def make(plan: Plan, seed: int, first: int, count: int) -> bytes:
             key = f"{seed} {turn} {plan.namesakes[index]} {'-'.join(spelling)} ".encode() + decoy_offsets.tobytes()
             grid[decoy_offsets] = DECOYS[np.frombuffer(shake_128(key).digest(len(decoy_offsets)), np.uint8)]
             grid[_offsets(list(spelling))] = NUMERALS[: len(spelling)]
-        return text.tobytes()
-    # A stream for each choice, so that a longer collection starts with the puzzles of a shorter one.
+        return text
+    # Each choice has its own random stream, so that a longer collection starts with the puzzles of a shorter one.
     decoys, lengths, picks = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=[first])).spawn(3)
     text[:, decoy_offsets] = DECOYS.take(decoys.integers(0, 256, (count, len(decoy_offsets)), np.uint8))
     used = np.arange(DIGITS) < lengths.integers(FEWEST_SYLLABLES, DIGITS + 1, (count, 1))
     syllables = _random_syllables(_syllables(plan.elements), picks, count)
     np.put_along_axis(text, syllables, np.where(used, NUMERALS, np.uint8(ord("0"))), axis=1)
-    return text.tobytes()
+    return text
 
 
 def _spellings(names: list[tuple[str, str]], elements: frozenset[str]) -> tuple[list[Spelling], list[str]]:
@@ -126,7 +135,7 @@ def _random_syllables(syllables: list[str], random: np.random.Generator, count: 
     """For each puzzle, the offsets of nine different syllables."""
     deck = np.tile(_offsets(syllables), (count, 1))
     puzzles, draws = np.arange(count), random.random((count, DIGITS))
-    for place in range(DIGITS):  # the first steps of a shuffle, for all puzzles at once
+    for place in range(DIGITS):  # the first steps of a Fisher-Yates shuffle, for all puzzles at once
         other = place + (draws[:, place] * (len(syllables) - place)).astype(np.intp)
         deck[puzzles, other], deck[:, place] = deck[:, place].copy(), deck[puzzles, other]
     return deck[:, :DIGITS]

@@ -1,4 +1,4 @@
-"""A list of names as people save it: typed a name a line, or a column of a spreadsheet."""
+"""Reading a list of names: one name on each line, or a column of a spreadsheet."""
 
 import csv
 import logging
@@ -13,7 +13,7 @@ log = logging.getLogger("puzzlemill")
 
 HEADER = re.compile(r"(?:(?:first|given|pupil|student)s?[ _-]?)?names?|pupils?|students?", re.IGNORECASE)
 BULLET = re.compile(r"^(?:[0-9]+[.):]?|[-*+•])(?:\s+|$)|^[0-9]+[.)]")
-COMMENT = re.compile(f"#(?![{CSV_SEPARATORS}])")  # alone in its field, # heads a column of numbers
+COMMENT = re.compile(f"#(?![{CSV_SEPARATORS}])")  # a field that is just "#" is the header of a column of numbers
 TITLE = re.compile(r"[0-9]|:$")
 SEPARATORS = str.maketrans(dict.fromkeys(CSV_SEPARATORS, ","))
 
@@ -48,7 +48,7 @@ def read_names(content: bytes, source: str) -> list[ListedName]:
 
 
 def _rows(content: bytes, source: str) -> list[tuple[int, dict[int, str]]]:
-    """Each row's line, and its fields that hold more than a bullet, by column."""
+    """For each row, its line number and its non-empty fields by column, with bullets removed."""
     reader = csv.reader(_lines(content, source), skipinitialspace=True, strict=True)
     rows, line = [], 1
     try:

@@ -10,7 +10,7 @@ from pipeline.core.kind import option
 class Options:
     elements: str | None = option(None, "A CSV file of the symbols to ignore, in place of the 118 elements", file=True)
     column: int | str | None = option(
-        None, "The column of symbols in that file, as a number from 1 or a header name, if not the likeliest one"
+        None, "That file's column of symbols: a number from 1 or a header name. Default: the one with the most elements"
     )
 
     def __post_init__(self) -> None:

@@ -1,4 +1,4 @@
-"""Text to grids, and to rejects where it holds none."""
+"""Reading the text of hidden names into grids and rejects."""
 
 import re
 from functools import partial
@@ -13,6 +13,7 @@ from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.lines import BLANK
 from pipeline.inputs.text import Bytes, Offsets, Text, lines_before
 from pipeline.names.alphabet import SEPARATORS, SIDE
+from pipeline.names.elements import TABLE_KEY, table_description
 from pipeline.names.layout import layout
 from pipeline.names.line_counts import ZERO, LineCounts
 from pipeline.names.positions import grid_table
@@ -48,8 +49,11 @@ def split(text: Text) -> Offsets:
     return with_headings(text, begins[rows[firsts]], begins[rows[np.roll(firsts, -1) - 1] + 1])
 
 
-def read(batch: Batch) -> dict[str, pd.DataFrame]:
-    """The kind's own table is `grids`, with a row for each column of each puzzle."""
+def read(batch: Batch, symbols: pd.DataFrame | None = None) -> dict[str, pd.DataFrame]:
+    """Read a batch into `grids`, which has a row for each column of each puzzle, and the tables of every kind.
+
+    With `symbols`, a puzzle is rejected if it records that it was made for another element table.
+    """
     digits = _regular(batch.data, whole=True)
     faults: dict[int, Fault] = {}
     count_lines: LineCounter
@@ -59,13 +63,33 @@ def read(batch: Batch) -> dict[str, pd.DataFrame]:
         (good, bodies, digits, faults), count_lines = _by_lines(batch), lines_before
     values = (digits - ZERO).view(np.int8).reshape(-1, SIDE**2)
     tables = identities(batch, good, fingerprints(values), bodies, count_lines=count_lines)
+    if symbols is not None and (refused := _made_for_other_tables(tables, symbols)):
+        faults |= {good[row]: Fault(batch.starts[good[row]], "element_table", why) for row, why in refused.items()}
+        good, bodies, values = (np.delete(array, list(refused), axis=0) for array in (good, bodies, values))
+        tables = identities(batch, good, fingerprints(values), bodies, count_lines=count_lines)
     return tables | {"grids": grid_table(batch.ids(good), values), "rejects": batch.rejects(faults)}
 
 
-def _regular(text: bytes, whole: bool) -> Bytes | None:
-    """A view [puzzle, r, c] of the digits, if the text is nothing but grids laid out just like its first row.
+def _made_for_other_tables(tables: dict[str, pd.DataFrame], symbols: pd.DataFrame) -> dict[int, str]:
+    """A message for each puzzle that records a table other than `symbols`, by its row in `puzzles`."""
+    metadata = tables["metadata"]
+    records = metadata[metadata["key"].str.lower() == TABLE_KEY]
+    if records.empty:
+        return {}
+    in_use = table_description(symbols["symbol"])
+    others = records[records["value"].str.lower().str.split().str.join(" ") != in_use.lower()]
+    rows = pd.Index(tables["puzzles"]["puzzle"]).get_indexer(pd.Index(others["puzzle"]))
+    found = f"the table {in_use}" if in_use else "the 118 elements"
+    return {
+        row: f"made for the element table {recorded}, not for {found}; pass that table with --elements"
+        for row, recorded in zip(rows.tolist(), others["value"], strict=True)
+    }
 
-    This only spares such a text the search for its lines. It accepts nothing that `_by_lines` reads otherwise.
+
+def _regular(text: bytes, whole: bool) -> Bytes | None:
+    """A view [puzzle, r, c] of the digits, if the text holds only grids and all rows have the same format.
+
+    This is a fast path that skips the search for lines. It gives the same result as `_by_lines`.
     """
     row = REGULAR_ROW.match(text)
     if not row:
@@ -90,17 +114,17 @@ def _regular_lines(size: int, text: bytes, offsets: Offsets) -> Offsets:
 
 
 def _carries_on(text: Text, rows: Offsets) -> bool:
-    """Whether a window that opens with a row starts inside a block, whose earlier puzzles have been read already."""
+    """Whether this chunk of a file starts inside a block of rows whose earlier puzzles have already been read."""
     above = LineCounts(text.before or b"\n").is_row
     return bool(above[-1] or (above[0] and rows[:2].tolist() == [0, 2]))  # the second: double-spaced
 
 
 def _by_lines(batch: Batch) -> tuple[Offsets, Offsets, Bytes, dict[int, Fault]]:
-    """The indexes of the sound puzzles, their offsets and their rows, and the first fault of each other one."""
+    """The indexes, offsets and rows of the puzzles that can be read, and the first fault of each other puzzle."""
     counts = LineCounts(batch.data)
     begins = counts.lines.begins
     rows, firsts, block, sizes = layout(counts, batch.bounds, files_end=False)
-    # These are the puzzles that `split` found, but for a last row that is cut short or a block that is cut in doubt.
+    # These match the puzzles that `split` found, unless a last row is cut short or a block has a wrong row count.
     places = np.searchsorted(rows, np.searchsorted(begins, np.append(batch.starts, len(batch.data))))
     tops, heights = places[:-1], np.diff(places)
     block_sizes = np.append(0, sizes[block])[np.searchsorted(firsts, tops, "right")] * (heights > 0)

@@ -57,16 +57,17 @@ def valid_coordinates(puzzle_path: str | PathLike[str], invalid: Iterable[str]) 
 
 def hidden_name(puzzle_path: str | PathLike[str], invalid: Iterable[str]) -> str:
     """The name, in upper case. Raises `ValueError` with the reason if the puzzle spells none."""
-    puzzles, circles = _circles(puzzle_path)
-    answer = stages.answers(puzzles, stages.valid(circles, _symbols(invalid))).iloc[0]
+    ignored = _symbols(invalid)
+    puzzles, circles = _circles(puzzle_path, ignored)
+    answer = stages.answers(puzzles, stages.valid(circles, ignored)).iloc[0]
     if answer["status"] != SOLVED:
         raise ValueError(f"{fspath(puzzle_path)} is {answer['status']}: {answer['reason']}")
     return answer["name"]
 
 
-def _circles(path: str | PathLike[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _circles(path: str | PathLike[str], ignored: pd.DataFrame | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
     batch = next(batches(KIND, [path]))
-    puzzles, grids, rejects = map(read(batch).__getitem__, ("puzzles", "grids", "rejects"))
+    puzzles, grids, rejects = map(read(batch, ignored).__getitem__, ("puzzles", "grids", "rejects"))
     if len(rejects):
         reject = rejects.iloc[0]
         raise BadInput(f"{reject['source']}:{reject['line']}: {reject['message']}", reject["code"], reject["line"])

@@ -1,4 +1,4 @@
-"""Splitting a name into the symbols that hide it, and saying why where none do."""
+"""Splitting a name into the symbols that hide it, and explaining why a name cannot be split."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ UNSPOKEN = {"Mn", "Cf", "Zs", "Pd", "Pi", "Pf", "Lm", "Sk"}
 
 
 class Unspellable(ValueError):
-    """A name that no table of elements lets a grid hide."""
+    """A name that cannot be hidden, whatever the element table."""
 
 
 def folded(name: str) -> str:
@@ -62,7 +62,7 @@ def elements_in_the_way(letters: str, elements: Set[str]) -> set[str]:
 
 
 def _spellings(letters: str, elements: Set[str], chosen: Spelling = ()) -> Iterator[Spelling]:
-    """Every split of `letters` into different symbols, none an element, that the digits can number."""
+    """Every split of `letters` into at most nine different symbols, none of which is an element."""
     if not letters:
         yield chosen
     elif len(letters) <= 2 * (DIGITS - len(chosen)):

@@ -1,4 +1,4 @@
-"""From circles back to text."""
+"""Writing the table `circles` as puzzle text."""
 
 import numpy as np
 import pandas as pd

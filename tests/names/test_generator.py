@@ -1,3 +1,4 @@
+import re
 from itertools import combinations, product
 
 import pytest
@@ -22,7 +23,7 @@ def hide(tmp_path):
 
 
 def hidden(grids, elements=ELEMENTS):
-    return [judged(grid, elements)[1] for grid in grids]
+    return [judged(re.sub("#.*", "", grid), elements)[1] for grid in grids]
 
 
 def decoys(grid):

@@ -190,7 +190,7 @@ def test_larger_puzzles_get_more_of_a_page(book):
 @pytest.mark.parametrize(("paper", "gutter"), [("6x9in", "8mm"), ("a4", "0mm")])
 def test_type_has_7_points_and_lines_three_quarters_of_one(book, tmp_path, caplog, kind, paper, gutter):
     if kind == "kakuro":
-        puzzles = sized(5, 10, 10, 14, 19, (28, 19), (15, 28))
+        puzzles = sized(5, 10, 10, 14, 21, (30, 21), (21, 30))
     else:
         pipeline.generate(kind, puzzles := tmp_path / "a.txt")
     pages = book(kind, puzzles, paper=paper, gutter=gutter)
