@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 from random import Random
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -113,7 +114,9 @@ def test_mangled_puzzles_end_in_an_answer_or_a_reject_however_the_file_is_cut(mo
     assert positions == list(range(1, len(positions) + 1))
     assert len(positions) >= len(texts)
     assert min(len(whole["answers"]), len(whole["rejects"])) > 100
-    monkeypatch.setitem(KINDS, "jigsaw", replace(KIND, batch_bytes=9000))
+    read = Mock(wraps=KIND.read)
+    monkeypatch.setitem(KINDS, "jigsaw", replace(KIND, batch_bytes=9000, read=read))
     for name, table in solved(b"---\n".join(texts)).items():
         kept = [column for column in table if column not in ("puzzle", "source")]
         pd.testing.assert_frame_equal(table[kept], whole[name][kept])
+    assert read.call_count > 10
