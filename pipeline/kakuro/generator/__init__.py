@@ -59,7 +59,9 @@ def make(settings: Settings, seed: int, first: int, count: int) -> tuple[bytes, 
     starts, cols = np.cumsum([0, *(each.size for each in layouts)]), np.array([each.shape[1] for each in layouts])
     grids = Grids(white, digit, down, across, starts, cols)
 
-    states, level = first_states(seed, first, count), options.level_number
+    level = options.level_number
+    # Each difficulty has its own random numbers, so that one seed does not give every level the same layouts.
+    states = first_states(seed, first, count, options.ratings or (() if level is None else (level,)))
     levels = LEVEL_MIX.copy() if level is None else np.array([level])
     attempts, ratings = BUDGET_CELLS // np.diff(starts), options.ratings or (0, 0)
     if options.rating:

@@ -14,9 +14,9 @@ QUANTILES = 1024
 EXPONENTIAL = -np.log((np.arange(QUANTILES) + 0.5) / QUANTILES)
 
 
-def first_states(seed: int, first: int, count: int) -> NDArray[np.uint64]:
-    """The state that each of `count` puzzles starts from, which depends on the seed and its number alone."""
-    return np.random.PCG64(seed).advance(first).random_raw(count)
+def first_states(seed: int, first: int, count: int, stream: tuple[int, ...]) -> NDArray[np.uint64]:
+    """The state that each of `count` puzzles starts from. It depends only on the seed, `stream` and its number."""
+    return np.random.PCG64(np.random.SeedSequence(seed, spawn_key=stream)).advance(first).random_raw(count)
 
 
 @helper

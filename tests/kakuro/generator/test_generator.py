@@ -248,3 +248,12 @@ def test_any_pattern_gives_a_proven_puzzle_or_a_refusal(tmp_path, monkeypatch):
             statuses += [solve(grid)[0] for grid in read_grids((tmp_path / "new.txt").read_text())]
     assert len(statuses) > 20
     assert set(statuses) == {"solved"}
+
+
+def test_one_seed_gives_each_level_and_each_range_of_ratings_its_own_layouts(tmp_path):
+    choices = [*({"level": level} for level in [*LEVELS, "any"]), {"rating": "2.2-2.4"}, {"rating": "2.4-2.6"}]
+    layouts = []
+    for options in choices:
+        pipeline.generate("kakuro", tmp_path / "a.txt", 4, seed=1, force=True, **options)
+        layouts += pipeline.solve(tmp_path / "a.txt")["cells"].groupby("puzzle")["white"].agg(tuple).tolist()
+    assert len(set(layouts)) == 4 * len(choices)
