@@ -16,15 +16,17 @@ from pipeline.cli.flags import (
 from pipeline.cli.kakuro.flags import FormatFlag, source_of
 from pipeline.kakuro.options import Options
 
+CHOOSE_HELP = "The proposal that --out takes, for one puzzle or for all others; 0 is none. Repeatable. Default: 1."
+
 
 @with_flags_of([("", Options)])
 def repair(
     names: PuzzlesArgument,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines, a proposal a line.")] = False,
     out: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Write all the puzzles, the faulty ones mended.")
+        str | None, typer.Option(metavar="FILE", help="Write all the puzzles, the faulty ones repaired.")
     ] = None,
-    choose: Annotated[int, typer.Option(metavar="N", min=1, help="The proposal that --out takes.")] = 1,
+    choose: Annotated[list[str] | None, typer.Option(metavar="[PUZZLE=]N", help=CHOOSE_HELP)] = None,
     keep_clues: Annotated[
         bool, typer.Option("--keep-clues", help="Settle an ambiguous puzzle with givens alone.")
     ] = False,
@@ -35,7 +37,7 @@ def repair(
     **options: Any,
 ) -> None:
     """Propose the smallest changes that leave exactly one solution."""
-    from pipeline.kakuro.repair.command import Output, repair_all
+    from pipeline.kakuro.repair.command import Output, choices_in, repair_all
 
-    output = None if out is None else Output(out, to, choose, force)
+    output = None if out is None else Output(out, to, choices_in(choose or []), force)
     repair_all(source_of(names, config, text_column), Options(**given(options)).budget, keep_clues, as_json, output)

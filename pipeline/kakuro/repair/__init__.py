@@ -6,32 +6,36 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pipeline.compiled.statuses import AMBIGUOUS, SOLVED
+from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNSOLVABLE
 from pipeline.core import schema
 from pipeline.core.errors import UsageError
-from pipeline.core.messages import counted
+from pipeline.core.messages import counted, listed
 from pipeline.kakuro.formats.grid import Grid, grids
 from pipeline.kakuro.formats.writers import tokens
 from pipeline.kakuro.options import DEFAULT_BUDGET
 from pipeline.kakuro.ordering import in_reading_order
 from pipeline.kakuro.repair import ambiguity, typos
-from pipeline.kakuro.repair.variants import FIELDS, Trial, Variants
+from pipeline.kakuro.repair.variants import FIELDS, Flaws, Trial, Variants
 from pipeline.kakuro.schemas import LEVELS
 
 MOST_LISTED = 20
-"""Of the proposals that undo more than one slip, or that remove an ambiguity."""
+"""The limit on proposals that undo more than one slip, or that remove an ambiguity."""
+MOST_BAD_CLUES = 4
+"""The most missing and stray clues that one wrong cell can cause."""
 
 
 class Change(NamedTuple):
     r: int
     c: int
     field: str
-    """The column of `cells` that changes: across, down or digit."""
+    """The column of `cells` that changes: across, down, digit or white."""
     old: int
-    """0 where there was no clue or no digit."""
+    """0 means no clue, no digit or a black cell."""
     new: int
 
     def __str__(self) -> str:
+        if self.field == "white":
+            return f"cell at {self.r, self.c}: {'black -> white' if self.new else 'white -> black'}"
         what = "given" if self.field == "digit" else f"{self.field} clue"
         return f"{what} at {self.r, self.c}: {self.old or 'none'} -> {self.new or 'none'}"
 
@@ -43,36 +47,47 @@ class Proposal:
     slip: str | None
     """The one slip in typing that would explain the fault."""
     level: str
+    broken_rules: list[int]
+    """The rules, other than those of style, that the repaired grid still breaks."""
 
     @property
     def grid(self) -> Grid:
         grid = [list(row) for row in self.original]
         for r, c, field, _, new in self.changes:
-            grid[r][c] = grid[r][c]._replace(**{field: new})  # type: ignore[arg-type]
+            grid[r][c] = grid[r][c]._replace(**{field: bool(new) if field == "white" else new})  # type: ignore[arg-type]
         return grid
 
     def __str__(self) -> str:
-        return "; ".join(map(str, self.changes)) + f" ({f'{self.slip}; ' if self.slip else ''}level {self.level})"
+        rules = (
+            self.broken_rules and f"still breaks rule{'s' * (len(self.broken_rules) > 1)} {listed(self.broken_rules)}"
+        )
+        remarks = [remark for remark in (self.slip, f"level {self.level}", rules) if remark]
+        return f"{'; '.join(map(str, self.changes))} ({'; '.join(remarks)})"
 
 
 class Repair(NamedTuple):
     status: str
-    """Of the grid as it was."""
+    """The status of the grid before any repair."""
     proposals: list[Proposal]
-    """The likeliest first. Empty where the grid has one solution already."""
+    """The likeliest first. It is empty if the grid needs no repair, or if none was found."""
     is_complete: bool
     """False if the search was not exhaustive, so that there may be more proposals, or smaller ones."""
 
     @property
+    def is_needed(self) -> bool:
+        return self.status != schema.SOLVED or bool(self.proposals)
+
+    @property
     def lines(self) -> list[str]:
-        if self.status == schema.SOLVED:
+        if not self.is_needed:
             return ["nothing to mend: it has exactly one solution"]
+        status = "solved, but with a missing or stray clue" if self.status == schema.SOLVED else self.status
         count = counted(len(self.proposals), "proposal") if self.proposals else "no small change mends it"
-        summary = f"{self.status}  {count}{'' if self.is_complete else '; the search was not exhaustive'}"
+        summary = f"{status}  {count}{'' if self.is_complete else '; the search was not exhaustive'}"
         return [summary, *(f"{number:>4}. {proposal}" for number, proposal in enumerate(self.proposals, 1))]
 
     def proposal(self, number: int) -> Proposal:
-        """Counted from 1."""
+        """The proposal with this number, counted from 1."""
         if not 1 <= number <= len(self.proposals):
             raise UsageError(f"there is no proposal {number}, only {counted(len(self.proposals), 'proposal')}")
         return self.proposals[number - 1]
@@ -85,6 +100,7 @@ class Repair(NamedTuple):
                 "changes": [change._asdict() for change in proposal.changes],
                 "slip": proposal.slip,
                 "level": proposal.level,
+                "broken_rules": proposal.broken_rules,
                 "grid": tokens(proposal.grid),
             }
             for number, proposal in enumerate(self.proposals, 1)
@@ -95,7 +111,7 @@ def repairs(cells: pd.DataFrame, budget: int = DEFAULT_BUDGET, keep_clues: bool 
     """A row for each proposal for each faulty puzzle in the table `cells`."""
     cells = in_reading_order(cells)
     rows = [row for puzzle, grid in grids(cells) for row in repair(grid, budget, keep_clues).rows(puzzle)]
-    return pd.DataFrame(rows, columns=["puzzle", "proposal", "changes", "slip", "level", "grid"])
+    return pd.DataFrame(rows, columns=["puzzle", "proposal", "changes", "slip", "level", "broken_rules", "grid"])
 
 
 def repair(grid: Grid, budget: int = DEFAULT_BUDGET, keep_clues: bool = False) -> Repair:
@@ -103,17 +119,21 @@ def repair(grid: Grid, budget: int = DEFAULT_BUDGET, keep_clues: bool = False) -
     variants = Variants(grid, budget)
     [original] = variants.solve([{}], steps=budget)
     status = schema.STATUSES[original.status]
-    is_hopeless = len(variants.gaps({})) > 2 or not all(map(variants.sums, variants.cells_of))
-    if original.status == SOLVED or is_hopeless:
+    bad_clues, is_ambiguous = variants.bad_clues({}), original.status == AMBIGUOUS
+    if original.status == SOLVED and not 0 < len(bad_clues) <= MOST_BAD_CLUES:
         return Repair(status, [], True)
 
-    def unlikeliness(trial: Trial) -> tuple[int, int, int]:
+    def unlikeliness(trial: Trial) -> tuple[Flaws, int, int, int]:
         slips = typos.slips_undone(variants, trial.edit)
-        return len(slips), sum(map(typos.SLIPS.index, slips)), trial.level
+        return variants.flaws(trial.edit), len(slips), sum(map(typos.SLIPS.index, slips)), trial.level
 
-    is_ambiguous = original.status == AMBIGUOUS
-    solvable = [] if is_ambiguous and keep_clues else sorted(typos.one_slip(variants), key=unlikeliness)
-    if unique := [trial for trial in solvable if trial.status == SOLVED]:
+    solvable = [] if is_ambiguous and keep_clues else sorted(_one_slip(variants, original), key=unlikeliness)
+    unique = [trial for trial in solvable if trial.status == SOLVED]
+    if original.status == SOLVED:  # a puzzle may leave out clues on purpose, so only a complete fix is proposed
+        unique = [trial for trial in unique if not variants.bad_clues(trial.edit)]
+    # No clue makes a run of ten cells possible, and two clues can balance only two regions.
+    is_hopeless = len(variants.gaps({})) > 2 or not all(map(variants.sums, variants.cells_of))
+    if unique or original.status == SOLVED or is_hopeless:
         return Repair(status, [_proposal(grid, variants, trial, True) for trial in unique], variants.is_complete)
     if is_ambiguous:
         found = _disambiguated(variants, original, keep_clues)
@@ -125,6 +145,15 @@ def repair(grid: Grid, budget: int = DEFAULT_BUDGET, keep_clues: bool = False) -
     fewest = min((len(trial.edit) for trial in found), default=0)
     found = sorted((trial for trial in found if len(trial.edit) == fewest), key=unlikeliness)[:MOST_LISTED]
     return Repair(status, [_proposal(grid, variants, trial, False) for trial in found], variants.is_complete)
+
+
+def _one_slip(variants: Variants, original: Trial) -> list[Trial]:
+    with variants.spending(variants.steps_left // 5):
+        found = typos.one_colour(variants, must_improve=original.status != UNSOLVABLE)
+    if original.status != UNSOLVABLE:
+        found += typos.one_clue_cell(variants)
+    runs = [run for run in variants.cells_of if original.status != SOLVED or not variants.values[run]]
+    return found + typos.one_number(variants, runs)
 
 
 def _disambiguated(variants: Variants, ambiguous: Trial, keep_clues: bool) -> list[Trial]:
@@ -149,4 +178,5 @@ def _proposal(grid: Grid, variants: Variants, trial: Trial, is_one_slip: bool) -
     ]
     is_one_slip |= typos.is_swap(variants, trial.edit)
     slip = typos.slips_undone(variants, trial.edit)[0] if is_one_slip else None
-    return Proposal(grid, sorted(changes), slip, LEVELS[trial.level])
+    changes.sort(key=lambda change: (change.r, change.c, change.field != "white", change.field))
+    return Proposal(grid, changes, slip, LEVELS[trial.level], sorted(set(variants.bad_clues(trial.edit).values())))

@@ -3,27 +3,30 @@
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNSOLVABLE
-from pipeline.kakuro.combinations import DIGITS
-from pipeline.kakuro.repair.variants import Edit, Trial, Variants
+from pipeline.compiled.statuses import AMBIGUOUS, SOLVED
+from pipeline.kakuro.combinations import DIGITS, LARGEST_SUM
+from pipeline.kakuro.repair.variants import ACROSS, DOWN, WHITE, Edit, Trial, Variants
 
-SLIPS = SWAPPED, TRANSPOSED, OFF_BY_ONE, DROPPED, WRONG_DIGIT, MISSING, OTHER = (
+SLIPS = SWAPPED, BLACKENED, TRANSPOSED, OFF_BY_ONE, DROPPED, WRONG_DIGIT, MISSING, STRAY, OTHER, WHITENED = (
     "down and across swapped",
+    "a white cell typed as black",
     "digits transposed",
     "a digit off by one",
     "a digit dropped or added",
     "one wrong digit",
     "a clue left out",
+    "a stray clue",
     "another number",
+    "a black cell typed as white",
 )
-"""The likeliest first: the fewer numbers a slip can turn a clue into, the less often it fits by chance."""
+"""The likeliest comes first: the fewer ways there are to undo a slip, the less often one of them fits by chance."""
 MOST_PAIRS = 500_000
 
 
 def slip(typed: int, meant: int) -> str:
     shorter, longer = sorted([str(typed), str(meant)], key=len)
-    if not typed:
-        return MISSING
+    if not typed or not meant:
+        return STRAY if typed else MISSING
     if len(shorter) < len(longer):
         is_dropped = shorter in (longer[:at] + longer[at + 1 :] for at in range(len(longer)))
         return DROPPED if is_dropped else OFF_BY_ONE if abs(typed - meant) == 1 else OTHER
@@ -36,23 +39,24 @@ def slip(typed: int, meant: int) -> str:
 def slips_undone(variants: Variants, edit: Edit) -> list[str]:
     if is_swap(variants, edit):
         return [SWAPPED]
+    for slot, is_white in edit.items():
+        if slot // variants.size == WHITE:
+            return [BLACKENED if is_white else WHITENED]
     return [slip(variants.values[slot], value) for slot, value in edit.items()]
 
 
 def is_swap(variants: Variants, edit: Edit) -> bool:
     fields = sorted(slot // variants.size for slot in edit)
-    return fields == [0, 1] and [variants.values[slot] for slot in edit] == list(edit.values())[::-1]
+    return fields == [ACROSS, DOWN] and [variants.values[slot] for slot in edit] == list(edit.values())[::-1]
 
 
-def one_slip(variants: Variants) -> list[Trial]:
-    """Every change of one clue, of the two halves of one cell, or of one given digit that leaves a solution."""
+def one_number(variants: Variants, runs: list[int]) -> list[Trial]:
+    """Every change that leaves a solution: of one clue of `runs`, of one given, or a swap of one cell's two clues."""
     gaps = variants.gaps({})
-    clues = {run: variants.balancing_clues(run, gaps) for run in variants.cells_of}
-    # Where the totals leave a choice, one trial without the clue rules out all its values at once.
-    for trial in variants.solve(({run: 0} for run in list(clues) if len(clues[run]) > 1), steps=0):
-        if trial.status == UNSOLVABLE:
-            del clues[next(iter(trial.edit))]
-    edits = [{run: clue} for run in clues for clue in clues[run]]
+    clues = {run: variants.balancing_clues(run, gaps) for run in runs}
+    # Where the totals leave a choice, one trial without the clue can rule out all its values at once.
+    possible = {run for (run,) in variants.possible({run: 0} for run in runs if len(clues[run]) > 1)}
+    edits = [{run: clue} for run in runs if run in possible or len(clues[run]) == 1 for clue in clues[run]]
     halves = {(run % variants.size, run % variants.size + variants.size) for run in variants.cells_of}
     edits += _swaps(variants, sorted(halves))
     if not gaps:
@@ -61,9 +65,48 @@ def one_slip(variants: Variants) -> list[Trial]:
     return [trial for trial in variants.solve(edits) if trial.status in (SOLVED, AMBIGUOUS)]
 
 
+def one_colour(variants: Variants, must_improve: bool) -> list[Trial]:
+    """Every change of one cell's colour that leaves one solution. A cell that turns black gets the clues it needs.
+
+    A change may not add to the grid's flaws. With `must_improve`, it has to reduce them.
+    """
+    before, size, cols = variants.flaws({}), variants.size, variants.cols
+    inner = [cell for cell in range(cols, size) if cell % cols]
+    if not any(before):  # only the centre can change without a loss of symmetry
+        inner = [cell for cell in inner if 2 * cell == size + cols]
+    blank = (cell for cell in inner if not any(variants.values[cell::size]))
+    edits = [{variants.slot(WHITE, cell): 1} for cell in blank]
+    for cell in (cell for cell in inner if cell in variants.runs_of):
+        slots = variants.slot(WHITE, cell), variants.given_slot(cell)
+        edits.append({slot: 0 for slot in slots if variants.values[slot]})
+    clued = (each for edit in variants.possible(edits) for each in _with_clues(variants, edit, min(edit) % size))
+    return variants.proven(
+        edit for edit in clued if (after := variants.flaws(edit)) < before or (after == before and not must_improve)
+    )
+
+
+def one_clue_cell(variants: Variants) -> list[Trial]:
+    """The changes that leave one solution and either remove a stray clue, or give a cell both its missing clues."""
+    bad = variants.bad_clues({})
+    missing = {slot for slot in bad if slot in variants.cells_of}
+    edits = [{slot: 0} for slot in bad if slot not in missing]
+    for cell in sorted(slot for slot in missing if slot + variants.size in missing):
+        edits += _with_clues(variants, {}, cell)
+    return variants.proven(edits)
+
+
+def _with_clues(variants: Variants, edit: Edit, cell: int) -> list[Edit]:
+    """`edit` with each possible choice of the clues that `cell` then lacks."""
+    edits = [edit]
+    for slot in variants.bad_clues(edit):
+        if slot % variants.size == cell:
+            edits = variants.possible(each | {slot: clue} for each in edits for clue in range(1, LARGEST_SUM + 1))
+    return edits
+
+
 def two_clues(variants: Variants, suspects: list[int]) -> list[Trial]:
     """Fixes of two clues: any down and across clue swapped, or else any two with one among `suspects`."""
-    across, down = ([run for run in variants.cells_of if run // variants.size == field] for field in (0, 1))
+    across, down = ([run for run in variants.cells_of if run // variants.size == field] for field in (ACROSS, DOWN))
     if len(across) * len(down) <= MOST_PAIRS and (found := variants.proven(_swaps(variants, product(across, down)))):
         return found
     found, others = [], set(variants.cells_of)
@@ -72,11 +115,7 @@ def two_clues(variants: Variants, suspects: list[int]) -> list[Trial]:
             variants.is_complete = False
             break
         others.remove(run)
-        partners = [
-            next(reversed(trial.edit))
-            for trial in variants.solve(({run: 0, other: 0} for other in sorted(others)), steps=0)
-            if trial.status != UNSOLVABLE
-        ]
+        partners = [other for _, other in variants.possible({run: 0, other: 0} for other in sorted(others))]
         gaps = {clue: variants.gaps({run: clue}) for clue in variants.sums(run) if clue != variants.values[run]}
         found += variants.proven(
             {run: clue, other: other_clue}

@@ -9,19 +9,21 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.compiled.statuses import SOLVED, UNDECIDED
+from pipeline.compiled.statuses import SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.kakuro.combinations import COMBINATIONS, DIGITS, LARGEST_SUM
 from pipeline.kakuro.formats.grid import Cell, Grid
 from pipeline.kakuro.grids import Grids, frozen_grids
 from pipeline.kakuro.solving.solver import solve_grids
 
 Edit: TypeAlias = dict[int, int]
-"""New values by slot. A slot is the place of a clue or a given digit in `Variants.values`."""
+"""New values by slot. A slot is an index into `Variants.values`, which holds each of `FIELDS` for every cell."""
 
-FIELDS = "across", "down", "digit"
+FIELDS = "across", "down", "digit", "white"
+ACROSS, DOWN, DIGIT, WHITE = range(len(FIELDS))
+NO_ACROSS_CLUE, NO_DOWN_CLUE, STRAY_CLUE = 6, 7, 8  # the numbers of the rules
 BATCH_GRIDS, BATCH_CELLS = 64, 1 << 20
 SHARES = 100
-"""One variant may take this part of the budget."""
+"""The search of one variant may take the budget divided by this."""
 SUMS = {length: [total for total in range(LARGEST_SUM + 1) if (total, length) in COMBINATIONS] for length in DIGITS}
 
 
@@ -34,22 +36,30 @@ class Trial(NamedTuple):
     second: NDArray[np.int8]
 
 
+class Flaws(NamedTuple):
+    """The faults of a grid that the solver does not object to. The first field is the more serious."""
+
+    bad_clues: int
+    """The number of runs without a clue, plus the number of clues without a run."""
+    is_asymmetric: bool
+
+
 class Variants:
-    """A run is known by the slot of its clue."""
+    """A grid, its runs and the remaining budget. A run is identified by the slot of its clue."""
 
     def __init__(self, grid: Grid, budget: int) -> None:
         self.rows, self.cols = len(grid), len(grid[0])
         self.size = self.rows * self.cols
         flat = np.fromiter(chain.from_iterable(chain.from_iterable(grid)), np.int16)
         columns = dict(zip(Cell._fields, flat.reshape(-1, len(Cell._fields)).T, strict=True))
-        self._white, self._values = columns["white"].astype(bool), np.stack([columns[name] for name in FIELDS])
+        self._values, white = np.stack([columns[name] for name in FIELDS]), columns["white"]
         self.values: list[int] = self._values.ravel().tolist()
         self.steps_left, self._steps_each = budget, budget // SHARES
         self.is_complete = True
         """Whether every variant so far was decided."""
 
-        blacks = np.where(self._white, 0, np.arange(self.size)).reshape(self.rows, self.cols)
-        whites = np.flatnonzero(self._white)
+        blacks = np.where(white, 0, np.arange(self.size)).reshape(self.rows, self.cols)
+        whites = np.flatnonzero(white)
         across, down = (np.maximum.accumulate(blacks, axis).ravel()[whites] for axis in (1, 0))
         pairs = zip(across.tolist(), (down + self.size).tolist(), strict=True)
         self.runs_of: dict[int, tuple[int, int]] = dict(zip(whites.tolist(), pairs, strict=True))
@@ -68,8 +78,24 @@ class Variants:
     def place(self, slot: int) -> tuple[int, int]:
         return divmod(slot % self.size, self.cols)
 
+    def slot(self, field: int, cell: int) -> int:
+        return field * self.size + cell
+
     def given_slot(self, cell: int) -> int:
-        return FIELDS.index("digit") * self.size + cell
+        return self.slot(DIGIT, cell)
+
+    def bad_clues(self, edit: Edit) -> dict[int, int]:
+        """Map the slot of each missing or stray clue after `edit` to the rule that it breaks."""
+        values = self._edited([edit]).reshape(-1, self.rows, self.cols)
+        white, starts_run = values[WHITE], np.zeros((2, self.rows, self.cols), bool)
+        starts_run[ACROSS, :, :-1], starts_run[DOWN, :-1] = white[:, 1:] > white[:, :-1], white[1:] > white[:-1]
+        slots = np.flatnonzero(starts_run != (values[:DIGIT] > 0)).tolist()
+        missing = NO_ACROSS_CLUE, NO_DOWN_CLUE
+        return {slot: missing[slot // self.size] if starts_run.flat[slot] else STRAY_CLUE for slot in slots}
+
+    def flaws(self, edit: Edit) -> Flaws:
+        white = self._edited([edit])[WHITE].reshape(self.rows, self.cols)[1:, 1:]
+        return Flaws(len(self.bad_clues(edit)), bool((white != white[::-1, ::-1]).any()))
 
     def sums(self, run: int) -> list[int]:
         """The clues that the run's length allows."""
@@ -84,7 +110,7 @@ class Variants:
         return {region: gap for region, gap in gaps.items() if gap}
 
     def balancing_clues(self, run: int, gaps: dict[int, int]) -> list[int]:
-        """The new clues for `run` that close these gaps. A solvable grid has none: both totals add the same cells."""
+        """The clues for `run` that close these gaps. A solvable grid has no gap: both totals add the same cells."""
         region, old = self._region_of[run], self.values[run]
         if gaps.keys() - {region}:
             return []
@@ -93,7 +119,7 @@ class Variants:
 
     @contextmanager
     def spending(self, steps: int) -> Iterator[None]:
-        """Hold back the rest of the budget for what comes after."""
+        """Allow the block only so many steps, and keep the rest of the budget for later."""
         reserve, self.steps_left = self.steps_left - steps, steps
         yield
         self.steps_left += reserve
@@ -118,15 +144,22 @@ class Variants:
         """The trials of the edits that leave exactly one solution."""
         return [trial for trial in self.solve(edits) if trial.status == SOLVED]
 
-    def _grids(self, edits: list[Edit]) -> Grids:
-        count = len(edits)
-        values = np.repeat(self._values[:, None], count, axis=1)
+    def possible(self, edits: Iterable[Edit]) -> list[Edit]:
+        """The edits after which deductions alone find no contradiction."""
+        return [trial.edit for trial in self.solve(edits, steps=0) if trial.status != UNSOLVABLE]
+
+    def _edited(self, edits: list[Edit]) -> NDArray[np.int16]:
+        """An array [field, edit, cell]."""
+        values = np.repeat(self._values[:, None], len(edits), axis=1)
         for index, edit in enumerate(edits):
             for slot, value in edit.items():
                 values[slot // self.size, index, slot % self.size] = value
-        across, down, digit = values.reshape(len(FIELDS), -1)
-        starts, cols = np.arange(count + 1) * self.size, np.full(count, self.cols)
-        return frozen_grids(np.tile(self._white, count), digit, down, across, starts, cols)
+        return values
+
+    def _grids(self, edits: list[Edit]) -> Grids:
+        across, down, digit, white = self._edited(edits)
+        starts, cols = np.arange(len(edits) + 1) * self.size, np.full(len(edits), self.cols)
+        return frozen_grids(white, digit, down, across, starts, cols)
 
     def _sign(self, run: int) -> int:
         return 1 if run < self.size else -1

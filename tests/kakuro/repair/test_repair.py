@@ -8,7 +8,7 @@ import pytest
 
 import pipeline
 from benchmarks.peers.kakuro_cpsat import solve
-from pipeline.kakuro.formats.grid import grids
+from pipeline.kakuro.formats.grid import BLACK, WHITE, grids
 from pipeline.kakuro.formats.writers import tokens
 from pipeline.kakuro.repair import repair, repairs
 from tests.kakuro.boards import SAMPLES, parse, random_filling, random_grid, text_of
@@ -16,6 +16,7 @@ from tests.kakuro.spellings import only
 
 EXAMPLE, SMALL = ((SAMPLES / name).read_text() for name in ("example.txt", "small.txt"))
 TYPO = "# 4\\ 11\\\n\\3 . .\n\\21 . .\n"  # for 12
+WRONG_CHOICES = 99, -1, "first", "a.txt#1=99", "a.txt#1=", "a.txt#7=1"
 
 
 def judged(grid):
@@ -102,6 +103,67 @@ def test_two_impossible_clues_are_both_mended(sound):
         assert judged(proposals[0].grid) == "solved"
 
 
+def with_cell(grid, r, c, cell):
+    return changed(grid, r, c, **cell._asdict())
+
+
+def inner_places(grid, white):
+    return [(r, c) for r, c in product(range(1, len(grid)), range(1, len(grid[0]))) if grid[r][c].white == white]
+
+
+def test_a_white_cell_typed_as_black_is_found_first(sound):
+    for grid in sound:
+        for r, c in inner_places(grid, white=True):
+            found = repair(with_cell(grid, r, c, BLACK))
+            if found.is_needed:
+                assert found.proposals[0].grid == grid
+                assert str(found.proposals[0]).startswith(
+                    f"cell at {r, c}: black -> white (a white cell typed as black"
+                )
+            else:
+                assert judged(with_cell(grid, r, c, BLACK)) == "solved"
+
+
+@pytest.mark.parametrize("typed", [WHITE, WHITE._replace(digit=7)])
+def test_a_black_cell_typed_as_white_gets_its_clues_back(sound, typed):
+    for grid in sound[:6]:
+        for r, c in inner_places(grid, white=False):
+            found = repair(with_cell(grid, r, c, typed))
+            if found.is_needed:
+                assert grid in [proposal.grid for proposal in found.proposals]
+            else:
+                assert judged(with_cell(grid, r, c, typed)) == "solved"
+
+
+def test_missing_and_stray_clues_are_found_although_there_is_one_solution(sound):
+    for grid in sound[:4]:
+        for r, c, field in clues_of(grid):
+            found = repair(changed(grid, r, c, **{field: 0}))
+            assert (found.status, found.proposals[0].grid) == ("solved", grid)
+            assert grid in mended(with_cell(grid, r, c, BLACK))
+        assert mended(changed(grid, 0, 0, down=12)) == [grid]
+
+
+def test_a_puzzle_that_leaves_out_several_clues_is_left_alone():
+    found = repair(only("# 4\\ #\n\\3 . .\n# 3 9\n"))
+    assert (found.status, found.is_needed) == ("solved", False)
+
+
+def test_proposals_that_keep_the_rules_come_first_and_the_others_say_what_they_break(sound, tmp_path):
+    found = [repair(with_cell(grid, *place, BLACK)) for grid in sound[:3] for place in inner_places(grid, white=True)]
+    proposals = [proposal for each in found for proposal in each.proposals]
+    (tmp_path / "a.txt").write_text("\n".join(tokens(proposal.grid) for proposal in proposals))
+    tables = pipeline.solve(tmp_path / "a.txt")
+    rules = tables["violations"].query("not style_only").groupby("puzzle")["rule"].unique()
+    expected = [sorted(rules.get(puzzle, [])) for puzzle in tables["answers"]["puzzle"]]
+    assert [proposal.broken_rules for proposal in proposals] == expected
+    assert any(expected)
+    assert all(("still breaks" in str(proposal)) == bool(proposal.broken_rules) for proposal in proposals)
+    for each in found:
+        breaks_rules = [bool(proposal.broken_rules) for proposal in each.proposals]
+        assert breaks_rules == sorted(breaks_rules)
+
+
 def test_a_mistyped_given_is_found():
     assert mended(only("# 4\\ 11\\\n\\3 2 .\n\\12 . .\n")) == [only("# 4\\ 11\\\n\\3 1 .\n\\12 . .\n")]
 
@@ -136,7 +198,7 @@ def test_every_proposal_for_random_grids_is_right(tmp_path):
             statuses.add(found.status)
             assert judged(proposal.grid) == "solved"
             assert all(getattr(grid[r][c], field) == old != new for r, c, field, old, new in proposal.changes)
-    assert statuses == {"ambiguous", "unsolvable"}
+    assert statuses == {"ambiguous", "unsolvable", "solved"}
 
 
 def test_a_spent_budget_is_told(sound):
@@ -166,11 +228,26 @@ def test_out_writes_every_puzzle_with_its_heading(mill, tmp_path):
     assert "a.txt#3  unsolvable  no small change" in done.stdout
     tables = pipeline.solve(tmp_path / "b.txt")
     assert tables["answers"]["status"].tolist() == ["solved", "solved", "unsolvable"]
-    assert (tables["answers"]["title"][0], tables["metadata"]["value"].tolist()) == ("Sunday", ["the editor"])
+    author, note = tables["metadata"]["value"]
+    assert (tables["answers"]["title"][0], author) == ("Sunday", "the editor")
+    assert f"2. {note} (level" in done.stdout
     assert next(grids(tables["cells"]))[1] == mended(only(EXAMPLE), keep_clues=True)[1]
 
 
-@pytest.mark.parametrize("flags", [["--out", "a.txt", "--force"], ["--out", "b.txt", "--choose", 99]])
+def test_a_proposal_is_chosen_for_each_puzzle_and_noted_above_it(mill, tmp_path):
+    (tmp_path / "a.txt").write_text("\n".join([EXAMPLE] * 3 + [TYPO]))
+    choices = [f"--choose={choice}" for choice in ("2", "a.txt#2=3", "a.txt#3=0", "a.txt#4=1")]
+    assert mill("kakuro", "repair", "a.txt", "--out", "b.txt", "--keep-clues", *choices).returncode == 0
+    tables, given = pipeline.solve(tmp_path / "b.txt"), mended(only(EXAMPLE), keep_clues=True)
+    expected = [given[1], given[2], only(EXAMPLE), only(TYPO.replace("21", "12"))]
+    assert [grid for _, grid in grids(tables["cells"])] == expected
+    assert [puzzle[-1] for puzzle in tables["metadata"]["puzzle"]] == ["1", "2", "4"]
+    assert "\n# repaired: across clue at (2, 0): 21 -> 12\n#" in (tmp_path / "b.txt").read_text()
+
+
+@pytest.mark.parametrize(
+    "flags", [["--out", "a.txt", "--force"], *(["--out", "b.txt", "--choose", n] for n in WRONG_CHOICES)]
+)
 def test_a_wrong_call_writes_nothing(mill, tmp_path, flags):
     (tmp_path / "a.txt").write_text(f"{TYPO}\n{SMALL}")
     assert mill("kakuro", "repair", "a.txt#1", *flags).returncode == 2
