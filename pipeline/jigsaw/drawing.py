@@ -26,7 +26,7 @@ from pipeline.drawing.shapes import (
     line_of,
     rows_by_puzzle,
 )
-from pipeline.jigsaw.limits import MAX_PATTERN
+from pipeline.jigsaw.options import MAX_PATTERN
 from pipeline.jigsaw.pictures import MARKS, MONSTER, WAVE, Pixels, assembled, unpacked
 
 # Of a larger puzzle, only the top left part is drawn.

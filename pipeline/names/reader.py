@@ -65,7 +65,8 @@ def read(batch: Batch, symbols: pd.DataFrame | None = None) -> dict[str, pd.Data
     tables = identities(batch, good, fingerprints(values), bodies, count_lines=count_lines)
     if symbols is not None and (refused := _made_for_other_tables(tables, symbols)):
         faults |= {good[row]: Fault(batch.starts[good[row]], "element_table", why) for row, why in refused.items()}
-        good, bodies, values = (np.delete(array, list(refused), axis=0) for array in (good, bodies, values))
+        kept = ~np.isin(good, list(faults))
+        good, bodies, values = good[kept], bodies[kept], values[kept]
         tables = identities(batch, good, fingerprints(values), bodies, count_lines=count_lines)
     return tables | {"grids": grid_table(batch.ids(good), values), "rejects": batch.rejects(faults)}
 
