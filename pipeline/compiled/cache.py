@@ -1,71 +1,49 @@
-"""Compiled kernels on disk, each in a file named after all that went into it.
-
-numba's own cache goes by the path and time of one source file. It misses a change in a function that the kernel calls,
-is lost with every fresh install, and aborts the process on a damaged file.
-"""
+"""Compiled kernels on disk. The name of each file holds a checksum of everything that went into the kernel."""
 
 import os
-import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from types import FunctionType, ModuleType
+from typing import Any, TypeGuard
 
 import numba
 import numpy as np
 import xxhash
-from numba.core.caching import NullCache
-from numba.core.compiler import CompileResult
-from numba.core.serialize import dumps
 
 from pipeline.core.checksums import verified, with_checksum
+from pipeline.core.output_file import atomic_write
+
+DECORATORS = "pipeline.compiled.jit"
 
 
-class KernelCache(NullCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+def file_name(function: Callable[..., Any], *details: object) -> str:
+    """`details` are whatever else decides the machine code, such as the argument types and the processor."""
+    tools = sys.implementation.cache_tag, numba.__version__, np.__version__, numba.config.BOUNDSCHECK
+    modules = sorted({DECORATORS, *(each.__module__ for each in reachable_functions(function))})
+    key = repr((list(map(_module_checksum, modules)), details, tools))
+    return f"{function.__module__}.{function.__qualname__}-{xxhash.xxh3_128_hexdigest(key.encode())}"
 
-    def holds(self, signature: Any, context: Any) -> bool:
-        name = self._file_name(signature, context.codegen())
-        return any(os.path.exists(folder / name) for folder in _folders())
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        name = self._file_name(signature, context.codegen())
-        for folder in _folders():
-            with suppress(OSError):
-                if data := verified((folder / name).read_bytes()):
-                    context.refresh()
-                    return CompileResult._rebuild(context, *pickle.loads(data))
-        return None
+def holds(name: str) -> bool:
+    return any(os.path.exists(folder / name) for folder in _folders())
 
-    def save_overload(self, signature: Any, result: Any) -> None:
-        # Code that holds the address of a large global array is valid in this process alone.
-        if (folder := writable_folder()) is None or result.library.has_dynamic_globals:
-            return
-        data = dumps(result._reduce())
-        draft = folder / f".{os.urandom(8).hex()}.tmp"
+
+def load(name: str) -> bytes | None:
+    """The content of the file, or None if it is missing or damaged."""
+    for folder in _folders():
         with suppress(OSError):
-            try:
-                draft.write_bytes(with_checksum(data))
-                draft.replace(folder / self._file_name(signature, result.codegen))
-            finally:
-                draft.unlink(missing_ok=True)
-
-    def _file_name(self, signature: Any, codegen: Any) -> str:
-        module, name = self._function.__module__, self._function.__qualname__
-        tools = sys.implementation.cache_tag, numba.__version__, np.__version__, numba.config.BOUNDSCHECK
-        key = repr((_code_checksum(module), signature, codegen.magic_tuple(), tools))
-        return f"{module}.{name}-{xxhash.xxh3_128_hexdigest(key.encode())}"
+            if data := verified((folder / name).read_bytes()):
+                return data
+    return None
 
 
-def _folders() -> Iterator[Path]:
-    yield Path(numba.config.CACHE_DIR or Path(__file__).parent / "__pycache__") / "kernels"
-    from platformdirs import user_cache_path
-
-    yield user_cache_path("puzzlemill") / "kernels"
+def save(name: str, data: bytes) -> None:
+    if folder := writable_folder():
+        with suppress(OSError), atomic_write(folder / name) as stream:
+            stream.write(with_checksum(data))
 
 
 @cache
@@ -78,30 +56,49 @@ def writable_folder() -> Path | None:
     return None
 
 
+def _folders() -> Iterator[Path]:
+    yield Path(numba.config.CACHE_DIR or Path(__file__).parent / "__pycache__") / "kernels"
+    from platformdirs import user_cache_path
+
+    yield user_cache_path("puzzlemill") / "kernels"
+
+
 @cache
-def _code_checksum(module: str) -> str:
-    """The checksum of a module and of the compiled code that it can reach, with the constants that numba freezes."""
-    packages = {module.partition(".")[0], __name__.partition(".")[0]}
-    checksum, reached = xxhash.xxh3_64(), [module]
-    for name in reached:
-        checksum.update(Path(sys.modules[name].__file__ or os.devnull).read_bytes())
-        for key, value in list(vars(sys.modules[name]).items()):
-            if not key.startswith("__"):
-                checksum.update(_frozen(value))
-                origin = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
-                if origin and origin.partition(".")[0] in packages and origin not in reached and _is_code(value, name):
-                    reached.append(origin)
+def reachable_functions(kernel: Callable[..., Any]) -> list[Callable[..., Any]]:
+    """The kernel, and each function that it calls directly or through others."""
+    reached = [kernel]
+    for function in reached:
+        names = function.__code__.co_names
+        values = [function.__globals__.get(name) for name in names]
+        values += [vars(module).get(name) for module in values if _is_own_module(module) for name in names]
+        for value in values:
+            callee = getattr(value, "py_func", value)
+            if isinstance(callee, FunctionType) and callee not in reached:
+                reached.append(callee)
+    return reached
+
+
+@cache
+def _module_checksum(name: str) -> str:
+    """The checksum of a module's source, and of the constants that numba may copy from it into machine code."""
+    module = sys.modules[name]
+    checksum = xxhash.xxh3_64(Path(module.__file__ or os.devnull).read_bytes())
+    # A package's submodules do not count: which of them it holds depends on what has been imported so far.
+    for each in (module, *filter(_is_own_module, vars(module).copy().values())):
+        if not each.__name__.startswith(f"{name}."):
+            checksum.update(_constant(tuple(value for key, value in vars(each).copy().items() if key[:2] != "__")))
     return checksum.hexdigest()
 
 
-def _is_code(value: object, holder: str) -> bool:
-    """A package's submodules do not count: which of them it holds depends on what was imported so far."""
-    return not value.__name__.startswith(f"{holder}.") if isinstance(value, ModuleType) else callable(value)
+def _is_own_module(value: object) -> TypeGuard[ModuleType]:
+    return isinstance(value, ModuleType) and value.__name__.startswith("pipeline.")
 
 
-def _frozen(value: object) -> bytes:
+def _constant(value: object) -> bytes:
     if isinstance(value, np.ndarray) and value.dtype.isbuiltin and not value.dtype.hasobject:
         return repr((value.dtype, value.shape)).encode() + value.tobytes()
+    if isinstance(value, type) and issubclass(value, tuple):
+        return _constant(getattr(value, "_fields", ()))
     if isinstance(value, tuple):
-        return b"(%b)" % b",".join(map(_frozen, value))
+        return b"(%b)" % b",".join(filter(None, map(_constant, value)))
     return repr(value).encode() if isinstance(value, int | float | str | bytes | np.generic | np.dtype) else b""

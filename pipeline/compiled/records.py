@@ -1,5 +1,6 @@
 """Typed records for kernels: a class declares the fields for the type checker, and numpy lays them out."""
 
+import ctypes
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeAlias, get_args, get_type_hints
@@ -33,12 +34,13 @@ def _item_and_shape(array: Any, shape: Any) -> tuple[type, Any]:
 def record(records: NDArray[np.void]) -> Any:
     """The record in an array of one, for use in a kernel.
 
-    Uncompiled, its fields are read through memoryviews. These give Python's integers, where numpy's narrow ones would
-    overflow in sums that numba makes in 64 bits.
+    Uncompiled, its fields are read through ctypes and memoryviews. These return Python's integers. numpy's narrow
+    integers would overflow in sums that numba makes in 64 bits.
     """
-    view = _view_class(records.dtype)()
+    view = _scalar_fields(records.dtype).from_buffer(records.view(np.uint8))
     for name in records.dtype.names or ():
-        setattr(view, name if records.dtype[name].shape else f"_{name}", records[name][0, ...].data)
+        if records.dtype[name].shape:
+            setattr(view, name, records[name][0].data)
     return view
 
 
@@ -49,8 +51,6 @@ def _compiled_record(records: Any) -> Callable[[Any], Any]:
 
 
 @cache
-def _view_class(dtype: np.dtype[np.void]) -> type:
-    def scalar(name: str) -> property:
-        return property(lambda view: vars(view)[name][()], lambda view, value: vars(view)[name].__setitem__((), value))
-
-    return type("Record", (), {name: scalar(f"_{name}") for name in dtype.names or () if not dtype[name].shape})
+def _scalar_fields(dtype: np.dtype[np.void]) -> Any:
+    fields = [(name, ctypes.c_int64) for name in dtype.names or () if not dtype[name].shape]
+    return type("Record", (ctypes.Structure,), {"_fields_": fields})

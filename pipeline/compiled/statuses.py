@@ -1,4 +1,4 @@
-"""The statuses as kernels give them: the codes of the categorical `core.joins.STATUS`."""
+"""Moved to `pipeline.kakuro.solving`."""
 
 from pipeline.core.schema import STATUSES
 

@@ -10,7 +10,13 @@ from pipeline.core.parallel import in_parallel
 from pipeline.core.progress import progress
 from pipeline.core.registry import KINDS
 
-CALL = "import pkgutil, sys; sys.path[:] = sys.argv[2:]; pkgutil.resolve_name(sys.argv[1])()"
+CALL = """
+import pkgutil, sys
+sys.path[:] = sys.argv[2:]
+from pipeline.compiled import interpreter
+interpreter.disable()
+pkgutil.resolve_name(sys.argv[1])()
+"""
 
 
 def compile_kernels(processes: int | None) -> None:

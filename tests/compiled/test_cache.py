@@ -13,7 +13,15 @@ from tests.projects import UNPRIVILEGED, needs_permissions
 OUTER = (
     "from pipeline.inner import part\nfrom pipeline.compiled.jit import kernel\n@kernel\ndef whole(): return part()\n"
 )
-CALL = "import logging; logging.basicConfig(level=20); from pipeline.outer import whole; print(whole())"
+CALL = """
+import logging
+from pipeline.compiled import interpreter
+from pipeline.outer import whole
+
+logging.basicConfig(level=logging.INFO)
+interpreter.disable()
+print(whole())
+"""
 INNER = "from pipeline.compiled.jit import helper\n@helper\ndef part(): return {}\n"
 
 
@@ -48,6 +56,22 @@ def test_a_changed_constant_counts_as_changed_code(package):
     assert called(package) == (2, True)
 
 
+def test_a_constant_that_is_read_from_a_module_counts_too(package):
+    (package / "outer.py").write_text(
+        OUTER.replace("part()", "inner.LIMIT").replace(".inner import part", " import inner")
+    )
+    for limit in 1, 2:
+        (package / "inner.py").write_text(f"LIMIT = {limit}")
+        assert called(package) == (limit, True)
+
+
+def test_a_change_in_code_that_no_kernel_calls_keeps_the_cache(package):
+    (package / "outer.py").write_text(f"from pipeline.other import plain\n{OUTER}")
+    for result in 1, 2:
+        (package / "other.py").write_text(f"def plain(): return {result}")
+        assert called(package) == (1, result == 1)
+
+
 def test_the_cache_serves_a_fresh_install_elsewhere(package, tmp_path_factory):
     called(package)
     elsewhere = tmp_path_factory.mktemp("elsewhere") / "pipeline"
@@ -71,37 +95,3 @@ def test_a_read_only_install_works(package, home_is_writable):
     results = [called(package, UNPRIVILEGED) for _ in range(2)]
     (package / "compiled").chmod(0o755)
     assert results == [(1, True), (1, not home_is_writable)]
-
-
-INTERPRETED = """
-import numpy as np
-from pipeline.compiled import interpreter
-from pipeline.compiled.jit import helper, kernel
-from pipeline.core.small_input import working_on
-
-@helper
-def add(totals, step):
-    totals[0] += step + step
-
-@kernel
-def count(totals, steps, times):
-    for _ in range(times):
-        add(totals, np.int8(1))
-    add(totals, steps[0])
-
-def whole():
-    interpreter.ALLOWANCE_SECONDS, totals = 0.2, np.zeros(1, np.int64)
-    with working_on(len(b"a few bytes")):
-        count(totals, np.array([{}], np.int8), {})
-    return totals[0]
-"""
-
-
-@pytest.mark.parametrize(
-    ("step", "times", "compiled"),
-    [(3, 10, False), (3, 10**8, True), (100, 10, True)],
-    ids=["quick", "slow", "overflow"],
-)
-def test_a_small_input_is_interpreted_unless_that_is_slow_or_inexact(package, step, times, compiled):
-    (package / "outer.py").write_text(INTERPRETED.format(step, times))
-    assert called(package) == (2 * (times + step), compiled)

@@ -9,7 +9,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 import pipeline
-from pipeline.core.small_input import must_compile
+from pipeline.compiled import interpreter
 from pipeline.kakuro.formats.grid import grids
 from pipeline.kakuro.generator import make, prepare
 from pipeline.kakuro.hints import hint_path
@@ -19,7 +19,7 @@ from tests.kakuro.spellings import SPELLINGS, damaged, parsed, random_grid
 
 
 def fuzz():
-    must_compile.set(True)
+    interpreter.disable()
     random = Random(1)
     texts = [damaged(write(random_grid(random)), random) for write in SPELLINGS.values() for _ in range(30)]
     for text in texts[::5]:
