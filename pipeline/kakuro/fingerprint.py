@@ -22,7 +22,7 @@ DIGIT_BITS, CLUE_BITS = 4, 14
 
 
 def fingerprint(grid: Grid | FrozenGrid) -> str:
-    return fingerprints_of(one_grid(*np.moveaxis(np.array(grid, np.int16), 2, 0)))[0]
+    return fingerprints_of(one_grid(*np.moveaxis(np.array(grid, np.int32), 2, 0)))[0]
 
 
 def fingerprints_of(grids: Grids) -> list[str]:

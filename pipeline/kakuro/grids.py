@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pipeline.compiled.arrays import read_only
+from pipeline.compiled.jit import read_only
 from pipeline.core.errors import UsageError
 from pipeline.kakuro.formats.grid import MAX_SIDE
 
@@ -19,9 +19,9 @@ class Grids(NamedTuple):
     """Grid i is the cells starts[i] : starts[i + 1] in reading order, cols[i] to a row."""
 
     white: NDArray[np.bool_]
-    digit: NDArray[np.int8]
-    down: NDArray[np.int16]
-    across: NDArray[np.int16]
+    digit: NDArray[np.int32]
+    down: NDArray[np.int32]
+    across: NDArray[np.int32]
     starts: NDArray[np.int64]
     cols: NDArray[np.int64]
 
@@ -45,7 +45,7 @@ def one_grid(white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayL
 
 
 def frozen_grids(*fields: ArrayLike) -> Grids:
-    grids = Grids(*map(read_only, fields, (bool, np.int8, np.int16, np.int16, np.int64, np.int64)))
+    grids = Grids(*map(read_only, fields, (bool, np.int32, np.int32, np.int32, np.int64, np.int64)))
     if (grids.cols > MAX_SIDE).any() or (np.diff(grids.starts) > grids.cols * MAX_SIDE).any():
         raise UsageError(f"expected grids of at most {MAX_SIDE} x {MAX_SIDE} cells")
     return grids

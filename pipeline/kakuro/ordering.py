@@ -7,8 +7,7 @@ import pandas as pd
 from numpy import int32, uintp
 from numpy.typing import NDArray
 
-from pipeline.compiled.arrays import read_only
-from pipeline.compiled.jit import kernel
+from pipeline.compiled.jit import kernel, read_only
 from pipeline.core.errors import UsageError
 from pipeline.core.validation import require
 from pipeline.kakuro.combinations import LONGEST_RUN
@@ -41,7 +40,7 @@ def sort_by_puzzle(table: pd.DataFrame, *then: str) -> pd.DataFrame:
 def in_reading_order(cells: pd.DataFrame) -> pd.DataFrame:
     """`cells` grid by grid and row by row, in the types of its schema. It raises unless these are whole grids."""
     if _has_its_types(cells) and not _first_fault(cells)[0]:
-        return cells if isinstance(cells.index, pd.RangeIndex) else cells.reset_index(drop=True)
+        return cells.astype(CELL_TYPES).reset_index(drop=True)
     require(cells, "cells", CELLS.names, r=SIDE, c=SIDE, digit=(0, LONGEST_RUN), down=CLUE, across=CLUE)
     if not cells["white"].isin([True, False]).all():
         raise UsageError("cells: expected True or False in the column white")
@@ -56,7 +55,7 @@ def in_reading_order(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _has_its_types(cells: pd.DataFrame) -> bool:
     types = dict(zip(cells.columns, cells.dtypes, strict=True))
-    return "puzzle" in types and all(types.get(name) == wanted for name, wanted in CELL_TYPES.items())
+    return "puzzle" in types and all(types.get(name) in (wanted, "i1", "i2") for name, wanted in CELL_TYPES.items())
 
 
 def _first_fault(cells: pd.DataFrame) -> tuple[int, int]:
@@ -80,12 +79,12 @@ def _first_fault(cells: pd.DataFrame) -> tuple[int, int]:
 def _find_faults(
     faults: NDArray[np.int8],
     starts: NDArray[np.intp],
-    r: NDArray[np.int16],
-    c: NDArray[np.int16],
+    r: NDArray[np.int32],
+    c: NDArray[np.int32],
     white: NDArray[np.bool_],
-    digit: NDArray[np.int8],
-    down: NDArray[np.int16],
-    across: NDArray[np.int16],
+    digit: NDArray[np.int32],
+    down: NDArray[np.int32],
+    across: NDArray[np.int32],
 ) -> None:
     """It indexes by none of the values, so any may be wrong. With no branches, it checks many cells at once."""
     for index in range(len(starts) - 1):
@@ -96,7 +95,7 @@ def _find_faults(
             at = uintp(start + cell)
             row, col, given, clues = r[at], c[at], digit[at], down[at] | across[at]
             faults[at] = (
-                OUT_OF_PLACE * ((int32(row * cols + col) != int32(cell)) | (col < 0) | (col > last_c))
+                OUT_OF_PLACE * ((int32(row * cols + col) != int32(cell)) | (row < 0) | (col < 0) | (col > last_c))
                 | OUT_OF_RANGE * ((row >= MAX_SIDE) | (col >= MAX_SIDE) | (given < 0) | (given > LONGEST_RUN))
                 | OUT_OF_RANGE * ((clues < 0) | (down[at] > MAX_CLUE) | (across[at] > MAX_CLUE))
                 | WHITE_BORDER * (white[at] & ((row == 0) | (col == 0)))

@@ -61,7 +61,7 @@ def of_verdicts(verdicts: pd.DataFrame) -> Iterator[pd.DataFrame]:
 def _breaking(rule: int, places: pd.DataFrame, message: str | list[str]) -> pd.DataFrame:
     """One message for all the places, or one for each. As categories, they are cheap to sort and to store."""
     messages = pd.Categorical([message]).repeat(len(places)) if isinstance(message, str) else pd.Categorical(message)
-    columns = {"puzzle": places["puzzle"], "rule": np.int8(rule), "r": places["r"], "c": places["c"]}
+    columns = {"puzzle": places["puzzle"], "rule": np.int32(rule), "r": places["r"], "c": places["c"]}
     return pd.DataFrame({**columns, "message": messages}, copy=False)
 
 

@@ -6,12 +6,12 @@ from numpy import uintp
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, kernel
+from pipeline.compiled.records import Int32s
 from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.grids import Grids, grids_of
 from pipeline.kakuro.schemas import DIRECTIONS
 
 DIRECTION = pd.CategoricalDtype(list(DIRECTIONS))
-Int16s = NDArray[np.int16]
 
 
 def find_runs(cells: pd.DataFrame) -> pd.DataFrame:
@@ -25,9 +25,9 @@ def find_runs(cells: pd.DataFrame) -> pd.DataFrame:
 def find_members(cells: pd.DataFrame) -> pd.DataFrame:
     """(puzzle, r, c, direction, run_r, run_c) for each white cell, first with its run across and then down."""
     grids = grids_of(cells)
-    r, c, run_r, run_c = np.empty((4, 2 * np.count_nonzero(grids.white) + 2), np.int16)
+    r, c, run_r, run_c = np.empty((4, 2 * np.count_nonzero(grids.white) + 2), np.int32)
     ends = np.zeros(len(grids.starts), np.int64)
-    _list_members(grids, np.zeros(MAX_SIDE, np.int16), ends, r, c, run_r, run_c)
+    _list_members(grids, np.zeros(MAX_SIDE, np.int32), ends, r, c, run_r, run_c)
     puzzle, count = cells["puzzle"].array.take(grids.starts[:-1]).repeat(np.diff(ends)), ends[-1]
     direction = pd.Categorical.from_codes(np.tile(np.arange(2, dtype=np.int8), count // 2), dtype=DIRECTION)
     columns = {"r": r[:count], "c": c[:count], "direction": direction, "run_r": run_r[:count], "run_c": run_c[:count]}
@@ -44,10 +44,10 @@ def surroundings(cells: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, cells.index, copy=False)
 
 
-def list_runs(grids: Grids) -> tuple[NDArray[np.int64], NDArray[np.int8], Int16s, Int16s]:
+def list_runs(grids: Grids) -> tuple[NDArray[np.int64], NDArray[np.int8], Int32s, Int32s]:
     """In reading order, each run's black cell, 1 if it goes down, its length and its clue."""
     most = len(grids.white) + 1
-    cells, downs, (lengths, clues) = np.empty(most, np.int64), np.empty(most, np.int8), np.empty((2, most), np.int16)
+    cells, downs, (lengths, clues) = np.empty(most, np.int64), np.empty(most, np.int8), np.empty((2, most), np.int32)
     first = _list_runs(grids, np.zeros(MAX_SIDE, np.int64), cells, downs, lengths, clues)
     return cells[first:], downs[first:], lengths[first:], clues[first:]
 
@@ -58,8 +58,8 @@ def _list_runs(
     below: NDArray[np.int64],
     cells: NDArray[np.int64],
     downs: NDArray[np.int8],
-    lengths: Int16s,
-    clues: Int16s,
+    lengths: Int32s,
+    clues: Int32s,
 ) -> int:
     """Count white cells from the last backwards, and fill the lists from their ends. A black cell ends a count."""
     right, last = 0, len(cells) - 1
@@ -80,7 +80,7 @@ def _list_runs(
 
 @kernel
 def _list_members(
-    grids: Grids, black_rs: Int16s, ends: NDArray[np.int64], rs: Int16s, cs: Int16s, run_rs: Int16s, run_cs: Int16s
+    grids: Grids, black_rs: Int32s, ends: NDArray[np.int64], rs: Int32s, cs: Int32s, run_rs: Int32s, run_cs: Int32s
 ) -> None:
     count = black_c = 0
     for index in range(len(grids.cols)):

@@ -61,20 +61,15 @@ def steps(cells: pd.DataFrame, verdicts: pd.DataFrame, budget: int = DEFAULT_BUD
     solved = verdicts.loc[verdicts["status"] == SOLVED, "puzzle"]
     hints = hints_of(cells[cells["puzzle"].isin(solved)], budget)
     hints.insert(1, "step", hints.groupby("puzzle").cumcount().add(1).astype("int32"))
-    return hints
+    return hints.astype({"digit": "int32"})
 
 
 def answers(puzzles: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
-    """Those of `puzzles` that have a verdict, with status and reason, and if solved with the answer."""
+    """One row for each puzzle: its status, reason and size, and if it is solved, its solution, level and rating."""
     require(puzzles, "puzzles", ["puzzle"])
     verdicts = _columns(verdicts, "status", "reason", "rows", "cols", "first", "level", "rating")
     found = with_answers(puzzles, verdicts.rename(columns={"first": "solution"}))
-    solved = found["status"] == SOLVED
-    return found.assign(
-        rows=found["rows"].astype("Int16").where(solved),
-        cols=found["cols"].astype("Int16").where(solved),
-        solution=found["solution"].where(solved),
-    )
+    return found.assign(solution=found["solution"].where(found["status"] == SOLVED))
 
 
 def _columns(verdicts: pd.DataFrame, *names: str) -> pd.DataFrame:

@@ -2,18 +2,20 @@
 
 import pandas as pd
 
-from pipeline.core.small_input import must_compile
 from pipeline.inputs.batch import Batch
 from pipeline.kakuro import stages
 from pipeline.kakuro.formats.grid import grids
 from pipeline.kakuro.generator import make, prepare
-from pipeline.kakuro.grids import grids_of
 from pipeline.kakuro.hints import next_hint
-from pipeline.kakuro.options import DEFAULT_BUDGET, GeneratorOptions
+from pipeline.kakuro.options import GeneratorOptions
 from pipeline.kakuro.record import KIND
-from pipeline.kakuro.solving.solver import solve_grids
 
 TWO_SOLUTIONS = "# 5\\ 5\\\n\\5 . .\n\\5 . .\n"
+NEEDS_REFUTATION = "".join(
+    ["#", *(f" {clue}\\" for clue in range(37, 45)), "\n"]
+    + [f"\\{clue} . . . . . . . .\n" for clue in (38, 38, 39, 40, 41, 42, 43, 43)]
+)
+"""The rows lack other digits than the columns. Search alone cannot show that in its first turn."""
 SPELLINGS = f"3 3\n{TWO_SOLUTIONS}", "- - -\n- 9 8 # a remark\n- 7 9\n", "https://puzz.link/p?kakuro/2/2/n5555\n"
 
 
@@ -28,14 +30,12 @@ def hinting() -> None:
 
 
 def solving() -> None:
-    cells = _cells(TWO_SOLUTIONS)
-    solve_grids(grids_of(cells), DEFAULT_BUDGET, first_turn=1)  # so short that refutation gets a turn
+    cells = _cells(NEEDS_REFUTATION)
     stages.members(cells)
     stages.violations(cells, stages.runs(cells), stages.verdicts(cells))
 
 
 def reading() -> None:
-    must_compile.set(True)
     for text in SPELLINGS:
         _cells(text)
 

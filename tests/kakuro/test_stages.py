@@ -88,9 +88,7 @@ def with_categories(table):
 
 
 def with_wide_types(table):
-    return table.astype(
-        {name: "int64" for name in table if table[name].dtype in ("int8", "int16")} | {"puzzle": object}
-    )
+    return table.astype({name: "int64" for name in table if table[name].dtype == "int32"} | {"puzzle": object})
 
 
 def with_one_label(table):
@@ -110,6 +108,17 @@ def test_a_stage_takes_any_of_the_puzzles(tables, name, kept):
     some = {each: table[table["puzzle"].isin(tables["puzzles"]["puzzle"][kept])] for each, table in tables.items()}
     assert_same(made(name, some), some[name])
     assert_same(made(name, tables | {each: some[each] for each in ("cells", "puzzles")}), some[name])
+
+
+@pytest.mark.parametrize("name", [*STAGES, "steps"])
+def test_integers_have_at_least_32_bits(tables, name):
+    for table in made(name, tables), tables.get(name), tables["cells"]:
+        assert min(dtype.itemsize for dtype in table.select_dtypes("integer").dtypes) >= 4
+
+
+@pytest.mark.parametrize("name", [name for name in (*STAGES, "steps") if name != "verdicts"])
+def test_a_stage_returns_the_columns_of_its_schema(tables, name):
+    assert sorted(made(name, tables)) == sorted(KIND.schema(name).names)
 
 
 def test_an_edit_shows_in_what_follows():

@@ -5,7 +5,7 @@ This finds every subset, naked or hidden, within each combination.
 
 from numpy import uintp
 
-from pipeline.compiled.jit import helper
+from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.solving.masks import COUNT, SHARE
 from pipeline.kakuro.solving.propagation import is_open, restrict
 from pipeline.kakuro.solving.workspace import Work, cell_range
@@ -24,7 +24,7 @@ def fit_exactly(work: Work, run: int) -> None:
     cell, end, stride = cell_range(work, run)
     placed = count = 0
     while cell != end:
-        digits = work.candidates[uintp(cell)]
+        digits = as_int(work.candidates[uintp(cell)])
         members[uintp(count)] = cell
         count += is_open(digits)
         placed |= 0 if is_open(digits) else digits
@@ -65,4 +65,4 @@ def fit_exactly(work: Work, run: int) -> None:
     for done in range(listed):
         reached[uintp(states[uintp(done)])] = UNSEEN
     for i in range(count):
-        restrict(work, members[i], work.supported[i])
+        restrict(work, as_int(members[i]), as_int(work.supported[i]))

@@ -85,7 +85,7 @@ def balance_flows(work: Work, since: int) -> bool:
             change = -shift if (run ^ source) & 1 else shift
             cell, end, stride = cell_range(work, run)
             while cell != end:
-                digits, other = work.candidates[cell], as_int(crossing(work, cell, run))
+                digits, other = work.candidates[cell], crossing(work, cell, run)
                 has_room = LOWEST[digits] <= work.flow[cell] + change <= HIGHEST[digits]
                 if has_room and work.run_stamp[other] != work.stamp:
                     work.run_stamp[other], work.parent_cell[other], work.visited[found] = work.stamp, cell, other
@@ -103,6 +103,6 @@ def balance_flows(work: Work, since: int) -> bool:
             change = shift if (sink ^ source) & 1 else -shift
             work.flow[cell] += change
             work.flow_total[sink] += change
-            sink = as_int(crossing(work, cell, sink))
+            sink = crossing(work, cell, sink)
             work.flow_total[sink] += change
     return True

@@ -26,8 +26,8 @@ def enqueue(work: Work, run: int, wanted: bool) -> None:
 
 @helper
 def enqueue_both(work: Work, cell: int, wanted: bool) -> None:
-    enqueue(work, work.run_of[uintp(2 * cell)], wanted)
-    enqueue(work, work.run_of[uintp(2 * cell + 1)], wanted)
+    enqueue(work, as_int(work.run_of[uintp(2 * cell)]), wanted)
+    enqueue(work, as_int(work.run_of[uintp(2 * cell + 1)]), wanted)
 
 
 @helper
@@ -41,7 +41,7 @@ def set_candidates(work: Work, cell: int, before: int, after: int) -> bool:
 
 @helper
 def restrict(work: Work, cell: int, allowed: int) -> None:
-    before = work.candidates[uintp(cell)]
+    before = as_int(work.candidates[uintp(cell)])
     enqueue_both(work, cell, set_candidates(work, cell, before, before & allowed))
 
 
@@ -81,7 +81,7 @@ def propagate(work: Work, level: int, limit: int) -> bool:
         once = twice = assumed
         cell = first
         while cell != end:
-            digits = candidates[uintp(cell)]
+            digits = as_int(candidates[uintp(cell)])
             undecided = digits if is_open(digits) else 0
             members[uintp(open_cells)] = cell
             open_cells += is_open(digits)
@@ -104,7 +104,7 @@ def propagate(work: Work, level: int, limit: int) -> bool:
         again = False
         for i in range(open_cells):
             cell = as_int(members[uintp(i)])
-            before = candidates[uintp(cell)]
+            before = as_int(candidates[uintp(cell)])
             after = before & work.fits[uintp(target), uintp(once & ~before | twice)] & ~placed
             consistent &= after != 0
             news = set_candidates(work, cell, before, after) & (not (easy & is_open(after)))

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNDECIDED
 from pipeline.core.messages import counted, listed
 from pipeline.kakuro.combinations import LONGEST_RUN, can_be_made, combinations
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.messages import run_name, why_not_made
 from pipeline.kakuro.shapes import list_runs
+from pipeline.kakuro.solving import AMBIGUOUS, SOLVED, UNDECIDED
 from pipeline.kakuro.solving.solver import Solved
 from pipeline.kakuro.solving.workspace import NONE
 

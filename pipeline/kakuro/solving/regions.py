@@ -3,7 +3,7 @@
 Where one cell alone ties a region to the rest, that cell holds the difference.
 """
 
-from pipeline.compiled.jit import helper
+from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 from pipeline.kakuro.solving.masks import LOWEST, PER_SUM
 from pipeline.kakuro.solving.propagation import is_open, restrict
@@ -26,13 +26,13 @@ def region_sums(work: Work) -> bool:
     visits = 0
     for clued in range(2):
         for i in range(2 * work.open_count):
-            root = work.run_of[2 * work.open_cells[i >> 1] + (i & 1)]
+            root = as_int(work.run_of[2 * work.open_cells[i >> 1] + (i & 1)])
             if work.run_stamp[root] > before or has_clue(work, root) != clued:
                 continue
             work.stack[0], work.stack[1], waiting = root, NONE, 2
             while waiting:
                 waiting -= 2
-                run, parent_cell = work.stack[waiting], work.stack[waiting + 1]
+                run, parent_cell = as_int(work.stack[waiting]), work.stack[waiting + 1]
                 if work.run_stamp[run] > before:
                     continue
                 work.stamp += 1
@@ -42,7 +42,7 @@ def region_sums(work: Work) -> bool:
                 rest = work.target[run] // PER_SUM
                 cell, end, stride = cell_range(work, run)
                 while cell != end:
-                    digits, other = work.candidates[cell], crossing(work, cell, run)
+                    digits, other = as_int(work.candidates[cell]), crossing(work, cell, run)
                     if not is_open(digits):
                         rest -= LOWEST[digits]
                     elif cell == parent_cell:
@@ -58,8 +58,8 @@ def region_sums(work: Work) -> bool:
                 work.low_link[run], work.excess[run] = low_link, rest
 
     for i in range(visits - 1, -1, -1):
-        run = work.visited[i]
-        cell, difference = work.parent_cell[run], work.excess[run]
+        run = as_int(work.visited[i])
+        cell, difference = as_int(work.parent_cell[run]), work.excess[run]
         work.conflict = run
         if cell == NONE:
             if difference and has_clue(work, run):

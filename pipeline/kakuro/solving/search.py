@@ -6,7 +6,7 @@ prove anything. So the work on a large grid stays near each difficulty, and sepa
 """
 
 from pipeline.compiled.jit import as_int, helper
-from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
+from pipeline.kakuro.solving import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.kakuro.solving.flows import balance_flows, clamp, start_flows
 from pipeline.kakuro.solving.masks import COUNT, MASKS
 from pipeline.kakuro.solving.propagation import MEDIUM, NO_LIMIT, enqueue_both, is_open, propagate, restrict, undo

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.compiled.records import record
-from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.core.parallel import in_slices
 from pipeline.kakuro.grids import Grids
+from pipeline.kakuro.solving import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.kakuro.solving.counting import MOST_CELLS, RELAXATION
 from pipeline.kakuro.solving.deduction import deduce, list_open
 from pipeline.kakuro.solving.masks import LOWEST
@@ -55,7 +55,7 @@ class Solved(NamedTuple):
     second: Digits
 
 
-def solve_grids(grids: Grids, budget: int, first_turn: int = FIRST_TURN) -> Solved:
+def solve_grids(grids: Grids, budget: int) -> Solved:
     outcomes = np.zeros(len(grids.cols), OUTCOME)
     candidates, (first, second) = np.empty(len(grids.white), np.int16), np.zeros((2, len(grids.white)), np.int8)
 
@@ -65,11 +65,11 @@ def solve_grids(grids: Grids, budget: int, first_turn: int = FIRST_TURN) -> Solv
     def undecided(among: NDArray[np.bool_], limit: int) -> Indexes:
         return np.flatnonzero(among & (outcomes["status"] == UNDECIDED) & (outcomes["steps"] < limit))
 
-    advance(_deduce_grids, np.arange(len(outcomes)), first)
+    _deduce_grids(workspace(), grids, candidates, outcomes, first)
     countable = np.diff(grids.starts) <= MOST_CELLS
     advance(_search_grids, undecided(~countable, budget), budget, first, second)
     # Search is quick to find solutions, and refutation to show that there are none. They take ever longer turns.
-    turn, limit = first_turn, 0
+    turn, limit = FIRST_TURN, 0
     while len(undecided(countable, budget)) and limit < budget:
         limit = min(limit + turn, budget)
         advance(_search_grids, undecided(countable, limit), limit, first, second)
@@ -80,12 +80,9 @@ def solve_grids(grids: Grids, budget: int, first_turn: int = FIRST_TURN) -> Solv
 
 
 @kernel
-def _deduce_grids(
-    space: NDArray[np.void], grids: Grids, chosen: Indexes, candidates: Masks, outcomes: Outcomes, first: Digits
-) -> None:
+def _deduce_grids(space: NDArray[np.void], grids: Grids, candidates: Masks, outcomes: Outcomes, first: Digits) -> None:
     work: Work = record(space)
-    for i in range(len(chosen)):
-        index = chosen[i]
+    for index in range(len(outcomes)):
         load(work, grids, index)
         outcome, start = outcomes[index], grids.starts[index]
         if not deduce(work, as_int(HARD)):

@@ -7,12 +7,12 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pipeline.compiled.statuses import SOLVED
 from pipeline.core.errors import UsageError
 from pipeline.core.joins import STATUS, rows_among
 from pipeline.kakuro.combinations import LONGEST_RUN
 from pipeline.kakuro.grids import Grids, grids_of
 from pipeline.kakuro.schemas import LEVELS
+from pipeline.kakuro.solving import SOLVED
 from pipeline.kakuro.solving.reasons import reasons
 from pipeline.kakuro.solving.solver import solve_grids
 
@@ -26,7 +26,7 @@ def solve(cells: pd.DataFrame, budget: int) -> pd.DataFrame:
     solved = solve_grids(grids, budget)
     outcomes = solved.outcomes
     unsolved = outcomes["status"] != SOLVED
-    r, c = np.zeros((2, len(outcomes)), np.int16)
+    r, c = np.zeros((2, len(outcomes)), np.int32)
     reason = np.full(len(outcomes), None)
     if unsolved.any():
         r[unsolved], c[unsolved], reason[unsolved] = zip(*reasons(grids, solved, budget), strict=True)
@@ -37,8 +37,8 @@ def solve(cells: pd.DataFrame, budget: int) -> pd.DataFrame:
             "reason": pd.array(pa.array(reason, pa.string()), dtype="str"),
             "r": r,
             "c": c,
-            "rows": (np.diff(grids.starts) // grids.cols).astype(np.int16),
-            "cols": grids.cols.astype(np.int16),
+            "rows": (np.diff(grids.starts) // grids.cols).astype(np.int32),
+            "cols": grids.cols.astype(np.int32),
             "level": pd.Categorical.from_codes(np.where(unsolved, -1, outcomes["level"]), dtype=LEVEL),
             "rating": np.where(unsolved, np.nan, outcomes["rating"]),
             "steps": outcomes["steps"],
@@ -73,7 +73,11 @@ def one_row_a_digit(texts: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
         puzzle = texts["puzzle"][(text.str.count("[1-9]") != counts) | (text.str.len() != counts)].iloc[0]
         raise UsageError(f"verdicts: expected a digit from 1 to 9 for each white cell in a solution of {puzzle}")
     rows = whites.take(np.arange(len(digits)) + (firsts[grid] - counts.cumsum() + counts).repeat(counts))
-    whose = {"puzzle": texts["puzzle"].array.repeat(counts), "number": texts["number"].to_numpy(np.int8).repeat(counts)}
-    return pd.DataFrame(
-        whose | {name: cells[name].to_numpy().take(rows) for name in "rc"} | {"digit": digits}, copy=False
-    )
+    columns = {
+        "puzzle": texts["puzzle"].array.repeat(counts),
+        "number": texts["number"].to_numpy(np.int32).repeat(counts),
+        "r": cells["r"].to_numpy().take(rows),
+        "c": cells["c"].to_numpy().take(rows),
+        "digit": digits.astype(np.int32),
+    }
+    return pd.DataFrame(columns, copy=False)

@@ -120,7 +120,7 @@ def cell_range(work: Work, run: int) -> tuple[int, int, int]:
 @helper
 def crossing(work: Work, cell: int, run: int) -> int:
     """The other run of a cell."""
-    return work.run_of[uintp(2 * cell + 1 - (run & 1))]
+    return as_int(work.run_of[uintp(2 * cell + 1 - (run & 1))])
 
 
 @helper

@@ -1,6 +1,7 @@
 import random
 import re
 from collections import Counter
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -25,9 +26,9 @@ def check_solutions(grids, tables):
         assert all(boards.is_solution(grid, digits) for digits in solutions.values())
         if answer.status == "solved":
             assert answer.solution == "".join(map(str, solutions[1].values()))
-            assert (answer.rows, answer.cols) == (len(grid), len(grid[0]))
         else:
-            assert pd.isna([answer.rows, answer.cols, answer.solution, answer.level]).all()
+            assert pd.isna([answer.solution, answer.level, answer.rating]).all()
+        assert (answer.rows, answer.cols) == (len(grid), len(grid[0]))
         if answer.status == "ambiguous":
             named = re.findall(r"\((\d+), (\d+)\) is (\d) or (\d)", answer.reason)
             assert named
@@ -160,7 +161,8 @@ def test_digits_are_counted_across_the_grid(tmp_path):
 
 @pytest.mark.parametrize("refutation_first", [False, True])
 def test_miscopied_grids_are_decided_as_by_cp_sat(tmp_path, monkeypatch, refutation_first):
-    """With the first turn its own, refutation meets the solvable grids too, and must let them pass."""
+    """When refutation goes first, it meets the solvable grids too, and must let them pass."""
+    monkeypatch.setattr(solver, "_refute_grid", refute := Mock(wraps=solver._refute_grid))
     if refutation_first:
         monkeypatch.setattr(solver, "FIRST_TURN", 1)
         monkeypatch.setattr(solver, "REFUTATION_TURNS", 100_000)
@@ -169,6 +171,9 @@ def test_miscopied_grids_are_decided_as_by_cp_sat(tmp_path, monkeypatch, refutat
     tables = solved(tmp_path, grids)
     assert verdicts(tables["answers"]) == list(map(kakuro_cpsat.solve, grids))
     check_solutions(grids, tables)
+    if refutation_first:
+        given_to_refutation = tables["answers"].iloc[[call.args[3] for call in refute.call_args_list]]
+        assert (given_to_refutation["status"] == "ambiguous").sum() > 10
 
 
 def test_larger_miscopied_grids_are_all_decided(tmp_path):

@@ -7,12 +7,13 @@ import subprocess
 import sys
 import warnings
 from pathlib import Path
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.peers.kakuro_cpsat import read_grids
+from pipeline.compiled import interpreter
 from pipeline.kakuro import stages
 from pipeline.kakuro.fingerprint import fingerprints_of
 from pipeline.kakuro.formats.grid import Cell, cells_of
@@ -40,8 +41,11 @@ def results():
     cells = table(grids)
     verdicts = stages.verdicts(cells, 20_000)
     tables = [verdicts, stages.violations(cells, stages.runs(cells), verdicts)]
-    with patch.multiple(solver, FIRST_TURN=1, REFUTATION_TURNS=5000):
+    tables.append(stages.steps(cells, verdicts, 20_000))
+    refute = Mock(wraps=solver._refute_grid)
+    with patch.multiple(solver, FIRST_TURN=1, REFUTATION_TURNS=5000, _refute_grid=refute):
         tables.append(stages.verdicts(table([boards.miscopied(rng, 5) for _ in range(12)]), 10_000))
+    assert refute.called
     return [fingerprints_of(grids_of(cells)), *(each.to_csv() for each in tables)]
 
 
@@ -56,4 +60,5 @@ def test_uncompiled_kernels_give_the_same_results():
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1"}
     done = subprocess.run(command, cwd=Path(__file__).parents[3], env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+    interpreter.disable()
     assert json.loads(done.stdout) == results()
