@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from shelve import Shelf
 from typing import Any, TypeVar
 
 from pipeline.core.errors import PuzzlemillError, UsageError, unknown
 from pipeline.kakuro.formats.grid import MAX_CLUE, MAX_SIDE, Cell
-from pipeline.kakuro.interactive.database import Records, transaction
 from pipeline.kakuro.interactive.game import Entry, Game, Layer
+from pipeline.kakuro.interactive.shelf import open_shelf
 
 T = TypeVar("T")
 log = logging.getLogger("puzzlemill")
@@ -30,59 +31,59 @@ class Save:
 
     def refreshed(self) -> Game:
         """The game with what other terminals have done to it."""
-        with transaction() as records:
-            self._refresh(records)
+        with open_shelf() as shelf:
+            self._refresh(shelf)
         return self.game
 
     @contextmanager
     def changing(self) -> Iterator[Game]:
         """The game as it is stored now, to be changed and stored again. If it was deleted, it comes back."""
-        with transaction(write=True) as records:
-            self._refresh(records)
+        with open_shelf(write=True) as shelf:
+            self._refresh(shelf)
             yield self.game
             self.changed = time.time()
-            records[self.name] = _record(self)
+            shelf[self.name] = _record(self)
 
-    def _refresh(self, records: Records) -> None:
-        if self.name in records:
-            stored = _loaded(records, self.name)
+    def _refresh(self, shelf: Shelf[Any]) -> None:
+        if self.name in shelf:
+            stored = _loaded(shelf, self.name)
             if stored.token != self.token:
                 raise PuzzlemillError(f"another puzzle has taken the name {self.name!r}; open it again")
             self.game = stored.game
 
 
 def names() -> list[str]:
-    with transaction() as records:
-        return list(records)
+    with open_shelf() as shelf:
+        return list(shelf)
 
 
 def load(name: str) -> Save:
-    with transaction() as records:
-        _require(records, name)
-        return _loaded(records, name)
+    with open_shelf() as shelf:
+        _require(shelf, name)
+        return _loaded(shelf, name)
 
 
 def create(name: str, game: Game, overwrite: bool = False, resume: bool = False) -> Save:
     """Store a new game. With `resume`, a game of the same puzzle under that name is opened in its place."""
     if not name.strip() or not name.isprintable() or len(name) > LONGEST_NAME or name == "-":
         raise UsageError(f"expected a name of 1 to {LONGEST_NAME} printable characters, found {name!r}")
-    with transaction(write=True) as records:
-        if name in records and not overwrite:
-            if resume and (stored := _loaded(records, name)).game.grid == game.grid:
+    with open_shelf(write=True) as shelf:
+        if name in shelf and not overwrite:
+            if resume and (stored := _loaded(shelf, name)).game.grid == game.grid:
                 return stored
             other = "choose another with --name" if resume else "choose another"
             raise UsageError(f"the name {name!r} is in use; open that game by its name alone, {other}, or pass --force")
         save = Save(name, game, os.urandom(8).hex(), time.time())
-        records[name] = _record(save)
+        shelf[name] = _record(save)
     return save
 
 
 def delete(chosen: list[str]) -> None:
     """All of these, or none if one is unknown."""
-    with transaction(write=True) as records:
+    with open_shelf(write=True) as shelf:
         for name in dict.fromkeys(chosen):
-            _require(records, name)
-            del records[name]
+            _require(shelf, name)
+            del shelf[name]
 
 
 def listing() -> Iterator[str]:
@@ -101,9 +102,9 @@ def listing() -> Iterator[str]:
             yield f"{name:<{width}}  {size:>7}  {when}  {save.game.progress()}"
 
 
-def _require(records: Records, name: str) -> None:
-    if name not in records:
-        raise unknown("saved game", name, records)
+def _require(shelf: Shelf[Any], name: str) -> None:
+    if not name.isprintable() or name not in shelf:  # `shelve` cannot encode every unprintable name
+        raise unknown("saved game", name, shelf)
 
 
 def _record(save: Save) -> dict[str, Any]:
@@ -117,9 +118,9 @@ def _record(save: Save) -> dict[str, Any]:
     }
 
 
-def _loaded(records: Records, name: str) -> Save:
+def _loaded(shelf: Shelf[Any], name: str) -> Save:
     try:
-        record = records[name]
+        record = shelf[name]
         if record["version"] == 1:
             record |= {"version": 2, "checkpoints": []}
         if record["version"] != VERSION:

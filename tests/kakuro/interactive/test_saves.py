@@ -1,5 +1,6 @@
 import os
 import pickle
+import shelve
 import shutil
 import sqlite3
 import subprocess
@@ -50,6 +51,26 @@ def test_a_save_of_format_1_opens_whole_and_takes_checkpoints(home):
             assert list(map(len, histories)) == [2, 1, 3, 1]
             assert game.set_checkpoint() == 1
     assert (game.entries.redo(), game.digit((2, 2))) == ((2, 2), 7)
+
+
+def test_a_save_of_format_2_opens_whole_and_is_stored_as_the_same_record(home):
+    shutil.copytree(Path(__file__).parent / "stored/format_2", home)
+
+    def record():
+        with closing(sqlite3.connect(home / "kakuro.sqlite")) as database:
+            return shelve.Shelf(dict(database.execute("SELECT key, value FROM shelf")))["monday"] | {"changed": 0}
+
+    before = record()
+    with saves.load("monday").changing() as game:
+        assert (game.digit((2, 1)), game.digit((1, 2)), game.entries[1, 3]) == (4, 9, (0, "8"))
+        assert game.checkpoints == [{(2, 1): (4, ""), (1, 3): (0, "89")}]
+    assert record() == before
+
+
+def test_a_name_that_is_not_utf_8_is_unknown():
+    saved(SMALL)
+    with pytest.raises(UsageError, match="saved game"):
+        saves.load(os.fsdecode(b"\xff"))
 
 
 class Trap:

@@ -1,4 +1,7 @@
-"""Records of plain data by name, in SQLite, which is atomic and the same in every Python."""
+"""The `shelve.Shelf` that holds the saved games.
+
+It is backed by an SQLite table, not by `dbm`. SQLite has transactions, and every Python build reads the same file.
+"""
 
 import io
 import os
@@ -7,6 +10,7 @@ import sqlite3
 from collections.abc import Iterator, MutableMapping
 from contextlib import closing, contextmanager
 from pathlib import Path
+from shelve import Shelf
 from typing import Any, NoReturn
 
 from pipeline.core.errors import PuzzlemillError
@@ -15,44 +19,36 @@ PICKLE_PROTOCOL = 4
 WAIT_SECONDS = 30
 
 
-def database_path() -> Path:
+def shelf_path() -> Path:
     from platformdirs import user_data_path
 
     home = os.environ.get("PUZZLEMILL_HOME")
     return (Path(home).expanduser() if home else user_data_path("puzzlemill")) / "kakuro.sqlite"
 
 
-class Records(MutableMapping[str, Any]):
-    """The table keeps the name `shelf`, which users' databases have."""
+class _Table(MutableMapping[bytes, bytes]):
+    """The SQLite table, as the mapping that a `Shelf` wraps."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._execute = database.execute
 
-    def __getitem__(self, name: str) -> Any:
-        for (value,) in self._execute("SELECT CAST(value AS BLOB) FROM shelf WHERE key = ?", _key(name)).fetchall():
-            return _PlainUnpickler(io.BytesIO(value)).load()
-        raise KeyError(name)
+    def __getitem__(self, key: bytes) -> bytes:
+        for (value,) in self._execute("SELECT CAST(value AS BLOB) FROM shelf WHERE key = ?", (key,)).fetchall():
+            return value
+        raise KeyError(key)
 
-    def __contains__(self, name: object) -> bool:
-        """Without loading the record, which may be damaged."""
-        return bool(self._execute("SELECT 1 FROM shelf WHERE key = ?", _key(str(name))).fetchall())
+    def __setitem__(self, key: bytes, value: bytes) -> None:
+        self._execute("REPLACE INTO shelf VALUES (?, ?)", (key, value))
 
-    def __setitem__(self, name: str, record: Any) -> None:
-        self._execute("REPLACE INTO shelf VALUES (?, ?)", (*_key(name), pickle.dumps(record, PICKLE_PROTOCOL)))
+    def __delitem__(self, key: bytes) -> None:
+        if not self._execute("DELETE FROM shelf WHERE key = ?", (key,)).rowcount:
+            raise KeyError(key)
 
-    def __delitem__(self, name: str) -> None:
-        if not self._execute("DELETE FROM shelf WHERE key = ?", _key(name)).rowcount:
-            raise KeyError(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return (key.decode() for (key,) in self._execute("SELECT key FROM shelf ORDER BY key").fetchall())
+    def __iter__(self) -> Iterator[bytes]:
+        return (key for (key,) in self._execute("SELECT key FROM shelf ORDER BY key").fetchall())
 
     def __len__(self) -> int:
         return self._execute("SELECT count(*) FROM shelf").fetchone()[0]
-
-
-def _key(name: str) -> tuple[bytes]:
-    return (name.encode(errors="surrogateescape"),)
 
 
 class _PlainUnpickler(pickle.Unpickler):
@@ -60,10 +56,21 @@ class _PlainUnpickler(pickle.Unpickler):
         raise pickle.UnpicklingError(f"it names {module}.{name}, and a save may hold only plain data")
 
 
+class _PlainShelf(Shelf[Any]):
+    """A shelf that loads only plain data, so that opening a saved game cannot run code."""
+
+    def __init__(self, table: _Table) -> None:
+        super().__init__(table, PICKLE_PROTOCOL)
+        self._table = table
+
+    def __getitem__(self, key: str) -> Any:
+        return _PlainUnpickler(io.BytesIO(self._table[key.encode()])).load()
+
+
 @contextmanager
-def transaction(write: bool = False) -> Iterator[Records]:
-    """All changes to the records are stored or none, and writers take turns."""
-    path = database_path()
+def open_shelf(write: bool = False) -> Iterator[Shelf[Any]]:
+    """Open the shelf for one transaction. Either all changes are stored or none is, and writers wait for each other."""
+    path = shelf_path()
     if path.parent.exists() and not path.parent.is_dir():
         raise PuzzlemillError(f"{path.parent} is a file; set PUZZLEMILL_HOME to a folder for the saved games")
     try:
@@ -76,7 +83,8 @@ def transaction(write: bool = False) -> Iterator[Records]:
         with closing(sqlite3.connect(place, timeout=WAIT_SECONDS, isolation_level=None)) as database:
             database.execute("CREATE TABLE IF NOT EXISTS shelf (key BLOB PRIMARY KEY, value BLOB NOT NULL)")
             database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            yield Records(database)
+            with _PlainShelf(_Table(database)) as shelf:
+                yield shelf
             database.execute("COMMIT")
     except sqlite3.Error as error:
         raise PuzzlemillError(f"cannot use the saved games in {path}: {error}") from None
