@@ -63,7 +63,7 @@ def convert(
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Write puzzles in another format."""
-    from pipeline.kakuro.interactive.export import DRAWN, convert
+    from pipeline.kakuro.convert import DRAWN, convert
 
     suffix = Path(out).suffix.lower().removeprefix(".")
     convert(source_of(puzzles, config, text_column), to or (suffix if suffix in DRAWN else "tokens"), out, force)

@@ -2,14 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pipeline.core.messages import counted, listed
 from pipeline.core.schema import SOLVED, UNDECIDED, UNSOLVABLE
-from pipeline.kakuro.formats.grid import Cell, Place
+from pipeline.kakuro.formats.grid import Cell, FrozenGrid, Grid, Place, cells_of, filled, frozen, rows_of
 from pipeline.kakuro.interactive.game import Game
 from pipeline.kakuro.interactive.runs import Run, digits_in, fitting, open_combinations, runs_of
-from pipeline.kakuro.interactive.verdict import solutions_of
 
 DONE, UNFINISHED, WRONG = "done", "unfinished", "wrong"
 
@@ -36,6 +36,25 @@ class Check(NamedTuple):
         return {"status": self.status, "summary": self.summary, **lists}
 
 
+class Solutions(NamedTuple):
+    status: str
+    reason: str
+    grids: list[Grid]
+    """One if the puzzle is solved, two if it is ambiguous."""
+
+
+def solutions_of(grid: Grid) -> Solutions:
+    return _solutions(frozen(grid))
+
+
+@lru_cache(maxsize=16)
+def _solutions(grid: FrozenGrid) -> Solutions:
+    from pipeline.kakuro import stages
+
+    [(status, reason, *texts)] = rows_of(stages.verdicts(cells_of(grid)), "status", "reason", "first", "second")
+    return Solutions(status, reason, [filled(grid, text) for text in texts if isinstance(text, str)])
+
+
 def check(game: Game) -> Check:
     mistakes = broken_runs(game)
     if not mistakes and is_full(game):
@@ -43,11 +62,11 @@ def check(game: Game) -> Check:
     status = solutions_of(game.grid).status
     outlook = "; the puzzle itself has no solution" if status == UNSOLVABLE else ""
     marks = []
-    # Of several solutions the player may be after any, so a broken run is then all that can be said.
+    # With several solutions, the player may be aiming at any. If a run is broken, report only that.
     if status == SOLVED or not (mistakes or outlook):
         dead_ends, sure = _dead_ends(game)
         mistakes += dead_ends
-        # A wrong digit makes sound marks look impossible, so marks are judged only without one.
+        # A wrong digit makes correct pencil marks look impossible, so check them only if no digit is wrong.
         if not mistakes:
             marks = list(_impossible_marks(game))
             outlook = f"; no {'wrong digit' if marks else 'mistake'} so far"
@@ -57,8 +76,8 @@ def check(game: Game) -> Check:
 
 
 def _impossible_marks(game: Game) -> Iterator[Remark]:
-    """Marks that the cell's runs rule out, or else marks that leave out the digit of the one solution."""
-    status, solutions = solutions_of(game.grid)
+    """Find pencil marks that a cell's runs rule out, or that omit the cell's digit in the only solution."""
+    status, _, solutions = solutions_of(game.grid)
     through = runs_of(game.grid).through
     for r, c in game.places():
         digit, marks = game.entries[r, c]
@@ -75,7 +94,7 @@ def is_full(game: Game) -> bool:
 
 
 def broken_runs(game: Game) -> list[Remark]:
-    """What can be seen to be wrong in each run, with no solving."""
+    """Find the mistakes that show without solving: repeated digits, and sums that cannot be reached."""
     return [remark for run in runs_of(game.grid).every for remark in _faults(game, run)]
 
 
@@ -99,7 +118,7 @@ def _faults(game: Game, run: Run) -> Iterator[Remark]:
 
 def _dead_ends(game: Game) -> tuple[list[Remark], bool]:
     """The digits that lead to no solution, and whether the search could tell."""
-    status, solutions = solutions_of(game.grid)
+    status, _, solutions = solutions_of(game.grid)
     written = list(filter(game.digit, game.places()))
     differences = [[(r, c) for r, c in written if each[r][c].digit != game.digit((r, c))] for each in solutions]
     suspects = min(differences, key=len, default=written)
@@ -107,7 +126,7 @@ def _dead_ends(game: Game) -> tuple[list[Remark], bool]:
         return [Remark(f"{at} holds {game.digit(at)}, which is not in the solution", (at,)) for at in suspects], True
 
     def status_with(count: int) -> str:
-        """Of the game with only the first `count` suspects."""
+        """The solver's status when only the first `count` suspect digits are kept."""
         state = game.state()
         for r, c in suspects[count:]:
             state[r][c] = Cell(True)

@@ -1,27 +1,23 @@
 """The next thing to tell a player: a mistake if there is one, or else the easiest deduction."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pipeline.core.schema import AMBIGUOUS, UNSOLVABLE
 from pipeline.kakuro.formats.grid import Place
-from pipeline.kakuro.interactive.check import UNFINISHED, Remark, check, is_full
+from pipeline.kakuro.interactive.check import DONE, Remark, check, is_full, solutions_of
 from pipeline.kakuro.interactive.game import Game
-from pipeline.kakuro.interactive.verdict import solutions_of
-
-if TYPE_CHECKING:
-    from pipeline.kakuro.hints import Hint
 
 PARTS = "where to look", "the reason", "the digit"
 
 
 class Advice(NamedTuple):
     lines: list[str]
-    """All of it at once."""
+    """The whole hint."""
     parts: list[Remark]
-    """The same, as the `PARTS` to give one at a time. Without a deduction there is one part."""
+    """The same hint split into `PARTS`, to show one at a time. A message with no deduction has one part."""
     mistakes: list[Remark]
     place: Place | None = None
-    """The cell that it fills."""
+    """The cell that the hint fills."""
 
 
 def hint(game: Game) -> Advice:
@@ -29,7 +25,9 @@ def hint(game: Game) -> Advice:
 
     if obstacle := _obstacle(game):
         return obstacle
-    return _deduction(found) if (found := next_hint(game.state())) else _plain([_why_stuck(game)], [])
+    if found := next_hint(game.state()):
+        return Advice(found.lines, [Remark(*part) for part in found.parts], [], found.place)
+    return _plain([_why_stuck(game)], [])
 
 
 def path(game: Game) -> list[str]:
@@ -47,16 +45,17 @@ def path(game: Game) -> list[str]:
 
 
 def _obstacle(game: Game) -> Advice | None:
-    """Why no deduction is to be sought: the game is done or wrong, or the puzzle has no solution."""
+    """What to say in place of a hint if the game is done, the puzzle has no solution, or a digit is wrong."""
     checked = check(game)
-    if checked.status == UNFINISHED and solutions_of(game.grid).status != UNSOLVABLE:
-        return None
-    warning = ["Put that right first: nothing sound follows from a wrong digit."] if checked.mistakes else []
-    return _plain([*checked.lines, *warning], checked.mistakes)
-
-
-def _deduction(found: "Hint") -> Advice:
-    return Advice(found.lines, [Remark(*part) for part in found.parts], [], found.place)
+    if checked.status == DONE:
+        return _plain(checked.lines, [])
+    status, reason, _ = solutions_of(game.grid)
+    if status == UNSOLVABLE:
+        advice = "`puzzlemill kakuro repair` lists the changes that would fix it."
+        return _plain([f"The puzzle has no solution: {reason}.", advice], [])
+    if checked.mistakes:
+        return _plain([*checked.lines, "Fix that first: a hint cannot build on a wrong digit."], checked.mistakes)
+    return None
 
 
 def _plain(lines: list[str], mistakes: list[Remark]) -> Advice:
@@ -64,7 +63,7 @@ def _plain(lines: list[str], mistakes: list[Remark]) -> Advice:
 
 
 def _why_stuck(game: Game) -> str:
-    status, solutions = solutions_of(game.state())
+    status, _, solutions = solutions_of(game.state())
     if status != AMBIGUOUS:
         return "No deduction was found, and the search gave up."
     first, second = solutions

@@ -18,9 +18,9 @@ from pipeline.kakuro.interactive import draft
 from pipeline.kakuro.interactive.check import broken_runs, check, is_full
 from pipeline.kakuro.interactive.export import export
 from pipeline.kakuro.interactive.hint import PARTS, hint
+from pipeline.kakuro.interactive.rule_check import check_rules
 from pipeline.kakuro.interactive.runs import combination_lines, fitting, runs_of
 from pipeline.kakuro.interactive.saves import Save
-from pipeline.kakuro.interactive.verdict import verdict_of
 
 log = logging.getLogger("puzzlemill")
 
@@ -229,7 +229,7 @@ class Editing(Commands):
 
     def do_rules(self) -> str:
         """rules: check the nine rules"""
-        return "\n".join(verdict_of(self.save.refreshed().grid).lines)
+        return "\n".join(check_rules(self.save.refreshed().grid).lines)
 
     def do_check(self) -> str:
         """check: the same"""

@@ -15,8 +15,8 @@ from pipeline.kakuro.formats.writers import board
 from pipeline.kakuro.interactive.check import check
 from pipeline.kakuro.interactive.game import Game
 from pipeline.kakuro.interactive.hint import hint, path
+from pipeline.kakuro.interactive.rule_check import rule_checks
 from pipeline.kakuro.interactive.sources import Source
-from pipeline.kakuro.interactive.verdict import verdicts_of
 from pipeline.kakuro.messages import why_not_made
 
 log = logging.getLogger("puzzlemill")
@@ -30,7 +30,7 @@ def boards(source: Source, solved: bool) -> Iterator[str]:
 
 
 def rules(source: Source) -> Iterator[str]:
-    return _joined(source, ((id_, verdict.lines) for cells in source.tables() for id_, verdict in verdicts_of(cells)))
+    return _joined(source, ((id_, result.lines) for cells in source.tables() for id_, result in rule_checks(cells)))
 
 
 def checks(source: Source) -> Iterator[str]:

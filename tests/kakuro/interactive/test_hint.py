@@ -30,4 +30,12 @@ def test_a_mistake_comes_before_any_deduction():
 
 def test_where_nothing_follows_the_hint_says_why():
     assert "several solutions" in path(Game.of(only(EXAMPLE)))[-1]
-    assert "no solution" in hint(Game.of(only("# 3\\\n\\4 .\n"))).lines[-1]
+
+
+def test_without_a_solution_the_hint_names_the_place_and_points_to_repair():
+    game = Game.of(only(WELL_MADE.replace("\\23", "\\31")))
+    game.put((1, 2), [7])
+    reason, advice = hint(game).lines
+    assert reason.startswith("The puzzle has no solution: row 4 across, clue 31, at (4, 1)")
+    assert "puzzlemill kakuro repair" in advice
+    assert path(game) == [reason, advice]

@@ -44,6 +44,13 @@ def test_a_puzzle_takes_few_more_keys_than_its_clues_have_digits():
     assert "well made" in panel
 
 
+def test_enter_after_a_full_row_skips_no_row():
+    keys = "1", "1", "enter", "0", "enter", "4", "enter", "enter", "2"
+    seen(Editor(saves.create("p", draft.blank("6x5")), mirror=False), *keys)
+    rows = ["".join(".#"[not cell.white] for cell in row[1:]) for row in saves.load("p").game.grid[1:]]
+    assert rows == [".#.#", "#...", "....", "....", "..#."]
+
+
 def test_the_mouse_toggles_with_and_without_the_mirror():
     _, panel = seen(Editor(saves.create("p", draft.blank("6x6"))), (1, 2), "m", (2, 2), (3, 3), (3, 3))
     grid = saves.load("p").game.grid
@@ -68,7 +75,7 @@ def test_digits_after_the_last_clue_change_nothing():
 
 def test_keys_are_answered_while_the_solver_works(monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr(editor, "verdict_of", lambda grid: release.wait())
+    monkeypatch.setattr(editor, "check_rules", lambda grid: release.wait())
     _, panel = seen(Editor(saves.create("p", draft.blank("6x6"))), "0", "0", settle=False)
     release.set()
     assert "Checking" in panel

@@ -15,11 +15,11 @@ from pipeline.kakuro.formats.grid import BLACK, WHITE, Grid, Place
 from pipeline.kakuro.interactive import draft
 from pipeline.kakuro.interactive.draft import Slot
 from pipeline.kakuro.interactive.line_commands import Editing
+from pipeline.kakuro.interactive.rule_check import RuleCheck, Violation, check_rules
 from pipeline.kakuro.interactive.runs import is_whole_clue, runs_of
 from pipeline.kakuro.interactive.saves import Save
 from pipeline.kakuro.interactive.screens.board import Board, Look
 from pipeline.kakuro.interactive.screens.frame import ARROWS, Frame
-from pipeline.kakuro.interactive.verdict import Verdict, Violation, verdict_of
 from pipeline.kakuro.messages import RULES
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ PATTERN_KEYS = "1-9 so many white + a black, 0 black, space/click toggle, enter 
 CLUE_KEYS = "0-9 clue (on white: given), enter/space next, backspace back, del erase\ntab PATTERN, / other half"
 LAST_CLUE = "That was the last clue. Backspace or an arrow goes back."
 CLUE_RULES = (6, 7)
-REPAIR_BUDGET = 5_000_000  # far below that of the command, as the panel waits for it after every key
+REPAIR_BUDGET = 5_000_000  # far less than the command's, because the panel searches again after every key
 COMMON_KEYS = ", arrows move, u undo, r redo, w write, q quit"
 
 
@@ -54,9 +54,11 @@ class Editor(Frame):
         self.tens = 0
         """The first digit of a clue, while the second is awaited."""
         self.past_last_clue = False
-        self.verdict: Verdict | None = None
+        self.row_just_ended = False
+        """Whether the last key completed a row of the pattern, and so moved the cursor to the next row."""
+        self.rule_check: RuleCheck | None = None
         self.judged = self.game.frozen().grid
-        self.news: list[Violation] = []
+        self.shown: list[Violation] = []
         self.faulty: set[Place] = set()
         self.proposals: list[Proposal] = []
         self.offered = 0
@@ -96,19 +98,19 @@ class Editor(Frame):
         return top, self._rules(), keys + COMMON_KEYS
 
     def _rules(self) -> list[Text]:
-        if not self.verdict:
+        if not self.rule_check:
             return [Text("Checking the rules…", "dim")]
-        broken, lines = self.verdict.violations, []
+        broken, lines = self.rule_check.violations, []
         for rule, words in RULES.items():
             count = sum(violation.rule == rule for violation in broken)
-            unknown = rule == len(RULES) and (self.busy or self.verdict.status == UNDECIDED)
+            unknown = rule == len(RULES) and (self.busy or self.rule_check.status == UNDECIDED)
             sign, style = ("?", "dim") if unknown else ("✗", "#ff8787") if count else ("✓", "#87d787")
             lines.append(Text(f"{sign} {rule} {words}{f' ({count})' if count > 1 and not unknown else ''}", style))
         # The later rules matter more: they decide whether the puzzle can be solved.
-        told = max(self.news, key=lambda each: (each.place == self.cursor, each.rule < 9, each.rule), default=None)
+        told = max(self.shown, key=lambda each: (each.place == self.cursor, each.rule < 9, each.rule), default=None)
         paragraphs = [told.line] if told else []
-        if self.verdict.status == SOLVED and not self.busy:
-            paragraphs.insert(0, self.verdict.summary)
+        if self.rule_check.status == SOLVED and not self.busy:
+            paragraphs.insert(0, self.rule_check.summary)
         if self.proposals and not self.busy:
             keys = f"f applies it{', n shows the next' * (len(self.proposals) > 1)}"
             paragraphs.insert(
@@ -121,7 +123,8 @@ class Editor(Frame):
         if self.past_last_clue and is_digit:
             raise UsageError(f"{key} is left out. {LAST_CLUE}")
         stopped, self.past_last_clue = self.past_last_clue, False
-        if stopped and key == "backspace":
+        row_ended, self.row_just_ended = self.row_just_ended, False
+        if (stopped and key == "backspace") or (row_ended and key == "enter"):
             return
         if self.tens and not is_digit:
             tens, self.tens = self.tens, 0
@@ -168,7 +171,8 @@ class Editor(Frame):
             black = c + int(key)
             with self.save.changing() as game:
                 draft.paint(game, {(r, at): at < black for at in range(c, min(black + 1, cols))}, self.mirror)
-            self.cursor = (r, black + 1) if black + 1 < cols else (min(r + 1, rows - 1), 1)
+            self.row_just_ended = black + 1 >= cols
+            self.cursor = (min(r + 1, rows - 1), 1) if self.row_just_ended else (r, black + 1)
         elif key == "enter":
             self.cursor = min(r + 1, rows - 1), 1
 
@@ -216,7 +220,7 @@ class Editor(Frame):
             self.cursor = max(self.cursor[0], 1), max(self.cursor[1], 1)
 
     def _run_after(self, slot: Slot) -> tuple[Place, ...]:
-        # Only the pattern is asked about, so that typing clues finds the runs remembered.
+        # Leave out the clues, so that the cached runs stay valid while clues are typed.
         pattern = [[WHITE if cell.white else BLACK for cell in row] for row in self.game.grid]
         return next(run.places for run in runs_of(pattern).through[slot.place] if run.direction == slot.direction)
 
@@ -227,25 +231,26 @@ class Editor(Frame):
             self.note = Text(Editing(self.save).obey(f"write {words}") or "", "#87d787")
 
     def _judge(self) -> None:
-        if self.game.grid != self.judged or not (self.verdict or self.busy):
+        if self.game.grid != self.judged or not (self.rule_check or self.busy):
             self.judged = self.game.frozen().grid
             self.aside(partial(_examined, self.judged), self._judged)
 
-    def _judged(self, findings: "tuple[Verdict, list[Proposal]]") -> None:
-        verdict, self.proposals = findings
-        self.verdict, self.offered = verdict, 0
-        # Until every clue is in, a missing one is no news, and neither is a second solution.
-        unfinished = _lacks_clues(verdict)
-        self.news = [each for each in verdict.violations if not (unfinished and each.rule in (*CLUE_RULES, 9))]
-        self.faulty = {each.place for each in self.news}
+    def _judged(self, findings: "tuple[RuleCheck, list[Proposal]]") -> None:
+        rule_check, self.proposals = findings
+        self.rule_check, self.offered = rule_check, 0
+        # While clues are still being typed, do not highlight missing clues or a second solution.
+        unfinished = _lacks_clues(rule_check)
+        self.shown = [each for each in rule_check.violations if not (unfinished and each.rule in (*CLUE_RULES, 9))]
+        self.faulty = {each.place for each in self.shown}
 
 
-def _lacks_clues(verdict: Verdict) -> bool:
-    return any(each.rule in CLUE_RULES for each in verdict.violations)
+def _lacks_clues(rule_check: RuleCheck) -> bool:
+    return any(each.rule in CLUE_RULES for each in rule_check.violations)
 
 
-def _examined(grid: Grid) -> "tuple[Verdict, list[Proposal]]":
+def _examined(grid: Grid) -> "tuple[RuleCheck, list[Proposal]]":
     from pipeline.kakuro.repair import repair
 
-    verdict = verdict_of(grid)
-    return verdict, [] if verdict.status == SOLVED or _lacks_clues(verdict) else repair(grid, REPAIR_BUDGET).proposals
+    rule_check = check_rules(grid)
+    needs_repair = rule_check.status != SOLVED and not _lacks_clues(rule_check)
+    return rule_check, repair(grid, REPAIR_BUDGET).proposals if needs_repair else []

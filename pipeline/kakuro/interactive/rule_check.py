@@ -1,13 +1,12 @@
-"""What the solver and the nine rules say of a grid, as plain values."""
+"""Which of the nine rules a grid breaks, as plain values."""
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipeline.core.messages import listed
 from pipeline.core.schema import SOLVED, UNDECIDED
-from pipeline.kakuro.formats.grid import FrozenGrid, Grid, Place, cells_of, filled, frozen, rows_of
+from pipeline.kakuro.formats.grid import Grid, Place, cells_of, rows_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +22,7 @@ class Violation(NamedTuple):
         return f"rule {self.rule} at {self.place}: {self.message}"
 
 
-class Verdict(NamedTuple):
+class RuleCheck(NamedTuple):
     status: str
     level: str | None
     violations: list[Violation]
@@ -40,14 +39,8 @@ class Verdict(NamedTuple):
         return [*(violation.line for violation in self.violations), self.summary]
 
 
-class Solutions(NamedTuple):
-    status: str
-    grids: list[Grid]
-    """One if the puzzle is solved, two if it is ambiguous."""
-
-
-def verdicts_of(cells: "pd.DataFrame") -> Iterator[tuple[str, Verdict]]:
-    """The id and the verdict of each puzzle in `cells`."""
+def rule_checks(cells: "pd.DataFrame") -> Iterator[tuple[str, RuleCheck]]:
+    """Check each puzzle in the table `cells`. Yield its id and the result."""
     from pipeline.kakuro import stages
 
     verdicts = stages.verdicts(cells)
@@ -56,21 +49,9 @@ def verdicts_of(cells: "pd.DataFrame") -> Iterator[tuple[str, Verdict]]:
     for puzzle, rule, r, c, message in rows_of(violations, "puzzle", "rule", "r", "c", "message"):
         broken[puzzle].append(Violation(rule, (r, c), message))
     for puzzle, status, level in rows_of(verdicts, "puzzle", "status", "level"):
-        yield puzzle, Verdict(status, level if status == SOLVED else None, broken[puzzle])
+        yield puzzle, RuleCheck(status, level if status == SOLVED else None, broken[puzzle])
 
 
-def verdict_of(grid: Grid) -> Verdict:
-    [(_, verdict)] = verdicts_of(cells_of(grid))
-    return verdict
-
-
-def solutions_of(grid: Grid) -> Solutions:
-    return _solutions(frozen(grid))
-
-
-@lru_cache(maxsize=16)
-def _solutions(grid: FrozenGrid) -> Solutions:
-    from pipeline.kakuro import stages
-
-    [(status, *texts)] = rows_of(stages.verdicts(cells_of(grid)), "status", "first", "second")
-    return Solutions(status, [filled(grid, text) for text in texts if isinstance(text, str)])
+def check_rules(grid: Grid) -> RuleCheck:
+    [(_, rule_check)] = rule_checks(cells_of(grid))
+    return rule_check
