@@ -7,12 +7,12 @@ from pipeline.kakuro.hints import phrases as p
 from pipeline.kakuro.hints.phrases import LENGTHS, RUN, A, B, C
 from pipeline.kakuro.hints.revising import revise, rules_out
 from pipeline.kakuro.hints.state import MOST_PHRASES, State, remaining
-from pipeline.kakuro.solving.masks import ALL, COUNT, HIGHEST, LOWEST, MASKS, PER_SUM
+from pipeline.kakuro.solving.masks import ALL, COUNT, HIGHEST, LOWEST, MASKS, PER_SUM, SHARE
 from pipeline.kakuro.solving.propagation import HARD, MEDIUM, is_open, restrict, undo
 from pipeline.kakuro.solving.regions import has_clue
 from pipeline.kakuro.solving.workspace import Work, cell_range, crossing
 
-TERMS_NAMED = 8
+TERMS_NAMED = FILLINGS_NAMED = 8
 HARD_STEP_LENGTH = 8
 """Added to the length of a hard step, so that an easier one wins where it is about as long."""
 
@@ -62,9 +62,14 @@ def _clue(work: Work, run: int) -> int:
 
 
 @helper
-def _name_run(work: Work, state: State, run: int, with_clue: bool) -> None:
+def _run_fields(work: Work, run: int) -> int:
     line = (run >> 1) % work.cols if run & 1 else (run >> 1) // work.cols
-    say(state, p.RUN_NAME + line * A + _clue(work, run) * with_clue * B + (run & 1) * C + (run + 1) * RUN)
+    return line * A + (run & 1) * C + (run + 1) * RUN
+
+
+@helper
+def _name_run(work: Work, state: State, run: int, with_clue: bool) -> None:
+    say(state, p.RUN_NAME + _run_fields(work, run) + _clue(work, run) * with_clue * B)
 
 
 @helper
@@ -125,7 +130,7 @@ def explain_run(work: Work, state: State, run: int, cell: int, removed: int, sam
     by_offer = medium and count > 1
     _open_step(state, technique)
     if same_run:
-        say(state, p.SAME_RUN + (run + 1) * RUN)
+        say(state, p.SAME_RUN + _run_fields(work, run))
     else:
         _say_need(work, state, run, p.NEEDS_WAYS if by_offer else p.NEEDS)
     if by_offer:
@@ -149,9 +154,62 @@ def explain_run(work: Work, state: State, run: int, cell: int, removed: int, sam
         for i in range(count if medium else _keep_relevant(work, state, count, run, cell, removed)):
             say(state, p.PLACE + _place(work, as_int(others[i])) + (i > 0) * p.SEMICOLON * C)
             say(state, p.CAN_BE + work.candidates[others[i]] * A)
-    if technique in (p.ONLY_PLACE, p.EXACT_FIT):
-        say(state, p.ONE_PLACE if medium else p.FEW_FILLINGS)
+    if technique == p.ONLY_PLACE:
+        say(state, as_int(p.ONE_PLACE))
+    elif technique == p.EXACT_FIT:
+        _say_ways(work, state, run)
     _close_step(work, state, cell, left, marks * (technique != p.ONLY_PLACE))
+
+
+@helper
+def _say_ways(work: Work, state: State, run: int) -> None:
+    """List every way to fill a run's empty cells. If there are too many, list the combinations that those ways use."""
+    target = remaining(work, state, run)
+    count = _list_fillings(work, state, run, as_int(ALL), as_int(0), as_int(FILLINGS_NAMED + 1))
+    if count <= FILLINGS_NAMED:
+        say(state, p.FILLINGS_LEFT + (run & 1) * A)
+    else:
+        say(state, as_int(p.COMBINATIONS_FIT))
+        count = 0
+        for digits in range(MASKS):
+            if SHARE[digits] == target and _list_fillings(work, state, run, digits, count, count + 1) > count:
+                state.ways[count] = 0
+                for digit in range(1, 10):
+                    if digits >> (digit - 1) & 1:
+                        state.ways[count] = 10 * state.ways[count] + digit
+                count += 1
+    for i in range(count):
+        say(state, p.SUM + state.ways[i] * B + (p.FIRST if not i else p.COMMA if i < count - 1 else p.OR) * C)
+
+
+@helper
+def _list_fillings(work: Work, state: State, run: int, digits: int, count: int, limit: int) -> int:
+    """Backtrack over the ways to fill a run's empty cells from `digits`.
+
+    They are added to the `count` entries of `state.ways` until it has `limit`. Returns the new count.
+    """
+    cells, length = state.used_cells, 0
+    cell, end, stride = cell_range(work, run)
+    while cell != end:
+        cells[length] = cell
+        length += not state.filled[cell]
+        cell += stride
+    target, unused = remaining(work, state, run), digits & ~state.placed[run]
+    depth = way = used = last_tried = 0
+    while depth >= 0 and count < limit:
+        options = 0
+        if depth == length:
+            state.ways[count] = way
+            count += 1
+        else:
+            fitting = work.fits[target - SHARE[used], unused & ~used] & unused & ~used
+            options = work.candidates[cells[depth]] & fitting & -1 << last_tried
+        if options:
+            depth, way, used, last_tried = depth + 1, 10 * way + as_int(LOWEST[options]), used | options & -options, 0
+        else:
+            depth, way, last_tried = depth - 1, way // 10, way % 10
+            used &= ~(1 << last_tried >> 1)
+    return count
 
 
 @helper

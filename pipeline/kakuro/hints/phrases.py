@@ -36,8 +36,8 @@ LAST_CELL, UNIQUE_COMBINATIONS, CROSSING, PAIR_SUM, ONLY_PLACE, COMBINATIONS_LEF
 REGION_SUM, SUBSET, SUM_LIMITS, EXACT_FIT, CONTRADICTION, TRIAL_AND_ERROR = range(6, len(TECHNIQUES))
 
 C, B, A, RUN = 1 << 5, 1 << 9, 1 << 18, 1 << 40
-SEPARATORS = "", ", ", " and ", "; ", "+"
-FIRST, COMMA, AND, SEMICOLON, PLUS, UNSAID = range(len(SEPARATORS) + 1)
+SEPARATORS = "", ", ", " and ", " or ", "; ", "+"
+FIRST, COMMA, AND, OR, SEMICOLON, PLUS, UNSAID = range(len(SEPARATORS) + 1)
 NUMBERS = "no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"
 COMBINATIONS_NAMED = 4
 
@@ -91,7 +91,7 @@ PLACE = _kind(2, lambda r, c, separator: f"{SEPARATORS[separator]}{r, c}")
 TERM = _kind(2, lambda number, _, separator: "" if separator == UNSAID else f"{SEPARATORS[separator]}{number}")
 TOTAL = _kind(2, lambda total, after_terms, _: f"{' = ' * after_terms}{total}")
 RUN_NAME = _kind(4, lambda line, clue, down: line_name(line, down) + f", clue {clue}," * (clue > 0))
-SAME_RUN = _kind(4, lambda *_: "in the same run, ")
+SAME_RUN = _kind(4, lambda line, _, down: f"in {line_name(line, down)}, ")
 
 HAS_ONE_CELL = _kind(7, lambda placed, *_: f" has one cell left{_beside(placed)}" if placed else " has only one cell")
 NEEDS = _kind(6, _needs)
@@ -105,7 +105,12 @@ SHARE_DIGITS = _kind(7, lambda shared, *_: f" take {listed(digits_of(shared))} b
 OTHERS_MAKE = _kind(
     6, lambda most, again, _: f"{' and' if again else 'the other cells make'} at {'most' if most else 'least'} "
 )
-FEW_FILLINGS = _kind(7, lambda *_: "; few ways to fill it are left")
+FILLINGS_LEFT = _kind(
+    9, lambda down, *_: f"; from {('left to right', 'top to bottom')[down]}, the empty cells must be "
+)
+COMBINATIONS_FIT = _kind(20, lambda *_: "; the only combinations that fit are ")
+SUM = _kind(2, lambda high, low, separator: SEPARATORS[separator] + "+".join(str((high * A + low * B) // B)))
+"""`SUM + 152 * B` is "1+5+2". The number may overflow from the field b into the field a."""
 
 REGION = _kind(8, lambda cells, *_: f"in a region of {cells} empty cells between ")
 COVERING_RUNS = _kind(5, lambda down, *_: f", the runs {DIRECTIONS[down]} still need ")
@@ -120,7 +125,7 @@ CANNOT_BE_FILLED = _kind(3, lambda *_: " cannot be filled")
 ONLY_SEARCH = _kind(20, lambda *_: "no short argument is left, but search finds a solution with only one digit here")
 
 LENGTHS = np.array(_lengths)
-"""By kind, about how many words a phrase has. The shortest hint is chosen by these."""
+"""For each kind of phrase, its length in words, or more if it leaves the reader work. The shortest hint wins."""
 
 
 def unpacked(phrase: int) -> tuple[int, int, int, int]:

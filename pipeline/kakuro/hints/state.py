@@ -12,7 +12,7 @@ from pipeline.compiled.jit import as_int, helper
 from pipeline.compiled.records import Int8s, Int16s, Int32s, Int64s, record_dtype
 from pipeline.kakuro.combinations import LONGEST_RUN
 from pipeline.kakuro.grids import Grids
-from pipeline.kakuro.solving.masks import ALL, SHARE
+from pipeline.kakuro.solving.masks import ALL, MASKS, SHARE
 from pipeline.kakuro.solving.propagation import is_open, undo
 from pipeline.kakuro.solving.workspace import CELLS, RUNS, Work, cell_range, load
 
@@ -55,6 +55,7 @@ class State(Protocol):
     used_count: int
     used_cells: Annotated[Int32s, LONGEST_CONTRADICTION * LONGEST_RUN]
     set_aside: Annotated[Int16s, LONGEST_RUN]  # the candidates of a run's cells, while it is tried without them
+    ways: Annotated[Int64s, MASKS]  # ways to fill a run, each as a number with a decimal digit for each cell
 
     # The hint being worded, and the shortest so far
     draft: Annotated[Int64s, MOST_PHRASES]

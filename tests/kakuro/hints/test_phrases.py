@@ -45,17 +45,18 @@ def ways(clue, length):
     return [set(each) for each in itertools.combinations(range(1, 10), length) if sum(each) == clue]
 
 
-def supported(clue, cells, marks):
-    """By cell, the digits that some filling of the run puts there."""
-    found = {cell: set() for cell in cells}
+def fillings(clue, cells, marks):
     for way in ways(clue, len(cells)):
         partial = [()]
         for cell in cells:
             partial = [(*each, digit) for each in partial for digit in marks[cell] & way if digit not in each]
-        for filling in partial:
-            for cell, digit in zip(cells, filling, strict=True):
-                found[cell].add(digit)
-    return found
+        yield from partial
+
+
+def supported(clue, cells, marks):
+    """By cell, the digits that some filling of the run puts there."""
+    every = list(fillings(clue, cells, marks))
+    return {cell: {filling[i] for filling in every} for i, cell in enumerate(cells)}
 
 
 def pencil_marks(runs, entered):
@@ -91,6 +92,17 @@ def check_run_step(step, clue, marks, entered):
     if len(others) < 6:  # longer runs take brute force too long
         known = marks | {cell: set(range(1, 10)) for cell in others} | told
         assert supported(clue, step.cells, known)[step.place] <= set(step.digits)
+
+
+def check_listed_ways(step, clue, marks, entered):
+    """An exact fit lists all the fillings of its empty cells, or else all their combinations. Returns which."""
+    form, listed = re.search(r"(cells must be|that fit are) (.*)", step.premise).groups()
+    empty = [i for i, cell in enumerate(step.cells) if cell not in entered]
+    every = [tuple(filling[i] for i in empty) for filling in fillings(clue, step.cells, marks)]
+    assert (len(every) <= 8) == (form == "cells must be")
+    expected = every if len(every) <= 8 else {tuple(sorted(filling)) for filling in every}
+    assert sorted(tuple(map(int, way.split("+"))) for way in re.split(", | or ", listed)) == sorted(expected)
+    return form
 
 
 def check_contradiction(step, runs, marks):
@@ -136,12 +148,14 @@ def test_each_step_follows_from_what_it_says_and_the_steps_before_it(paths):
                     check_region(step, runs, entered)
                 elif step.technique != "trial and error":
                     check_run_step(step, runs[step.cells], marks, entered)
+                if step.technique == "exact fit":
+                    seen[check_listed_ways(step, runs[step.cells], marks, entered)] += 1
                 if outcome := re.search(f"(could be|is not) {DIGITS}", step.conclusion):
                     assert digits(outcome[2]) | set(step.digits) == marks[step.place]
                 assert set(step.digits) < marks[step.place]
                 marks[step.place] = set(step.digits)
             entered[hint.place] = hint.digit
-    assert set(seen) >= set(TECHNIQUES) - {"trial and error"}
+    assert set(seen) >= {*TECHNIQUES, "cells must be", "that fit are"} - {"trial and error"}
 
 
 def test_only_the_last_part_gives_the_digit(paths):
