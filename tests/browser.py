@@ -45,4 +45,4 @@ def visit(chromium):
     yield open_file
     for context in contexts:
         context.close()
-    assert events == []
+    assert not events, events

@@ -1,4 +1,4 @@
-"""HTML pages that are one file: the template, its style sheet, its scripts and its data."""
+"""Builds an HTML page as a single file, with its style sheet, scripts and data inlined."""
 
 import base64
 import gzip
@@ -26,20 +26,20 @@ def templates(folder: Path) -> Environment:
 
 
 def assets(stem: Path) -> dict[str, str]:
-    """What `head.html` needs: the stem's .css and .js, and a content security policy that allows nothing else."""
+    """The variables of `head.html`: STEM.css, STEM.js, and a content security policy that allows only those two."""
     style, script = (_inlined(stem.with_suffix(suffix), set()) for suffix in (".css", ".js"))
     sources = f"style-src {_hash_source(style)}; script-src {_hash_source(script)}"
     return {"style": Markup(style), "script": Markup(script), "policy": f"default-src 'none'; {sources}"}
 
 
 def packed(value: Any) -> str:
-    """JSON, compressed, in base 64, for `unpacked` in dom.js."""
+    """A value as gzipped JSON in base 64. `unpacked` in dom.js reads it back."""
     text = json.dumps(value, separators=(",", ":"), allow_nan=False, check_circular=False)
     return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
 def _inlined(path: Path, seen: set[Path]) -> str:
-    """A file with each import replaced by what it names. The modules then share one scope."""
+    """A file's text, with each import replaced by the imported file. The modules then share one scope."""
     if path.resolve() in seen:
         return ""
     seen.add(path.resolve())

@@ -1,4 +1,4 @@
-"""Kakuro to play in a browser. The solution, the combinations and the hints go into the page, which deduces nothing."""
+"""Kakuro to play in a browser. Python works out the solution, the combinations and the hints, and embeds them."""
 
 import logging
 import re
@@ -18,7 +18,7 @@ from pipeline.kakuro import stages
 from pipeline.kakuro.combinations import COMBINATIONS
 from pipeline.kakuro.fingerprint import fingerprint
 from pipeline.kakuro.formats.grid import Grid, Place, cells_of, filled, rows_of
-from pipeline.kakuro.hints import hint_path
+from pipeline.kakuro.hints import Hint, hint_path
 from pipeline.kakuro.interactive.sources import Puzzle
 
 log = logging.getLogger("puzzlemill")
@@ -38,11 +38,11 @@ class Entry(NamedTuple):
 
 
 def page_of(puzzles: Sequence[Puzzle]) -> str:
-    """The page of those puzzles that have one solution. Each of the others is logged with its reason."""
+    """The HTML page for the puzzles that have exactly one solution. The others are logged with their reasons."""
     entries: list[Entry] = []
     for puzzle, (status, reason, level, solution), runs in _solved(puzzles):
         if status != SOLVED:
-            log.warning("%s", printable(f"{puzzle.id} is left out, for it is {status}: {reason}"))
+            log.warning("%s", printable(f"{puzzle.id} is left out, because it is {status}: {reason}"))
             continue
         title = puzzle.title or (f"Kakuro {len(entries) + 1}" if puzzles[1:] else "Kakuro")
         size = f"{len(puzzle.grid)} \N{MULTIPLICATION SIGN} {len(puzzle.grid[0])}"
@@ -55,7 +55,7 @@ def page_of(puzzles: Sequence[Puzzle]) -> str:
 
 
 def _solved(puzzles: Sequence[Puzzle]) -> Iterator[tuple[Puzzle, tuple[Any, ...], list[tuple[Any, ...]]]]:
-    """Each puzzle with its verdict and its runs. They go by number, since one may be named twice."""
+    """Each puzzle with its row of `verdicts` and its runs. Puzzles are keyed by number, because an id may repeat."""
     for first in range(0, len(puzzles), BATCH):
         batch = {str(number): puzzle for number, puzzle in enumerate(puzzles[first : first + BATCH])}
         cells = pd.concat([cells_of(puzzle.grid, number) for number, puzzle in batch.items()], ignore_index=True)
@@ -86,14 +86,18 @@ def _data(grid: Grid, digits: str, runs: list[tuple[str, int, int, int, int]]) -
             for length, clue in sorted({run[3:] for run in runs})
             if clue
         },
-        "hints": [
-            {
-                "cell": numbers[hint.place],
-                "parts": [{"text": part.text, "cells": [numbers[at] for at in part.cells]} for part in hint.parts],
-            }
-            for hint in hint_path(grid)
-        ],
+        "hints": [_hint(hint, numbers) for hint in hint_path(grid)],
     }
+
+
+def _hint(hint: Hint, numbers: Mapping[Place, int]) -> dict[str, Any]:
+    """The steps stay separate, so that the page can leave out those about cells that the player has filled."""
+    where, why, digit = hint.parts
+    steps = [
+        {"text": text, "cell": numbers[step.place], "cells": [numbers[place] for place in step.cells]}
+        for step, text in zip(hint.steps, why.text.splitlines(), strict=True)
+    ]
+    return {"cell": numbers[hint.place], "where": where.text, "steps": steps, "conclusion": digit.text}
 
 
 def _canonical_order(solution: Grid) -> list[Place]:
@@ -107,7 +111,7 @@ def _canonical_order(solution: Grid) -> list[Place]:
 
 
 def _facts(metadata: Mapping[str, str], solution: str) -> list[tuple[str, str]]:
-    """The metadata, but for any that holds the answer, as a column of a data set may."""
+    """The metadata to show. A data set may have a column with the answer, which is left out."""
     return [
         (printable(key), printable(value))
         for key, value in metadata.items()

@@ -1,19 +1,10 @@
-// The player's digits and pencil marks, with their history. They are kept in the browser, by fingerprint.
-const FORMAT = 1;
+// The player's digits and pencil marks, with their history.
+import { savedGame, saveGame } from "./storage.js";
+
 const KEPT_MOVES = 300;
 
 /** An entry is { digit, marks }: 0 for no digit, and the marks as a string of digits. */
 const EMPTY = { digit: 0, marks: "" };
-export const storageKey = (fingerprint) => `puzzlemill.kakuro.${fingerprint}`;
-
-export function savedGame(fingerprint) {
-  try {
-    const saved = JSON.parse(localStorage.getItem(storageKey(fingerprint)));
-    return saved?.format === FORMAT ? saved : null;
-  } catch {
-    return null; // storage is switched off
-  }
-}
 
 export class Game {
   /** Cells are numbered as in `puzzle.cells`, which is the same however the puzzle is turned or mirrored. */
@@ -21,7 +12,7 @@ export class Game {
     const saved = savedGame(puzzle.fingerprint);
     const fits = saved?.entries?.length === puzzle.cells.length;
     const { entries, past, future } = fits ? saved : { entries: puzzle.cells.map(() => EMPTY), past: [], future: [] };
-    Object.assign(this, { puzzle, entries, past, future, isSaved: true });
+    Object.assign(this, { puzzle, entries, past, future });
     this.numbers = [...puzzle.cells.keys()];
     this.runsAt = puzzle.cells.map(() => []);
     for (const run of puzzle.runs) for (const cell of run.cells) this.runsAt[cell].push(run);
@@ -47,7 +38,7 @@ export class Game {
     return run.cells.map((cell) => this.digit(cell)).filter(Boolean);
   }
 
-  /** Those of the run's combinations that hold its digits. Null for a run with no clue. */
+  /** The run's combinations that contain all its digits. Null for a run with no clue. */
   openCombinations(run) {
     const digits = this.digitsIn(run);
     if (new Set(digits).size < digits.length) return [];
@@ -55,7 +46,7 @@ export class Game {
     return all?.filter((combination) => digits.every((digit) => combination.includes(digit))) ?? null;
   }
 
-  /** Writing a digit rubs out that pencil mark in its two runs. */
+  /** Writing a digit removes that pencil mark from the other cells of its two runs. */
   write(cell, digit) {
     const others = this.runsAt[cell].flatMap((run) => run.cells).filter((other) => other !== cell);
     const rubbed = (other) => [other, { ...this.entries[other], marks: this.entries[other].marks.replace(digit, "") }];
@@ -68,7 +59,7 @@ export class Game {
     this.move([[cell, { digit: 0, marks: toggled }]]);
   }
 
-  /** The digit first, which uncovers the marks; then those. */
+  /** Erase the digit, which uncovers the pencil marks. In a cell with no digit, erase the marks. */
   erase(cell) {
     this.move([[cell, this.entries[cell].digit ? { ...this.entries[cell], digit: 0 } : EMPTY]]);
   }
@@ -86,7 +77,7 @@ export class Game {
     this.redo();
   }
 
-  /** Each gives the cell that the move was made at. */
+  /** Undo and redo return the cell at which the move was made. */
   undo() {
     return this.replay(this.past, this.future);
   }
@@ -106,12 +97,6 @@ export class Game {
 
   save() {
     const [past, future] = [this.past, this.future].map((moves) => moves.slice(-KEPT_MOVES));
-
-    try {
-      const saved = { format: FORMAT, entries: this.entries, past, future, solved: this.isSolved };
-      localStorage.setItem(storageKey(this.puzzle.fingerprint), JSON.stringify(saved));
-    } catch {
-      this.isSaved = false;
-    }
+    saveGame(this.puzzle.fingerprint, { entries: this.entries, past, future, solved: this.isSolved });
   }
 }

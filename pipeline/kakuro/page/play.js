@@ -1,11 +1,13 @@
 // The page: the list of a set, and the wiring of taps and keys. The address after # is the puzzle's number.
 import { element, fill, unpacked } from "../../drawing/page/dom.js";
-import { savedGame, storageKey } from "./game.js";
-import { byId, Player } from "./player.js";
+import { byId, markScrollable, Player } from "./player.js";
+import { recordVisit, savedGame, storageKey } from "./storage.js";
 
-const links = [...document.querySelectorAll("#index a")];
+const links = [...document.querySelectorAll("#index li a")];
 const pageTitle = document.title;
 let player = null;
+let lastOpened = -1;
+let rulesAreDue = recordVisit();
 
 async function route() {
   const { hash } = location;
@@ -13,13 +15,22 @@ async function route() {
   const link = links[number - 1];
   const puzzle = link && (await unpacked(link.nextElementSibling.textContent));
   if (hash !== location.hash) return;
+  byId("about").close();
   byId("index").hidden = Boolean(link);
   byId("game").hidden = !link;
-  if (link) play(puzzle, link, links[number]?.hash);
+  if (link) play(puzzle, link);
   else showIndex();
 }
 
-function play(puzzle, link, next) {
+/** A link to the first unsolved puzzle after the one last opened, going round the set. */
+function nextLink() {
+  const order = [...links.slice(lastOpened + 1), ...links.slice(0, lastOpened + 1)];
+  const next = order.find((link) => !savedGame(link.dataset.fingerprint)?.solved);
+  return next && element("a", { href: next.hash }, "Next unfinished puzzle");
+}
+
+function play(puzzle, link) {
+  lastOpened = links.indexOf(link);
   [byId("title").textContent, byId("summary").textContent] = [...link.children].map((each) => each.textContent);
   document.title = byId("title").textContent;
   fill(
@@ -27,19 +38,24 @@ function play(puzzle, link, next) {
     puzzle.facts.map(([key, value]) => [element("dt", {}, key), element("dd", {}, value)]),
   );
   byId("credits").textContent = puzzle.facts.map((fact) => fact.join(": ")).join(" · ");
-  player = new Player(puzzle, next);
+  player = new Player(puzzle, nextLink);
   player.focus();
+  if (rulesAreDue) TOOLS.help();
+  rulesAreDue = false;
 }
 
 function showIndex() {
   document.title = pageTitle;
+  const totals = { solved: 0, started: 0 };
   for (const link of links) {
     const saved = savedGame(link.dataset.fingerprint);
     const started = saved?.entries.some(({ digit, marks }) => digit || marks);
-    link.className = saved?.solved ? "solved" : "";
-    link.lastElementChild.textContent = saved?.solved ? "solved" : started ? "started" : "";
+    const progress = saved?.solved ? "solved" : started ? "started" : "";
+    link.className = link.lastElementChild.textContent = progress;
+    if (progress) totals[progress] += 1;
   }
-  links.find((link) => link.dataset.fingerprint === player?.puzzle.fingerprint)?.focus();
+  fill(byId("totals"), `${totals.solved} of ${links.length} solved, ${totals.started} started. `, nextLink());
+  if (player) links[lastOpened].focus();
   player = null;
 }
 
@@ -51,7 +67,10 @@ const TOOLS = {
   check: () => player.check(),
   hint: () => player.hint(),
   zoom: () => player.zoom(),
-  help: () => byId("about").showModal(),
+  help: () => {
+    byId("about").showModal();
+    byId("close").focus(); // so that Enter does not press "Start again"
+  },
   restart: () => player.restart(),
   print: () => setTimeout(print), // once the dialog has closed
 };
@@ -86,9 +105,10 @@ function actionFor({ key, code, shiftKey, ctrlKey, metaKey, altKey }) {
 addEventListener("keydown", (event) => {
   const scrollsMessage = event.key.startsWith("Arrow") && byId("message").contains(event.target);
   const action = player && !byId("about").open && !scrollsMessage && actionFor(event);
-  if (!action) return;
-  event.preventDefault();
-  action();
+  // Holding a key repeats only what is harmless. A held Enter would press the focused button again and again.
+  const isHeld = event.repeat && !/^(Arrow.*|[uryz])$/i.test(event.key);
+  if (action || (isHeld && event.key === "Enter")) event.preventDefault();
+  if (action && !isHeld) action();
 });
 for (const [id, action] of Object.entries(TOOLS)) byId(id).addEventListener("click", action);
 for (const key of document.querySelectorAll("[data-digit]")) {
@@ -104,6 +124,7 @@ byId("board").addEventListener("click", ({ target }) => {
   player.select(Number(cell));
   player.focus();
 });
+addEventListener("scroll", markScrollable, true);
 addEventListener("resize", () => player?.resize());
 addEventListener("hashchange", route);
 addEventListener("storage", ({ key }) => {

@@ -1,20 +1,26 @@
-// One puzzle in play: the cursor, the tools and what they say. It deduces nothing: the hints come with the puzzle.
+// One puzzle in play: the cursor, the tools and their messages.
 import { element, fill } from "../../drawing/page/dom.js";
 import { Board, runName } from "./board.js";
 import { Game } from "./game.js";
+import { nextHint } from "./hints.js";
 
 const HINT_BUTTON = ["Hint", "Why?", "Show"];
-const UNSAVED = "This browser does not let the page save, so your progress ends when you close it.";
 
 export const byId = (id) => document.getElementById(id);
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+/** Mark each text that has more lines below those in view. */
+export function markScrollable() {
+  for (const text of document.querySelectorAll("#message > div, #runs p > span")) {
+    text.classList.toggle("more", text.scrollHeight - text.scrollTop - text.clientHeight > 4);
+  }
+}
+
 export class Player {
-  /** `next` is the address of the next puzzle of a set. */
-  constructor(puzzle, next) {
-    Object.assign(this, { puzzle, next, game: new Game(puzzle), pencil: false, wrong: new Set(), warned: false });
+  /** `nextLink()` gives a link to the next unfinished puzzle of a set, if there is one. */
+  constructor(puzzle, nextLink) {
+    Object.assign(this, { puzzle, nextLink, game: new Game(puzzle), pencil: false, wrong: new Set() });
     this.dismiss();
-    this.showRuns([]); // the board is fitted to the room that they leave
     this.board = new Board(byId("board"), this.game);
     const [first] = this.game.numbers.toSorted((a, b) => this.order(a) - this.order(b));
     this.cursor = this.game.past.at(-1)?.[0][0] ?? first;
@@ -34,7 +40,7 @@ export class Player {
     this.board.resize();
     byId("zoom").hidden = !this.board.canEnlarge;
     byId("zoom").textContent = this.board.enlarged ? "Whole grid" : "Enlarge";
-    this.board.reveal(this.cursor);
+    this.select(this.cursor);
   }
 
   zoom() {
@@ -61,15 +67,20 @@ export class Player {
   }
 
   enter(digit, asMark = this.pencil) {
-    if (this.puzzle.cells[this.cursor].given) {
-      this.speak("This digit is given.");
-      return;
+    const { game, cursor } = this;
+    const marks = asMark && digit > 0;
+    if (game.isSolved) return;
+    if (this.puzzle.cells[cursor].given) return this.speak("This digit is given.");
+    if (marks && game.digit(cursor)) {
+      this.dismiss();
+      this.say("Only an empty cell takes pencil marks.");
+      return this.select(cursor);
     }
-    if (!digit) this.game.erase(this.cursor);
-    else if (asMark) this.game.mark(this.cursor, digit);
-    else this.game.write(this.cursor, digit);
-    // Pencil marks are how one follows a hint, so they leave it open.
-    this.changed(this.cursor, asMark && digit > 0);
+    if (marks) game.mark(cursor, digit);
+    else if (digit) game.write(cursor, digit);
+    else game.erase(cursor);
+    // Players follow a hint with pencil marks, so those leave it open.
+    this.changed(cursor, marks && this.open !== null);
   }
 
   togglePencil() {
@@ -79,30 +90,26 @@ export class Player {
   }
 
   undo() {
-    this.changed(this.game.undo());
+    if (!this.game.isSolved) this.changed(this.game.undo());
   }
 
   redo() {
-    this.changed(this.game.redo());
+    if (!this.game.isSolved) this.changed(this.game.redo());
   }
 
   restart() {
     this.game.restart();
     this.changed();
     this.say("The grid is empty again. Undo brings your digits back.");
+    this.select(this.cursor);
   }
 
   changed(cell = this.cursor, keepHint = false) {
     const { game } = this;
     if (!keepHint) this.dismiss();
     this.wrong = new Set(game.mistakes.filter((each) => each !== cell && this.wrong.has(each)));
-    if (game.isSolved)
-      this.say("Solved! Every run adds up.", "good", this.next && element("a", { href: this.next }, "Next puzzle"));
+    if (game.isSolved) this.say("Solved! Every run adds up.", "good", this.nextLink());
     else if (!game.empty.length) this.say("The grid is full, but not right yet. Check shows where.", "bad");
-    else if (!game.isSaved && !this.warned) {
-      this.warned = true;
-      this.say(UNSAVED, "bad");
-    }
     this.select(cell);
     this.speak(this.board.cells[cell].ariaLabel.split(";").slice(0, 2).join(";"));
   }
@@ -117,24 +124,9 @@ export class Player {
     this.select(mistakes[0] ?? this.cursor);
   }
 
-  /** A wrong digit first. Or else the first hint whose cell is empty: every digit that it builds on is then there. */
-  nextHint() {
-    const { game } = this;
-    const [cell] = game.mistakes.length ? game.mistakes : game.empty;
-    const { r, c, solution } = this.puzzle.cells[cell];
-    const only = (text) => ({ text, cells: [cell] });
-    if (game.mistakes.length) {
-      const where = { text: `A digit in row ${r} is wrong.`, cells: game.runsAt[cell][0].cells };
-      const why = only(`It is the ${game.digit(cell)} at (${r}, ${c}): the only solution has another digit there.`);
-      return { cell, parts: [where, why, only(`(${r}, ${c}) holds ${solution}.`)], isMistake: true };
-    }
-    const bare = [`Look at (${r}, ${c}).`, "No short argument was found for it.", `(${r}, ${c}) holds ${solution}.`];
-    return this.puzzle.hints.find((hint) => !game.digit(hint.cell)) ?? { cell, parts: bare.map(only) };
-  }
-
   hint() {
     if (this.game.isSolved) return;
-    const hint = this.open?.hint ?? this.nextHint();
+    const hint = this.open?.hint ?? nextHint(this.game);
     const shown = (this.open?.shown ?? 0) + 1;
     const { text, cells } = hint.parts[shown - 1];
     if (shown === hint.parts.length) {
@@ -144,7 +136,7 @@ export class Player {
     } else this.open = { hint, shown };
     this.hinted = new Set(cells);
     this.say(text, "hint");
-    this.select(hint.isMistake && shown === 1 ? cells[0] : hint.cell);
+    this.select(hint.cell);
   }
 
   dismiss() {
@@ -185,12 +177,13 @@ export class Player {
     const line = (run) => {
       const [digits, open] = [this.game.digitsIn(run), this.game.openCombinations(run)];
       const digit = (each) => element(digits.includes(Number(each)) ? "i" : "b", {}, each);
-      let combinations = open?.map((each) => [element("span", { class: "combination" }, [...each].map(digit)), " "]);
+      const sum = (combination) => [...combination].map((each, at) => [at > 0 && "+", digit(each)]);
+      let combinations = open?.map((each) => [element("span", { class: "combination" }, sum(each)), " "]);
       if (!open?.length)
         combinations = element("span", { class: open ? "none" : "quiet" }, open ? "none fits" : "any different digits");
       const arrow = element("span", { role: "img", "aria-label": run.direction }, run.direction === "down" ? "↓" : "→");
-      const name = element("strong", {}, arrow, ` ${run.clue || "?"} in ${run.cells.length}`);
-      return element("p", { class: run.direction }, name, element("span", {}, combinations));
+      const name = element("strong", {}, arrow, ` ${run.clue || "?"} in ${run.cells.length}:`);
+      return element("p", { class: run.direction }, element("span", {}, name, " ", combinations));
     };
     fill(byId("runs"), runs.map(line));
   }
@@ -200,8 +193,12 @@ export class Player {
     this.showRuns(this.game.runsAt[this.cursor]);
     byId("pencil").ariaPressed = this.pencil;
     byId("pad").classList.toggle("pencil", this.pencil);
-    byId("undo").ariaDisabled = !this.game.past.length;
-    byId("redo").ariaDisabled = !this.game.future.length;
+    // A solved puzzle is locked, so that a stray tap cannot spoil it. "Start again" still works.
+    const { isSolved, past, future } = this.game;
+    for (const button of [...byId("pad").children, byId("hint")]) button.ariaDisabled = isSolved;
+    byId("undo").ariaDisabled = isSolved || !past.length;
+    byId("redo").ariaDisabled = isSolved || !future.length;
     byId("hint").textContent = HINT_BUTTON[this.open?.shown ?? 0];
+    markScrollable();
   }
 }

@@ -2,6 +2,7 @@
 
 import io
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -12,6 +13,7 @@ from typer.testing import CliRunner
 import pipeline
 from pipeline.cli.app import app
 from tests.browser import PHONE
+from tests.kakuro.boards import SAMPLES
 
 SMALL = "# 4\\ 11\\ 16\\\n\\13 . 5 .\n\\18 . . .\n"
 SOLUTION = {(1, 1): 1, (1, 2): 5, (1, 3): 7, (2, 1): 3, (2, 2): 6, (2, 3): 9}
@@ -19,6 +21,9 @@ TURNED = "# # #\n# 18\\ 13\\\n\\4 . .\n\\11 . 5\n\\16 . .\n"
 """The same puzzle after a quarter turn, under one more black row."""
 OTHER = "# 3\\ 4\\\n\\3 . .\n\\4 . .\n"
 TWO_WAYS = "# 3\\ 3\\\n\\3 . .\n\\3 . .\n"
+LEVELS = (SAMPLES / "levels.txt").read_text()
+EXPERT = LEVELS.split("\n\n")[3]
+STORED = Path(__file__).parent / "stored"
 MARKUP = "</script><img src=x onerror=alert(1)> & co"
 
 
@@ -37,7 +42,8 @@ def convert(tmp_path):
 def play(visit, convert):
     def open_page(text=SMALL, address="", **device):
         page = visit(convert(text), address, **device)
-        page.wait_for_selector("td.cursor, #index:visible")
+        page.wait_for_selector("dialog[open], #index:visible")
+        page.keyboard.press("Escape")  # closes the rules
         return page
 
     return open_page
@@ -61,6 +67,15 @@ def keys(page, *names):
 def tap(page, *names):
     for name in names:
         page.get_by_role("button", name=str(name), exact=True).tap()
+
+
+def fill_in(page, digits):
+    """Type a digit into each white cell in reading order, but for a dot."""
+    boxes = page.locator("[data-cell]")
+    for index, digit in enumerate(digits):
+        if digit != ".":
+            boxes.nth(index).dispatch_event("click")
+            keys(page, digit)
 
 
 def test_is_solved_by_keys(play):
@@ -97,10 +112,10 @@ def test_the_runs_at_the_cursor_are_lit_with_their_open_combinations(play):
     assert page.locator("td.lit").count() == 4
     assert page.locator("span.lit").all_inner_texts() == ["11", "18"]
     across, down = (page.locator(f"#runs .{way} .combination") for way in ("across", "down"))
-    assert across.all_inner_texts() == ["189", "279", "369", "378", "459", "468", "567"]
-    assert down.all_inner_texts() == ["56"]
+    assert across.all_inner_texts() == ["1+8+9", "2+7+9", "3+6+9", "3+7+8", "4+5+9", "4+6+8", "5+6+7"]
+    assert down.all_inner_texts() == ["5+6"]
     tap(page, 3)
-    assert across.all_inner_texts() == ["369", "378"]
+    assert across.all_inner_texts() == ["3+6+9", "3+7+8"]
     assert (down.count(), page.locator(".broken").all_inner_texts()) == (0, ["11"])
 
 
@@ -110,8 +125,9 @@ def test_check_and_hint_find_a_wrong_digit(play):
     expect(page.get_by_role("status")).to_contain_text("No mistake so far, and 4 cells to go.")
     keys(page, "End", "9", "Home", "c")
     assert page.locator(".wrong").all_inner_texts() == ["9"]
-    keys(page, "h")
+    keys(page, "Home", "h")
     expect(page.get_by_role("status")).to_contain_text("A digit in row 1 is wrong.")
+    expect(cell(page, 1, 3)).to_be_focused()
     keys(page, "h", "h")
     assert (written(page), page.locator(".wrong").count()) == (["1 5 7", ". . ."], 0)
 
@@ -147,14 +163,142 @@ def test_progress_follows_the_fingerprint(play, convert):
     assert written(page)[2] == ". 8"
 
 
-def test_plays_on_where_it_cannot_save(play):
+def test_progress_of_format_1_opens_whole(play):
     page = play()
-    page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw new DOMException() }})")
+    key = "puzzlemill.kakuro." + page.get_attribute("#index li a", "data-fingerprint")
+    page.evaluate("([key, text]) => localStorage.setItem(key, text)", [key, (STORED / "format_1.json").read_text()])
     page.reload()
     page.wait_for_selector("td.cursor")
-    keys(page, "1")
+    assert written(page) == ["1 5 8", ". . ."]
+    keys(page, "r")
+    assert written(page) == ["1 5 8", ". . 9"]
+    keys(page, *"uuu")
+    assert written(page) == [". 5 .", ". . ."]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "Object.defineProperty(window, 'localStorage', {get() { throw new DOMException() }})",
+        "Storage.prototype.setItem = () => { throw new DOMException() }",
+    ],
+    ids=["switched off", "full"],
+)
+def test_a_page_that_cannot_save_keeps_saying_so_and_plays_on(play, fault):
+    page = play(f"{SMALL}\n{OTHER}", "#1")
+    warning = page.get_by_text("does not let the page save").locator("visible=true")
+    expect(warning).to_have_count(0)
+    page.evaluate(f"() => {{ {fault} }}")
+    for key in "1hhhc":
+        keys(page, key)
+        expect(warning).to_be_in_viewport(ratio=1)
+    page.get_by_role("link", name="All puzzles").click()
+    expect(page.locator(".progress")).to_have_text(["started", ""])
+    expect(warning).to_be_in_viewport(ratio=1)
+    page.go_back()
+    page.wait_for_selector("td.cursor")
+    assert written(page) == ["1 5 7", ". . ."]
+    page.add_init_script(fault)
+    page.reload()
+    expect(warning).to_be_visible()
+
+
+def test_the_rules_show_on_the_first_visit_and_enter_only_closes_them(visit, convert):
+    page = visit(convert(SMALL))
+    expect(page.get_by_role("dialog")).to_contain_text("add up to its clue")
+    keys(page, "Enter", "1", "?", "Enter")
+    page.reload()
+    page.wait_for_selector("td.cursor")
+    assert (page.get_by_role("dialog").count(), written(page)[0]) == (0, "1 5 .")
+
+
+def test_back_closes_the_help(play):
+    page = play(f"{SMALL}\n{OTHER}")
+    page.get_by_role("link", name="Kakuro 2").click()
+    page.wait_for_selector("dialog[open]")
+    page.go_back()
+    page.wait_for_selector("#index:visible")
+    assert page.get_by_role("dialog").count() == 0
+
+
+def test_a_solved_puzzle_changes_only_by_starting_again(play):
+    page = play(**PHONE)
+    fill_in(page, "1.7369")
+    for name in "2", "Erase", "Undo", "Hint":
+        page.get_by_role("button", name=name, exact=True).tap(force=True)
+    keys(page, "Shift+Digit4", "Backspace", "Control+z")
+    assert written(page) == ["1 5 7", "3 6 9"]
+    tap(page, "Help", "Start again")
+    assert written(page) == [". 5 .", ". . ."]
+    tap(page, "Undo")
+    expect(page.get_by_role("status")).to_contain_text("Solved!")
+
+
+def test_a_pencil_mark_leaves_a_digit_alone(play):
+    page = play()
+    keys(page, "1", "Shift+Digit3")
     assert written(page)[0] == "1 5 ."
-    expect(page.get_by_role("status")).to_contain_text("does not let the page save")
+    expect(page.get_by_role("status")).to_contain_text("Only an empty cell")
+
+
+@pytest.mark.parametrize("key", ["h", "Enter"])
+def test_a_held_key_gives_one_part_of_one_hint(play, key):
+    page = play()
+    page.focus("#hint")
+    for _ in range(20):
+        page.keyboard.down(key)
+    assert (written(page), page.inner_text("#hint")) == ([". 5 .", ". . ."], "Why?")
+
+
+@pytest.mark.parametrize(("width", "height"), [(320, 500), (390, 664), (844, 340), (1280, 600)])
+def test_no_message_moves_a_button_or_hides_the_cursor(play, width, height):
+    page = play(EXPERT, **PHONE | {"viewport": {"width": width, "height": height}})
+    measure = """() => {
+        const box = (each) => each.getBoundingClientRect();
+        const cursor = document.querySelector("td.cursor"), text = document.querySelector("#message > div");
+        const { left, right, top, bottom } = box(cursor), x = (left + right) / 2;
+        return {
+            buttons: [...document.querySelectorAll("#pad button, #tools button")].map((each) => box(each).toJSON()),
+            cursorShows: [top + 2, bottom - 2].every((y) => document.elementFromPoint(x, y)?.closest("td") === cursor),
+            isCut: text?.scrollHeight > text?.clientHeight + 4,
+            hasArrow: getComputedStyle(document.querySelector("#message"), "::after").content.includes("▼"),
+        };
+    }"""
+    buttons, cut = page.evaluate(measure)["buttons"], 0
+    assert max(button["bottom"] for button in buttons) <= height
+    for _ in range(3 * 20):
+        page.touchscreen.tap(buttons[-1]["x"] + 20, buttons[-1]["y"] + 20)
+        now = page.evaluate(measure)
+        assert (now["buttons"], now["cursorShows"], now["hasArrow"]) == (buttons, True, now["isCut"])
+        cut += now["isCut"]
+    assert cut
+    assert len(re.findall(r"\d", "".join(written(page)))) == 20
+
+
+def test_a_hint_says_nothing_about_filled_cells(play, tmp_path):
+    page = play(EXPERT)
+    tables = pipeline.solve(tmp_path / "puzzles.txt", tables=["answers", "steps", "solutions"])
+    solution, steps = tables["solutions"].set_index(["r", "c"])["digit"], tables["steps"]
+    longest = steps.loc[steps["text"].str.len().idxmax()]
+    goal, earlier = (longest["r"], longest["c"]), steps[steps["step"] < longest["step"]]
+    filled = set(zip(earlier["r"], earlier["c"], strict=True))
+
+    def why(places):
+        fill_in(page, [str(digit) if at in places else "." for at, digit in solution.items()])
+        keys(page, "h", "h")
+        return page.locator("#message p").all_inner_texts()
+
+    def narrowed(paragraphs):
+        return [(int(r), int(c)) for r, c in re.findall(r"so \((\d), (\d)\) is not", " ".join(paragraphs))]
+
+    whole = why(filled)
+    assert " ".join(whole[:-1]) == longest["text"][: longest["text"].rindex(whole[-1][:-1])].strip()
+    first = narrowed(whole)[0]
+    shorter = why({first})
+    assert first not in narrowed(shorter)
+    assert len(shorter) < len(whole)
+    [last] = why(set(solution.index) - filled - {goal})
+    assert last.startswith("Last cell: ")
 
 
 def test_a_20_by_20_grid_is_solved_by_touch_at_390_pixels(play, tmp_path):
@@ -190,17 +334,43 @@ def test_a_screen_reader_is_told_each_cell_and_its_runs(play):
     expect(page.locator("[aria-live]")).to_contain_text("down, 4 in 2: empty, empty. Open: 1 3.")
 
 
-def test_a_set_lists_its_puzzles_with_their_progress(play, caplog):
-    page = play(f"{OTHER}\n{TWO_WAYS}\n{SMALL}", **PHONE)
-    assert "puzzles.txt#2 is left out, for it is ambiguous" in caplog.text
-    page.get_by_role("link", name="Kakuro 1").tap()
-    page.wait_for_selector("td.cursor")
-    keys(page, "2", "ArrowRight", "1", "ArrowDown", "3", "ArrowLeft", "1")
-    page.get_by_role("link", name="Next puzzle").tap()
-    expect(page.locator("#title")).to_have_text("Kakuro 2")
+def test_a_set_shows_its_progress_and_leads_to_the_next_unfinished_puzzle(play, caplog):
+    page = play(f"{SMALL}\n{TWO_WAYS}\n{EXPERT}\n\n{OTHER}", "#3", **PHONE)
+    assert "puzzles.txt#2 is left out, because it is ambiguous" in caplog.text
+    for digits, following in ("2113", "Kakuro 1"), ("1.7369", "Kakuro 2"):
+        fill_in(page, digits)
+        page.get_by_role("link", name="Next unfinished puzzle").tap()
+        expect(page.locator("#title")).to_have_text(following)
     tap(page, 1)
     page.get_by_role("link", name="All puzzles").tap()
-    expect(page.locator(".progress")).to_have_text(["solved", "started"])
+    expect(page.locator(".progress")).to_have_text(["solved", "started", "solved"])
+    expect(page.locator("#totals")).to_contain_text("2 of 3 solved, 1 started.")
+    page.get_by_role("link", name="Next unfinished puzzle").tap()
+    page.wait_for_selector("#game:visible")
+    assert page.inner_text("#title") == "Kakuro 2"
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+def test_prints_on_one_sheet_either_way_up(play, copies):
+    rows = [" ".join([row] * copies) for row in EXPERT.splitlines()] * copies
+    page = play("Title: The puzzle of the week\nAuthor: A name\n" + "\n".join(rows))
+    for paper in "A4", "Letter":
+        for landscape in False, True:
+            assert len(PdfReader(io.BytesIO(page.pdf(format=paper, landscape=landscape))).pages) == 1
+
+
+def test_the_marks_of_check_are_not_printed(play):
+    page = play()
+    fill_in(page, "5..3")
+    keys(page, "c")
+
+    def look(r, c):
+        names = "color", "background", "font-weight", "text-decoration", "outline-width"
+        return cell(page, r, c).evaluate("(td, names) => names.map((name) => getComputedStyle(td)[name])", list(names))
+
+    assert look(1, 1) != look(2, 1)
+    page.emulate_media(media="print")
+    assert look(1, 1) == look(2, 1)
 
 
 def test_prints_the_grid_alone_on_one_light_page(play):
@@ -221,7 +391,7 @@ def test_titles_stay_text_and_the_answer_is_not_on_show(visit, convert):
     table = f'title,author,digits,grid\n{MARKUP},{MARKUP},157369,"{SMALL}"\n'
     path = convert(table, source="puzzles.csv")
     page = visit(path)
-    page.get_by_role("button", name="Help").click()
+    page.wait_for_selector("dialog[open]")
     assert (page.title(), page.inner_text("#title"), page.inner_text("#facts dd")) == (MARKUP,) * 3
     assert page.locator("img").count() == 0
     assert not re.search(r"157369|holds \d", path.read_text() + page.content())
