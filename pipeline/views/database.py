@@ -1,18 +1,20 @@
 """The published tables in DuckDB, as `collection.table`. A query can reach nothing else."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from tempfile import NamedTemporaryFile
+from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
 import pyarrow.dataset as ds
-import pyarrow.parquet as pq
-from pyarrow.fs import FSSpecHandler, PyFileSystem
 
 from pipeline.core.errors import PuzzlemillError, UsageError
-from pipeline.core.parallel import all_cores
+from pipeline.core.parallel import all_cores, in_parallel
+from pipeline.core.schema import Table
 from pipeline.storage.database import bounded_connection
 from pipeline.storage.output import Output
+from pipeline.views.comparisons import enum_type, with_ordered_categories
 
 MEMORY_MEGABYTES = 1000
 THREAD_MEGABYTES = 250
@@ -21,75 +23,102 @@ LOCKED_SETTINGS = {
     "autoload_known_extensions": False,
     "enable_external_access": False,
     "python_enable_replacements": False,
-    "TimeZone": "UTC",  # that of the log, so that its times compare with now()
+    "TimeZone": "UTC",  # the log is in UTC, and its times must compare with now()
     "lock_configuration": True,
 }
 WRONG_QUERY = duckdb.ProgrammingError, duckdb.DataError, duckdb.NotSupportedError, duckdb.PermissionException
 
 
-class _LazyFiles(FSSpecHandler):  # type: ignore[misc]
-    """Files that are made when a scan opens them. It asks nothing else of its file system."""
+class View(NamedTuple):
+    """A table as a query sees it."""
 
-    def __init__(self, readers: Mapping[str, Callable[[], pa.Buffer]]) -> None:
-        super().__init__(self)
-        self.protocol, self.readers = "puzzlemill", readers
-        self.failure: Exception | None = None
-        """Why a file could not be made."""
-
-    def open_input_file(self, path: str) -> pa.BufferReader:
-        try:
-            return pa.BufferReader(self.readers[path]())
-        except Exception as error:
-            # Raised into Arrow, it would take the GIL under a lock that the scan's starter awaits with the GIL held.
-            # An empty file fails the scan natively.
-            self.failure = error
-            return pa.BufferReader(b"")
+    schema: Table
+    rows: ds.Dataset | pa.Table | None
+    """None for a table that the query does not name. It is listed in the catalog, but not read."""
 
 
-def _lazy_dataset(schema: pa.Schema, readers: Mapping[str, Callable[[], pa.Buffer]]) -> ds.Dataset:
-    schema = pa.schema(field.with_nullable(True) for field in schema)  # a column that a file lacks is null
-    return ds.FileSystemDataset.from_paths(
-        list(readers), schema, ds.ParquetFileFormat(), PyFileSystem(_LazyFiles(readers))
-    )
+def stored_view(output: Output, table: str, files: Iterable[str] | None = None) -> View:
+    """A table, or some of its files. Each file is checked now, and stays readable if a run replaces it."""
 
+    def fragment(name: str) -> ds.Fragment:
+        data = output.pin(name)()
+        return parquet.make_fragment(data if output.folder.is_local else _on_disk(data))
 
-def dataset(output: Output, table: str, files: Iterable[str] | None = None) -> ds.Dataset:
-    """A table, or some of its files, that stays readable while a run replaces it. A file is checked as it is read."""
-    schema = output.schema(table).arrow
+    parquet, schema = ds.ParquetFileFormat(), output.schema(table)
     names = output.manifest.files(table) if files is None else files
-    return _lazy_dataset(schema, {name: output.pin(name) for name in names})
+    fragments = list(in_parallel(fragment, names, output.folder.reads_at_once))
+    columns = pa.schema(field.with_nullable(True) for field in schema.arrow)  # a column that a file lacks is null
+    return View(schema, ds.FileSystemDataset(fragments, columns, parquet))
 
 
-def computed_dataset(schema: pa.Schema, compute: Callable[[], pa.Table]) -> ds.Dataset:
-    """A table that is made only if a query reads it."""
-
-    def as_parquet() -> pa.Buffer:
-        pq.write_table(compute(), sink := pa.BufferOutputStream(), compression="none")
-        return sink.getvalue()
-
-    return _lazy_dataset(schema, {"computed": as_parquet})
+def _on_disk(data: pa.Buffer) -> pa.Buffer:
+    """A copy that is mapped from a temporary file, so that a downloaded table need not fit in memory."""
+    with NamedTemporaryFile() as file:
+        file.write(data)
+        file.flush()
+        with pa.memory_map(file.name) as mapped:
+            return mapped.read_buffer()
 
 
 @contextmanager
-def database(
-    collections: Mapping[str, Mapping[str, ds.Dataset]], megabytes: int = MEMORY_MEGABYTES
-) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection that has each of these tables, and spills to disk past `megabytes`. Its errors become ours."""
+def database(megabytes: int | None = None) -> Iterator[duckdb.DuckDBPyConnection]:
+    """A connection that can open no file, and spills to disk past `megabytes`. Its errors become ours."""
+    megabytes = megabytes or MEMORY_MEGABYTES
     threads = min(all_cores(), max(megabytes // THREAD_MEGABYTES, 1))
     with bounded_connection(f"{megabytes}MB", threads) as connection:
+        for setting, value in LOCKED_SETTINGS.items():
+            connection.execute(f"SET {setting} = '{value}'")
         try:
-            for collection, tables in collections.items():
-                connection.execute(f'CREATE SCHEMA IF NOT EXISTS memory."{collection}"; USE memory."{collection}"')
-                for name, table in tables.items():
-                    connection.from_arrow(table).create_view(name)
-            connection.execute("USE memory.main")
-            for setting, value in LOCKED_SETTINGS.items():
-                connection.execute(f"SET {setting} = '{value}'")
             yield connection
-        except (duckdb.Error, pa.ArrowException, OSError) as error:
-            for table in (table for tables in collections.values() for table in tables.values()):
-                if failure := table.filesystem.handler.failure:
-                    raise failure from None
-            if isinstance(error, OSError):
-                raise
+        except (duckdb.Error, pa.ArrowException) as error:
             raise (UsageError if isinstance(error, WRONG_QUERY) else PuzzlemillError)(str(error)) from None
+
+
+def rows_of_query(
+    connection: duckdb.DuckDBPyConnection, views: Mapping[tuple[str, str], View], query: str
+) -> duckdb.DuckDBPyRelation:
+    """The result of a query over `views`, which are keyed by collection and table. Categories keep their order."""
+    # DuckDB cannot show the plan of a query that reads Arrow data, so the views have no rows at first.
+    relations = {name: _relation(connection, view) for name, view in views.items()}
+    for (collection, table), rows in relations.items():
+        columns = (f"NULL::{type} AS {quoted(name)}" for name, type in zip(rows.columns, rows.types, strict=True))
+        connection.execute(
+            f"CREATE SCHEMA IF NOT EXISTS memory.{quoted(collection)};"
+            f"CREATE VIEW memory.{quoted(collection)}.{quoted(table)} AS SELECT {', '.join(columns)} "
+            "WHERE error('a table is read only if the query spells out its name')"
+        )
+    loaded = {name: view for name, view in views.items() if view.rows is not None}
+    has_categories = any(column.categories for view in loaded.values() for column in view.schema.columns)
+    checked = with_ordered_categories(connection, query) if has_categories else query
+    for collection, table in loaded:
+        connection.execute(f"USE memory.{quoted(collection)}")
+        relations[collection, table].create_view(table)
+    connection.execute("USE memory.main")
+
+    as_written = connection.sql(query)
+    if as_written is None:
+        raise UsageError("expected a query that gives rows, such as SELECT")
+    if checked is None and any(token == duckdb.token_type.string_const for _, token in duckdb.tokenize(query)):
+        raise UsageError(
+            "cannot check how this query compares categories with strings. Write one SELECT statement; "
+            "in a PIVOT, list the values, as in ON level IN ('easy', 'hard')"
+        )
+    if checked in (None, query):
+        return as_written
+    names = (f"#{number} AS {quoted(name)}" for number, name in enumerate(as_written.columns, 1))
+    return connection.sql(checked).project(", ".join(names))
+
+
+def quoted(name: str) -> str:
+    """A name as an SQL identifier."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _relation(connection: duckdb.DuckDBPyConnection, view: View) -> duckdb.DuckDBPyRelation:
+    rows = connection.from_arrow(view.schema.arrow.empty_table() if view.rows is None else view.rows)
+    enums = ", ".join(
+        f"{quoted(column.name)}::{enum_type(column.categories)} AS {quoted(column.name)}"
+        for column in view.schema.columns
+        if column.categories and column.name in rows.columns
+    )
+    return rows.project(f"* REPLACE ({enums})") if enums else rows

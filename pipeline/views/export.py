@@ -1,8 +1,7 @@
 """Chosen puzzles of a collection, written as text or as a data set. Both read back with titles and metadata."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
-from itertools import chain
+from functools import cache
 from os import PathLike, fspath
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
@@ -10,28 +9,31 @@ from typing import IO, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from pipeline.config import Config
 from pipeline.core.errors import UsageError
 from pipeline.core.kind import Writer
 from pipeline.core.output_file import create
-from pipeline.core.parallel import all_cores, in_parallel
+from pipeline.core.parallel import in_parallel
 from pipeline.core.paths import formats_of
-from pipeline.core.schema import METADATA
+from pipeline.core.schema import METADATA, Table
 from pipeline.core.tables import to_frame
 from pipeline.inputs.headings import heading
 from pipeline.inputs.tables.cells import TEXT
 from pipeline.inputs.text import Offsets
 from pipeline.storage.output import Output, read_output
-from pipeline.views.choice import Choice, column_of, rows_chosen
+from pipeline.views.choice import Choice, rows_chosen
 from pipeline.views.database import database
 from pipeline.views.json_lines import json_lines
-from pipeline.views.stored import adjacent_rows_of
+from pipeline.views.metadata import TYPES, column_of, typed, value_type
+from pipeline.views.stored import chosen_rows_of
 from pipeline.views.traces import stored_tables
 
 LEFT_OUT = "source", "position", "line"
 NOT_TEXT = ".json", ".xlsx", ".xls", ".ods", ".docx", ".pdf", ".html", ".svg", ".png"
 MOST_KEYS = 1000
+TOO_MANY_KEYS = f"these puzzles have over {MOST_KEYS:,} different keys, each a column; export them as text"
 ROWS_AT_ONCE = 2048
 SORT_MEGABYTES = 500
 
@@ -47,138 +49,152 @@ def export(config: Config, collection: str, choice: Choice, out: str | PathLike[
             raise UsageError(f"the kind {output.kind.name} has no writer")
         with create(out, overwrite) as stream:
             rows = rows_chosen(output, choice)
-            _write(form, stream, *_in_order(_Export(config, output, output.kind.writer, rows, form == "text")))
+            chosen = _Export(config, output, output.kind.writer, _places(output, rows), form == "text")
+            is_sorted = (np.diff(rows) > 0).all()
+            _write(
+                form, stream, chosen, (table for table, _ in chosen.tables()) if is_sorted else _sorted_tables(chosen)
+            )
         return len(rows)
 
     return read_output(config, collection, write)
 
 
-class _PartRows(NamedTuple):
-    """The chosen puzzles of one part."""
+class _Place(NamedTuple):
+    """The chosen rows of one file of `answers`."""
 
-    answers: pa.Table
-    own: pa.Table
-    metadata: pa.Table
+    file: str
+    rows: Offsets
     ranks: Offsets
+    """Each row's position in the export."""
+
+
+def _places(output: Output, rows: Offsets) -> list[_Place]:
+    files = output.manifest.files("answers")
+    starts = np.cumsum([0, *(part.rows["answers"] for part in files.values())])[:-1]
+    ranks = np.argsort(rows, kind="stable")
+    by_file = zip(files, starts, np.split(ranks, np.searchsorted(rows[ranks], starts[1:])), strict=True)
+    return [_Place(file, rows[own] - start, own) for file, start, own in by_file if len(own)]
 
 
 class _Export:
-    """The rows to write, made a part at a time. Each has its `rank` in the order that was asked for."""
+    """The rows to write, made a part at a time."""
 
-    def __init__(self, config: Config, output: Output, writer: Writer, rows: Offsets, as_text: bool) -> None:
-        self.output, self.writer, self.as_text = output, writer, as_text
-        files = output.manifest.files("answers")
-        bounds = np.cumsum([0, *(part.rows["answers"] for part in files.values())])
-        ranks = np.argsort(rows, kind="stable")
-        self.is_ordered = bool((np.diff(rows) > 0).all())
-        by_part = np.split(ranks, np.searchsorted(rows[ranks], bounds[1:-1]))
-        self.places = [
-            (file, rows[own] - first, own) for file, first, own in zip(files, bounds, by_part, strict=False) if len(own)
-        ]
-
-        # A data set needs its keys before its first row. The rows of a few puzzles are kept from that first pass.
-        self._described = cache(self._describe) if len(rows) <= ROWS_AT_ONCE else self._describe
-        self._made_again = lru_cache(all_cores())(lambda ids: list(stored_tables(config, output, list(ids))))
-
-        answers = [field for field in output.schema("answers").arrow if field.name not in LEFT_OUT]
-        self.keys = {} if as_text else {key: column_of(key, [TEXT, *(f.name for f in answers)]) for key in self._keys()}
-        fields = [] if as_text else [*answers, *(pa.field(name, pa.string()) for name in self.keys.values())]
-        self.schema = pa.schema([pa.field(TEXT, pa.large_string()), *fields])
+    def __init__(self, config: Config, output: Output, writer: Writer, places: list[_Place], as_text: bool) -> None:
+        self.config, self.output, self.writer, self.places, self.as_text = config, output, writer, places, as_text
+        answers = [] if as_text else [field for field in output.schema("answers").arrow if field.name not in LEFT_OUT]
+        taken = [TEXT, *(field.name for field in answers)]
+        types = {} if as_text else self._key_types()
+        self.keys = {key: pa.field(column_of(key, taken), type) for key, type in types.items()}
+        self.schema = pa.schema([pa.field(TEXT, pa.large_string()), *answers, *self.keys.values()])
 
     def tables(self) -> Iterator[tuple[pa.Table, Offsets]]:
-        """Parts are read side by side. A few rows from each of many are turned into text together."""
-        waiting: list[_PartRows] = []
-        for number, part in enumerate(in_parallel(self._read, range(len(self.places))), 1):
-            waiting.append(part)
-            if number == len(self.places) or sum(len(part.ranks) for part in waiting) >= ROWS_AT_ONCE:
-                *tables, ranks = zip(*waiting, strict=True)
-                yield self._written(*map(pa.concat_tables, tables)), np.concatenate(ranks)
-                waiting = []
+        """The rows in stored order, and their ranks. Parts with few chosen rows are turned into text together."""
+        parts = in_parallel(lambda place: self._read(place, "metadata", self.writer.table), self.places)
+        waiting, ranks = [], []
+        for place, tables in zip(self.places, parts, strict=True):
+            waiting.append(tables)
+            ranks.append(place.ranks)
+            if place is self.places[-1] or sum(map(len, ranks)) >= ROWS_AT_ONCE:
+                yield self._written(*map(pa.concat_tables, zip(*waiting, strict=True))), np.concatenate(ranks)
+                waiting, ranks = [], []
 
-    def _keys(self) -> list[str]:
-        def of_part(place: int) -> list[str]:
-            answers, metadata = self._described(place)
-            found = pc.unique(metadata["key"]).to_pylist()
-            return [key for key in found if not _repeats_answers(key, metadata, answers)]
+    def _key_types(self) -> dict[str, pa.DataType]:
+        """The keys of the chosen puzzles' metadata. A data set needs its columns before its first row."""
 
+        def of_part(place: _Place) -> dict[str, pa.DataType]:
+            answers, metadata = self._read(place, "metadata")
+            keys = pc.unique(metadata["key"]).to_pylist()
+            if len(keys) > MOST_KEYS:
+                raise UsageError(TOO_MANY_KEYS)
+            facts = {key: _facts(metadata, key) for key in keys}
+            return {key: value_type(facts[key]["value"]) for key in keys if not _repeats(key, facts[key], answers)}
+
+        types: dict[str, pa.DataType] = {}
         has_none = "metadata" in self.output.manifest.tables and not self.output.manifest.rows("metadata")
-        keys = dict.fromkeys(chain.from_iterable(in_parallel(of_part, [] if has_none else range(len(self.places)))))
-        if len(keys) > MOST_KEYS:
-            raise UsageError(f"these puzzles have {len(keys):,} different keys, each a column; export them as text")
-        return list(keys)
+        for found in in_parallel(of_part, [] if has_none else self.places):
+            types |= {key: max(type, types.get(key, type), key=TYPES.index) for key, type in found.items()}
+            if len(types) > MOST_KEYS:
+                raise UsageError(TOO_MANY_KEYS)
+        return {key: pa.string() if type == pa.null() else type for key, type in types.items()}
 
-    def _describe(self, place: int) -> tuple[pa.Table, pa.Table]:
-        """The answers and the metadata of the chosen puzzles of one part."""
-        file, rows, _ = self.places[place]
-        answers = self.output.read_part(file, ["puzzle", "title"] if self.as_text else None).take(rows)
-        return answers, self._rows("metadata", answers)
-
-    def _read(self, place: int) -> _PartRows:
-        answers, metadata = self._described(place)
-        return _PartRows(answers, self._rows(self.writer.table, answers), metadata, self.places[place][2])
-
-    def _rows(self, table: str, answers: pa.Table) -> pa.Table:
-        """A table that the config leaves out is made again from the source."""
-        output, ids = self.output, answers["puzzle"].to_pylist()
-        if output.predates(table):
-            return METADATA.arrow.empty_table()
-        if table in output.manifest.tables:
-            return adjacent_rows_of(output, table, ids)
-        return pa.concat_tables(tables[table] for tables in self._made_again(tuple(ids)))
-
-    def _written(self, answers: pa.Table, own: pa.Table, metadata: pa.Table) -> pa.Table:
+    def _read(self, place: _Place, *tables: str) -> list[pa.Table]:
+        """The chosen rows of `answers` and of `tables`. A table that is not stored is made again from the source."""
+        output = self.output
+        answers = output.read_part(place.file, ["puzzle", "title"] if self.as_text else None).take(place.rows)
         ids = answers["puzzle"].to_pylist()
-        texts = self.writer.texts(ids, to_frame(own))
+        made_again = cache(lambda: list(stored_tables(self.config, output, ids)))
+
+        def rows(table: str) -> pa.Table:
+            if output.predates(table):
+                return METADATA.arrow.empty_table()
+            if table in output.manifest.tables:
+                return chosen_rows_of(output, table, ids)
+            return pa.concat_tables(made[table] for made in made_again())
+
+        return [answers, *map(rows, tables)]
+
+    def _written(self, answers: pa.Table, metadata: pa.Table, puzzles: pa.Table) -> pa.Table:
+        ids = answers["puzzle"].to_pylist()
+        texts = self.writer.texts(ids, to_frame(puzzles))
         if self.as_text:
-            facts: dict[str, list[tuple[str, str]]] = {}
+            pairs: dict[str, list[tuple[str, str]]] = {}
             for puzzle, key, value in zip(*metadata.cast(METADATA.arrow).to_pydict().values(), strict=True):
-                facts.setdefault(puzzle, []).append((key, value))
+                pairs.setdefault(puzzle, []).append((key, value))
             headings = (
-                heading(title, facts.get(id_, ())) for id_, title in zip(ids, answers["title"].to_pylist(), strict=True)
+                heading(title, pairs.get(id_, ())) for id_, title in zip(ids, answers["title"].to_pylist(), strict=True)
             )
             texts = [above + text + self.writer.ending for above, text in zip(headings, texts, strict=True)]
         columns = {TEXT: texts, **dict(zip(answers.column_names, answers.columns, strict=True))}
-        for key, name in self.keys.items():
-            values = metadata.filter(pc.equal(metadata["key"], key))
-            columns[name] = values["value"].take(
-                pc.index_in(answers["puzzle"], values["puzzle"].cast(pa.string()).combine_chunks())
-            )
+        for key, field in self.keys.items():
+            facts = _facts(metadata, key)
+            values = facts["value"].take(pc.index_in(answers["puzzle"], facts["puzzle"].combine_chunks()))
+            columns[field.name] = typed(values, field.type)
         return pa.table({name: columns[name] for name in self.schema.names}, self.schema)
 
 
-def _repeats_answers(key: str, metadata: pa.Table, answers: pa.Table) -> bool:
-    """A data set that was exported before has its answers as metadata too, which need no second column."""
+def _facts(metadata: pa.Table, key: str) -> pa.Table:
+    return metadata.filter(pc.equal(metadata["key"], key)).cast(METADATA.arrow)
+
+
+def _repeats(key: str, facts: pa.Table, answers: pa.Table) -> bool:
+    """Whether a key only repeats a column of `answers`, as it does in a data set that was exported before."""
     if key not in answers.column_names or key in LEFT_OUT:
         return False
-    facts = metadata.filter(pc.equal(metadata["key"], key)).cast(METADATA.arrow)
-    own = answers[key].take(pc.index_in(facts["puzzle"], answers["puzzle"].cast(pa.string()).combine_chunks()))
+    own = answers[key].take(pc.index_in(facts["puzzle"], answers["puzzle"].combine_chunks()))
     return bool(own.cast(pa.string()).equals(facts["value"]))
 
 
-def _in_order(export: _Export) -> tuple[pa.Schema, Iterator[pa.Table]]:
-    def sorted_tables() -> Iterator[pa.Table]:
-        # DuckDB sorts on disk what does not fit in memory. It knows columns by number, as it minds no letter case.
-        fields = [field.with_name(f"c{number}") for number, field in enumerate(export.schema)]
-        schema = pa.schema([*fields, pa.field("rank", pa.int64())])
-        with TemporaryFile() as spill, database({}, SORT_MEGABYTES) as connection:
-            with pa.ipc.new_stream(spill, schema) as writer:
-                for table, ranks in export.tables():
-                    writer.write_table(pa.table([*table.columns, ranks], schema=schema))
-            spill.seek(0)
-            rows = connection.from_arrow(pa.ipc.open_stream(spill)).order("rank").select("* EXCLUDE (rank)")
-            for batch in rows.to_arrow_reader(ROWS_AT_ONCE):
-                yield pa.table(batch.columns, export.schema.names).cast(export.schema)
-
-    return export.schema, (table for table, _ in export.tables()) if export.is_ordered else sorted_tables()
+def _sorted_tables(export: _Export) -> Iterator[pa.Table]:
+    """The rows by rank. DuckDB sorts on disk what does not fit in memory."""
+    # The columns are numbered, because DuckDB would confuse names that differ only in letter case.
+    fields = [field.with_name(f"c{number}") for number, field in enumerate(export.schema)]
+    schema = pa.schema([*fields, pa.field("rank", pa.int64())])
+    with TemporaryFile() as spill, database(SORT_MEGABYTES) as connection:
+        with pa.ipc.new_stream(spill, schema) as writer:
+            for table, ranks in export.tables():
+                writer.write_table(pa.table([*table.columns, ranks], schema=schema))
+        spill.seek(0)
+        rows = connection.from_arrow(pa.ipc.open_stream(spill)).order("rank").select("* EXCLUDE (rank)")
+        for batch in rows.to_arrow_reader(ROWS_AT_ONCE):
+            yield pa.table(batch.columns, export.schema.names).cast(export.schema)
 
 
-def _write(form: str, stream: IO[bytes], schema: pa.Schema, tables: Iterable[pa.Table]) -> None:
-    if form == "parquet":
-        import pyarrow.parquet as pq
-
-        with pq.ParquetWriter(stream, schema, compression="zstd", write_page_checksum=True) as writer:
-            for table in tables:
-                writer.write_table(table)
+def _write(form: str, stream: IO[bytes], export: _Export, tables: Iterable[pa.Table]) -> None:
+    if form != "parquet":
+        for table in tables:
+            stream.write(json_lines(table) if form == "jsonl" else "".join(table[TEXT].to_pylist()).encode())
         return
-    for table in tables:
-        stream.write(json_lines(table) if form == "jsonl" else "".join(table[TEXT].to_pylist()).encode())
+    answers = export.output.schema("answers")
+    schema = _with_categories(export.schema.empty_table(), answers).schema
+    with pq.ParquetWriter(stream, schema, compression="zstd", write_page_checksum=True) as writer:
+        for table in tables:
+            writer.write_table(_with_categories(table, answers))
+
+
+def _with_categories(table: pa.Table, schema: Table) -> pa.Table:
+    """pandas reads an ordered dictionary as an ordered categorical."""
+    for column in (column for column in schema.columns if column.categories):
+        codes = pc.index_in(table[column.name].combine_chunks(), categories := pa.array(column.categories))
+        values = pa.DictionaryArray.from_arrays(codes, categories, ordered=True)
+        table = table.set_column(table.schema.get_field_index(column.name), column.name, values)
+    return table

@@ -1,4 +1,4 @@
-"""The rows of single puzzles, out of the one part of each table that holds them."""
+"""The stored rows of single puzzles. Only the part that holds them is read."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -17,7 +17,7 @@ ROWS_AT_ONCE = 1 << 16
 
 
 def files_of(output: Output, table: str, puzzle: str) -> list[str]:
-    """The file of `table` that has the rows of `puzzle`, if any can: its batch's, or one that all batches share."""
+    """The file of `table` that would hold the rows of `puzzle`, or none. It may be one that all batches share."""
     part = output.part_of(puzzle)
     return [
         name for name, owner in output.manifest.files(table).items() if owner is part or owner is output.manifest.base
@@ -25,7 +25,7 @@ def files_of(output: Output, table: str, puzzle: str) -> list[str]:
 
 
 def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
-    """The rows of some puzzles of one part. In a table without ids, all the rows of that part."""
+    """The rows of some puzzles of one part. For a table with no `puzzle` column, all the rows of that part."""
     schema = output.schema(table)
     for name in files_of(output, table, puzzles[0]):
         if not schema.per_puzzle:
@@ -37,33 +37,28 @@ def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
     return schema.arrow.empty_table()
 
 
-def adjacent_rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
-    """As `rows_of` with `puzzle` coded, for a reader's table. There the codes ascend, so it can stop early."""
-    wanted, seen = pa.array(puzzles, pa.string()), np.zeros(len(puzzles), bool)
+def chosen_rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
+    """Like `rows_of`, but `puzzle` is a dictionary. A row group is read only as far as it has rows of these puzzles."""
     schema = output.schema(table).arrow
     schema = schema.set(at := schema.names.index("puzzle"), pa.field("puzzle", pa.dictionary(pa.int32(), pa.string())))
-    others, found = [name for name in schema.names if name != "puzzle"], []
+    others, found = [name for name in schema.names if name != "puzzle"], [schema.empty_table()]
+    wanted = pa.array(puzzles, pa.string())
     for name in files_of(output, table, puzzles[0]):
         with output.opened(name, coded=["puzzle"]) as file:
             for group in range(file.num_row_groups if file.metadata.num_rows else 0):
                 ids = file.read_row_group(group, ["puzzle"], use_threads=False)[0].combine_chunks()
-                codes, places = ids.indices.to_numpy(), pc.index_in(ids.dictionary, wanted).fill_null(-1).to_numpy()
-                if len(here := np.flatnonzero(places[: codes[-1] + 1] >= 0)):
-                    start, stop = codes.searchsorted(np.array([here[0], here[-1] + 1], codes.dtype)).tolist()
-                    owners = places[codes[start:stop]]
-                    seen[kept := owners[owners >= 0]] = True
+                places, codes = pc.index_in(ids.dictionary, wanted).fill_null(-1).to_numpy(), ids.indices.to_numpy()
+                if places.max() >= 0 and len(rows := np.flatnonzero((places >= 0).take(codes))):
                     batches = file.iter_batches(ROWS_AT_ONCE, [group], others, use_threads=False)
-                    rows = pa.Table.from_batches(islice(batches, stop // ROWS_AT_ONCE + 1))[start:stop]
-                    coded = pa.DictionaryArray.from_arrays(kept, wanted)
-                    found.append(rows.filter(owners >= 0).add_column(at, "puzzle", coded).cast(schema))
-                if seen.all() and places[codes[-1]] < 0:
-                    break
-    return pa.concat_tables(found) if found else schema.empty_table()
+                    values = pa.Table.from_batches(islice(batches, rows[-1] // ROWS_AT_ONCE + 1))[rows[0] :]
+                    owners = pa.DictionaryArray.from_arrays(places[codes[rows]], wanted)
+                    found.append(values.take(rows - rows[0]).add_column(at, "puzzle", owners).cast(schema))
+    return pa.concat_tables(found)
 
 
 def among(table: pa.Table, puzzles: Sequence[str]) -> pa.Table:
     wanted = pa.array(puzzles, pa.string())
-    # `is_in` would first spell out every id of a coded column.
+    # `is_in` would first decode every id of a dictionary column.
     masks = [
         pc.is_in(ids.dictionary, wanted).take(ids.indices)
         if pa.types.is_dictionary(ids.type)
@@ -74,7 +69,7 @@ def among(table: pa.Table, puzzles: Sequence[str]) -> pa.Table:
 
 
 def holds(output: Output, puzzle: str) -> bool:
-    """Whether the collection has this puzzle; without `answers`, whether it has its source."""
+    """Whether the collection has this puzzle. If `answers` is not stored, only the source is checked."""
     if output.part_of(puzzle) is None:
         return False
     return "answers" not in output.manifest.tables or any(

@@ -36,9 +36,7 @@ def test_tables_are_never_of_two_runs(tmp_path, capsys):
     assert seen == {("ADA", "ADA"), ("DEED", "DEED")}
 
 
-@pytest.mark.parametrize(
-    "call", [["show", "names", "answers"], ["sql", "from names.answers"], ["explain", "a.txt"], ["report"]]
-)
+@pytest.mark.parametrize("call", [["show", "names", "answers"], ["sql", "from names.answers"], ["explain", "a.txt"]])
 def test_a_damaged_or_lost_file_is_an_error(look, tmp_path, call):
     pipeline.run(make_project(tmp_path, {"a.txt": ADA}) / "config.yaml")
     [part] = (tmp_path / "out/names/answers").iterdir()

@@ -116,7 +116,7 @@ def test_puzzles_are_found_in_any_row_group(project, monkeypatch):
     pipeline.export("names", "out.parquet", where="position IN (1, 7, 8, 30)", order_by="position DESC")
     found = pd.read_parquet("out.parquet")
     assert found["text"].tolist() == [records[n]["grid"] for n in (29, 7, 6, 0)]
-    assert found["year"].tolist() == ["1027", "1005", "1004", "998"]
+    assert found["year"].tolist() == [1027, 1005, 1004, 998]
 
 
 def test_a_key_that_some_puzzles_lack_or_spell_otherwise(project):

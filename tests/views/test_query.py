@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from pipeline.views.terminal import query
+from pipeline.views import query
 
 SORT = """
     select count(*) as n from (

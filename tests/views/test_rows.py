@@ -21,7 +21,7 @@ import pipeline
 from pipeline.config import load_config
 from pipeline.core.escaping import UNPRINTABLE
 from pipeline.storage.output import current_output
-from pipeline.views.database import dataset
+from pipeline.views.database import stored_view
 from pipeline.views.terminal.columns import table_lines
 from tests.conftest import COMMAND
 from tests.projects import wait_for
@@ -167,10 +167,10 @@ def test_a_terminal_gets_a_screenful(long):
 def test_a_slow_reader_gets_the_whole_of_a_table_that_is_replaced(tmp_path):
     config = make_project(tmp_path, {"a.txt": ADA}) / "config.yaml"
     pipeline.run(config)
-    unread = dataset(current_output(load_config(config), "names"), "answers")
+    unread = stored_view(current_output(load_config(config), "names"), "answers")
     (tmp_path / "raw/a.txt").write_text(DEED)
     pipeline.run(config)
-    assert unread.to_table()["name"].to_pylist() == ["ADA"]
+    assert unread.rows.to_table()["name"].to_pylist() == ["ADA"]
     assert pipeline.read_table("names", "answers", config)["name"].tolist() == ["DEED"]
 
 

@@ -11,7 +11,8 @@ import pyarrow.csv
 from duckdb import DuckDBPyRelation
 
 from pipeline.core.parallel import in_parallel
-from pipeline.views.json_lines import json_lines
+from pipeline.views.comparisons import string_literal
+from pipeline.views.json_lines import strict_lines
 from pipeline.views.terminal.columns import aligned, escaped
 
 log = logging.getLogger("puzzlemill")
@@ -25,7 +26,7 @@ FORMULA = r"^(\s*[=+\-@]|\t)"
 
 def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
     """Without a limit, a table on a terminal stops after a screenful; anything else gets every row."""
-    if limit is None and form == "table" and sys.stdout.isatty():
+    if most_rows(form, limit) != limit:
         if _write_table(rows.limit(TERMINAL_ROWS + 1), TERMINAL_ROWS):
             sys.stdout.flush()
             log.info("... the first %d rows; for more, pass --limit or pipe the output", TERMINAL_ROWS)
@@ -33,8 +34,13 @@ def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
     WRITERS[form](rows if limit is None else rows.limit(limit))
 
 
+def most_rows(form: str, limit: int | None) -> int | None:
+    """How many rows `print_rows` reads at most. One more than a screenful shows whether any were left out."""
+    return TERMINAL_ROWS + 1 if limit is None and form == "table" and sys.stdout.isatty() else limit
+
+
 def _batches(rows: DuckDBPyRelation) -> Iterator[pa.RecordBatch]:
-    """At least one, so that a result with no rows still gets its heading."""
+    """Yields at least one batch, so that a result with no rows still gets its heading."""
     reader = _interruptibly(pa.RecordBatchReader.from_stream, rows)
     batch = _interruptibly(_gathered, reader)
     if not len(batch):
@@ -45,7 +51,7 @@ def _batches(rows: DuckDBPyRelation) -> Iterator[pa.RecordBatch]:
 
 
 def _gathered(reader: pa.RecordBatchReader) -> pa.RecordBatch:
-    """The next rows. A filter may pass them one by one, and a short result should be aligned as a whole."""
+    """Join small batches into one, so that a short result is aligned as a whole."""
     batches, count = [pa.RecordBatch.from_pylist([], reader.schema)], 0
     for batch in reader:
         batches.append(batch)
@@ -55,7 +61,7 @@ def _gathered(reader: pa.RecordBatchReader) -> pa.RecordBatch:
 
 
 def _interruptibly(work: Callable[[Any], Any], argument: Any) -> Any:
-    """DuckDB looks for no signal while it fills an Arrow stream, so Ctrl-C needs the main thread free."""
+    """Run `work` on another thread. DuckDB ignores Ctrl-C while it fills an Arrow stream."""
     return next(in_parallel(work, [argument], threads=1))
 
 
@@ -73,7 +79,7 @@ def _numeric(rows: DuckDBPyRelation) -> list[bool]:
 
 
 def _write_table(rows: DuckDBPyRelation, most: int | None = None) -> bool:
-    """Whether rows were left out."""
+    """Return whether rows were left out."""
     for lines in aligned(rows.columns, _numeric(rows), _as_text(rows)):
         shown = lines if most is None else lines[: most + 2]
         print("\n".join(shown))
@@ -93,19 +99,17 @@ def _write_csv(rows: DuckDBPyRelation) -> None:
 
 
 def _without_formulas(texts: pa.Array) -> pa.Array:
-    """`texts` with nothing in them that a spreadsheet would run, or a terminal obey."""
+    """Escape control characters, and put a ' before text that a spreadsheet would run as a formula."""
     texts = escaped(texts)
     may_run = pc.match_substring_regex(texts, FORMULA)
     return pc.if_else(may_run, pc.binary_join_element_wise("'", texts, ""), texts) if may_run.true_count else texts
 
 
 def _write_json(rows: DuckDBPyRelation) -> None:
-    # Not all of DuckDB's own types survive the way through Arrow, so it encodes those itself.
-    encoded = {at for at, type in enumerate(rows.types) if type.id not in (*WHOLE_NUMBERS, "varchar")}
-    columns = (f"to_json(#{at + 1})::VARCHAR" if at in encoded else f"#{at + 1}" for at in range(len(rows.types)))
     names = rows.project("*").columns  # a repeated name gets a number
-    for batch in _batches(rows.project(", ".join(f"{column} AS c{at}" for at, column in enumerate(columns)))):
-        sys.stdout.buffer.write(json_lines(batch.rename_columns(names), encoded))
+    members = ", ".join(f"{string_literal(name)}, #{number}" for number, name in enumerate(names, 1))
+    for batch in _batches(rows.project(f"json_object({members})::VARCHAR")):
+        sys.stdout.buffer.write(strict_lines(batch[0]))
 
 
 WRITERS: dict[str, Callable[[DuckDBPyRelation], object]] = {

@@ -1,23 +1,21 @@
 """What `show` prints: a collection's tables, or the rows of one."""
 
+from collections.abc import Iterator
 from dataclasses import fields
 
 import pyarrow as pa
-import pyarrow.dataset as ds
-from duckdb import ColumnExpression, ConstantExpression
 
 from pipeline.config import Config
 from pipeline.core.errors import UsageError, unknown
 from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.paths import source_name
-from pipeline.core.schema import Table
 from pipeline.storage.output import Output, read_output
-from pipeline.views.choice import rows_where
-from pipeline.views.database import database, dataset
+from pipeline.views.comparisons import string_literal
+from pipeline.views.database import View, database, quoted, rows_of_query, stored_view
 from pipeline.views.stored import files_of, holds, no_such_puzzle
 from pipeline.views.terminal.columns import table_lines
-from pipeline.views.terminal.rows import print_rows
+from pipeline.views.terminal.rows import most_rows, print_rows
 
 SOURCES = "the sources"
 
@@ -33,7 +31,7 @@ def print_tables(config: Config, collection: str, form: str) -> None:
             for table in schemas
             for column in table.columns
         ]
-        with database({}) as connection:
+        with database() as connection:
             print_rows(connection.from_arrow(pa.Table.from_pylist(described)), form, None)
         return
     columns = [
@@ -55,8 +53,8 @@ def print_tables(config: Config, collection: str, form: str) -> None:
 
 
 def _made_from(output: Output, table: str) -> list[str]:
-    """The stored tables and the options behind a table. A stage that is not stored stands for what it needs."""
-    if table not in output.graph:  # the reader gives it, or the run does
+    """The stored tables and the options that a table is made from. An unstored table is replaced by its inputs."""
+    if table not in output.graph:  # it comes from the reader, or from the run itself
         return [SOURCES] if output.graph and table in output.kind.table_names else []
     options = {field.name for field in fields(output.kind.options)}
     is_shared = table in output.manifest.tables and not output.schema(table).per_puzzle
@@ -82,25 +80,36 @@ def print_table(
     form: str,
     limit: int | None,
 ) -> None:
-    def chosen(output: Output) -> tuple[ds.Dataset, Table, str | None]:
+    def chosen(output: Output) -> tuple[View, str | None]:
         schema = output.schema(table)
         for column in columns:
             if column not in schema.names:
                 raise unknown("column", column, schema.names)
         if puzzle is None:
-            return dataset(output, table), schema, None
+            files = _first_files(output, table, None if where else most_rows(form, limit))
+            return stored_view(output, table, files), None
         if not schema.per_puzzle:
             raise UsageError(f"{table} has no column of puzzle ids; leave out --puzzle")
         for meant in source_name(puzzle), f"{source_name(puzzle)}#1":
             if holds(output, meant):
-                return dataset(output, table, files_of(output, table, meant)), schema, meant
+                return stored_view(output, table, files_of(output, table, meant)), meant
         raise no_such_puzzle(puzzle, [output])
 
-    source, schema, meant = read_output(config, collection, chosen)
-    with database({collection: {table: source}}) as connection:
-        rows = connection.from_arrow(source).set_alias(table)
-        if meant is not None:
-            rows = rows.filter(ColumnExpression("puzzle") == ConstantExpression(meant))
-        if where:
-            rows = rows_where(rows, schema, where)
-        print_rows(rows.select(*map(ColumnExpression, columns)) if columns else rows, form, limit)
+    view, meant = read_output(config, collection, chosen)
+    own = "true" if meant is None else f"puzzle = {string_literal(meant)}"
+    query = (
+        f"SELECT {', '.join(map(quoted, columns)) or '*'} FROM memory.{quoted(collection)}.{quoted(table)} "
+        f"WHERE {own} AND (\n{where or 'true'}\n)"
+    )
+    with database() as connection:
+        print_rows(rows_of_query(connection, {(collection, table): view}, query), form, limit)
+
+
+def _first_files(output: Output, table: str, rows: int | None) -> Iterator[str]:
+    """The files that hold the first `rows` rows of a table, or all of its files for None."""
+    count = 0
+    for name, part in output.manifest.files(table).items():
+        yield name
+        count += part.rows[table]
+        if rows is not None and count >= rows:
+            return
