@@ -15,7 +15,7 @@ __all__ = ["picture", "picture_pixels", "tile_pixels"]
 
 
 def __getattr__(name: str) -> Any:
-    # pandas loads with the first use of a function, not with the kind's record.
+    # Imported on first use, so that commands such as --help do not load pandas.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from pipeline.jigsaw import pictures

@@ -1,4 +1,4 @@
-"""Say what is wrong at the tile where the reader stopped."""
+"""The error message for the tile at which the parser stopped."""
 
 import re
 from statistics import mode
@@ -49,7 +49,7 @@ def describe(data: bytes, start: int, end: int, fault: int, at: int) -> Fault:
 def _misshapen(tile: str, at: int, rows: list[range]) -> Fault | None:
     if not rows:
         return Fault(at, "ragged_tile", f"{tile}: expected rows of '#' and '.', found none")
-    # The number of rows votes too, so that the odd row out is blamed even where it is the first.
+    # The size is the most common of the row lengths and the row count, so a wrong first row is reported too.
     size = mode([len(rows), *map(len, rows)])
     for row in rows:
         if len(row) != size:
@@ -73,5 +73,5 @@ def _bad_header(data: bytes, at: int, advice: str = "") -> Fault:
 
 
 def no_tiles(data: bytes, at: int) -> Fault:
-    """Text at `at` that looks like part of some puzzle, but holds no tile."""
+    """The fault for text that looks like part of a puzzle but holds no tile."""
     return _bad_header(data, at, "; is it another kind of puzzle, or cut short?")

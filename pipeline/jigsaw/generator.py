@@ -41,7 +41,7 @@ def make(options: GeneratorOptions, seed: int, first: int, count: int) -> bytes:
 
 
 def _monster_count(counts: range, seed: int, position: int) -> int:
-    """Puzzles take the counts in a random order, and no count comes again before all have come."""
+    """Puzzles take the counts in a random order. No count repeats until all have been used."""
     turn, place = divmod(position, len(counts))
     return _shuffled(counts, f"{seed} {turn}")[place]
 

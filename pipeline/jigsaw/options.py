@@ -10,7 +10,7 @@ MIN_SIZE, MAX_SIZE = 3, 4096  # pixels along a tile
 MAX_TILES = 250_000
 MAX_ID_DIGITS = 18
 MAX_PATTERN = 100  # pixels along a pattern
-MAX_PATTERN_MARKS = 1000  # each is laid on every pixel of a solid picture
+MAX_PATTERN_MARKS = 1000  # in a picture that is all #, each mark is tested at every pixel
 PUZZLE_BYTES = 256 << 20
 
 BUDGET, MAX_BUDGET = 20_000_000, 10**15
@@ -22,7 +22,7 @@ SEA_MONSTER = (
 SEPARATOR = b"---\n"
 SEPARATOR_HINT = "puzzles in one file need a line --- between them"
 PIXELS_A_MONSTER = 400
-CHUNK_BYTES = 16 << 20  # the stages that check a chunk take some milliseconds however small it is
+CHUNK_BYTES = 16 << 20  # large, because checking a chunk takes some milliseconds whatever its size
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class GeneratorOptions:
 
     @property
     def shape(self) -> tuple[int, int]:
-        """(rows, columns), lying the way that has room for more monsters."""
+        """(rows, columns), swapped if that makes room for more monsters."""
         return max(shape := grid_size(self.size), shape[::-1], key=self._room)
 
     @property
@@ -86,7 +86,7 @@ class GeneratorOptions:
 
     @property
     def puzzle_bytes(self) -> int:
-        """No puzzle's text is longer."""
+        """An upper bound on the length of one puzzle's text."""
         rows, cols = self.shape
         return rows * cols * (self.tile_size * (self.tile_size + 1) + len(f"Tile {MAX_TILES}:\n\n")) + len(SEPARATOR)
 

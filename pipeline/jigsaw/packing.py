@@ -1,4 +1,4 @@
-"""Between tables and the arrays that kernels take. A table that they could not take safely is refused here."""
+"""Convert tables to the arrays that kernels take. Kernels check no index, so an invalid table is refused here."""
 
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ IDS, ORIENTATIONS = (0, 10**MAX_ID_DIGITS - 1), (0, 7)
 
 
 class Grouped(NamedTuple):
-    """A table of tiles in which the rows of each puzzle lie together."""
+    """A table of tiles in which the rows of each puzzle are adjacent. The last three fields are as in `Packed`."""
 
     table: pd.DataFrame
     puzzles: Any
@@ -43,7 +43,7 @@ def pack_tiles(tiles: pd.DataFrame) -> tuple[Grouped, Packed]:
 
 
 def pack_parsed(parsed: Parsed, size: Flat, counts: Flat) -> Packed:
-    """As `pack_tiles`, for the good puzzles of the parser, which has checked them."""
+    """Pack the parser's good puzzles, which need no further check."""
     first, bitmaps = np.cumulative_sum(counts, include_initial=True), Bitmaps.blank(size * counts, size)
     read_hex(read_only(parsed.digits), bitmaps)
     return Packed(size, first, bitmaps.start, read_only(parsed.ids[: first[-1]]), parsed.by_id, bitmaps.strips)
@@ -94,7 +94,7 @@ def pack_monsters(monsters: pd.DataFrame, pictures: pd.DataFrame, bitmaps: Bitma
 
 
 def hex_column(digits: Flat, lengths: Flat) -> Any:
-    """The column `pixels`, from the digits of its values end to end."""
+    """Build the column `pixels` from the concatenated digits of its values."""
     offsets = np.cumulative_sum(lengths, dtype=np.int64, include_initial=True)
     buffers = pa.py_buffer(offsets), pa.py_buffer(digits[: offsets[-1]])
     return pd.array(pa.LargeStringArray.from_buffers(len(lengths), *buffers), dtype="str")
@@ -139,7 +139,7 @@ def _grouped(table: pd.DataFrame, name: str) -> Grouped:
 
 
 def _bitmaps(table: pd.DataFrame, name: str, height: Flat, width: Flat, first: Flat) -> Bitmaps:
-    """The column `pixels`. Bitmap i stacks the rows first[i] .. first[i + 1] - 1, of height[i] x width[i] each."""
+    """Decode the column `pixels`. Bitmap i stacks the rows first[i] : first[i + 1], each height[i] x width[i]."""
     texts = pa.array(pd.array(table["pixels"].array, "str", copy=False), pa.large_string())
     texts = texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts
     _, offset_buffer, digit_buffer = texts.buffers()

@@ -18,7 +18,7 @@ MARKS = np.frombuffer(b".#O", np.uint8)
 
 
 def oriented(pixels: Pixels, orientation: int) -> Pixels:
-    """The last two axes of `pixels` in an orientation of the tables."""
+    """Turn or flip the last two axes of `pixels`, as the column `orientation` describes."""
     pixels = pixels.swapaxes(-1, -2) if orientation & SWAP else pixels
     return pixels[..., :: -1 if orientation & UPSIDE_DOWN else 1, :: -1 if orientation & MIRROR else 1]
 

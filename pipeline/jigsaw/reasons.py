@@ -1,4 +1,4 @@
-"""What a search can end in, and in words why a puzzle is not solved."""
+"""The outcomes of a search, and the text that explains why a puzzle is not solved."""
 
 from collections import defaultdict
 from typing import Any
@@ -29,12 +29,12 @@ CLUES = {
     "beside_gap": ": a tile is missing or a pixel wrong at an inner edge of {tiles}",
     "stray": ": no other tile has an edge of {tiles}",
 }
-"""The faults of tiles in a puzzle with no assembly, the most telling last."""
+"""The faults that a tile can have in a puzzle with no assembly. A later one is stronger evidence."""
 FAULTS = (*CLUES, "differs", "optional_corner")
 
 
 def reasons(unsolved: pd.DataFrame, suspects: pd.DataFrame, budget: int) -> "pd.Series[str]":
-    """For each of these rows of `assemblies`, the reason of its puzzle."""
+    """The column `reason` for `unsolved`, which has one row of `assemblies` for each unsolved puzzle."""
     if unsolved.empty:
         return pd.Series(index=unsolved.index, dtype="str")
     named = defaultdict(list)

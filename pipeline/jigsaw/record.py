@@ -1,4 +1,4 @@
-"""Jigsaws as the pipeline sees them."""
+"""The `Kind` record that registers jigsaws with the pipeline."""
 
 from pipeline.core.kind import Chart, Generator, Kind, Lazy, Writer
 from pipeline.jigsaw.grammar import recognise

@@ -32,7 +32,7 @@ class Elimination(NamedTuple):
 
 
 def has_row(tiles: Pixels, steps: int) -> tuple[bool | None, int]:
-    """(whether there is a row, or None if that takes more than `steps`; the steps left). Pixels are [tile, r, c]."""
+    """Return whether the tiles [tile, r, c] make a row, or None if `steps` do not suffice, and the steps left."""
     axes = _axes(tiles)
     system, steps = _eliminate(axes, steps)
     if steps < 0:

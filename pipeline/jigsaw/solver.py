@@ -1,27 +1,18 @@
-"""The kernel calls of the stages. Each checks and packs its tables, and runs kernels on them."""
+"""The functions that the stages call. Each checks its tables, packs them into arrays and runs kernels on those."""
 
 import numpy as np
 import pandas as pd
 from pandas.arrays import IntegerArray
 
 from pipeline.core.parallel import in_slices
-from pipeline.core.tables import frame_of
 from pipeline.jigsaw.kernels import monsters as scanning
+from pipeline.jigsaw.kernels import outcomes
 from pipeline.jigsaw.kernels.backtracking import Board
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps
 from pipeline.jigsaw.kernels.direct import assemble_directly
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat
 from pipeline.jigsaw.kernels.matching import Chains
-from pipeline.jigsaw.kernels.outcomes import (
-    NO_ASSEMBLY,
-    OTHER_SHAPE,
-    UNFINISHED,
-    UNIQUE,
-    UNPROVEN,
-    Assemblies,
-    Cells,
-    list_cells,
-)
+from pipeline.jigsaw.kernels.outcomes import Assemblies, Cells, list_cells
 from pipeline.jigsaw.kernels.painting import lay_out, paint
 from pipeline.jigsaw.kernels.poses import Packed
 from pipeline.jigsaw.kernels.search import search
@@ -41,7 +32,8 @@ from pipeline.jigsaw.reasons import FAULTS, OUTCOMES
 from pipeline.jigsaw.single_row import has_row
 
 OUTCOME, FAULT = pd.CategoricalDtype(list(OUTCOMES)), pd.CategoricalDtype(list(FAULTS))
-BYTES_A_MONSTER = 16  # of a picture; where monsters lie closer, the scan is repeated with room for them all
+BYTES_A_MONSTER = 16
+"""The scan starts with room for one monster in so many bytes of a picture. It is repeated if it finds more."""
 
 
 def assemble(tiles: pd.DataFrame, budget: int) -> pd.DataFrame:
@@ -60,7 +52,7 @@ def assemble(tiles: pd.DataFrame, budget: int) -> pd.DataFrame:
         "rows": IntegerArray(found.rows.repeat(counts), unplaced),
         "other_rows": IntegerArray(found.other_rows, found.other_rows == 0).repeat(counts),
     }
-    return frame_of(columns)
+    return pd.DataFrame(columns, copy=False)
 
 
 def join_insides(placements: pd.DataFrame, tiles: pd.DataFrame) -> pd.DataFrame:
@@ -73,7 +65,7 @@ def join_insides(placements: pd.DataFrame, tiles: pd.DataFrame) -> pd.DataFrame:
     bitmaps = Bitmaps.blank(np.diff(placed.first) // placed.cols * inside, placed.cols * inside)
     paint(packed, placed, layout, bitmaps)
     columns = {"puzzle": grouped.puzzles, "height": bitmaps.height, "width": bitmaps.width}
-    return frame_of(columns | {"pixels": hex_pictures(bitmaps)})
+    return pd.DataFrame(columns | {"pixels": hex_pictures(bitmaps)}, copy=False)
 
 
 def find_pattern(pictures: pd.DataFrame, pattern: pd.DataFrame) -> pd.DataFrame:
@@ -85,7 +77,7 @@ def find_pattern(pictures: pd.DataFrame, pattern: pd.DataFrame) -> pd.DataFrame:
         found = scanning.Monsters.empty(count)
     picture, r, c, orientation = (column[:count] for column in found)
     columns = {"puzzle": pictures["puzzle"].array.take(picture), "r": r, "c": c, "orientation": orientation}
-    return frame_of(columns)
+    return pd.DataFrame(columns, copy=False)
 
 
 def count_uncovered(pictures: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.DataFrame) -> Flat:
@@ -98,9 +90,9 @@ def _assemblies(packed: Packed, budget: int) -> Assemblies:
     """Each kernel is called, and so compiled, only if a puzzle needs it."""
     found, chains = Assemblies.unknown(packed, budget), Chains.fitting(packed)
     assemble_directly(packed, chains, _by_tile(packed), np.empty_like(chains.head), found)
-    if len(hard := np.flatnonzero(found.outcome != UNIQUE)):
+    if len(hard := np.flatnonzero(found.outcome != outcomes.UNIQUE)):
         in_slices(lambda some: _search(packed, hard[some], found), len(hard))
-    if len(broken := np.flatnonzero(found.outcome == NO_ASSEMBLY)):
+    if len(broken := np.flatnonzero(found.outcome == outcomes.NO_ASSEMBLY)):
         find_suspects(packed, chains, broken, _by_tile(packed), found)
     return found
 
@@ -112,21 +104,23 @@ def _by_tile(packed: Packed) -> Flat:
 def _search(packed: Packed, puzzles: Flat, found: Assemblies) -> None:
     chains, board = Chains.fitting(packed), Board.fitting(packed)
     search(packed, chains, board, puzzles, False, found)
-    open_rows = puzzles[np.isin(found.outcome[puzzles], (UNFINISHED, UNPROVEN)) & (found.steps[puzzles] > 0)]
+    open_rows = puzzles[
+        np.isin(found.outcome[puzzles], (outcomes.UNFINISHED, outcomes.UNPROVEN)) & (found.steps[puzzles] > 0)
+    ]
     resumed = [p for p in open_rows.tolist() if not _decide_row(packed, p, found)]
     search(packed, chains, board, np.array(resumed, np.int64), True, found)
 
 
 def _decide_row(packed: Packed, p: int, found: Assemblies) -> bool:
-    """Whether knowing if there is a single row decides the puzzle. That may take half of the steps left."""
+    """Test whether the tiles make a single row, in at most half the remaining steps. True if that decides the puzzle."""
     share = int(found.steps[p]) // 2
     exists, unused = has_row(_pixels(packed, p), share)
     found.steps[p] -= share - unused
     if exists is False:
-        found.outcome[p] = UNIQUE if found.rows[p] else NO_ASSEMBLY
+        found.outcome[p] = outcomes.UNIQUE if found.rows[p] else outcomes.NO_ASSEMBLY
     elif exists and found.rows[p] > 1:
-        found.outcome[p], found.other_rows[p] = OTHER_SHAPE, 1
-    return bool(found.outcome[p] not in (UNFINISHED, UNPROVEN))
+        found.outcome[p], found.other_rows[p] = outcomes.OTHER_SHAPE, 1
+    return bool(found.outcome[p] not in (outcomes.UNFINISHED, outcomes.UNPROVEN))
 
 
 def _pixels(packed: Packed, p: int) -> Pixels:

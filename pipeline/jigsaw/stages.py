@@ -17,7 +17,7 @@ SUSPECT = ["puzzle", "tile", "fault"]
 
 
 def pattern(marks: pd.DataFrame) -> pd.DataFrame:
-    """The `marks` (r, c) in each orientation that looks new, so that a symmetric monster counts once."""
+    """The `marks` (r, c) in each of their distinct orientations, so that a symmetric monster counts once."""
     require(marks, "marks", ["r", "c"])
     upright = marks[["r", "c"]] - marks[["r", "c"]].min()
     shapes = {0: upright, SWAP: upright.rename(columns={"r": "c", "c": "r"})}
@@ -39,7 +39,7 @@ def assemblies(tiles: pd.DataFrame, budget: int = BUDGET) -> pd.DataFrame:
 
 
 def edges(assemblies: pd.DataFrame) -> pd.DataFrame:
-    """A number for each distinct edge, and how many of a tile's edges are lone."""
+    """The four edges of each tile, numbered so that equal edges have equal numbers, and how many match no tile."""
     require(assemblies, "assemblies", EDGES.names)
     return assemblies[EDGES.names].reset_index(drop=True)
 
@@ -47,13 +47,13 @@ def edges(assemblies: pd.DataFrame) -> pd.DataFrame:
 def placements(assemblies: pd.DataFrame) -> pd.DataFrame:
     """The row, column and orientation of each tile of the solved puzzles."""
     require(assemblies, "assemblies", [*PLACEMENT, "outcome"], nullable=POSE)
-    placed = assemblies.loc[assemblies["outcome"] == "unique", PLACEMENT].reset_index(drop=True)
+    placed = assemblies[PLACEMENT][assemblies["outcome"] == "unique"].reset_index(drop=True)
     require(placed, "assemblies", POSE)
     return placed.astype(dict.fromkeys(POSE, "int32"))
 
 
 def suspects(assemblies: pd.DataFrame) -> pd.DataFrame:
-    """The tiles at fault in the ambiguous and unsolvable puzzles."""
+    """The tiles that are likely to make a puzzle ambiguous or unsolvable."""
     require(assemblies, "assemblies", SUSPECT, nullable=["fault"])
     return assemblies.loc[assemblies["fault"].notna(), SUSPECT].sort_values(["puzzle", "tile"], ignore_index=True)
 
@@ -71,11 +71,11 @@ def verdicts(assemblies: pd.DataFrame, suspects: pd.DataFrame, budget: int = BUD
 def corners(placements: pd.DataFrame) -> pd.DataFrame:
     """The placements at the corners of each rectangle: four, or two in a single row, or one."""
     require(placements, "placements", ["puzzle", "tile", "r", "c"])
-    last = placements.groupby("puzzle", observed=False)[["r", "c"]].max()
-    last = last.reindex(placements["puzzle"]).set_axis(placements.index)  # quicker than `transform`
-    is_outer_row = (placements["r"] == 0) | (placements["r"] == last["r"])
-    is_outer_col = (placements["c"] == 0) | (placements["c"] == last["c"])
-    return placements.loc[is_outer_row & is_outer_col, ["puzzle", "tile", "r", "c"]].reset_index(drop=True)
+    outer = placements[["puzzle", "tile", "r", "c"]]
+    for axis in "r", "c":
+        last = outer.groupby("puzzle")[axis].transform("max")
+        outer = outer[(outer[axis] == 0) | (outer[axis] == last)]
+    return outer.reset_index(drop=True)
 
 
 def pictures(placements: pd.DataFrame, tiles: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""From tiles back to text."""
+"""Write the table `tiles` as puzzle text."""
 
 import numpy as np
 import pandas as pd

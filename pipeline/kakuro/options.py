@@ -78,6 +78,6 @@ class GeneratorOptions:
         return (first + 1) * PER_LEVEL, (last + 2) * PER_LEVEL - 1
 
     def chunk(self) -> int:
-        """The puzzles that take some hundredths of a second, so that cores share even a short file."""
+        """The number of puzzles in one task. It is small, so that even a short file uses every core."""
         rows, cols = self.shape
         return 1 if self.rating or self.layout else CHUNK_CELLS // (rows * cols)

@@ -1,1 +1,1 @@
-"""The numba kernels of jigsaws, on tiles packed as bits. `solver.py`, one folder up, calls most of them."""
+"""The numba kernels of jigsaws, which work on tiles packed as bits. "By tile" means an array indexed by tile."""

@@ -44,7 +44,7 @@ class Board(NamedTuple):
 
 @helper
 def plan_route(board: Board, rows: int, cols: int) -> None:
-    """Diagonal by diagonal. A border cell, which only one edge constrains, comes just before the cell that tests it."""
+    """Order the cells by diagonal. Only one edge constrains a border cell, so its inner neighbour follows at once."""
     board.shape[0], board.shape[1] = rows, cols
     if rows == 1:
         for c in range(cols):
@@ -66,10 +66,10 @@ def plan_route(board: Board, rows: int, cols: int) -> None:
 
 @helper
 def next_assembly(chains: Chains, board: Board, start: int, steps: int) -> tuple[bool, int]:
-    """Fill the grid from `start`, or with NONE go on from the assembly in it: (found one, steps left).
+    """Find an assembly that begins with `start`, or with NONE the one after the assembly in the grid.
 
-    A step is one look at a pose. Fewer than none are left if the search was cut short; if it ran to its end, no
-    tile is left in use.
+    Return whether one was found, and the steps left, which are negative if the search was cut short. A step tests one
+    pose. A search that runs to its end leaves no tile marked as used.
     """
     grid, used, next_unlike, cols = board.grid, board.used, board.next_unlike, board.shape[1]
     cells, forward = board.shape[0] * cols, start != NONE
@@ -78,7 +78,7 @@ def next_assembly(chains: Chains, board: Board, start: int, steps: int) -> tuple
         grid[0], used[start >> 3] = start, True
     while 0 < depth < cells and steps >= 0:
         cell = board.route[depth] >> 1
-        # Chains go by top edges, so the top row, which goes by left edges, is searched swapped.
+        # Chains link top edges, but the top row is matched by left edges. So its poses are searched swapped.
         on_top, has_two_neighbours = cell < cols, cell >= cols and board.route[depth] & 1
         right_edge = swapped(grid[cell - 1]) ^ UPSIDE_DOWN  # of the cell before
         if forward:

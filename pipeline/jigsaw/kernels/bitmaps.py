@@ -1,4 +1,4 @@
-"""Bitmaps as kernels hold them, and as the tables do: in hex digits.
+"""Convert bitmaps between the bytes that kernels use and the hex digits of the tables.
 
 A bitmap is cut into *strips* of eight columns. A strip has one byte for each row, with its left pixel in the lowest
 bit, so any eight bytes of it are a block. Pixels past the right border are 0.
@@ -39,7 +39,7 @@ class Bitmaps(NamedTuple):
 
 @kernel
 def read_hex(text: Flat, into: Bitmaps) -> int:
-    """Fill the bitmaps from their hex digits, end to end. Returns the first that has a wrong digit, or NONE."""
+    """Fill the bitmaps from their concatenated hex digits. Returns the first that has a wrong digit, or NONE."""
     digits, bitmaps, at = unchecked(text), unchecked(into), as_word(0)
     for i in range(len(into.height)):
         height, width, start = bitmaps.height[i], bitmaps.width[i], bitmaps.start[i]
@@ -71,7 +71,7 @@ def _read_rows(digits: Flat, at: int, height: int, width: int, strips: Flat, sta
 
 @inlined
 def _read_usual_rows(digits: Flat, at: int, height: int, strips: Flat, start: int) -> bool:
-    """Three digits a row. With no table to look up and only bytes to hold, LLVM does many rows at once."""
+    """Read rows of three digits. This uses only bytes and no lookup table, so that LLVM can vectorise it."""
     wrong = False
     for r in range(height):
         a, b, c = _value(digits[at + 3 * r]), _value(digits[at + 3 * r + 1]), _value(digits[at + 3 * r + 2])
@@ -83,7 +83,7 @@ def _read_usual_rows(digits: Flat, at: int, height: int, strips: Flat, start: in
 
 @inlined
 def _value(character: int) -> int:
-    """Of a hex digit, and 0xFF of any other character."""
+    """The value of a hex digit, or 0xFF for any other character."""
     digit, letter = np.uint8(character - ZERO & 0xFF), np.uint8((character | LOWER_CASE) - SMALL_A & 0xFF)
     return as_word(digit if digit < 10 else np.uint8(letter + 10) if letter < 6 else np.uint8(0xFF))
 

@@ -1,7 +1,8 @@
 """Assembly without search, for puzzles whose only equal edges are the joints of one assembly.
 
-A joint makes two repeats, one for each direction; a palindrome or any other match makes more. If the joints make them
-all, each pose has at most one neighbour on each side, so any one pose fixes all the others: the assembly is unique.
+A *joint* is a pair of edges that touch. It adds two to the repeats that `link_edges` counts, one for each direction.
+A palindrome or any other match adds more. If the joints explain all repeats, each pose has at most one neighbour on
+each side. Then any one pose fixes all the others, and the assembly is unique.
 """
 
 from pipeline.compiled.jit import kernel
@@ -48,7 +49,7 @@ def joints(rows: int, cols: int) -> int:
 
 @inlined
 def _top_left(packed: Packed, puzzle: TileSet, chains: Chains) -> tuple[int, int]:
-    """The first pose of the assembly in its canonical orientation, and the number of columns, or 0 for them.
+    """The first pose of the assembly in its canonical orientation, and the number of columns (0 if none is found).
 
     Two walks from any tile lead to a corner, and four more go once around the border.
     """

@@ -23,12 +23,12 @@ class Plan(NamedTuple):
     monster_rows: int
     monster_cols: int
     prefix: int
-    """Edges are told apart by so many pixels at each end."""
+    """Only this many pixels at each end of an edge are compared."""
 
 
 class Scratch(NamedTuple):
     state: Flat
-    """Of the random generator."""
+    """The state of the random generator."""
     monster: Flat
     sheet: Flat
     taken: Flat
@@ -36,14 +36,14 @@ class Scratch(NamedTuple):
     supply: Flat
     """By the number of `#` at an edge's two ends: the distinct edges that there are."""
     spare: Flat
-    """The same, less those that the vertices ask for."""
+    """`supply`, less the edges that the current vertices need."""
     sample: Flat
     ids: Flat
 
 
 @kernel
 def cut_puzzles(plan: Plan, space: Scratch, seeds: Flat, monsters: Flat, sparsity: int, into: Flat, ends: Flat) -> None:
-    """Write the text of one puzzle for each seed, with so many monsters. `#` is 1 in 2**sparsity elsewhere."""
+    """Write the text of one puzzle for each seed, with its `monsters`. One background pixel in 2**sparsity is `#`."""
     scratch, text, at = unchecked(space), unchecked(into), as_word(0)
     for p in range(len(seeds)):
         scratch.state[0] = seeds[p]

@@ -11,7 +11,7 @@ from pipeline.jigsaw.kernels.poses import USUAL_SIZE, Packed, TileSet, inside_bl
 from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
 DIRECT_SIZE = 12  # an edge of up to so many pixels is its own slot in the table
-LIMB, LIMB_MASK = 32, (1 << 32) - 1  # an edge is a number in limbs of so many pixels, its first pixel lowest
+LIMB, LIMB_MASK = 32, (1 << 32) - 1  # an edge is stored in *limbs* of 32 pixels, with its first pixel in bit 0
 SLOTS_A_TILE = 32  # at least, so that the table is at most a quarter full
 FIBONACCI = 0x61C88647  # 2**32 over the square of the golden ratio, for multiplicative hashing
 
@@ -26,7 +26,7 @@ class Chains(NamedTuple):
     head: Flat
     """By slot: the first pose of the chain."""
     next: Flat
-    """By pose."""
+    """By pose: the next pose of its chain, or NONE."""
 
     @classmethod
     def fitting(cls, packed: Packed) -> "Chains":
@@ -104,7 +104,7 @@ def _find_slot(chains: Chains, pose: int, length: int, bits: int) -> int:
 
 @inlined
 def edge_order(limbs: Flat, length: int, a: int, b: int) -> int:
-    """-1, 0 or 1: an order of poses by their top edges, which have `length` limbs."""
+    """Compare two poses by their top edges, which have `length` limbs. Return -1, 0 or 1."""
     for k in range(length):
         if limbs[a * length + k] != limbs[b * length + k]:
             return 1 if limbs[a * length + k] > limbs[b * length + k] else -1
@@ -113,7 +113,7 @@ def edge_order(limbs: Flat, length: int, a: int, b: int) -> int:
 
 @helper
 def pose_order(strips: Flat, puzzle: TileSet, limbs: Flat, a: int, b: int) -> int:
-    """-1, 0 or 1: an order of poses by their top, bottom, left and right edges, and then by their insides."""
+    """Compare two poses by their top, bottom, left and right edges, then by their insides. Return -1, 0 or 1."""
     for side in range(4):
         order = edge_order(limbs, (puzzle.size + LIMB - 1) // LIMB, edge(a, side), edge(b, side))
         if order:
@@ -133,7 +133,7 @@ def inside_order(strips: Flat, puzzle: TileSet, a: int, b: int) -> int:
 
 @inlined
 def edge(pose: int, side: int) -> int:
-    """The pose that has on top this one's top, bottom, left or right edge, for a side from 0 to 3."""
+    """The pose whose top edge is the given side of `pose`. Sides 0 to 3 are top, bottom, left and right."""
     return (swapped(pose) if side >> 1 else pose) ^ UPSIDE_DOWN * (side & 1)
 
 
@@ -155,7 +155,7 @@ def is_lone(chains: Chains, pose: int) -> bool:
 
 @inlined
 def number_edges(by_id: Flat, puzzle: TileSet, chains: Chains, numbers: Flat, sides: Flat, lone: Flat) -> None:
-    """Number the linked edges as they come, going through the tiles by id. `numbers` is working space, by slot."""
+    """Number the edges in order of first appearance, with the tiles sorted by id. `numbers` is working space, by slot."""
     count = 0
     for pose in range(8 * puzzle.tiles):
         numbers[chains.slot[pose]] = NONE

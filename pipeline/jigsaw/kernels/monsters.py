@@ -11,7 +11,7 @@ from pipeline.jigsaw.kernels.blocks import load_word
 from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, unchecked
 
 LOW_63_BITS = (1 << 63) - 1
-SIEVE = 8  # marks of the pattern that are tested before the first look at the result
+SIEVE = 8  # this many marks of the pattern are tested without a branch; they rule out nearly every place
 
 
 class Shapes(NamedTuple):
@@ -68,7 +68,7 @@ def find_monsters(source: Bitmaps, pattern: Shapes, shifted_space: Flat, offset_
                     hits ^= as_word(1 << bit)
                     byte = at + (bit >> 3)
                     r, c = byte % height, byte // height * 8 + (bit & 7)
-                    if r <= last_r and c <= last_c:  # below a strip comes the next one
+                    if r <= last_r and c <= last_c:  # a block may reach past the end of its strip
                         if total < len(into.r):
                             monsters.picture[total], monsters.orientation[total] = p, orientation
                             monsters.r[total], monsters.c[total] = r, c
@@ -79,7 +79,7 @@ def find_monsters(source: Bitmaps, pattern: Shapes, shifted_space: Flat, offset_
 
 @inlined
 def _next_hits(shifted: Flat, offsets: Flat, marks: int, at: int, end: int) -> tuple[int, int]:
-    """The next block of places at some of which all the marks lie on `#`: (its offset, those places)."""
+    """The offset of the next block of 64 places that holds a monster, and a bit mask of those places."""
     while at < end:
         hits = load_word(shifted, at + offsets[0])
         for i in range(1, SIEVE):

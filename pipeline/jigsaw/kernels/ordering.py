@@ -1,4 +1,4 @@
-"""Orders that depend on pixels and ids alone, so that no result depends on how the tiles arrive."""
+"""Sort poses by their pixels and ids alone, so that no result depends on the order of the tiles in the file."""
 
 from pipeline.compiled.jit import helper
 from pipeline.jigsaw.kernels.backtracking import Board

@@ -1,4 +1,4 @@
-"""What kernels find out about the assemblies of each puzzle."""
+"""The results of the kernels that assemble puzzles."""
 
 from typing import NamedTuple
 
@@ -18,15 +18,15 @@ CORNER_ONLY, CROWDED, BESIDE_GAP, STRAY, DIFFERS, OPTIONAL_CORNER = range(len(FA
 class Assemblies(NamedTuple):
     outcome: Flat
     rows: Flat
-    """Of the first assembly, or 0. There are never more rows than columns."""
+    """The rows of the first assembly, or 0. There are never more rows than columns."""
     other_rows: Flat
-    """Of an assembly of another shape, or 0."""
+    """The rows of an assembly of another shape, or 0."""
     steps: Flat
     """What is left of the budget."""
     layout: Flat
-    """The poses of the first assembly in reading order, each puzzle in the place of its tiles."""
+    """The poses of the first assembly in reading order. A puzzle has the same range of indexes as its tiles."""
     fault: Flat
-    """By tile, or NONE."""
+    """By tile: its index in `FAULTS`, or NONE."""
     sides: Flat
     """Four for each tile: the numbers of its top, bottom, left and right edges."""
     lone: Flat

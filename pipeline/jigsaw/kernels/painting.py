@@ -1,4 +1,4 @@
-"""From placements to pictures."""
+"""Join the insides of the placed tiles into pictures."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from pipeline.jigsaw.kernels.poses import USUAL_SIZE, Packed, TileSet, inside_bl
 
 
 class Placements(NamedTuple):
-    """The table, grouped by puzzle."""
+    """The table `placements`, grouped by puzzle."""
 
     puzzle: Flat
     """By group: its place in `Packed`."""

@@ -5,24 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from pipeline.compiled.jit import helper, kernel
-from pipeline.jigsaw.grammar import (
-    DOT,
-    FUNCTIONS,
-    HASH,
-    NEWLINE,
-    body,
-    header,
-    past_blank_lines,
-    past_blanks,
-    past_pixels,
-)
+from pipeline.jigsaw import grammar
+from pipeline.jigsaw.grammar import DOT, HASH, NEWLINE, body, header, past_blank_lines, past_blanks, past_pixels
 from pipeline.jigsaw.kernels.bitmaps import HEX_PAIRS
-from pipeline.jigsaw.kernels.blocks import FIRST_COLUMN, TOP_ROWS, first_column, load_word, store_word
+from pipeline.jigsaw.kernels.blocks import FIRST_COLUMN, TOP_ROWS, first_column, load_word
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
 from pipeline.jigsaw.kernels.poses import USUAL_SIZE, order_by_id
 from pipeline.jigsaw.options import MAX_SIZE, MAX_TILES, MIN_SIZE
 
-for _function in FUNCTIONS:
+for _function in grammar.FUNCTIONS:
     inlined(_function)
 
 GOOD, BAD_TILE, DUPLICATE_ID, TOO_MANY_TILES = range(4)
@@ -30,7 +21,7 @@ SMALLEST_TILE = len("tile1\n...\n...\n...\n")
 
 
 class Parsed(NamedTuple):
-    """What the parser found: four values for each puzzle, and then the tiles of the good ones, end to end."""
+    """The first four fields have a value for each puzzle. The others hold the tiles of all the good puzzles."""
 
     fault: Flat
     fault_at: Flat
@@ -112,7 +103,7 @@ def _write_tile(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
 
 @inlined
 def _write_rows(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
-    """Eight columns at a time, from the right, so that a digit written past a row's end is soon overwritten."""
+    """Convert eight columns at a time. It starts at the right, so a digit written past a row's end is overwritten."""
     wrong, length = 0, (size + 3) >> 2
     for left in range(size & -8, -1, -8):
         count = min(8, size - left)
@@ -129,18 +120,13 @@ def _write_rows(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
 
 @helper
 def _unpad_tile(text: Flat, at: int, end: int, size: int, unpadded: Flat) -> int:
-    """Copy a tile without blanks and blank lines. The offset after it, or NONE if a line has the wrong length."""
+    """Copy a tile without blanks and blank lines. Return the offset after it, or NONE if a line has a wrong length."""
     for r in range(size):
-        at, to, c = past_blank_lines(text, at, end), r * (size + 1), 0
+        at, to = past_blank_lines(text, at, end), r * (size + 1)
         if at + size >= end:
             return NONE
-        while c < size:
-            if at + c + 8 <= end:
-                store_word(unpadded, to + c, load_word(text, at + c))
-                c += 8
-            else:
-                unpadded[to + c] = text[at + c]
-                c += 1
+        for c in range(size):
+            unpadded[to + c] = text[at + c]
         unpadded[to + size] = NEWLINE
         at = past_blanks(text, at + size) + 1
         if text[at - 1] != NEWLINE:

@@ -3,23 +3,13 @@
 import math
 
 from pipeline.compiled.jit import kernel
+from pipeline.jigsaw.kernels import outcomes
 from pipeline.jigsaw.kernels.backtracking import CORNERS, Board, next_assembly, plan_route
 from pipeline.jigsaw.kernels.direct import joints
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
 from pipeline.jigsaw.kernels.matching import Chains, inside_order, is_lone, link_edges, pose_order
 from pipeline.jigsaw.kernels.ordering import canonical_orientation, sort_chains, sort_poses, turned, turns
-from pipeline.jigsaw.kernels.outcomes import (
-    DIFFERS,
-    NO_ASSEMBLY,
-    OPTIONAL_CORNER,
-    OTHER_CORNERS,
-    OTHER_PICTURE,
-    OTHER_SHAPE,
-    UNFINISHED,
-    UNIQUE,
-    UNPROVEN,
-    Assemblies,
-)
+from pipeline.jigsaw.kernels.outcomes import Assemblies
 from pipeline.jigsaw.kernels.poses import Packed, TileSet, swapped, tile_set
 from pipeline.jigsaw.schemas import MIRROR
 
@@ -28,10 +18,10 @@ ROW_TRIAL_STEPS, ROW_TRIAL_STEPS_A_TILE = 10_000, 16
 
 @kernel
 def search(tiles: Packed, edges: Chains, space: Board, puzzles: Flat, resumed: bool, results: Assemblies) -> None:
-    """Search these puzzles.
+    """Search these puzzles, shape by shape.
 
-    The single row comes last, and only for a short trial: a puzzle that outlasts it is undecided, with steps left. If
-    it is `resumed`, its single row is searched with those.
+    The last shape is the single row, which gets only a short trial. If that is not enough, the puzzle is left undecided
+    and keeps its other steps. A second call with `resumed` spends those steps on the single row.
     """
     packed, chains, board, found = unchecked(tiles), unchecked(edges), unchecked(space), unchecked(results)
     for i in range(len(puzzles)):
@@ -68,23 +58,23 @@ def _try_every_shape(
                     canonical_orientation(packed, puzzle, chains, board, found.layout)
                 if found.rows[p] != rows:
                     found.other_rows[p] = rows
-                    return OTHER_SHAPE
+                    return outcomes.OTHER_SHAPE
                 if _other_picture(packed, puzzle, board, found):
-                    return OTHER_PICTURE
+                    return outcomes.OTHER_PICTURE
                 if _other_corners(packed, puzzle, chains, board, found):
-                    return OTHER_CORNERS
+                    return outcomes.OTHER_CORNERS
                 complete, steps = next_assembly(chains, board, as_word(NONE), steps - picture_steps)
             if steps < 0:
                 found.steps[p] = held_back
-                return UNPROVEN if found.rows[p] else UNFINISHED
-    return UNIQUE if found.rows[p] else NO_ASSEMBLY
+                return outcomes.UNPROVEN if found.rows[p] else outcomes.UNFINISHED
+    return outcomes.UNIQUE if found.rows[p] else outcomes.NO_ASSEMBLY
 
 
 @inlined
 def _choose_starts(packed: Packed, puzzle: TileSet, chains: Chains, board: Board) -> tuple[int, int, int]:
-    """Fill `board.starts`: (how many, the lone edges, the tiles that can only be corners).
+    """Fill `board.starts`. Return the numbers of starts, of lone edges, and of tiles that can only be corners.
 
-    Where two lone edges meet is a corner of every assembly, and any assembly can be turned to have that corner at
+    A tile with two adjacent lone edges is a corner in every assembly, and any assembly can be turned to have it at
     the top left. Without such a tile, every pose has to be tried there.
     """
     count = lone_edges = corners = as_word(0)
@@ -112,7 +102,7 @@ def _choose_starts(packed: Packed, puzzle: TileSet, chains: Chains, board: Board
 
 @inlined
 def _other_picture(packed: Packed, puzzle: TileSet, board: Board, found: Assemblies) -> bool:
-    """Whether the grid's picture is not the first one in any orientation. If so, mark the fewest tiles that differ."""
+    """Whether the grid's picture differs from the first in every orientation. If so, mark the tiles that differ."""
     cols, fewest, nearest = board.shape[1], puzzle.tiles + 1, 0
     # One more round, with the nearest orientation, leaves its differences in `differing`.
     for attempt in range(turns(board) + 1):
@@ -129,13 +119,13 @@ def _other_picture(packed: Packed, puzzle: TileSet, board: Board, found: Assembl
         if count < fewest:
             fewest, nearest = count, turn
     for i in range(fewest):
-        found.fault[puzzle.first + board.differing[i]] = DIFFERS
+        found.fault[puzzle.first + board.differing[i]] = outcomes.DIFFERS
     return True
 
 
 @inlined
 def _other_corners(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, found: Assemblies) -> bool:
-    """Whether the grid's corner product is not the first one, or is not once a corner swaps with an identical tile."""
+    """Whether the corner product differs from the first, in the grid or once a corner swaps with an identical tile."""
     rows, cols, corners = board.shape[0], board.shape[1], board.corners
     count = min(rows, 2) * min(cols, 2)
     for i in range(CORNERS):
@@ -154,7 +144,7 @@ def _other_corners(packed: Packed, puzzle: TileSet, chains: Chains, board: Board
                 for j in range(2 * CORNERS):
                     if corners[j] != NONE:  # a tile that is a corner of both assemblies is marked, and unmarked again
                         tile = puzzle.first + (corners[j] >> 3)
-                        found.fault[tile] = OPTIONAL_CORNER if found.fault[tile] == NONE else NONE
+                        found.fault[tile] = outcomes.OPTIONAL_CORNER if found.fault[tile] == NONE else NONE
                 return True
             twin = chains.next[twin]
         corners[i] = own

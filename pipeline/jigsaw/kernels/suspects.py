@@ -7,7 +7,7 @@ from pipeline.jigsaw.kernels.matching import Chains, first_match, is_lone, link_
 from pipeline.jigsaw.kernels.outcomes import BESIDE_GAP, CORNER_ONLY, CROWDED, SEVERAL_PUZZLES, STRAY, Assemblies
 from pipeline.jigsaw.kernels.poses import Packed, swapped, tile_set
 
-DEGREES = 8  # a tile's suspicion is so many times its fault, plus its crowded edges where they are the fault
+DEGREES = 8  # suspicion is DEGREES * fault, plus the number of crowded edges if the fault is CROWDED
 
 
 @kernel

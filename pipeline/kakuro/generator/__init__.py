@@ -29,13 +29,13 @@ from pipeline.kakuro.solving.propagation import EASY, EXPERT, HARD, MEDIUM
 from pipeline.kakuro.solving.workspace import Work, workspace
 
 BUDGET_CELLS = 40_000
-"""One puzzle may make attempts on so many cells in all. The steps spent on an attempt are bounded by its cells."""
+"""A puzzle gets this number of attempts divided by its cells, since the time of an attempt grows with the cells."""
 RATING_COST, FEWEST_RATED_ATTEMPTS = 8, 10
-"""An attempt that fails to reach a rating takes many times as long, so it counts so many times."""
+"""An attempt that fails to reach a rating takes much longer, so it counts as `RATING_COST` attempts."""
 LEVEL_MIX = np.repeat([EASY, MEDIUM, HARD, EXPERT], [21, 68, 9, 2])
-"""To draw from when any level will do: about as they come in published puzzles."""
+"""The levels that `--level any` draws from, in about the proportions of published puzzles."""
 OPEN_PERCENT = 20
-"""So that a level is not earned in one corner of a large grid. A rating says how hard by itself."""
+"""The share of cells that the level below must leave open, so that a large grid is not hard in just one corner."""
 MARGIN = 1e-9
 """Keeps a rating clear of the ends of its range, where rounding could take it outside."""
 
@@ -43,7 +43,7 @@ MARGIN = 1e-9
 class Settings(NamedTuple):
     options: GeneratorOptions
     layouts: list[Layout]
-    """The user's own, taken in turn. With none, each attempt draws a new one."""
+    """The user's layouts, which are used in turn. With none, each attempt draws a new one."""
 
 
 def prepare(options: GeneratorOptions, files: dict[str, bytes], count: int) -> tuple[Settings, int]:
@@ -86,7 +86,7 @@ def _not_found(settings: Settings, position: int, attempts: int) -> str:
 
 @cache
 def _every_cell() -> NDArray[np.object_]:
-    """By white, down and across."""
+    """An array of `Cell`, indexed by white, down and across."""
     shape = 2, LARGEST_SUM + 1, LARGEST_SUM + 1
     cells = (Cell(bool(white), 0, down, across) for white, down, across in np.ndindex(shape))
     return np.fromiter(cells, object).reshape(shape)
@@ -104,9 +104,9 @@ def _make_grids(
     lowest: int,
     highest: int,
 ) -> int:
-    """Make a puzzle in each grid until one is not found in its attempts, and tell how many were made.
+    """Make a puzzle in each grid and return how many were made. Stop at a grid that runs out of attempts.
 
-    A puzzle's level is drawn from `levels`, or from the ratings, which are in hundredths, unless those are 0.
+    `lowest` and `highest` are ratings in hundredths. If they are 0, a puzzle's level is drawn from `levels` instead.
     """
     work: Work = record(space)
     filling: Filling = record(fillings)

@@ -15,10 +15,10 @@ from pipeline.kakuro.solving.search import search
 from pipeline.kakuro.solving.workspace import Work
 
 SWAPS_PER_CELL = 40
-"""Before it gives up. On the way to a rating they are counted from the last gain, since a high one takes many."""
+"""The swaps to try before giving up. For a rating, the count restarts at each improvement."""
 SEARCH_STEPS = 20_000
 RATING_TEMPERATURE = 0.3
-"""Shared among the white cells: a swap moves the rating of a large grid less."""
+"""This is divided by the number of white cells, because a swap moves the rating of a large grid less."""
 REFUSED = 1e9
 
 

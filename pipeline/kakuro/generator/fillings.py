@@ -27,7 +27,7 @@ CELLS = LARGEST_LAYOUT**2
 class Filling(Protocol):
     """Its grid's runs, targets and candidates are in the solver's workspace."""
 
-    index: int  # of its grid
+    index: int  # the index of its grid in `Grids`
     digit: Annotated[Int16s, CELLS]  # as a mask
     used: Annotated[Int16s, 2 * CELLS]  # by run
 
@@ -65,7 +65,7 @@ def start_filling(work: Work, filling: Filling, grids: Grids) -> None:
 
 @helper
 def reload(work: Work, filling: Filling, grids: Grids) -> None:
-    """Write the sums into the grid as its clues, and hand it to the solver afresh."""
+    """Write the sums into the grid as its clues, and load it into the solver's workspace again."""
     start = grids.starts[filling.index]
     for i in range(work.run_count):
         run = work.runs[uintp(i)]
@@ -99,7 +99,7 @@ def choose_swap(work: Work, filling: Filling, rng: RandomState, cell: int) -> bo
 
 @helper
 def swap(work: Work, filling: Filling) -> float:
-    """Make the chosen swap, or take it back, and tell how much entropy it adds to the clues."""
+    """Make the chosen swap, or take it back, and return how much entropy it adds to the clues."""
     for i in range(filling.chain_length):
         filling.digit[uintp(filling.chain[uintp(i)])] ^= filling.pair
     added = 0.0

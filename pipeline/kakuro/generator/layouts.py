@@ -1,7 +1,7 @@
 """The pattern of black cells, annealed toward the look of a published grid.
 
-A pattern is an array of *lines*, one for each row, in which bit c is set if column c is white. It is symmetric and
-connected and has no run of one cell at every step, so that only the long runs and the density are left to its cost.
+A pattern is an array of *lines*, one for each row, in which bit c is set if column c is white. At every step it is
+symmetric and connected and has no run of one cell. So the cost function only has to judge long runs and density.
 """
 
 import numpy as np
@@ -16,14 +16,14 @@ from pipeline.kakuro.generator.annealing import RandomState, tolerance
 Lines = NDArray[np.int64]
 
 DENSE_FROM = 10
-"""A grid with at least so many rows and columns meets the three figures below. A smaller one only leans to them."""
+"""A grid with at least so many rows and columns meets the three figures below. A smaller one only aims at them."""
 WHITE_PERCENT = 70
 MEAN_RUN = 3.2
 LONG_RUN = 6
 
 STEPS_PER_CELL = 15
 RESTART_FACTOR = 8
-"""A pattern that will not do after so many times its steps is begun anew."""
+"""Annealing starts again if the pattern is not acceptable after this multiple of the usual steps."""
 # Weighed so that run lengths and shapes come about as often as in published grids.
 OFF_TARGET_COST, SHORTFALL_COST, LONG_COST, OVERLONG_COST = 0.7, 0.7, 0.3, 4.0
 SQUARE_COST, OBLONG_COST, BLACK_BLOCK_COST = 0.8, 2.0, 1.0
@@ -31,7 +31,7 @@ SQUARE_COST, OBLONG_COST, BLACK_BLOCK_COST = 0.8, 2.0, 1.0
 
 @helper
 def draw_layout(rng: RandomState, lines: Lines, reached: Lines, rows: int, cols: int) -> None:
-    """Put a random pattern in `lines`, which is 0 outside the inner rows. `reached` is room to work in."""
+    """Put a random pattern in `lines`, which is 0 outside the inner rows. `reached` is working space."""
     inner = (rows - 1) * (cols - 1)
     dense = min(rows, cols) >= DENSE_FROM
     wanted = inner * (WHITE_PERCENT + 1 + below(rng, as_int(3))) // 100
@@ -113,7 +113,7 @@ def _spans_grid(lines: Lines, reached: Lines, rows: int) -> bool:
 
 @helper
 def _cost(lines: Lines, rows: int, cols: int, wanted: int, dense: bool) -> tuple[float, bool]:
-    """How far a pattern is from the look that is wanted, and whether it will do.
+    """How far a pattern is from the look that is wanted, and whether it is acceptable.
 
     A *square* is 3 by 3 white cells and an *oblong* 3 by 4: few sums make those unique. A *black block* is 2 by 2.
     """

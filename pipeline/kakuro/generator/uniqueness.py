@@ -33,7 +33,7 @@ def fill_uniquely(work: Work, filling: Filling, rng: RandomState, grids: Grids, 
         if choose_swap(work, filling, rng, cell) and swap(work, filling) > tolerance(rng, SHUFFLE_TEMPERATURE):
             swap(work, filling)
     for _ in range(ROUNDS):
-        # Only this verdict on the whole grid counts; the swaps in between are judged by their surroundings.
+        # Only this test of the whole grid is a proof. The swaps in between are judged by the nearby runs alone.
         reload(work, filling, grids)
         deduce(work, level)
         if not work.open_count:
@@ -76,7 +76,7 @@ def _try_swap(work: Work, filling: Filling, rng: RandomState, level: int) -> Non
 
 @helper
 def _added_entropy(work: Work) -> float:
-    """By the changes on the trail, where a cell's first entry holds the candidates that it began with."""
+    """The entropy that the changes on the trail added. A cell's first entry holds its original candidates."""
     work.stamp += 1
     added = 0.0
     for i in range(work.trail_size):

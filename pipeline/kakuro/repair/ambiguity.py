@@ -1,4 +1,4 @@
-"""The edits that leave one of a grid's several solutions."""
+"""Edits that make an ambiguous grid unique."""
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
@@ -38,7 +38,7 @@ def changed_clues(variants: Variants, trial: Trial) -> list[Trial]:
 
 
 def fewest_givens(variants: Variants, clues: Edit) -> list[Trial]:
-    """The givens to add to `clues`: every smallest set where all sets can be tried, and else one from local search."""
+    """The givens to add to `clues`: every smallest set if all can be tried, or else one from local search."""
     _, best = _fewest_rounds(variants, [clues])
     count = len(variants.values)
     while best and len(best[0].edit) < count:
@@ -84,7 +84,7 @@ def _near_ambiguity(variants: Variants, trial: Trial) -> list[int]:
 
 
 def _fewest_rounds(variants: Variants, edits: list[Edit]) -> tuple[int, list[Trial]]:
-    """Add a given to every edit, round by round, until some have one solution. The rounds, and those trials."""
+    """Add one given to every edit until some have one solution. Return the number of rounds, and those trials."""
     rounds = 0
     while trials := list(variants.solve(edits)):
         if unique := [trial for trial in trials if trial.status == SOLVED]:
