@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.compiled.arrays import read_only
+from pipeline.compiled.jit import read_only
 from pipeline.core.errors import UsageError
 from pipeline.core.joins import rows_among
 from pipeline.core.validation import require

@@ -32,6 +32,7 @@ from pipeline.jigsaw.reasons import FAULTS, OUTCOMES
 from pipeline.jigsaw.single_row import has_row
 
 OUTCOME, FAULT = pd.CategoricalDtype(list(OUTCOMES)), pd.CategoricalDtype(list(FAULTS))
+UNDECIDED = outcomes.UNFINISHED, outcomes.UNPROVEN
 BYTES_A_MONSTER = 16
 """The scan starts with room for one monster in so many bytes of a picture. It is repeated if it finds more."""
 
@@ -90,8 +91,9 @@ def _assemblies(packed: Packed, budget: int) -> Assemblies:
     """Each kernel is called, and so compiled, only if a puzzle needs it."""
     found, chains = Assemblies.unknown(packed, budget), Chains.fitting(packed)
     assemble_directly(packed, chains, _by_tile(packed), np.empty_like(chains.head), found)
-    if len(hard := np.flatnonzero(found.outcome != outcomes.UNIQUE)):
-        in_slices(lambda some: _search(packed, hard[some], found), len(hard))
+    _search(packed, np.flatnonzero(found.outcome != outcomes.UNIQUE), False, found)
+    open_rows = np.flatnonzero(np.isin(found.outcome, UNDECIDED) & (found.steps > 0)).tolist()
+    _search(packed, np.array([p for p in open_rows if not _decide_row(packed, p, found)], np.int64), True, found)
     if len(broken := np.flatnonzero(found.outcome == outcomes.NO_ASSEMBLY)):
         find_suspects(packed, chains, broken, _by_tile(packed), found)
     return found
@@ -101,18 +103,15 @@ def _by_tile(packed: Packed) -> Flat:
     return np.full(np.diff(packed.first).max(initial=0), NONE, np.int32)
 
 
-def _search(packed: Packed, puzzles: Flat, found: Assemblies) -> None:
-    chains, board = Chains.fitting(packed), Board.fitting(packed)
-    search(packed, chains, board, puzzles, False, found)
-    open_rows = puzzles[
-        np.isin(found.outcome[puzzles], (outcomes.UNFINISHED, outcomes.UNPROVEN)) & (found.steps[puzzles] > 0)
-    ]
-    resumed = [p for p in open_rows.tolist() if not _decide_row(packed, p, found)]
-    search(packed, chains, board, np.array(resumed, np.int64), True, found)
+def _search(packed: Packed, puzzles: Flat, resumed: bool, found: Assemblies) -> None:
+    def search_slice(some: slice) -> None:
+        search(packed, Chains.fitting(packed), Board.fitting(packed), puzzles[some], resumed, found)
+
+    in_slices(search_slice, len(puzzles))
 
 
 def _decide_row(packed: Packed, p: int, found: Assemblies) -> bool:
-    """Test whether the tiles make a single row, in at most half the remaining steps. True if that decides the puzzle."""
+    """Test whether the tiles make a single row, in half the remaining steps. True if that decides the puzzle."""
     share = int(found.steps[p]) // 2
     exists, unused = has_row(_pixels(packed, p), share)
     found.steps[p] -= share - unused
@@ -120,7 +119,7 @@ def _decide_row(packed: Packed, p: int, found: Assemblies) -> bool:
         found.outcome[p] = outcomes.UNIQUE if found.rows[p] else outcomes.NO_ASSEMBLY
     elif exists and found.rows[p] > 1:
         found.outcome[p], found.other_rows[p] = outcomes.OTHER_SHAPE, 1
-    return bool(found.outcome[p] not in (outcomes.UNFINISHED, outcomes.UNPROVEN))
+    return bool(found.outcome[p] not in UNDECIDED)
 
 
 def _pixels(packed: Packed, p: int) -> Pixels:

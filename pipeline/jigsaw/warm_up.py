@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from pipeline.core.small_input import must_compile
 from pipeline.inputs.batch import Batch
 from pipeline.jigsaw import stages
 from pipeline.jigsaw.generator import make
@@ -20,8 +19,6 @@ def solving() -> None:
 
 
 def generating() -> None:
-    """The generator counts its monsters through the stages."""
-    must_compile.set(True)
     _tiles(make(GeneratorOptions(size="3x3"), 0, 0, 1))
 
 

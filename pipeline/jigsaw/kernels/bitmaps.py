@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compiled.jit import kernel
+from pipeline.compiled.jit import as_int, inlined, kernel
 from pipeline.jigsaw.grammar import LOWER_CASE, SMALL_A, ZERO
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, reversed_bits, unchecked
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, reversed_bits, unchecked
 from pipeline.jigsaw.kernels.poses import USUAL_SIZE
 
 NOT_HEX = 0x100
@@ -40,7 +40,7 @@ class Bitmaps(NamedTuple):
 @kernel
 def read_hex(text: Flat, into: Bitmaps) -> int:
     """Fill the bitmaps from their concatenated hex digits. Returns the first that has a wrong digit, or NONE."""
-    digits, bitmaps, at = unchecked(text), unchecked(into), as_word(0)
+    digits, bitmaps, at = unchecked(text), unchecked(into), as_int(0)
     for i in range(len(into.height)):
         height, width, start = bitmaps.height[i], bitmaps.width[i], bitmaps.start[i]
         if width == USUAL_SIZE:
@@ -60,9 +60,9 @@ def _read_rows(digits: Flat, at: int, height: int, width: int, strips: Flat, sta
         source, to = at + digit, start + (digit >> 1) * height
         is_pair, seen = digit + 1 < length, 0
         for r in range(height):
-            pixels = as_word(HEX_PIXELS[digits[source + r * length]])
+            pixels = as_int(HEX_PIXELS[digits[source + r * length]])
             if is_pair:
-                pixels |= as_word(HEX_PIXELS[digits[source + r * length + 1]]) << 4
+                pixels |= as_int(HEX_PIXELS[digits[source + r * length + 1]]) << 4
             strips[to + r], seen = pixels & 0xFF, seen | pixels
         if seen >> min(8, width - 4 * digit):
             return False
@@ -85,7 +85,7 @@ def _read_usual_rows(digits: Flat, at: int, height: int, strips: Flat, start: in
 def _value(character: int) -> int:
     """The value of a hex digit, or 0xFF for any other character."""
     digit, letter = np.uint8(character - ZERO & 0xFF), np.uint8((character | LOWER_CASE) - SMALL_A & 0xFF)
-    return as_word(digit if digit < 10 else np.uint8(letter + 10) if letter < 6 else np.uint8(0xFF))
+    return as_int(digit if digit < 10 else np.uint8(letter + 10) if letter < 6 else np.uint8(0xFF))
 
 
 @kernel
@@ -96,7 +96,7 @@ def write_hex(source: Bitmaps, into: Flat) -> None:
         for digit in range(0, length, 2):
             strip, is_pair = bitmaps.start[i] + (digit >> 1) * height, digit + 1 < length
             for r in range(height):
-                pair = as_word(HEX_PAIRS[bitmaps.strips[strip + r]])
+                pair = as_int(HEX_PAIRS[bitmaps.strips[strip + r]])
                 digits[to + r * length + digit] = pair & 0xFF
                 if is_pair:
                     digits[to + r * length + digit + 1] = pair >> 8

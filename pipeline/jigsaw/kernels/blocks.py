@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, reversed_bits, times
+from pipeline.compiled.jit import as_int, inlined
+from pipeline.jigsaw.kernels.intrinsics import Flat, reversed_bits, times
 
 FIRST_COLUMN = 0x0101010101010101
 DIAGONAL = 0x0102040810204080  # a product with it gathers the first column in the last row
@@ -15,7 +16,7 @@ TOP_ROWS = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64).vie
 def load_word(data: Flat, at: int) -> int:
     """The eight bytes from `at` on, the first one lowest. LLVM makes this one load."""
     low = data[at] | data[at + 1] << 8 | data[at + 2] << 16 | data[at + 3] << 24
-    return as_word(low | data[at + 4] << 32 | data[at + 5] << 40 | data[at + 6] << 48 | data[at + 7] << 56)
+    return as_int(low | data[at + 4] << 32 | data[at + 5] << 40 | data[at + 6] << 48 | data[at + 7] << 56)
 
 
 @inlined
@@ -45,7 +46,7 @@ def transposed(block: int) -> int:
 def upside_down(block: int) -> int:
     block = block >> 8 & 0x00FF00FF00FF00FF | (block & 0x00FF00FF00FF00FF) << 8
     block = block >> 16 & 0x0000FFFF0000FFFF | (block & 0x0000FFFF0000FFFF) << 16
-    return as_word(block >> 32 & 0x00000000FFFFFFFF | block << 32)
+    return as_int(block >> 32 & 0x00000000FFFFFFFF | block << 32)
 
 
 @inlined

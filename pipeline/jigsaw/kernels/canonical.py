@@ -10,8 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from pipeline.compiled.jit import kernel
-from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, unchecked
+from pipeline.compiled.jit import as_int, inlined, kernel
+from pipeline.jigsaw.kernels.intrinsics import Flat, unchecked
 from pipeline.jigsaw.kernels.matching import LIMB, Chains, edge, pose_order, read_edges
 from pipeline.jigsaw.kernels.poses import USUAL_SIZE, Packed, TileSet, inside_block, of_usual_size, tile_set
 
@@ -30,7 +30,7 @@ def canonical_forms(packed: Packed) -> Iterator[memoryview]:
 
 @kernel
 def _write_forms(tiles: Packed, first: int, end: int, space: Flat, into: Flat) -> None:
-    packed, limbs, forms, to = unchecked(tiles), unchecked(space), unchecked(into), as_word(0)
+    packed, limbs, forms, to = unchecked(tiles), unchecked(space), unchecked(into), as_int(0)
     for p in range(first, end):
         puzzle = tile_set(packed, p)
         if puzzle.size == USUAL_SIZE:

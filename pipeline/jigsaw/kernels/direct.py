@@ -5,8 +5,8 @@ A palindrome or any other match adds more. If the joints explain all repeats, ea
 each side. Then any one pose fixes all the others, and the assembly is unique.
 """
 
-from pipeline.compiled.jit import kernel
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.compiled.jit import as_int, inlined, kernel
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, unchecked
 from pipeline.jigsaw.kernels.matching import LIMB, Chains, edge_order, first_match, link_edges, number_edges
 from pipeline.jigsaw.kernels.outcomes import UNIQUE, Assemblies
 from pipeline.jigsaw.kernels.poses import Packed, TileSet, swapped, tile_set
@@ -53,11 +53,11 @@ def _top_left(packed: Packed, puzzle: TileSet, chains: Chains) -> tuple[int, int
 
     Two walks from any tile lead to a corner, and four more go once around the border.
     """
-    start, best, cols, best_ids = as_word(0), as_word(0), 0, (0, 0)
+    start, best, cols, best_ids = as_int(0), as_int(0), 0, (0, 0)
     for walk in range(6):
         end, length = start, 1
         while length <= puzzle.tiles:
-            below = as_word(first_match(chains, end ^ UPSIDE_DOWN))
+            below = as_int(first_match(chains, end ^ UPSIDE_DOWN))
             if below == NONE:
                 break
             end, length = below, length + 1

@@ -5,10 +5,10 @@ On the *sheet*, neighbouring tiles share one line of pixels. The pixels where th
 
 from typing import NamedTuple
 
-from pipeline.compiled.jit import helper, kernel
+from pipeline.compiled.jit import as_int, helper, inlined, kernel
 from pipeline.compiled.rng import below, random_word
 from pipeline.jigsaw.grammar import DOT, HASH, NEWLINE, ZERO
-from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.intrinsics import Flat, unchecked
 from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
 BEFORE_ID, AFTER_ID = tuple(b"Tile "), tuple(b":\n")
@@ -44,7 +44,7 @@ class Scratch(NamedTuple):
 @kernel
 def cut_puzzles(plan: Plan, space: Scratch, seeds: Flat, monsters: Flat, sparsity: int, into: Flat, ends: Flat) -> None:
     """Write the text of one puzzle for each seed, with its `monsters`. One background pixel in 2**sparsity is `#`."""
-    scratch, text, at = unchecked(space), unchecked(into), as_word(0)
+    scratch, text, at = unchecked(space), unchecked(into), as_int(0)
     for p in range(len(seeds)):
         scratch.state[0] = seeds[p]
         _draw_background(plan, scratch, sparsity)
@@ -111,7 +111,7 @@ def _shortage(scratch: Scratch) -> int:
 def _flip_vertex(plan: Plan, scratch: Scratch, vertex: int) -> None:
     r, c = divmod(vertex, plan.cols + 1)
     at = (r * _width(plan) + c) * (plan.size - 1)
-    was = as_word(scratch.sheet[at])
+    was = as_int(scratch.sheet[at])
     for down, across in ((0, 1), (0, -1), (1, 0), (-1, 0)):
         if 0 <= r + down <= plan.rows and 0 <= c + across <= plan.cols:
             other = scratch.sheet[at + (down * _width(plan) + across) * (plan.size - 1)]

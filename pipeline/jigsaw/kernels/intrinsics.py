@@ -1,47 +1,32 @@
 """The operations that kernels need and numba lacks. Each has a Python body, for running uncompiled.
 
 A *word* is a signed 64-bit integer. Uncompiled, kernels count in Python's integers, which never wrap around, so
-whatever may shift a bit into the sign passes through `as_word`.
+whatever may shift a bit into the sign passes through `as_int`.
 """
 
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 import numpy as np
 from numba import types
-from numba.core import cgutils
-from numba.extending import register_jitable
 
-from pipeline.compiled.bits import ALL_64_BITS, compiled_as
-from pipeline.compiled.jit import SETTINGS, Function
+from pipeline.compiled.jit import ALL_64_BITS, as_int, compiled_as
 
 Flat: TypeAlias = Any
 """A contiguous array of one axis, or what `unchecked` makes of one."""
 
 NONE = -1
-SIGN = 1 << 63
-
-
-def inlined(function: Function) -> Function:
-    """A helper that is typed once and copied into each caller, where constant arguments fold."""
-    return cast(Function, register_jitable(forceinline=True, _nrt=False, **SETTINGS)(function))
-
-
-@compiled_as(lambda number: types.int64(types.int64), lambda context, builder, signature, args: args[0])
-def as_word(number: Any) -> int:
-    """The lowest 64 bits. It also keeps numba from compiling a helper anew for each constant and width of integer."""
-    return (int(number) + SIGN & ALL_64_BITS) - SIGN
 
 
 @compiled_as(lambda a, b: types.int64(types.int64, types.int64), lambda context, builder, _, args: builder.mul(*args))
 def times(a: int, b: int) -> int:
     """`a * b`, wrapping around. numba tells LLVM that its own signed products never do."""
-    return as_word(a * b)
+    return as_int(a * b)
 
 
 @compiled_as(lambda bits: bits(bits), lambda context, builder, signature, args: builder.bitreverse(*args))
 def reversed_bits(bits: Any) -> int:
-    """Of a word, or of one of numpy's unsigned integers."""
-    return as_word(int(f"{int(bits) & ALL_64_BITS:0{8 * getattr(bits, 'itemsize', 8)}b}"[::-1], 2))
+    """The bits of a word, or of one of numpy's unsigned integers, in reverse order."""
+    return as_int(int(f"{int(bits) & ALL_64_BITS:0{8 * getattr(bits, 'itemsize', 8)}b}"[::-1], 2))
 
 
 def _pointer_types(arrays: Any) -> Any:
@@ -54,7 +39,7 @@ def _pointers(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     [arrays] = signature.args
     if isinstance(arrays, types.Array):
         return context.make_array(arrays)(context, builder, args[0]).data
-    members = zip(arrays, cgutils.unpack_tuple(builder, args[0]), strict=True)
+    members = [(array, builder.extract_value(args[0], i)) for i, array in enumerate(arrays)]
     data = [context.make_array(array)(context, builder, value).data for array, value in members]
     return context.make_tuple(builder, signature.return_type, data)
 

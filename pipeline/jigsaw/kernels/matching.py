@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compiled.jit import helper
+from pipeline.compiled.jit import as_int, helper, inlined
 from pipeline.jigsaw.kernels.blocks import first_column, load_word
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, reversed_bits
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, reversed_bits
 from pipeline.jigsaw.kernels.poses import USUAL_SIZE, Packed, TileSet, inside_block, swapped
 from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
@@ -67,7 +67,7 @@ def _read_edges(strips: Flat, start: int, tiles: int, size: int, limbs: Flat) ->
         for side in range(4):
             forward, carried = (pose + 2 * side) * length, 0
             for k in range(length):
-                backward = reversed_bits(as_word(limbs[forward + k])) >> LIMB & LIMB_MASK
+                backward = reversed_bits(as_int(limbs[forward + k])) >> LIMB & LIMB_MASK
                 limbs[forward + 2 * length - 1 - k] = backward >> padding | carried
                 carried = backward << LIMB - padding & LIMB_MASK
 
@@ -97,7 +97,7 @@ def _find_slot(chains: Chains, pose: int, length: int, bits: int) -> int:
     for k in range(length):
         hashed = (hashed ^ hashed >> LIMB // 2 ^ chains.limbs[pose * length + k]) * FIBONACCI & LIMB_MASK
     slot = hashed >> LIMB - bits
-    while chains.head[slot] != NONE and edge_order(chains.limbs, length, as_word(chains.head[slot]), pose):
+    while chains.head[slot] != NONE and edge_order(chains.limbs, length, as_int(chains.head[slot]), pose):
         slot = (slot + 1) & (1 << bits) - 1
     return slot
 
@@ -155,7 +155,7 @@ def is_lone(chains: Chains, pose: int) -> bool:
 
 @inlined
 def number_edges(by_id: Flat, puzzle: TileSet, chains: Chains, numbers: Flat, sides: Flat, lone: Flat) -> None:
-    """Number the edges in order of first appearance, with the tiles sorted by id. `numbers` is working space, by slot."""
+    """Number the edges by first appearance, with the tiles sorted by id. `numbers` is working space, by slot."""
     count = 0
     for pose in range(8 * puzzle.tiles):
         numbers[chains.slot[pose]] = NONE

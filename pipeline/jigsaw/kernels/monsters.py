@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compiled.bits import popcount
-from pipeline.compiled.jit import kernel
+from pipeline.compiled.jit import as_int, inlined, kernel, popcount
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps
 from pipeline.jigsaw.kernels.blocks import load_word
-from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.intrinsics import Flat, unchecked
 
 LOW_63_BITS = (1 << 63) - 1
 SIEVE = 8  # this many marks of the pattern are tested without a branch; they rule out nearly every place
@@ -58,14 +57,14 @@ def find_monsters(source: Bitmaps, pattern: Shapes, shifted_space: Flat, offset_
             for i in range(max(marks, SIEVE)):
                 mark = first + min(i, marks - 1)
                 offsets[i] = (shapes.c[mark] & 7) * length + (shapes.c[mark] >> 3) * height + shapes.r[mark]
-            at, end = as_word(0), (last_c >> 3) * height + last_r + 1
+            at, end = as_int(0), (last_c >> 3) * height + last_r + 1
             while True:
                 at, hits = _next_hits(shifted, offsets, marks, at, end)
                 if at >= end:
                     break
                 while hits:
                     bit = popcount(~hits & (hits & LOW_63_BITS) - 1)  # the lowest that is set
-                    hits ^= as_word(1 << bit)
+                    hits ^= as_int(1 << bit)
                     byte = at + (bit >> 3)
                     r, c = byte % height, byte // height * 8 + (bit & 7)
                     if r <= last_r and c <= last_c:  # a block may reach past the end of its strip

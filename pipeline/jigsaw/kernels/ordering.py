@@ -1,8 +1,8 @@
 """Sort poses by their pixels and ids alone, so that no result depends on the order of the tiles in the file."""
 
-from pipeline.compiled.jit import helper
+from pipeline.compiled.jit import as_int, helper, inlined
 from pipeline.jigsaw.kernels.backtracking import Board
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat
 from pipeline.jigsaw.kernels.matching import Chains, pose_order
 from pipeline.jigsaw.kernels.poses import Packed, TileSet, swapped
 from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
@@ -22,7 +22,7 @@ def sort_poses(packed: Packed, puzzle: TileSet, chains: Chains, poses: Flat, cou
         while True:
             largest = parent
             for child in range(2 * parent + 1, min(2 * parent + 3, count)):
-                a, b = as_word(poses[child]), as_word(poses[largest])
+                a, b = as_int(poses[child]), as_int(poses[largest])
                 order = pose_order(packed.strips, puzzle, chains.limbs, a, b)
                 if (order or tile_id(packed, puzzle, a) - tile_id(packed, puzzle, b) or a - b) > 0:
                     largest = child
@@ -39,14 +39,14 @@ def sort_chains(packed: Packed, puzzle: TileSet, chains: Chains, board: Board) -
         # A chain starts at its highest pose, so the head that sorting gives it is one that this loop has passed.
         if chains.head[chains.slot[head]] != head:
             continue
-        count, pose = as_word(0), head
+        count, pose = as_int(0), head
         while pose != NONE:
             members[count] = pose
             count, pose = count + 1, chains.next[pose]
         sort_poses(packed, puzzle, chains, members, count)
-        after = as_word(NONE)
+        after = as_int(NONE)
         for i in range(count - 1, -1, -1):
-            pose = as_word(members[i])
+            pose = as_int(members[i])
             alike = after != NONE and pose_order(packed.strips, puzzle, chains.limbs, pose, after) == 0
             chains.next[pose], board.next_unlike[pose] = after, board.next_unlike[after] if alike else after
             after = pose
@@ -76,7 +76,7 @@ def turns(board: Board) -> int:
 @helper
 def canonical_orientation(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, layout: Flat) -> None:
     """Copy the grid to `layout`, turned to have the lowest id at the top left, and then at the top right."""
-    rows, cols, best = as_word(board.shape[0]), as_word(board.shape[1]), 0
+    rows, cols, best = as_int(board.shape[0]), as_int(board.shape[1]), 0
     for turn in range(1, turns(board)):
         order = 0
         for c in (0, cols - 1):

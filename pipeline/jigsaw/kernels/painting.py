@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from pipeline.compiled.jit import kernel
+from pipeline.compiled.jit import as_int, inlined, kernel
 from pipeline.jigsaw.kernels.bitmaps import Bitmaps
 from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS, load_word, store_word
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, unchecked
 from pipeline.jigsaw.kernels.poses import USUAL_SIZE, Packed, TileSet, inside_block, of_usual_size, tile_set
 
 
@@ -61,7 +61,7 @@ def _paint_one(strips: Flat, puzzle: TileSet, layout: Flat, cell: int, pictures:
     inside, height, start = puzzle.size - 2, pictures.height[picture], pictures.start[picture]
     for top in range(0, height, inside):
         for left in range(0, pictures.width[picture], inside):
-            pose, cell = as_word(layout[cell]), cell + 1
+            pose, cell = as_int(layout[cell]), cell + 1
             for r in range(0, inside, 8):
                 for c in range(0, inside, 8):
                     block, at = inside_block(strips, puzzle, pose, r, c), start + (left + c >> 3) * height + top + r
@@ -71,8 +71,8 @@ def _paint_one(strips: Flat, puzzle: TileSet, layout: Flat, cell: int, pictures:
 @inlined
 def _add_block(strips: Flat, at: int, height: int, shift: int, block: int) -> None:
     """Set the pixels of a block that lies `shift` columns to the right of byte `at`."""
-    staying = as_word((block & as_word(LEFT_COLUMNS[8 - shift])) << shift)
+    staying = as_int((block & as_int(LEFT_COLUMNS[8 - shift])) << shift)
     store_word(strips, at, load_word(strips, at) | staying)
     if shift:
-        moving = block >> 8 - shift & as_word(LEFT_COLUMNS[shift])
+        moving = block >> 8 - shift & as_int(LEFT_COLUMNS[shift])
         store_word(strips, at + height, load_word(strips, at + height) | moving)

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pipeline.compiled.jit import helper, kernel
+from pipeline.compiled.jit import as_int, helper, inlined, kernel
 from pipeline.jigsaw import grammar
 from pipeline.jigsaw.grammar import DOT, HASH, NEWLINE, body, header, past_blank_lines, past_blanks, past_pixels
 from pipeline.jigsaw.kernels.bitmaps import HEX_PAIRS
 from pipeline.jigsaw.kernels.blocks import FIRST_COLUMN, TOP_ROWS, first_column, load_word
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, unchecked
 from pipeline.jigsaw.kernels.poses import USUAL_SIZE, order_by_id
 from pipeline.jigsaw.options import MAX_SIZE, MAX_TILES, MIN_SIZE
 
@@ -63,11 +63,11 @@ def find_bodies(data: Flat, starts: Flat, ends: Flat) -> None:
 def _parse(data: Flat, starts: Flat, ends: Flat, header_space: Flat, tile_space: Flat, into: Parsed) -> None:
     """`header_space` gets the offset of each tile. `tile_space` holds the text of one tile without its blanks."""
     text, headers, unpadded, parsed = unchecked(data), unchecked(header_space), unchecked(tile_space), unchecked(into)
-    first = written = as_word(0)
+    first = written = as_int(0)
     for puzzle in range(len(starts)):
-        end = as_word(ends[puzzle])
-        at = headers[first] = past_blank_lines(text, as_word(starts[puzzle]), end)
-        fault, count, size, to = GOOD if at < end else BAD_TILE, as_word(0), as_word(0), written
+        end = as_int(ends[puzzle])
+        at = headers[first] = past_blank_lines(text, as_int(starts[puzzle]), end)
+        fault, count, size, to = GOOD if at < end else BAD_TILE, as_int(0), as_int(0), written
         while at < end:
             number, rows = header(text, at)
             if number < 0:
@@ -83,7 +83,7 @@ def _parse(data: Flat, starts: Flat, ends: Flat, header_space: Flat, tile_space:
             at = rows + size * (size + 1)
             if at + 8 > end or text[rows + size] != NEWLINE or not _write_tile(text, rows, size, parsed.digits, to):
                 at = _unpad_tile(text, rows, end, size, unpadded)
-                if at == NONE or not _write_tile(unpadded, as_word(0), size, parsed.digits, to):
+                if at == NONE or not _write_tile(unpadded, as_int(0), size, parsed.digits, to):
                     fault = BAD_TILE
                     break
             count, to, at = count + 1, to + size * ((size + 3) >> 2), past_blank_lines(text, at, end)
@@ -107,13 +107,13 @@ def _write_rows(text: Flat, at: int, size: int, digits: Flat, to: int) -> bool:
     wrong, length = 0, (size + 3) >> 2
     for left in range(size & -8, -1, -8):
         count = min(8, size - left)
-        pixel_bytes, checked_bytes = as_word(TOP_ROWS[count]), as_word(TOP_ROWS[min(8, count + 1)])
+        pixel_bytes, checked_bytes = as_int(TOP_ROWS[count]), as_int(TOP_ROWS[min(8, count + 1)])
         blank = DOT * FIRST_COLUMN & pixel_bytes | NEWLINE * FIRST_COLUMN & ~pixel_bytes
         for r in range(size):
             characters = load_word(text, at + r * (size + 1) + left)
             marks = characters & FIRST_COLUMN & pixel_bytes  # "#" is odd and "." even
             wrong |= (characters ^ blank ^ marks * (HASH ^ DOT)) & checked_bytes
-            pair, place = as_word(HEX_PAIRS[first_column(marks)]), to + r * length + (left >> 2)
+            pair, place = as_int(HEX_PAIRS[first_column(marks)]), to + r * length + (left >> 2)
             digits[place], digits[place + 1] = pair & 0xFF, pair >> 8
     return wrong == 0
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pipeline.compiled.jit import as_int, inlined
 from pipeline.jigsaw.kernels.blocks import LEFT_COLUMNS, TOP_ROWS, load_word, mirrored, transposed, upside_down
-from pipeline.jigsaw.kernels.intrinsics import Flat, as_word, inlined
+from pipeline.jigsaw.kernels.intrinsics import Flat
 from pipeline.jigsaw.schemas import MIRROR, SWAP, UPSIDE_DOWN
 
 USUAL_SIZE = 10  # the busiest loops are compiled once more with this size as a constant, which unrolls them
@@ -66,7 +67,7 @@ def tile_set(packed: Packed, puzzle: int) -> TileSet:
 @inlined
 def of_usual_size(puzzle: TileSet) -> TileSet:
     """The same puzzle, with a size that the compiler knows."""
-    return TileSet(as_word(USUAL_SIZE), puzzle.first, puzzle.tiles, puzzle.start)
+    return TileSet(as_int(USUAL_SIZE), puzzle.first, puzzle.tiles, puzzle.start)
 
 
 @inlined
@@ -84,10 +85,10 @@ def inside_block(strips: Flat, puzzle: TileSet, pose: int, r: int, c: int) -> in
     x = size - 1 - c - width if pose & MIRROR else 1 + c
     y, x = (x, y) if pose & SWAP else (y, x)
     at, shift = puzzle.start + (x >> 3) * strip_bytes + (pose >> 3) * size + y, x & 7
-    left = as_word(LEFT_COLUMNS[8 - shift])
-    block = as_word(load_word(strips, at) >> shift & left | load_word(strips, at + strip_bytes) << 8 - shift & ~left)
+    left = as_int(LEFT_COLUMNS[8 - shift])
+    block = as_int(load_word(strips, at) >> shift & left | load_word(strips, at + strip_bytes) << 8 - shift & ~left)
     # Masks choose the moves, since the processor cannot predict branches on random orientations.
     block ^= (block ^ transposed(block)) & -(pose >> 2 & 1)
     block ^= (block ^ upside_down(block) >> 64 - 8 * height) & -(pose >> 1 & 1)
     block ^= (block ^ mirrored(block) >> 8 - width) & -(pose & 1)
-    return block & as_word(LEFT_COLUMNS[width]) & as_word(TOP_ROWS[height])
+    return block & as_int(LEFT_COLUMNS[width]) & as_int(TOP_ROWS[height])

@@ -2,11 +2,11 @@
 
 import math
 
-from pipeline.compiled.jit import kernel
+from pipeline.compiled.jit import as_int, inlined, kernel
 from pipeline.jigsaw.kernels import outcomes
 from pipeline.jigsaw.kernels.backtracking import CORNERS, Board, next_assembly, plan_route
 from pipeline.jigsaw.kernels.direct import joints
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, unchecked
 from pipeline.jigsaw.kernels.matching import Chains, inside_order, is_lone, link_edges, pose_order
 from pipeline.jigsaw.kernels.ordering import canonical_orientation, sort_chains, sort_poses, turned, turns
 from pipeline.jigsaw.kernels.outcomes import Assemblies
@@ -25,7 +25,7 @@ def search(tiles: Packed, edges: Chains, space: Board, puzzles: Flat, resumed: b
     """
     packed, chains, board, found = unchecked(tiles), unchecked(edges), unchecked(space), unchecked(results)
     for i in range(len(puzzles)):
-        p = as_word(puzzles[i])
+        p = as_int(puzzles[i])
         found.outcome[p] = _try_every_shape(packed, tile_set(packed, p), chains, board, resumed, found, p)
 
 
@@ -51,7 +51,7 @@ def _try_every_shape(
             steps -= held_back
         plan_route(board, rows, cols)
         for i in range(starts):
-            complete, steps = next_assembly(chains, board, as_word(board.starts[i]), steps)
+            complete, steps = next_assembly(chains, board, as_int(board.starts[i]), steps)
             while complete:
                 if found.rows[p] == 0:
                     found.rows[p] = rows
@@ -63,7 +63,7 @@ def _try_every_shape(
                     return outcomes.OTHER_PICTURE
                 if _other_corners(packed, puzzle, chains, board, found):
                     return outcomes.OTHER_CORNERS
-                complete, steps = next_assembly(chains, board, as_word(NONE), steps - picture_steps)
+                complete, steps = next_assembly(chains, board, as_int(NONE), steps - picture_steps)
             if steps < 0:
                 found.steps[p] = held_back
                 return outcomes.UNPROVEN if found.rows[p] else outcomes.UNFINISHED
@@ -77,7 +77,7 @@ def _choose_starts(packed: Packed, puzzle: TileSet, chains: Chains, board: Board
     A tile with two adjacent lone edges is a corner in every assembly, and any assembly can be turned to have it at
     the top left. Without such a tile, every pose has to be tried there.
     """
-    count = lone_edges = corners = as_word(0)
+    count = lone_edges = corners = as_int(0)
     for pose in range(8 * puzzle.tiles):
         if is_lone(chains, pose):
             lone_edges += pose & MIRROR
@@ -91,10 +91,10 @@ def _choose_starts(packed: Packed, puzzle: TileSet, chains: Chains, board: Board
             board.starts[pose] = pose
     sort_poses(packed, puzzle, chains, board.starts, count)
     if corners:
-        board.starts[1], count = swapped(as_word(board.starts[0])), 2
+        board.starts[1], count = swapped(as_int(board.starts[0])), 2
     kept = 1
     for i in range(1, count):
-        if pose_order(packed.strips, puzzle, chains.limbs, as_word(board.starts[i]), as_word(board.starts[kept - 1])):
+        if pose_order(packed.strips, puzzle, chains.limbs, as_int(board.starts[i]), as_int(board.starts[kept - 1])):
             board.starts[kept] = board.starts[i]
             kept += 1
     return kept, lone_edges, corners
@@ -109,7 +109,7 @@ def _other_picture(packed: Packed, puzzle: TileSet, board: Board, found: Assembl
         turn, count = attempt if attempt < turns(board) else nearest, 0
         for cell in range(puzzle.tiles):
             ours, theirs = found.layout[puzzle.first + cell], turned(board, turn, cell // cols, cell % cols)
-            if ours != theirs and inside_order(packed.strips, puzzle, as_word(ours), theirs):
+            if ours != theirs and inside_order(packed.strips, puzzle, as_int(ours), theirs):
                 board.differing[count] = ours >> 3
                 count += 1
                 if count > fewest:

@@ -1,8 +1,8 @@
 """Which tiles are most likely at fault in a puzzle that has no assembly."""
 
-from pipeline.compiled.jit import kernel
+from pipeline.compiled.jit import as_int, inlined, kernel
 from pipeline.jigsaw.kernels.backtracking import CORNERS
-from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, as_word, inlined, unchecked
+from pipeline.jigsaw.kernels.intrinsics import NONE, Flat, unchecked
 from pipeline.jigsaw.kernels.matching import Chains, first_match, is_lone, link_edges
 from pipeline.jigsaw.kernels.outcomes import BESIDE_GAP, CORNER_ONLY, CROWDED, SEVERAL_PUZZLES, STRAY, Assemblies
 from pipeline.jigsaw.kernels.poses import Packed, swapped, tile_set
@@ -15,7 +15,7 @@ def find_suspects(tiles: Packed, edges: Chains, puzzles: Flat, parent_space: Fla
     """Mark the most suspect tiles of these puzzles, and say where the tiles look like those of several puzzles."""
     packed, chains, parent, found = unchecked(tiles), unchecked(edges), unchecked(parent_space), unchecked(results)
     for i in range(len(puzzles)):
-        p = as_word(puzzles[i])
+        p = as_int(puzzles[i])
         puzzle = tile_set(packed, p)
         link_edges(packed.strips, puzzle, chains)
         worst, corners, components = NONE, 0, puzzle.tiles
@@ -60,7 +60,7 @@ def _suspicion(chains: Chains, tile: int) -> int:
                 fault = max(fault, CORNER_ONLY)
             # Along a true border, the next tile's edge is lone too.
             elif not _is_crowded(chains, swapped(pose)):
-                beside = swapped(as_word(first_match(chains, swapped(pose))))
+                beside = swapped(as_int(first_match(chains, swapped(pose))))
                 fault = fault if is_lone(chains, beside) else BESIDE_GAP
         else:
             crowded += _is_crowded(chains, pose)

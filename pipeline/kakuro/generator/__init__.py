@@ -55,7 +55,7 @@ def make(settings: Settings, seed: int, first: int, count: int) -> tuple[bytes, 
     options, own = settings
     layouts = [own[(first + i) % len(own)] for i in range(count)] if own else [np.zeros(options.shape, bool)] * count
     white = np.concatenate(layouts, axis=None)
-    digit, (down, across) = np.zeros(len(white), np.int8), np.zeros((2, len(white)), np.int16)
+    digit, down, across = np.zeros((3, len(white)), np.int32)
     starts, cols = np.cumsum([0, *(each.size for each in layouts)]), np.array([each.shape[1] for each in layouts])
     grids = Grids(white, digit, down, across, starts, cols)
 
@@ -132,7 +132,7 @@ def _make_grids(
             found = fill_uniquely(
                 work, filling, rng, grids, EASY if highest and not attempt & 1 else min(level, MEDIUM)
             )
-            for by_rating in range(level == EASY, 1 + (highest > 0)):
+            for by_rating in range(int(level == EASY), 1 + (highest > 0)):
                 found = found and adjust(work, filling, rng, grids, level, by_rating > 0)
             if found:
                 break

@@ -4,10 +4,10 @@ from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.compiled.rng import below
-from pipeline.compiled.statuses import SOLVED
 from pipeline.kakuro.generator.annealing import RandomState, tolerance
 from pipeline.kakuro.generator.fillings import Filling, choose_swap, deduce_nearby, reload, swap
 from pipeline.kakuro.grids import Grids
+from pipeline.kakuro.solving import SOLVED
 from pipeline.kakuro.solving.deduction import deduce
 from pipeline.kakuro.solving.propagation import EXPERT, HARD, MEDIUM
 from pipeline.kakuro.solving.rating import exact_rating

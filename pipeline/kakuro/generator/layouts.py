@@ -7,8 +7,7 @@ symmetric and connected and has no run of one cell. So the cost function only ha
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.compiled.bits import popcount
-from pipeline.compiled.jit import as_int, helper
+from pipeline.compiled.jit import as_int, helper, popcount
 from pipeline.compiled.rng import below
 from pipeline.kakuro.combinations import LONGEST_RUN
 from pipeline.kakuro.generator.annealing import RandomState, tolerance

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNSOLVABLE
 from pipeline.core import schema
 from pipeline.core.errors import UsageError
 from pipeline.core.messages import counted, listed
@@ -17,6 +16,7 @@ from pipeline.kakuro.ordering import in_reading_order
 from pipeline.kakuro.repair import ambiguity, typos
 from pipeline.kakuro.repair.variants import FIELDS, Flaws, Trial, Variants
 from pipeline.kakuro.schemas import LEVELS
+from pipeline.kakuro.solving import AMBIGUOUS, SOLVED, UNSOLVABLE
 
 MOST_LISTED = 20
 """The limit on proposals that undo more than one slip, or that remove an ambiguity."""

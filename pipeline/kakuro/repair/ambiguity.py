@@ -6,9 +6,9 @@ from math import comb, dist
 
 import numpy as np
 
-from pipeline.compiled.statuses import AMBIGUOUS, SOLVED, UNSOLVABLE
 from pipeline.kakuro.combinations import DIGITS
 from pipeline.kakuro.repair.variants import Edit, Trial, Variants
+from pipeline.kakuro.solving import AMBIGUOUS, SOLVED, UNSOLVABLE
 
 DIFFERING_CELLS = 8
 GIVENS_REPLACED = 4

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from itertools import product
 
-from pipeline.compiled.statuses import AMBIGUOUS, SOLVED
 from pipeline.kakuro.combinations import DIGITS, LARGEST_SUM
 from pipeline.kakuro.repair.variants import ACROSS, DOWN, WHITE, Edit, Trial, Variants
+from pipeline.kakuro.solving import AMBIGUOUS, SOLVED
 
 SLIPS = SWAPPED, BLACKENED, TRANSPOSED, OFF_BY_ONE, DROPPED, WRONG_DIGIT, MISSING, STRAY, OTHER, WHITENED = (
     "down and across swapped",

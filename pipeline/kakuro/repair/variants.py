@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pipeline.compiled.statuses import SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.kakuro.combinations import COMBINATIONS, DIGITS, LARGEST_SUM
 from pipeline.kakuro.formats.grid import Cell, Grid
 from pipeline.kakuro.grids import Grids, frozen_grids
+from pipeline.kakuro.solving import SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.kakuro.solving.solver import solve_grids
 
 Edit: TypeAlias = dict[int, int]
@@ -50,7 +50,7 @@ class Variants:
     def __init__(self, grid: Grid, budget: int) -> None:
         self.rows, self.cols = len(grid), len(grid[0])
         self.size = self.rows * self.cols
-        flat = np.fromiter(chain.from_iterable(chain.from_iterable(grid)), np.int16)
+        flat = np.fromiter(chain.from_iterable(chain.from_iterable(grid)), np.int32)
         columns = dict(zip(Cell._fields, flat.reshape(-1, len(Cell._fields)).T, strict=True))
         self._values, white = np.stack([columns[name] for name in FIELDS]), columns["white"]
         self.values: list[int] = self._values.ravel().tolist()
@@ -148,7 +148,7 @@ class Variants:
         """The edits after which deductions alone find no contradiction."""
         return [trial.edit for trial in self.solve(edits, steps=0) if trial.status != UNSOLVABLE]
 
-    def _edited(self, edits: list[Edit]) -> NDArray[np.int16]:
+    def _edited(self, edits: list[Edit]) -> NDArray[np.int32]:
         """An array [field, edit, cell]."""
         values = np.repeat(self._values[:, None], len(edits), axis=1)
         for index, edit in enumerate(edits):
