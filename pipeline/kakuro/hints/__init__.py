@@ -1,4 +1,4 @@
-"""Hints: the shortest argument from the digits in a grid to one more, by the deductions that give a puzzle its level.
+"""Hints. A hint is the shortest argument found for one more digit, using the deductions that define the levels.
 
 A grid here is a puzzle with the player's digits written in like givens.
 """
@@ -41,7 +41,7 @@ class Step(NamedTuple):
     place: Place
     digits: tuple[int, ...]
     cells: tuple[Place, ...]
-    """The cells that the premise speaks of."""
+    """The cells that the premise refers to."""
     runs: tuple[str, ...]
     """The names of their runs."""
 
@@ -49,12 +49,8 @@ class Step(NamedTuple):
     def level(self) -> str:
         return LEVELS[TECHNIQUES[self.technique]]
 
-    @property
-    def reason(self) -> str:
-        return f"{self.premise}, so {self.conclusion}"
-
     def __str__(self) -> str:
-        return f"{self.technique.capitalize()}: {self.reason}."
+        return f"{self.technique.capitalize()}: {self.premise}, so {self.conclusion}."
 
 
 class Part(NamedTuple):
@@ -70,7 +66,7 @@ class Hint(NamedTuple):
     place: Place
     digit: int
     technique: str
-    """The hardest among the steps."""
+    """The hardest technique among the steps."""
     steps: tuple[Step, ...]
 
     @property
@@ -79,7 +75,7 @@ class Hint(NamedTuple):
 
     @property
     def cells(self) -> tuple[Place, ...]:
-        """Every cell that a step speaks of."""
+        """Every cell that any step refers to."""
         return tuple(dict.fromkeys(place for step in self.steps for place in step.cells))
 
     @property
@@ -102,7 +98,7 @@ class Hint(NamedTuple):
 
 
 def next_hint(grid: Grid, budget: int = DEFAULT_BUDGET) -> Hint | None:
-    """The easiest next digit. None if the grid is full, contradicts itself, or goes on in more than one way."""
+    """The easiest next digit. None if the grid is full, has no solution, or has no digit that is certain."""
     return next(_hints(grid, budget, 1), None)
 
 

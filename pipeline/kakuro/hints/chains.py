@@ -1,8 +1,8 @@
 """The shortest chain of eliminations that leads to a digit.
 
-Deductions are made breadth first, in *rounds*: all that each run yields from the same candidates. For each cell that a
-round leaves one candidate, the eliminations behind it are traced back. Each keeps a minimal set of premises, found by
-putting earlier eliminations back one by one (a deletion filter).
+Deductions are made breadth first. In one *round*, every run is examined with the same candidates. A *goal* is a cell
+that a round leaves with one candidate. For each goal, the eliminations that led to it are traced back. Each elimination
+keeps a minimal set of premises, found by undoing earlier eliminations one at a time (a deletion filter).
 """
 
 from numpy import uintp
@@ -16,9 +16,9 @@ from pipeline.kakuro.solving.propagation import HARD, is_open, undo
 from pipeline.kakuro.solving.workspace import NONE, Work, cell_range
 
 SHORTEST_STEP = 20
-"""In words. A chain that takes n rounds has n steps or more, which tells when deeper rounds cannot do better."""
+"""The fewest words in a step. A chain from round n has at least n steps, so this shows when to stop searching."""
 GOALS_COMPARED = 32
-"""In one round, so that a huge grid costs no more for its many goals."""
+"""The most goals that are traced back in one round, which limits the cost on a huge grid."""
 FIRST_PROBE_LIMIT = 4
 
 
@@ -26,7 +26,7 @@ FIRST_PROBE_LIMIT = 4
 def search_chains(work: Work, state: State, level: int) -> None:
     """Draft a hint from each chain that may be shorter than the best so far.
 
-    Where the hard level runs dry with no hint found, digits are probed for contradictions, the short ones first.
+    If hard deductions find no hint, each candidate is tried for a contradiction. Short contradictions are tried first.
     """
     state.round += 1
     state.elimination_count = 0
@@ -186,7 +186,7 @@ def _require_premises(work: Work, state: State, elimination: int, level: int) ->
                 count += work.candidates[other] != state.pencil_marks[other]
             other += stride
 
-    # The latest eliminations have the longest chains behind them, so they are the first to be tried without.
+    # The latest eliminations have the longest chains behind them, so try to do without them first.
     for earlier in range(round_ - 1, state.made_in[0] - 1, -1):
         for i in range(count):
             other, untried, free = state.used_cells[i], 0, 0

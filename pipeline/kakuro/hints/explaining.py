@@ -1,4 +1,4 @@
-"""Each deduction as phrases. The solver decides what follows; this names the technique and gives the reason."""
+"""Turns deductions into phrases. The solver finds each deduction, and this module names and explains it."""
 
 from numpy import uintp
 
@@ -38,7 +38,10 @@ def _open_step(state: State, technique: int) -> None:
 
 @helper
 def _close_step(work: Work, state: State, cell: int, left: int, shown: int) -> None:
-    """Say what is left of a cell, whose candidates `shown` the reader needs to see. A digit ends the draft."""
+    """State the conclusion: `cell` keeps the candidates `left`. `shown` is its earlier candidates, or 0 to omit them.
+
+    If one candidate is left, the draft is complete. It replaces the best hint if it is shorter.
+    """
     say(state, p.SO + _place(work, cell))
     if is_open(left):
         say(state, p.IS_NOT + left * A + (work.candidates[cell] & ~left) * B)
@@ -81,7 +84,7 @@ def _say_need(work: Work, state: State, run: int, kind: int) -> None:
 
 @helper
 def explain_single(work: Work, state: State, cell: int) -> None:
-    """A cell with one pencil mark."""
+    """Explain the digit of a cell that has one pencil mark."""
     digit, unique = as_int(state.pencil_marks[uintp(cell)]), True
     for side in range(2):
         run = as_int(work.run_of[uintp(2 * cell + side)])
@@ -101,7 +104,7 @@ def explain_single(work: Work, state: State, cell: int) -> None:
 
 @helper
 def explain_run(work: Work, state: State, run: int, cell: int, removed: int, same_run: bool) -> None:
-    """Digits that the candidates of a run's other cells rule out. With `same_run`, the last step spoke of that run."""
+    """Explain why a run rules out the digits `removed` for `cell`. `same_run` says that the last step used this run."""
     marks = as_int(work.candidates[cell])
     left, medium = marks & ~removed, rules_out(work, run, as_int(MEDIUM), cell, removed)
     others, count, offered, least, most = state.used_cells, 0, 0, 0, 0
@@ -230,7 +233,10 @@ def _keep_relevant(work: Work, state: State, count: int, run: int, cell: int, re
 
 @helper
 def _naked_subset(work: Work, state: State, count: int, digits: int) -> int:
-    """The fewest of the first `count` used cells that take as many digits, `digits` among them: a bit for each."""
+    """Find the smallest set of n cells that have only n candidates between them, including `digits`.
+
+    It is chosen from the first `count` of `state.used_cells`. Returns a bit for each chosen cell, or 0.
+    """
     best = 0
     for chosen in range(1, 1 << count):
         shared = 0
@@ -283,7 +289,7 @@ def _say_total(work: Work, state: State, run_count: int, down: int) -> None:
 
 @helper
 def explain_contradiction(work: Work, state: State, cell: int, digit: int) -> None:
-    """A digit that `find_refutation` has refuted."""
+    """Explain the contradiction that `find_refutation` has just found for a digit."""
     _open_step(state, as_int(p.CONTRADICTION))
     say(state, p.SUPPOSE + _place(work, cell) + as_int(LOWEST[digit]) * C)
     restrict(work, cell, digit)
@@ -295,7 +301,7 @@ def explain_contradiction(work: Work, state: State, cell: int, digit: int) -> No
         if not sound:
             say(state, as_int(p.CANNOT_BE_FILLED))
             break
-        # Only the cells that a later run holds are worth telling.
+        # Mention only the cells that lie in a later run of the argument.
         count = 0
         for k in range(since, work.trail_size):
             changed, matters = work.trail[k] // MASKS, False

@@ -1,4 +1,4 @@
-"""The solution paths of many grids: the next hint, its digit filled in, and so on."""
+"""Solution paths. A grid's path is the sequence of hints that a player gets by following each one in turn."""
 
 import mmap
 from typing import NamedTuple
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.compiled.records import record
-from pipeline.compiled.statuses import SOLVED, UNSOLVABLE
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.hints.chains import SHORTEST_STEP, search_chains
 from pipeline.kakuro.hints.explaining import explain_region, explain_search, explain_single, start_draft
-from pipeline.kakuro.hints.state import STATE, State, fill, load_position
+from pipeline.kakuro.hints.phrases import REGION_SUM
+from pipeline.kakuro.hints.state import STATE, UNKNOWN, State, fill, load_position
+from pipeline.kakuro.solving import SOLVED, UNSOLVABLE
 from pipeline.kakuro.solving.masks import COUNT, LOWEST, MASKS
 from pipeline.kakuro.solving.propagation import HARD, MEDIUM, NO_LIMIT, enqueue_both, is_open, propagate, undo
 from pipeline.kakuro.solving.regions import has_clue, region_sums
@@ -21,7 +22,7 @@ from pipeline.kakuro.solving.solver import solve_grids
 from pipeline.kakuro.solving.workspace import CELLS, NONE, Work, cell_range, crossing, workspace
 
 PHRASES_PER_CELL = 32
-"""The room that is tried first. Published puzzles take about a fifth of it."""
+"""The size of the first buffer for phrases. Published puzzles need about a fifth of it."""
 
 
 class Paths(NamedTuple):
@@ -31,14 +32,14 @@ class Paths(NamedTuple):
     """Its index in the arrays of `Grids`."""
     digit: NDArray[np.int64]
     technique: NDArray[np.int64]
-    """The hardest in the hint."""
+    """The hardest technique that the hint uses."""
     offsets: NDArray[np.int64]
     phrases: NDArray[np.int64]
     """Hint i is phrases[offsets[i] : offsets[i + 1]]."""
 
 
 def solution_paths(grids: Grids, budget: int, most_hints: int = CELLS) -> Paths:
-    """A path ends where its grid is full or goes on in more than one way. A grid with no solution has none."""
+    """A path ends when the grid is full, or when no digit is certain. A grid with no solution has an empty path."""
     solved = solve_grids(grids, budget)
     statuses, whites = solved.outcomes["status"].copy(), np.count_nonzero(grids.white)
     cell, digit, technique, offsets = np.zeros((4, whites + 1), np.int64)
@@ -62,7 +63,7 @@ def _follow_paths(
     most_hints: int,
     paths: Paths,
 ) -> int:
-    """The number of hints. Phrases for which there is no room are counted but not written."""
+    """Fill `paths` and return the number of hints. Phrases that do not fit the buffer are counted but not written."""
     work: Work = record(space)
     state: State = record(states)
     count = size = 0
@@ -90,12 +91,14 @@ def _follow_paths(
             count, size = count + 1, size + state.best_size
             paths.offsets[count] = size
             fill(work, state, state.best_cell, state.best_digit)
+            if state.best_technique >= REGION_SUM:  # an easier hint adds nothing to what the medium level can deduce
+                state.medium_solves = UNKNOWN
     return count
 
 
 @helper
 def _draft_single(work: Work, state: State) -> None:
-    """The fewer digits its runs allow, the sooner a cell is seen; the last cell of a run comes first."""
+    """Explain a cell with one pencil mark. A run's last cell comes first, then the most constrained cell."""
     best, best_rank = 0, NO_LIMIT
     for i in range(state.single_count):
         cell = state.singles[uintp(i)]
@@ -124,21 +127,24 @@ def _list_empty(work: Work, state: State) -> int:
 
 @helper
 def _draft_arguments(work: Work, state: State) -> None:
-    """A hard step may shorten a hint only in a grid that needs one, so that no hint is above its puzzle's level."""
+    """Hard steps are tried only if the grid cannot be finished without them, so no hint is above its level."""
     search_chains(work, state, as_int(MEDIUM))
-    if state.best_length > 2 * SHORTEST_STEP and not _medium_solves(work):
+    if state.best_length > 2 * SHORTEST_STEP and not _medium_solves(work, state):
         _draft_regions(work, state)
         search_chains(work, state, as_int(HARD))
 
 
 @helper
-def _medium_solves(work: Work) -> bool:
+def _medium_solves(work: Work, state: State) -> bool:
+    if state.medium_solves != UNKNOWN:
+        return state.medium_solves > 0
     for i in range(work.open_count):
         enqueue_both(work, work.open_cells[uintp(i)], work.open_count > 0)
     solves = propagate(work, as_int(MEDIUM), as_int(NO_LIMIT))
     for i in range(work.open_count):
         solves &= not is_open(work.candidates[uintp(work.open_cells[uintp(i)])])
     undo(work, as_int(0))
+    state.medium_solves = solves
     return solves
 
 
@@ -158,7 +164,7 @@ def _draft_regions(work: Work, state: State) -> None:
 def _region_behind(work: Work, state: State, bridge: int, first: int) -> int:
     """List in `work.visited` the runs that empty cells other than `bridge` join to `first`, and count them.
 
-    The count is 0 if one has no clue, or if they are too many to make the shortest hint.
+    Returns 0 if one of those runs has no clue, or if there are too many of them to give the shortest hint.
     """
     work.stamp += 1
     work.visited[0], work.run_stamp[first] = first, work.stamp

@@ -1,4 +1,4 @@
-"""The solver's deductions, made one run at a time so that each can be told apart. The caller undoes them."""
+"""The solver's deductions, made one run at a time so that each can be explained. The caller undoes them."""
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.hints.state import LONGEST_CONTRADICTION, State

@@ -1,4 +1,4 @@
-"""The record in which hints are worked out, beside the solver's workspace, and the position that it holds.
+"""The working memory of the hint kernel. It is one numpy record, used together with the solver's workspace.
 
 The *pencil marks* of an empty cell are the digits that both of its runs allow, given only their clues and the digits
 filled in. Every hint starts from them, so `work.candidates` holds them between hints.
@@ -17,9 +17,10 @@ from pipeline.kakuro.solving.propagation import is_open, undo
 from pipeline.kakuro.solving.workspace import CELLS, RUNS, Work, cell_range, load
 
 LONGEST_CONTRADICTION = 250
-"""In runs looked at. What takes longer counts as trial and error."""
+"""The most runs that a contradiction may go through. A longer one counts as trial and error."""
 MOST_ELIMINATIONS = 2 * LONGEST_RUN * CELLS
 MOST_PHRASES = RUNS
+UNKNOWN = -1
 
 
 class State(Protocol):
@@ -30,9 +31,10 @@ class State(Protocol):
     allowed: Annotated[Int16s, RUNS]  # the digits of the combinations that are left
     singles: Annotated[Int32s, CELLS]  # the empty cells with one pencil mark
     single_count: int
+    medium_solves: int  # whether medium deductions can finish the grid: 1, 0 or UNKNOWN
 
     # Rounds of deductions
-    round: int  # rises for ever, so that `changed_in` needs no clearing
+    round: int  # never reset, so that `changed_in` needs no clearing
     changed_in: Annotated[Int64s, RUNS]  # the last round that changed a cell of the run
     narrowed: Annotated[Int16s, CELLS]  # the candidates after all rounds so far
     goals: Annotated[Int32s, CELLS]  # the cells that the last round left one candidate
@@ -75,10 +77,10 @@ STATE = record_dtype(State)
 
 @helper
 def load_position(work: Work, state: State, grids: Grids, index: int) -> None:
-    """Take in a grid in which the solver's deductions find no contradiction."""
+    """Load a grid and work out its pencil marks. The solver must have found no contradiction in it."""
     load(work, grids, index)
     undo(work, as_int(0))
-    state.single_count, work.open_count = 0, work.white_count
+    state.single_count, state.medium_solves, work.open_count = 0, UNKNOWN, work.white_count
     for i in range(work.run_count):
         run = uintp(work.runs[i])
         state.placed[run], state.allowed[run] = 0, ALL
@@ -104,7 +106,7 @@ def fill(work: Work, state: State, cell: int, digit: int) -> None:
 
 @helper
 def remaining(work: Work, state: State, run: int) -> int:
-    """The target of a run's empty cells."""
+    """What a run's empty cells must make, as a target (see `solving/masks.py`)."""
     return work.target[uintp(run)] - as_int(SHARE[uintp(state.placed[uintp(run)])])
 
 

@@ -1,4 +1,4 @@
-"""The hints of many grids as one table, worded in bulk."""
+"""The hints of many grids as one table. Each distinct phrase is put into words once."""
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ def hints_of(cells: pd.DataFrame, budget: int) -> pd.DataFrame:
     levels = np.array(list(TECHNIQUES.values()))
     places = cells[["puzzle", "r", "c"]].take(paths.cell).reset_index(drop=True)
     return places.assign(
-        digit=paths.digit.astype(np.int8),
+        digit=paths.digit.astype(np.int32),
         technique=pd.Categorical.from_codes(paths.technique, pd.Index(list(TECHNIQUES))),
         level=pd.Categorical.from_codes(levels[paths.technique], pd.Index(LEVELS)),
         text=pd.Series(pd.array(text, dtype="str")),

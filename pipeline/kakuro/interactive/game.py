@@ -18,7 +18,7 @@ MOST_CHECKPOINTS = 50
 
 @dataclass
 class Layer(Generic[T]):
-    """A value for each cell, with undo and redo. A step holds the (r, c, value) that take it back."""
+    """A value for each cell, with undo and redo. A step is a list of the (r, c, value) that would reverse it."""
 
     rows: list[list[T]]
     done: list[list[tuple[int, int, Any]]] = field(default_factory=list)
@@ -34,7 +34,7 @@ class Layer(Generic[T]):
             self.undone.clear()
 
     def undo(self) -> Place:
-        """Take back the last step, and tell where it began."""
+        """Undo the last step, and return the first cell that it changed."""
         return self._replay(self.done, self.undone, "undo")
 
     def redo(self) -> Place:
@@ -57,7 +57,7 @@ class Layer(Generic[T]):
 class Game:
     cells: Layer[Cell]
     entries: Layer[Entry]
-    """An entry stays where an edit blackens its cell, unseen, so that undoing the edit brings it back."""
+    """When an edit makes a cell black, its entry is kept but hidden. Undoing the edit brings it back."""
     checkpoints: list[dict[Place, Entry]] = field(default_factory=list)
     """The entries to return to after a guess, the latest last. Empty ones are left out."""
 
@@ -118,7 +118,7 @@ class Game:
     def put(self, place: Place, digits: Sequence[int]) -> None:
         """Write digits from `place` to the right, all or none; 0 clears.
 
-        A digit leaves the pencil marks of the other cells in its runs. The cell's own marks stay under it.
+        Each digit is removed from the pencil marks of the other cells in its runs. The cell's own marks are kept.
         """
         entries: dict[Place, Entry] = {}
         for c, digit in enumerate(digits, place[1]):
@@ -156,7 +156,7 @@ class Game:
         self.entries.change(dict.fromkeys(self.places(), EMPTY))
 
     def set_checkpoint(self) -> int:
-        """Remember the entries as they are, and tell the checkpoint's number."""
+        """Remember the entries as they are, and return the checkpoint's number."""
         if self.checkpoints[-1:] != [written := self._written()]:
             if len(self.checkpoints) == MOST_CHECKPOINTS:
                 raise UsageError(f"a game keeps at most {MOST_CHECKPOINTS} checkpoints; forget one first")
@@ -164,7 +164,10 @@ class Game:
         return len(self.checkpoints)
 
     def go_back(self) -> int:
-        """Return to the latest checkpoint, as one move. From there, drop it for the one before. Tell its number."""
+        """Restore the latest checkpoint as one move, and return its number.
+
+        If nothing has changed since that checkpoint, it is dropped and the one before it is restored.
+        """
         written = self._written()
         if self._latest_checkpoint() == written:
             if len(self.checkpoints) == 1:
@@ -174,7 +177,7 @@ class Game:
         return len(self.checkpoints)
 
     def forget_checkpoint(self) -> int:
-        """Drop the latest checkpoint and keep the entries. Tell the number that it had."""
+        """Drop the latest checkpoint and keep the entries. Return the number that it had."""
         self._latest_checkpoint()
         self.checkpoints.pop()
         return len(self.checkpoints) + 1

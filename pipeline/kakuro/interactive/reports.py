@@ -1,4 +1,4 @@
-"""What the commands that only read print, as lines. Among several puzzles, each one's part opens with its id."""
+"""The output of `print`, `rules`, `check`, `hint` and `combos`. With several puzzles, each is headed by its id."""
 
 import logging
 import re
@@ -69,7 +69,7 @@ def _digits(words: list[str]) -> list[int]:
 
 
 def _solved_grids(source: Source) -> Iterator[tuple[str, Grid]]:
-    """A puzzle with no single answer says why, and shows one of its solutions if it has any."""
+    """Each grid with a solution filled in, if it has one. A puzzle that is not `solved` is logged with its reason."""
     from pipeline.kakuro.stages import verdicts
 
     for cells in source.tables():

@@ -26,7 +26,7 @@ class Save:
     name: str
     game: Game
     token: str
-    """Tells this game from a later one of the same name."""
+    """A random id, which distinguishes this game from a later one with the same name."""
     changed: float
 
     def refreshed(self) -> Game:
@@ -37,7 +37,7 @@ class Save:
 
     @contextmanager
     def changing(self) -> Iterator[Game]:
-        """The game as it is stored now, to be changed and stored again. If it was deleted, it comes back."""
+        """The game as it is stored now, to be changed and stored again. A deleted game is stored anew."""
         with open_shelf(write=True) as shelf:
             self._refresh(shelf)
             yield self.game
@@ -79,7 +79,7 @@ def create(name: str, game: Game, overwrite: bool = False, resume: bool = False)
 
 
 def delete(chosen: list[str]) -> None:
-    """All of these, or none if one is unknown."""
+    """Delete these games. If one name is unknown, none is deleted."""
     with open_shelf(write=True) as shelf:
         for name in dict.fromkeys(chosen):
             _require(shelf, name)
@@ -87,7 +87,7 @@ def delete(chosen: list[str]) -> None:
 
 
 def listing() -> Iterator[str]:
-    """A line for each save. One that cannot be read says so, and hides no other."""
+    """A line for each save. A game that cannot be read is listed with its error."""
     every = names()
     if not every:
         log.info("No saved games. `kakuro edit` and `kakuro play` make them.")

@@ -27,14 +27,14 @@ def edit(
     overwrite: bool,
 ) -> None:
     """Edit a puzzle, or where `source` is a name, a new grid of `size`."""
-    # What would fail on leaving fails now, before any work is typed in.
+    # Check the output options now, so that a mistake in them does not show only after the puzzle is typed in.
     format_name = format_named(to or "tokens")
     if out and os.path.isfile(out) and not overwrite:
         raise UsageError(f"{out} exists; pass --force to overwrite it")
     if isinstance(source, str):
         save = saves.create(name or source, draft.blank(size or ""), overwrite)
     else:
-        save = source.opened(name, overwrite and not out)  # with --out, --force speaks of that file alone
+        save = source.opened(name, overwrite and not out)  # with --out, --force applies only to that file
     if _has_screen(plain):
         from pipeline.kakuro.interactive.screens.editor import Editor
 

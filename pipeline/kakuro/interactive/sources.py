@@ -35,7 +35,7 @@ class Puzzle(NamedTuple):
 
 
 def saved_games() -> dict[str, Callable[[], str]]:
-    """For the kind's record: each saved game's puzzle, without the player's digits."""
+    """By name, a function that returns a saved game's puzzle as text, without the player's digits."""
     return {name: partial(_saved_text, name) for name in saves.names()}
 
 
@@ -44,7 +44,7 @@ def _saved_text(name: str) -> str:
 
 
 class Source:
-    """Bad puzzles are told as they are met, and counted in `rejected`."""
+    """Reads the puzzles of some inputs. A puzzle that cannot be read is logged, and counted in `rejected`."""
 
     def __init__(self, inputs: Sequence[Input]) -> None:
         self.inputs = inputs
@@ -67,7 +67,7 @@ class Source:
         return ((puzzle.id, puzzle.grid) for puzzle in self.puzzles(with_entries))
 
     def games(self) -> Iterator[tuple[str, Game]]:
-        """Saved games as they are, and other puzzles with their digits taken for a player's."""
+        """Each puzzle as a game. The digits in a file count as the player's, not as givens."""
         with suppress(PuzzlemillError):
             if len(self.inputs) == 1 and not self.inputs[0].saved and (name := _stem(self.inputs[0])) in saves.names():
                 log.info("This is the file as it stands. For your saved game, name %r.", name)
@@ -78,7 +78,7 @@ class Source:
                 yield from ((puzzle, Game.written_in(grid)) for puzzle, grid in grids(part["cells"]))
 
     def opened(self, name: str | None = None, overwrite: bool = False) -> Save:
-        """The first puzzle as a game to work on, saved from now on."""
+        """Open the first puzzle as a saved game, which is created if it is new."""
         first = self.inputs[0]
         if first.saved and name in (None, first.name):
             return saves.load(first.name)
@@ -102,7 +102,7 @@ class Source:
             raise BadInput(f"{counted(self.rejected, 'puzzle')}{where} could not be read")
 
     def _parts(self) -> Iterator["Save | dict[str, pd.DataFrame]"]:
-        """Each saved game, which needs no reader, and between them the tables of each batch."""
+        """In the order of the inputs: each saved game, and the tables of each batch of the other inputs."""
         for saved, inputs in groupby(self.inputs, lambda each: each.saved):
             if saved:
                 yield from (saves.load(each.name) for each in inputs)

@@ -60,7 +60,7 @@ export class Board {
     this.table.style.setProperty("--side", `${this.enlarged && this.canEnlarge ? ENLARGED : this.fitting}px`);
   }
 
-  /** The next white cell in a direction, past any black ones; or with `far` the last one. */
+  /** The next white cell in a direction, skipping black ones. With `far`, the last white cell. */
   neighbour(cell, down, right, far = false) {
     let { r, c } = this.game.puzzle.cells[cell];
     let found = cell;

@@ -1,4 +1,4 @@
-"""The screen for entering a puzzle: first the pattern, then the clues, which follow each other by themselves."""
+"""The screen for entering a puzzle: first the pattern of black cells, then the clues."""
 
 from bisect import bisect_left
 from functools import partial

@@ -50,7 +50,7 @@ class Frame(App[None], inherit_bindings=False):
         self.side = VerticalScroll(self.panel, id="side", can_focus=False)
         self.middle = Horizontal(self.board, self.side)
         self.chosen_height: int | None = None
-        """Of a cell, once the user has zoomed."""
+        """The height of a cell, once the user has zoomed."""
         self.busy = False
         self._waiting: Thread | None = None
 
@@ -88,7 +88,7 @@ class Frame(App[None], inherit_bindings=False):
         self._arrange(event.size)
 
     def _arrange(self, screen: Size) -> None:
-        """Show the whole board if it fits, with tall cells for choice, and the panel beside it or else below it."""
+        """Show the whole board if it fits, preferably with tall cells. The panel goes beside it, or else below it."""
         width, height = screen.width, screen.height - BARS
 
         def room(lines: int) -> tuple[int, int]:
