@@ -1,60 +1,64 @@
 """The report: one HTML file that needs nothing else."""
 
-from collections import defaultdict
+import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment
 
 from pipeline import __version__
 from pipeline.config import Config
-from pipeline.core.errors import PuzzlemillError
+from pipeline.core.errors import PuzzlemillError, outside_failures
 from pipeline.core.escaping import printable
-from pipeline.core.fail_on import MISMATCH
 from pipeline.core.output_file import create
-from pipeline.core.schema import STATUSES
 from pipeline.drawing.page import assets, templates
 from pipeline.storage.log import latest_runs
-from pipeline.storage.output import Output, read_output
-from pipeline.storage.problems import problem_counts
+from pipeline.storage.output import Output, current_output, read_output
 from pipeline.storage.stores import open_store
-from pipeline.views.report.data import Payload, payload, status_counts
+from pipeline.views.report.data import payload
 from pipeline.views.report.figures import bars, stage_graph
-from pipeline.views.terminal.status import MOMENT, collection_status, run_words, state_words
-from pipeline.views.terminal.summary import change_tally
+from pipeline.views.report.section import Section, Severity
+from pipeline.views.terminal.status import MOMENT, collection_status, run_words
+
+log = logging.getLogger("puzzlemill")
 
 PAGE = Path(__file__).with_name("page")
 CONTENT_BYTES = 9_900_000
 """Shared by the collections. With the page around it, a report stays under 10 MB."""
-CARD_BYTES = 5_000
-"""Kept back for a collection's card, and for the tags around its data."""
+CARD_BYTES = 7_000
+"""Reserved for a collection's card, its alerts and the tags around its data."""
 PAST_RUNS = 40
 OPENING = b'<!doctype html>\n<html lang="en" data-puzzlemill-report="1">\n'
 
 
 def write_report(config: Config, names: Sequence[str], out: Path, force: bool) -> None:
-    collections = config.choose(names)
+    """A failed run or a damaged file is reported on the page, so that no earlier report is left to look current."""
     with create(out, force or _is_report(out)) as stream:
-        runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
-        for run in latest_runs(open_store(config.processed)):
-            kept = runs[run["collection"]]
-            if len(kept) < PAST_RUNS or (run["stage_seconds"] and not any(each["stage_seconds"] for each in kept)):
-                kept.append(run)
-        sections = [collection_status(config, each, next(iter(runs[each.name]), None)) for each in collections]
-        # The smallest first, so that what they leave of their share goes to the others.
-        waiting = sorted((each for each in sections if each["has_output"]), key=_puzzles, reverse=True)
-        if not waiting:
-            raise PuzzlemillError("there is no output yet; run: puzzlemill run")
-        environment, left = _environment(), CONTENT_BYTES - CARD_BYTES * len(sections)
+        sections, environment = _sections(config, names), templates(PAGE)
+        environment.globals |= {"run_words": run_words, "moment": MOMENT, "past_runs": PAST_RUNS}
+        # The smallest go first, so that what they leave of their share goes to the others.
+        waiting = sorted((each for each in sections if each.manifest), key=lambda each: -sum(each.counts.values()))
+        left = CONTENT_BYTES - CARD_BYTES * len(sections)
         while waiting:
             share, section = left // len(waiting), waiting.pop()
-            name = section["collection"]
-            section |= read_output(config, name, partial(_contents, config, environment, section, runs[name], share))
-            left -= section["size"]
-        stream.write(OPENING + _page(config, environment, sections).encode())
+            try:
+                with outside_failures():
+                    left -= read_output(config, section.name, partial(_fill, section, environment, share))
+            except PuzzlemillError as error:
+                section.unreadable = str(error)
+        alerts = {alert: section for section in sections for alert in section.alerts()}
+        alerts = dict(sorted(alerts.items(), key=lambda item: item[0].severity))
+        project = printable(config.path.resolve().parent.name)
+        about = {"project": project, "run": config.run, "made": datetime.now(UTC), "version": __version__}
+        page = environment.get_template("report.html")
+        stream.write(OPENING + page.render(assets(PAGE / "report") | about, sections=sections, alerts=alerts).encode())
+    for alert, section in alerts.items():
+        if alert.severity <= Severity.STALE:
+            log.warning(
+                "%s", section.with_config(": ".join(filter(None, (alert.collection, alert.text, alert.detail))))
+            )
     if str(out) != "-":
         print(printable(f"wrote {out}"))
 
@@ -66,49 +70,30 @@ def _is_report(path: Path) -> bool:
         return stream.read(len(OPENING)) == OPENING
 
 
-def _puzzles(figures: dict[str, Any]) -> int:
-    return sum(figures[status] for status in (*STATUSES, "rejects"))
+def _sections(config: Config, names: Sequence[str]) -> list[Section]:
+    """Each collection as its manifest and the log describe it. No table is opened yet."""
+    sections = {collection.name: Section(config, collection.name) for collection in config.choose(names)}
+    for name, section in sections.items():
+        output = current_output(config, name)
+        section.manifest = output.manifest if output else None
+        if config.run is None:
+            status = collection_status(config, config.collection(name))
+            section.up_to_date, section.reasons = status["up_to_date"], status["reasons"]
+    for run in latest_runs(open_store(config.processed)):
+        if run["collection"] not in sections or run.get("failed_collection") not in (None, run["collection"]):
+            continue
+        section = sections[run["collection"]]
+        is_later = config.run and not section.runs and not (section.manifest and section.manifest.run == run["run"])
+        if not is_later and (len(section.runs) < PAST_RUNS or (run["stage_seconds"] and not section.timed_run)):
+            section.runs.append(run)
+    return list(sections.values())
 
 
-def _contents(
-    config: Config,
-    environment: Environment,
-    figures: dict[str, Any],
-    runs: list[dict[str, Any]],
-    size: int,
-    output: Output,
-) -> dict[str, Any]:
-    timed = next((run for run in runs if run["stage_seconds"]), None)
-    charts = {chart.title: bars(output, chart) for chart in output.kind.charts}
-    contents = {
-        "counts": status_counts(output),
-        "charts": {title: made for title, made in charts.items() if made},
-        "graph": stage_graph(output, timed["stage_seconds"] if timed else {}),
-        "timed": timed,
-        "mismatched": problem_counts(output.manifest)[MISMATCH],
-        "changed": output.manifest.changes,
-        "runs": runs[:PAST_RUNS][::-1],
-    }
-    bare = environment.get_template("collection.html").render(section=figures | contents | {"payload": Payload()})
-    made = payload(config, output, size - (taken := len(bare.encode())))
-    return contents | {"payload": made, "size": taken + made.size}
-
-
-def _environment() -> Environment:
-    environment = templates(PAGE)
-    environment.filters["duration"] = _duration
-    environment.globals |= {function.__name__: function for function in (run_words, state_words, change_tally)}
-    environment.globals["moment"] = MOMENT
-    return environment
-
-
-def _page(config: Config, environment: Environment, sections: list[dict[str, Any]]) -> str:
-    project = printable(config.path.resolve().parent.name)
-    page = environment.get_template("report.html")
-    return page.render(
-        assets(PAGE / "report"), project=project, sections=sections, made=datetime.now(UTC), version=__version__
-    )
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds:,.2f} s" if seconds >= 1 else f"{seconds * 1000:.1f} ms"
+def _fill(section: Section, environment: Environment, size: int, output: Output) -> int:
+    """Add what the tables hold, within `size` bytes of the page. Returns the bytes used."""
+    section.manifest = output.manifest
+    section.charts = {chart.title: made for chart in output.kind.charts if (made := bars(output, chart))}
+    section.graph = stage_graph(output, section.timed_run["stage_seconds"] if section.timed_run else {})
+    markup = len(environment.get_template("collection.html").render(section=section).encode())
+    section.payload = payload(section.config, output, size - markup)
+    return markup + section.payload.size

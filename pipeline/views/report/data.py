@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, groupby
+from itertools import chain, groupby, islice
 from typing import Any
 
 import pyarrow as pa
@@ -12,86 +12,69 @@ import pyarrow.compute as pc
 
 from pipeline.config import Config
 from pipeline.core.escaping import printable
-from pipeline.core.kind import Kind
 from pipeline.core.parallel import in_parallel
-from pipeline.core.schema import (
-    AMBIGUOUS,
-    COMPARISONS,
-    DESCRIPTION,
-    IDENTITY,
-    REJECTED,
-    REJECTS,
-    RESULT_TABLES,
-    SOLVED,
-    UNDECIDED,
-    UNSOLVABLE,
-)
+from pipeline.core.schema import AMBIGUOUS, CHANGES, REJECTED, REJECTS, RESULT_TABLES, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.core.tables import to_frame
 from pipeline.drawing.page import packed
 from pipeline.drawing.shapes import Drawing
 from pipeline.storage.output import Output
 from pipeline.views.explanation import fault_sketch
-from pipeline.views.report.figures import table_order
-from pipeline.views.report.puzzles import Chunk, Sprites, chunks, columns_of, plain
-from pipeline.views.stored import among, files_of
-from pipeline.views.terminal.answer_text import LONG_VALUE
-from pipeline.views.terminal.diff import change_details
+from pipeline.views.report.listing import LISTED, list_columns, listed_rows, status_counts
+from pipeline.views.report.puzzles import Chunk, Sprites, chunks, columns_of
 from pipeline.views.traces import NotTraceable, position_of, stored_tables
 
 PROBLEMS_FIRST = REJECTED, UNSOLVABLE, AMBIGUOUS, UNDECIDED, SOLVED
-LISTED = 10_000
-"""The most puzzles of one status in the list."""
 FEWEST_OPENED = 500
-"""All of a collection of `LISTED` puzzles open. Of each status in a larger one, fewer in proportion, down to this."""
+"""Up to `LISTED` puzzles all have their stages. A larger collection has fewer of each status, down to this."""
 PARTS = 40
-"""The most batches that are read to open the problems, and the solved puzzles."""
+"""The most parts that are read for the stages of the problems, and again for those of the solved puzzles."""
 READERS = 2
 LIST_SHARE = 2 / 3
 SHARED_ROWS, FEWEST_ROWS, MOST_ROWS = 120_000, 12, 1_000
-"""The puzzles share the first number of rows in each table, within the other two."""
-PREVIEW_ROWS, FINDINGS = 25, 100
-METADATA_COLUMNS = 3
-UNLISTED = {column.name for column in (*IDENTITY, *DESCRIPTION)} - {"puzzle", "title"}
-"""Shown only when a puzzle is opened."""
+"""The puzzles share `SHARED_ROWS` rows of each table. Each gets between `FEWEST_ROWS` and `MOST_ROWS`."""
+PREVIEW_ROWS = 25
+FINDINGS, FINDING_BYTES = 100, 5_000
+"""The most mismatches, and changes of each sort, that are shown; and the share of the report that each one needs."""
+LONGEST_VALUE = 2_000
 
 
 @dataclass
 class Payload:
     """The compressed data that the page's script reads."""
 
-    data: str = ""
-    """The list, and what the chunks share."""
-    chunks: list[str] = field(default_factory=list)
+    blocks: list[str] = field(default_factory=list)
+    """The list with what the chunks share, then each chunk."""
     listed: Counter[str] = field(default_factory=Counter)
-    """By status."""
+    """How many puzzles of each status are in the list."""
     opened: int = 0
+    """How many puzzles have their stages."""
     gap: str = ""
-    """Why puzzles do not open, other than for lack of room."""
+    """Why stages are missing, other than for lack of room."""
 
     @property
     def size(self) -> int:
-        return len(self.data) + sum(map(len, self.chunks))
-
-
-def status_counts(output: Output) -> dict[str, int]:
-    statuses = output.manifest.statuses()
-    statuses[REJECTED] = output.manifest.rows("rejects")
-    return {status: statuses[status] for status in PROBLEMS_FIRST}
+        return sum(map(len, self.blocks))
 
 
 def payload(config: Config, output: Output, size: int) -> Payload:
-    counts, gap = status_counts(output), ""
+    counts, gap = status_counts(output.manifest), ""
     if "answers" not in output.manifest.tables:
         gap = f"{output.collection} was written without answers; add it to `tables` in the config"
         counts = {REJECTED: counts[REJECTED]}
-    rows = {status: _first_rows(output, status, size) for status, count in counts.items() if count}
-    shared = {"tables": [_preview(output, name) for name in table_order(output)], "findings": _findings(output)}
+    findings = _findings(output, min(FINDINGS, max(size // FINDING_BYTES, 1)))
+    shared = {"tables": [_preview(output, name) for name in output.manifest.tables], "findings": findings}
+    linked = [row["puzzle"] for row in _first_rows(output, "mismatches", LISTED)]
+    if counts.get(SOLVED, 0) > LISTED:
+        linked += [puzzle for change in ("changed", "added") for puzzle in findings[change].get("puzzle", ())]
+    rows = {status: listed_rows(output, status, linked, size) for status in PROBLEMS_FIRST if counts.get(status)}
     while True:
-        listing = _listing(output, rows)
-        used = len(packed(shared | listing))
-        if used <= size * LIST_SHARE or not rows:
+        puzzles = [puzzle for table in rows.values() for puzzle in table["puzzle"].to_pylist()]
+        shared["columns"] = [column._asdict() for column in list_columns(output, rows)] if rows else []
+        # The script quotes an ordinary id itself.
+        shared["quoted"] = {printable(puzzle): _quoted(puzzle) for puzzle in puzzles if not puzzle.isprintable()}
+        if (used := len(packed(shared))) <= size * LIST_SHARE or not rows:
             break
-        # Only the longest give way, so that a common problem does not crowd out a rare one.
+        # Only the longest are cut, so that a common problem does not crowd out a rare one.
         most = max(map(len, rows.values())) * 2 // 3
         rows = {status: table[:most] for status, table in rows.items() if most}
 
@@ -105,104 +88,76 @@ def payload(config: Config, output: Output, size: int) -> Payload:
         gap = str(refusal)
 
     listed = Counter({status: len(table) for status, table in rows.items()})
-    numbers = {puzzle: at for at, puzzle in enumerate(chain(*(table["puzzle"].to_pylist() for table in rows.values())))}
+    numbers = {puzzle: at for at, puzzle in enumerate(puzzles)}
     while True:
         opened = [[numbers[puzzle] for puzzle in chunk.puzzles] for chunk in made]
-        data = packed(shared | listing | {"opened": opened, "sprites": sprites.markup() if made else []})
-        result = Payload(data, [chunk.text for chunk in made], listed, sum(map(len, opened)), gap)
+        data = packed(shared | {"opened": opened, "sprites": sprites.markup() if made else []})
+        result = Payload([data, *(chunk.text for chunk in made)], listed, sum(map(len, opened)), gap)
         if not made or (excess := result.size - size) <= 0:
             return result
         while made and excess > 0:
             excess -= len(made.pop().text)
 
 
-def _first_rows(output: Output, status: str, size: int) -> pa.Table:
-    """The first answers or rejects of one status. A part is read when it is reached, and only if it has some."""
-    verdicts = "rejects" if status == REJECTED else "answers"
-    found: list[pa.Table] = []
-    for name, part in output.manifest.files(verdicts).items():
-        if status == REJECTED or part.statuses.get(status):
-            table = output.read_part(name)
-            found.append(table if status == REJECTED else table.filter(pc.field("status") == status))
-            if sum(map(len, found)) >= LISTED or sum(table.nbytes for table in found) > 4 * size:
-                break
-    return pa.concat_tables(found)[:LISTED]
-
-
 def _preview(output: Output, table: str) -> dict[str, Any]:
-    schema, first = output.schema(table), next(iter(output.manifest.files(table)))
-    return {
-        "name": table,
-        "description": printable(schema.description),
-        "count": output.manifest.rows(table),
-        "schema": [[printable(text) for text in (c.name, c.type, c.description)] for c in schema.columns],
-        "columns": columns_of(output.read_part(first, coded=["puzzle"] * schema.per_puzzle)[:PREVIEW_ROWS]),
-    }
+    schema = output.schema(table)
+    with output.opened(next(iter(output.manifest.files(table)))) as file:
+        first = pa.Table.from_batches(islice(file.iter_batches(PREVIEW_ROWS), 1), file.schema_arrow)
+    meanings = [{"column": c.name, "type": c.type, "meaning": c.description} for c in schema.columns]
+    described = {"name": table, "description": printable(schema.description), "count": output.manifest.rows(table)}
+    return described | {"schema": columns_of(pa.Table.from_pylist(meanings), None), "columns": columns_of(first)}
 
 
-def _findings(output: Output) -> dict[str, dict[str, list[Any]]]:
-    """The first rows of the tables that compare the answers: with those expected, and with those of the run before."""
-    found = {name: output.table(name)[:FINDINGS] for name in COMPARISONS if name in output.manifest.tables}
-    if (changes := found.get("changes")) is not None:
-        details = pa.array(map(change_details, changes.to_pylist()), pa.string())
-        found["changes"] = changes.select(["change", "puzzle"]).append_column("details", details)
-    return {name: columns_of(table) for name, table in found.items() if len(table)}
+def _first_rows(output: Output, table: str, count: int, where: pc.Expression | None = None) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = []
+    for name in output.manifest.files(table) if table in output.manifest.tables else ():
+        with output.opened(name) as file:
+            for batch in file.iter_batches():
+                rows += (batch if where is None else batch.filter(where))[: count - len(rows)].to_pylist()
+                if len(rows) == count:
+                    return rows
+    return rows
 
 
-def _listing(output: Output, rows: dict[str, pa.Table]) -> dict[str, Any]:
-    """The list, by column. A reject stands in it as an answer would."""
-    tables = [_as_answers(table) if status == REJECTED else table for status, table in rows.items()]
-    if not tables:
-        return {"columns": [], "commands": {}}
-    table = pa.concat_tables(tables, promote_options="permissive")
-    puzzles = table["puzzle"].to_pylist()
-    values = {name: plain(table[name]) for name in table.column_names if table[name].null_count < len(table)}
-    leading = {name: values.pop(name) for name in ("puzzle", "status", "title") if name in values}
-    facts = {key: column for key, column in _metadata(output, puzzles).items() if key not in table.column_names}
-    orders = {column.name: column.categories for column in output.kind.schema("answers").columns}
-    orders["status"] = PROBLEMS_FIRST
-
-    def column_rank(name: str) -> tuple[bool, bool]:
-        """Long values go last, and the reason after them."""
-        return name == "reason", any(len(str(value)) > LONG_VALUE for value in values[name])
-
-    columns = leading | facts | {name: values[name] for name in sorted(values, key=column_rank)}
-    return {
-        "columns": [
-            {"name": name, "values": column, "listed": name not in UNLISTED, "order": orders.get(name) or ()}
-            for name, column in columns.items()
+def _findings(output: Output, count: int) -> dict[str, dict[str, list[Any]]]:
+    """The first mismatches, and the first changes of each sort. A changed puzzle has a row for each changed value."""
+    found = {change: _first_rows(output, "changes", count, pc.field("change") == change) for change in CHANGES}
+    shown = {
+        "added": _one_side(found["added"], "new_"),
+        "removed": _one_side(found["removed"], "old_"),
+        "changed": [value for row in found["changed"] for value in _changed_values(row)],
+        "mismatches": [
+            row | _excerpts(expected=row["expected"], found=row["found"])
+            for row in _first_rows(output, "mismatches", count)
         ],
-        # The script quotes an ordinary id itself.
-        "commands": {printable(puzzle): _quoted(puzzle) for puzzle in puzzles if not puzzle.isprintable()},
     }
+    return {name: columns_of(pa.Table.from_pylist(rows), LONGEST_VALUE) for name, rows in shown.items()}
 
 
-def _as_answers(rejects: pa.Table) -> pa.Table:
-    reason = pc.binary_join_element_wise("line ", rejects["line"].cast(pa.string()), ": ", rejects["message"], "")
-    known = rejects.select([column.name for column in IDENTITY])
-    return known.append_column("status", pa.repeat(REJECTED, len(rejects))).append_column("reason", reason)
+def _one_side(rows: list[dict[str, Any]], prefix: str) -> list[dict[str, Any]]:
+    """The old or the new answers in rows of `changes`, without the columns that are empty."""
+    names = [name for name in chain(*rows[:1]) if name.startswith(prefix) and not name.endswith("_fingerprint")]
+    names = ["puzzle", *(name for name in names if any(row[name] is not None for row in rows))]
+    return [{name.removeprefix(prefix): row[name] for name in names} for row in rows]
 
 
-def _metadata(output: Output, puzzles: list[str]) -> dict[str, list[str | None]]:
-    """The commonest keys, as columns."""
-    if "metadata" not in output.manifest.tables or not output.manifest.rows("metadata"):
-        return {}
-    files = dict.fromkeys(
-        name for group in _by_part(output, puzzles) for name in files_of(output, "metadata", group[0])
-    )
-    by_key: dict[str, dict[str, str]] = {}
-    for name in files:
-        facts = among(output.read_part(name), puzzles)
-        for puzzle, key, value in zip(
-            facts["puzzle"].to_pylist(), *columns_of(facts.select(["key", "value"])).values(), strict=True
-        ):
-            by_key.setdefault(key, {})[puzzle] = value
-    commonest = sorted(by_key, key=lambda key: -len(by_key[key]))[:METADATA_COLUMNS]
-    return {key: list(map(by_key[key].get, puzzles)) for key in commonest}
+def _changed_values(row: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for column in (name.removeprefix("old_") for name in row if name.startswith("old_")):
+        old, new = row[f"old_{column}"], row[column if column == "puzzle" else f"new_{column}"]
+        if old != new:
+            yield {"puzzle": row["puzzle"], "column": column} | _excerpts(old=old, new=new)
+
+
+def _excerpts(**values: object) -> dict[str, str | None]:
+    """Values to compare, as text. Very long ones start shortly before their first difference."""
+    texts = {name: str(value) for name, value in values.items() if value is not None}
+    same = next((at for at, pair in enumerate(zip(*texts.values(), strict=False)) if len(set(pair)) > 1), 0)
+    start = same - LONGEST_VALUE // 20 if same >= LONGEST_VALUE else 0
+    return dict.fromkeys(values) | {name: "..." * (start > 0) + text[start:] for name, text in texts.items()}
 
 
 def _quoted(puzzle: str) -> str:
-    """For a shell, with the characters that a page cannot show written as escapes."""
+    """An id for a shell, with the characters that a page cannot show written as escapes."""
     return "".join(
         shlex.quote(part) if part.isprintable() else f"$'{ascii(part)[1:-1]}'"
         for part in ("".join(run) for _, run in groupby(puzzle, str.isprintable))
@@ -230,18 +185,13 @@ def _chunks(config: Config, output: Output, rows: dict[str, pa.Table], total: in
         for group in (sorted(chosen.values(), key=len), solved)  # the rarest problem first
         for ids in _by_part(output, [puzzle for table in group for puzzle in table["puzzle"].to_pylist()])[:PARTS]
     ]
-    schemas = [
-        each for each in (*output.kind.schemas, *output.manifest.schemas.values()) if each.name not in RESULT_TABLES
-    ]
+    kind = output.kind
+    schemas = [each for each in (*kind.schemas, *output.manifest.schemas.values()) if each.name not in RESULT_TABLES]
     for tables in chain.from_iterable(
         in_parallel(lambda ids: list(stored_tables(config, output, ids)), by_part, READERS)
     ):
         stages = {schema: tables[schema.name] for schema in schemas if schema.name in tables}
-        yield from chunks(stages, _drawn(output.kind, tables), most_rows, sprites)
-
-
-def _drawn(kind: Kind, tables: dict[str, pa.Table]) -> Iterator[tuple[str, Drawing]]:
-    puzzles = tables["answers"]["puzzle"].to_pylist()
-    if kind.drawings is None:
-        return ((puzzle, Drawing({}, [], [])) for puzzle in puzzles)
-    return zip(puzzles, kind.drawings({name: to_frame(table) for name, table in tables.items()}), strict=True)
+        puzzles = tables["answers"]["puzzle"].to_pylist()
+        frames = {name: to_frame(table) for name, table in tables.items() if name in kind.table_names}
+        drawings = kind.drawings(frames) if kind.drawings else [Drawing({}, [], [])] * len(puzzles)
+        yield from chunks(stages, zip(puzzles, drawings, strict=True), most_rows, sprites)

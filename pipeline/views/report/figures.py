@@ -1,4 +1,4 @@
-"""The report's figures for a whole collection: its charts, its stage graph and its past runs."""
+"""The report's figures for a whole collection: its charts and its stage graph."""
 
 import math
 from collections import Counter
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pipeline.core.kind import Chart
 from pipeline.core.schema import COMPARISONS
 from pipeline.storage.output import Output
+from pipeline.views.report.listing import parts_of
 
 MOST_BARS = 9
 READ = "read"
@@ -16,8 +17,8 @@ READ = "read"
 class Bar(NamedTuple):
     label: str
     puzzles: int
-    filters: Mapping[str, str]
-    """For each column, what finds these puzzles in the list."""
+    search: str = ""
+    """The condition that finds these puzzles in the list."""
 
 
 class Node(NamedTuple):
@@ -33,40 +34,41 @@ class Node(NamedTuple):
 
 
 def bars(output: Output, chart: Chart) -> list[Bar]:
-    """Empty where the output lacks the chart's columns."""
-    if chart.table not in output.manifest.tables or not {*chart.columns} <= {*output.schema(chart.table).names}:
-        return []
+    """How many puzzles have each value. Empty where the output lacks the chart's columns."""
     counts: Counter[tuple[Any, ...]] = Counter()
-    for name in output.manifest.files(chart.table):
-        rows = output.read_part(name, ["puzzle", *chart.columns], coded=["puzzle"]).drop_null()
-        distinct = rows.unify_dictionaries().group_by(rows.column_names).aggregate([])
-        for *values, count in map(
-            dict.values, distinct.group_by(chart.columns).aggregate([([], "count_all")]).to_pylist()
-        ):
-            counts[tuple(values)] += count
+    for rows in parts_of(output, chart.table, chart.columns):
+        distinct = rows.drop_null().unify_dictionaries().group_by(rows.column_names).aggregate([])
+        for row in distinct.group_by(chart.columns).aggregate([([], "count_all")]).to_pylist():
+            counts[tuple(row[column] for column in chart.columns)] += row["count_all"]
+    if not counts:
+        return []
+    categories = {column.name: column.categories for column in output.schema(chart.table).columns}
+    orders = [list(chart.labels or categories[column] or ()) for column in chart.columns]
 
-    categories = next(
-        column.categories for column in output.schema(chart.table).columns if column.name == chart.columns[0]
-    )
-    if labels := chart.labels or {value: value for value in categories or ()}:
-        made = [_bar(chart, (value,), counts[value,], label) for value, label in labels.items() if counts[value,]]
-    elif len(counts) <= MOST_BARS:
-        made = [_bar(chart, values, counts[values]) for values in sorted(counts)]
-    elif all(isinstance(values[-1], int | float) for values in counts):
-        made = _histogram(chart, counts)
-    else:
-        made = [_bar(chart, *common) for common in counts.most_common(MOST_BARS - 1)]
-        made.append(Bar(f"{len(counts) - len(made):,} others", counts.total() - sum(bar.puzzles for bar in made), {}))
-    return made if chart.table == "answers" else [bar._replace(filters={}) for bar in made]
+    def rank(values: tuple[Any, ...]) -> list[Any]:
+        return [[*order, value].index(value) if order else value for order, value in zip(orders, values, strict=True)]
+
+    if all(orders) or len(counts) <= MOST_BARS:
+        return [_bar(chart, values, counts[values]) for values in sorted(counts, key=rank)]
+    if all(isinstance(values[-1], int | float) for values in counts):
+        return _histogram(chart, counts)
+    made = [_bar(chart, *common) for common in counts.most_common(MOST_BARS - 1)]
+    return [*made, Bar(f"{len(counts) - len(made):,} others", counts.total() - sum(bar.puzzles for bar in made))]
 
 
-def _bar(chart: Chart, values: tuple[Any, ...], puzzles: int, label: str = "") -> Bar:
-    filters = {column: f"={value}" for column, value in zip(chart.columns, values, strict=True)}
-    return Bar(label or " \N{MULTIPLICATION SIGN} ".join(map(str, values)), puzzles, filters)
+def _list_column(chart: Chart, column: str) -> str:
+    return column if chart.table == "answers" else f"{chart.table}.{column}"
+
+
+def _bar(chart: Chart, values: tuple[Any, ...], puzzles: int) -> Bar:
+    literals = (value if type(value) in (int, float) else "'" + str(value).replace("'", "''") + "'" for value in values)
+    tests = (f"{_list_column(chart, name)} = {value}" for name, value in zip(chart.columns, literals, strict=True))
+    label = chart.labels.get(values[0]) or " \N{MULTIPLICATION SIGN} ".join(map(str, values))
+    return Bar(label, puzzles, " and ".join(tests))
 
 
 def _histogram(chart: Chart, counts: Mapping[tuple[Any, ...], int]) -> list[Bar]:
-    """The last column in bins of a round width, each with its lower end and without its upper one."""
+    """The last column in bins of a round width. A bin includes its lower end and excludes its upper end."""
     numbers = [values[-1] for values in counts]
     whole = all(isinstance(number, int) for number in numbers)
     least = max((max(numbers) - min(numbers)) / MOST_BARS, whole) or 1
@@ -75,16 +77,16 @@ def _histogram(chart: Chart, counts: Mapping[tuple[Any, ...], int]) -> list[Bar]
     bins: Counter[int] = Counter()
     for number, count in zip(numbers, counts.values(), strict=True):
         bins[math.floor(round(number / width, 9))] += count
-    column, made = chart.columns[-1], []
+    column, made = _list_column(chart, chart.columns[-1]), []
     for index in range(min(bins), max(bins) + 1):
         low, high, last = (f"{end:.12g}" for end in (index * width, (index + 1) * width, (index + 1) * width - whole))
         label = (low if low == last else f"{low} to {last}") + f" {column}" * (len(chart.columns) > 1)
-        made.append(Bar(label, bins[index], {column: f">={low} <{high}"}))
+        made.append(Bar(label, bins[index], f"{column} >= {low} and {column} < {high}"))
     return made
 
 
 def _needs(output: Output) -> dict[str, list[str]]:
-    """Each table, after those that it is made from, with those."""
+    """For each table, the tables that it is made from. Every table comes after those that it needs."""
     stored = output.manifest.tables
     graph = output.graph | {name: ["answers"] for name in COMPARISONS if name in stored}
     tables = {*graph, *stored, *(["puzzles"] * any("puzzles" in needs for needs in graph.values()))}
@@ -101,11 +103,6 @@ def _needs(output: Output) -> dict[str, list[str]]:
     for name in [*declared, *graph, *stored]:
         visit(name)
     return order
-
-
-def table_order(output: Output) -> list[str]:
-    """The stored tables, each after those that it is made from."""
-    return [name for name in _needs(output) if name in output.manifest.tables]
 
 
 def stage_graph(output: Output, seconds: Mapping[str, float]) -> list[Node]:

@@ -1,4 +1,4 @@
-"""Puzzles as the report's script opens them: each one's drawing and its first rows in every table.
+"""The stages of puzzles, packed for the report's script: each puzzle's drawings and its first rows in every table.
 
 The script draws nothing itself. It gets SVG markup, and for a tile map the number of each cell's sprite.
 """
@@ -18,10 +18,9 @@ from pipeline.core.schema import Table
 from pipeline.drawing.page import packed
 from pipeline.drawing.shapes import Drawing, Ink, Line, Panel, Shape, Sprite, TileMap
 from pipeline.drawing.svg import shapes_svg, swatch_svg
-from pipeline.views.terminal.columns import escaped
 
 CHUNK_PUZZLES, CHUNK_CELLS = 40, 100_000
-"""A chunk is compressed as one. It ends at either limit."""
+"""A chunk is a group of puzzles that are compressed together. It ends at either limit."""
 LONGEST_CELL = 200
 EXACT = 2**53
 """JavaScript rounds larger integers."""
@@ -52,26 +51,21 @@ def _markup(sprite: Sprite | None) -> str:
 
 
 def plain(column: pa.ChunkedArray, longest: int | None = None) -> list[Any]:
-    """The values as JSON can hold them and a page can show them."""
+    """The values in a form that JSON can hold and a page can show. Text is cut after `longest` characters."""
     if pa.types.is_floating(column.type):
         return [x if x is None or math.isfinite(x) else str(x) for x in column.to_pylist()]
     if pa.types.is_boolean(column.type) or (pa.types.is_integer(column.type) and _exact(column)):
         return column.to_pylist() if column.null_count else column.to_numpy().tolist()
-    if pa.types.is_string(column.type):
-        texts = escaped(column.combine_chunks()).to_pylist()
-    else:
-        texts = [None if value is None else printable(str(value)) for value in column.to_pylist()]
-    if longest is None:
-        return texts
-    return [f"{text[:longest]}..." if text and len(text) > longest else text for text in texts]
+    texts = (None if value is None else printable(str(value)) for value in column.to_pylist())
+    return [f"{text[:longest]}..." if text and longest and len(text) > longest else text for text in texts]
 
 
 def _exact(column: pa.ChunkedArray) -> bool:
     return column.type.bit_width < 64 or all(abs(end or 0) < EXACT for end in pc.min_max(column).as_py().values())
 
 
-def columns_of(table: pa.Table) -> dict[str, list[Any]]:
-    return {printable(name): plain(table[name], LONGEST_CELL) for name in table.column_names}
+def columns_of(table: pa.Table, longest: int | None = LONGEST_CELL) -> dict[str, list[Any]]:
+    return {printable(name): plain(table[name], longest) for name in table.column_names}
 
 
 def chunks(
@@ -81,7 +75,7 @@ def chunks(
     groups = {schema.name: _groups(table["puzzle"]) for schema, table in tables.items() if schema.per_puzzle}
 
     def stage(schema: Table, puzzles: Iterable[str]) -> dict[str, Any]:
-        """`counts` has each puzzle's rows, of which `columns` has the first. A table of no puzzle has one count."""
+        """`columns` has each puzzle's first rows, and `counts` how many it has in all. A shared table has one count."""
         table, own = tables[schema], [np.arange(len(tables[schema]))]
         if schema.per_puzzle:
             table = table.drop_columns("puzzle")
@@ -107,7 +101,7 @@ def chunks(
 
 
 def _groups(puzzles: pa.ChunkedArray) -> dict[str, Any]:
-    """The rows of each puzzle."""
+    """The row numbers of each puzzle."""
     coded = puzzles.combine_chunks().dictionary_encode()
     codes, names = coded.indices.to_numpy(), coded.dictionary.to_pylist()
     ends = np.bincount(codes, minlength=len(names)).cumsum()
@@ -121,7 +115,7 @@ class _Layers:
         self.encoded: list[Any] = []
         self.cells = 0
         self._sprites = sprites
-        self._numbers: dict[tuple[int, ...], tuple[int, Any]] = {}  # by id, with the layer, to keep it alive
+        self._numbers: dict[tuple[int, ...], tuple[int, Any]] = {}  # holding the layer keeps its id from being reused
 
     def of(self, panel: Panel) -> list[Any]:
         numbers: list[int] = []

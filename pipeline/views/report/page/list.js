@@ -1,6 +1,6 @@
 // The list of a collection's puzzles. Its search, filters and order are kept in the address.
 import { element, fill } from "../../../drawing/page/dom.js";
-import { columnTest, searchTests } from "./search.js";
+import { columnTest, NotUnderstood, NUMBER, searchTest } from "./search.js";
 
 const FIRST_ROWS = 25;
 const MORE_ROWS = 200;
@@ -10,7 +10,13 @@ const natural = new Intl.Collator("en", { numeric: true }).compare;
 export const link = (parameters) => `#${new URLSearchParams(parameters)}`;
 export const badge = (status) => element("span", { class: `badge ${status}` }, status);
 export const grouped = (number) => number.toLocaleString("en");
-export const isNumeric = (values) => values.every((value) => value === null || typeof value === "number");
+export const isNumeric = (values) => values.flat().every((value) => value === null || typeof value === "number");
+
+/** Text with numbers among it is sorted with the numbers first, by their value. */
+function compareText(a, b) {
+  const [isA, isB] = [a, b].map((value) => NUMBER.test(value));
+  return isB - isA || (isA && a - b) || natural(a, b);
+}
 
 function described(column) {
   const distinct = new Set(column.values.filter((value) => value !== null));
@@ -21,40 +27,34 @@ function described(column) {
   return { ...column, numeric, choices };
 }
 
-function comparison({ numeric, order, values }, sign) {
-  let compare = numeric ? (a, b) => a - b : natural;
+function sortOrder({ numeric, order, values }, sign) {
+  let compare = numeric ? (a, b) => a - b : compareText;
   if (order.length) compare = (a, b) => order.indexOf(a) - order.indexOf(b);
   // Empty cells go last, whichever way the column runs.
   return (a, b) => (values[a] === null) - (values[b] === null) || sign * compare(values[a], values[b]);
 }
 
 export class PuzzleList {
-  constructor(collection, { columns }, root) {
-    Object.assign(this, { collection, root, columns: columns.map(described), found: [], order: "" });
+  controls = [];
+
+  constructor(collection, columns, root) {
+    Object.assign(this, { collection, root, columns: columns.map(described), order: "" });
+    this.byName = new Map(columns.map(({ name, values }) => [name, values]));
     this.ids = columns[0]?.values ?? [];
     this.listed = this.columns.filter((column) => column.listed);
     this.found = [...this.ids.keys()];
-    if (!root) return;
+    if (!this.ids.length) return;
     const parts = ["input", "thead", "tbody", "output", ".more", ".clear"].map((part) => root.querySelector(part));
     [this.search, this.head, this.body, this.tally, this.more, this.clear] = parts;
     this.filters = this.listed.map((column) => this.filterFor(column));
-    fill(
-      this.head,
-      element(
-        "tr",
-        {},
-        this.listed.map((column) => this.headingFor(column)),
-      ),
-      element(
-        "tr",
-        { class: "filters" },
-        this.filters.map((filter) => element("td", {}, filter)),
-      ),
-    );
+    this.controls = [this.search, ...this.filters];
+    const headings = this.listed.map((column) => this.headingFor(column));
+    const filters = this.filters.map((filter) => element("td", {}, filter));
+    fill(this.head, element("tr", {}, headings), element("tr", { class: "filters" }, filters));
     root.addEventListener("input", () => this.changed());
     this.more.addEventListener("click", () => this.show(this.body.rows.length + MORE_ROWS));
     this.clear.addEventListener("click", () => {
-      for (const control of [this.search, ...this.filters]) control.value = "";
+      for (const control of this.controls) control.value = "";
       this.changed();
     });
     root.hidden = false;
@@ -65,7 +65,8 @@ export class PuzzleList {
       this.order = this.order === `+${name}` ? `-${name}` : `+${name}`;
       this.changed();
     };
-    return element("th", { class: numeric && "number" }, element("button", { type: "button", onclick }, name));
+    const button = element("button", { type: "button", onclick, "aria-label": name }, name);
+    return element("th", { class: numeric && "number" }, button);
   }
 
   filterFor({ name, numeric, choices }) {
@@ -76,24 +77,19 @@ export class PuzzleList {
   }
 
   get narrowed() {
-    return Boolean(this.root) && [this.search, ...this.filters].some((control) => control.value);
+    return this.controls.some((control) => control.value);
   }
 
   address() {
-    const controls = this.root ? [this.search, ...this.filters] : [];
-    const set = [
-      ["collection", this.collection],
-      ...controls.map(({ name, value }) => [name, value]),
-      ["sort", this.order],
-    ];
-    return link(set.filter(([, value]) => value));
+    const set = [["collection", this.collection], ...this.controls.map(({ name, value }) => [name, value])];
+    return link([...set, ["sort", this.order]].filter(([, value]) => value));
   }
 
-  /** Take the state from an address. A list that is already so keeps the rows that it shows. */
+  /** Take the state from an address. If that is the present state, the same rows stay on screen. */
   restore(asked) {
-    if (!this.root) return;
+    if (!this.ids.length) return;
     const before = this.address();
-    for (const control of [this.search, ...this.filters]) control.value = asked.get(control.name) ?? "";
+    for (const control of this.controls) control.value = asked.get(control.name) ?? "";
     this.order = asked.get("sort") ?? "";
     if (before !== this.address() || !this.body.rows.length) this.update();
   }
@@ -103,13 +99,28 @@ export class PuzzleList {
     this.update();
   }
 
+  /** Set `found`, and return the words for its count. Like `export`, a condition selects no rejects. */
+  find() {
+    const { test, answersOnly } = searchTest(this.columns, this.search.value);
+    const filters = this.filters.flatMap(({ value }, at) => (value.trim() ? columnTest(this.listed[at], value) : []));
+    const rows = [...this.ids.keys()].filter((row) => [test, ...filters].every((each) => each(row) === 1));
+    this.found = rows.filter((row) => !answersOnly || this.byName.get("status")[row] !== "rejected");
+    const rejects = rows.length - this.found.length;
+    const count = `${this.narrowed ? `${grouped(this.found.length)} of ` : ""}${grouped(this.ids.length)} listed.`;
+    return rejects ? `${count} This leaves out ${grouped(rejects)} rejected; add: or status = 'rejected'` : count;
+  }
+
   update() {
-    const filters = this.filters.map(({ value }, at) => value.trim() && columnTest(this.listed[at], value));
-    const tests = [...searchTests(this.columns, this.search.value), ...filters.filter(Boolean)];
-    this.found = [...this.ids.keys()].filter((row) => tests.every((test) => test(row)));
+    try {
+      Object.assign(this.tally, { value: this.find(), className: "" });
+    } catch (error) {
+      if (!(error instanceof NotUnderstood)) throw error;
+      this.found = [];
+      Object.assign(this.tally, { value: `Not understood: ${error.message}.`, className: "notice failed" });
+    }
     this.listed.forEach((column, at) => {
       const sign = { [`+${column.name}`]: 1, [`-${column.name}`]: -1 }[this.order];
-      if (sign) this.found.sort(comparison(column, sign));
+      if (sign) this.found.sort(sortOrder(column, sign));
       this.head.rows[0].cells[at].ariaSort = { 1: "ascending", "-1": "descending" }[sign] ?? null;
     });
     this.clear.hidden = !this.narrowed;
@@ -117,12 +128,8 @@ export class PuzzleList {
   }
 
   show(count) {
-    fill(
-      this.body,
-      this.found.slice(0, count).map((row) => this.rowFor(row)),
-    );
-    const [shown, all] = [this.body.rows.length, this.found.length].map(grouped);
-    this.tally.value = this.found.length ? `Showing ${shown} of ${all}` : "Nothing in this list matches";
+    const rows = this.found.slice(0, count).map((row) => this.rowFor(row));
+    fill(this.body, rows);
     this.more.hidden = this.found.length <= count;
   }
 
@@ -130,11 +137,15 @@ export class PuzzleList {
     return link({ collection: this.collection, puzzle: this.ids[row] });
   }
 
+  badges(row) {
+    return [badge(this.byName.get("status")[row]), this.byName.get("mismatches.column")?.[row] && badge("mismatch")];
+  }
+
   rowFor(row) {
     const cells = this.listed.map(({ name, numeric, values }) => {
       const text = String(values[row] ?? "").slice(0, 300);
       if (name === "puzzle") return element("th", { scope: "row" }, element("a", { href: this.linkTo(row) }, text));
-      if (name === "status") return element("td", {}, badge(text));
+      if (name === "status") return element("td", { class: name }, this.badges(row));
       return element("td", { class: numeric ? "number" : ["reason", "title"].includes(name) && name }, text);
     });
     const onclick = (event) => {

@@ -7,6 +7,8 @@ const [home, opened, trail] = ["home", "opened", "trail"].map((id) => document.g
 const sections = new Map([...document.querySelectorAll(".collection")].map((each) => [each.dataset.name, each]));
 const [loaded, scrolled] = [new Map(), new Map()];
 const main = document.querySelector("main");
+const [alertList, expand] = document.querySelectorAll("#attention :is(ul, button)");
+const alerts = [...alertList.children];
 const reportTitle = document.title;
 const MOST_COVERS = 9;
 
@@ -20,10 +22,21 @@ async function read(name) {
   const [first, ...chunks] = [...section.querySelectorAll("script")].map((script) => script.textContent);
   if (!first) return null;
   const data = await unpacked(first);
-  const collection = { ...data, name, chunks, list: new PuzzleList(name, data, section.querySelector(".list")) };
-  for (const place of section.querySelectorAll("[data-findings]"))
-    fill(place, findings(collection, place.dataset.findings));
+  const list = new PuzzleList(name, data.columns, section.querySelector(".list"));
+  const collection = { ...data, name, chunks, list, flags: section.dataset.flags };
+  for (const place of section.querySelectorAll("[data-findings]")) fill(place, findings(collection, place.dataset));
   return collection;
+}
+
+/** The line has little room, so the failures of the collection on screen go first. */
+function showAlerts(name) {
+  const isFirst = (alert) => alert.dataset.name === name && alert.matches(".failed, .stale");
+  fill(
+    alertList,
+    alerts.filter(isFirst),
+    alerts.filter((alert) => !isFirst(alert)),
+  );
+  expand.ariaExpanded = false;
 }
 
 async function route() {
@@ -46,9 +59,12 @@ async function route() {
   const here = view && (puzzle ?? table);
   fill(trail, sections.has(name) && element("a", { href: back }, name), here && element("span", {}, here));
   document.title = [here, sections.has(name) && name, reportTitle].filter(Boolean).join(" · ");
+  showAlerts(name);
 
+  const at = asked.get("at") ?? (collection?.list.narrowed && "puzzles");
+  const place = [...(sections.get(name)?.querySelectorAll("[data-at]") ?? [])].find((each) => each.dataset.at === at);
   if (scrolled.has(hash) && !view) scrollTo(0, scrolled.get(hash));
-  else if (!view && collection?.list.narrowed) collection.list.root.parentElement.scrollIntoView();
+  else if (place && !view) place.scrollIntoView();
   else scrollTo(0, 0);
   opened.querySelector("h2")?.focus({ preventScroll: true });
   main.ariaBusy = false;
@@ -60,8 +76,16 @@ addEventListener("hashchange", (event) => {
   route();
 });
 addEventListener("click", (event) => {
-  if (event.target.closest(".figures a")) scrolled.delete(event.target.closest("a").hash);
+  // These links lead to a place on the page, not back to where the reader was.
+  const hash = event.target.closest(":is(#attention, .charts, .findings) a")?.hash;
+  if (hash === undefined) return;
+  scrolled.delete(hash);
+  if (hash === location.hash) route();
 });
+expand.addEventListener("click", () => {
+  expand.ariaExpanded = expand.ariaExpanded !== "true";
+});
+expand.hidden = alerts.length < 2;
 addEventListener("keydown", (event) => {
   const step = { ArrowLeft: "prev", ArrowRight: "next" }[event.key];
   const modified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;

@@ -1,6 +1,5 @@
 import re
 import shlex
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,11 +10,9 @@ import pipeline
 from pipeline.storage.folders import Disk
 from pipeline.views import report
 from tests.browser import PHONE, report_data
-from tests.views.grids import ADA, DEED, GAP, HOSTILE, HOSTILE_SHOWN, MIXED, TWICE, make_project, with_line
+from tests.views.grids import ADA, GAP, HOSTILE, HOSTILE_SHOWN, MIXED, TWICE, make_project, with_line
+from tests.views.report.pages import ONE_WAY, TWO_WAYS, WIDE, follow, listed
 
-TWO_WAYS = "# # 11\\ 10\\ #\n# 3\\4 . . 7\\\n\\12 . . . .\n\\10 . . . .\n# \\5 . . #\n"
-ONE_WAY = "# 3\\ 4\\\n\\3 . .\n\\4 . .\n"
-WIDE = "# 4\\ 3\\ # 4\\ 3\\\n\\3 . . \\3 . .\n\\4 . . \\4 . .\n"
 MARKUP = "<img src=x onerror=alert(1)> & co"
 STAGES = """
 def totals(runs):
@@ -42,29 +39,6 @@ def kinds(tmp_path_factory):
     (root / "config.yaml").write_text(CONFIG)
     pipeline.run(root / "config.yaml")
     return root
-
-
-@pytest.fixture
-def opened(visit, look, tmp_path):
-    def open_report(project, address="", **device):
-        done = look("report", "--out", tmp_path / "report.html", cwd=project)
-        assert done.returncode == 0, done.stderr
-        page = visit(tmp_path / "report.html", address, **device)
-        page.wait_for_selector("main[aria-busy=false]")
-        return page
-
-    return open_report
-
-
-def listed(page, name):
-    """A column of the list."""
-    at = page.locator(".list:visible thead th").all_inner_texts().index(name) + 1
-    return page.locator(f".list:visible tbody tr > :nth-child({at})").all_inner_texts()
-
-
-def follow(page, name):
-    page.get_by_role("link", name=name, exact=True).click()
-    page.wait_for_selector("#opened h2")
 
 
 def rows(page, table):
@@ -124,28 +98,10 @@ def test_a_jigsaw_opens(opened, kinds):
     assert (len(rows(page, "monsters")), len(rows(page, "pattern"))) == (1 + 2, 1 + 8 * 15)
 
 
-@pytest.mark.parametrize(
-    ("typed", "found"),
-    [
-        ("grids.txt#1", [1]),
-        ("cols 6", [2]),
-        ("COLS > 3  level easy", [2]),
-        ("author:img", [2]),
-        ("two solutions", [1]),
-        ("#12", [12]),
-        ("cols 3 (", []),
-    ],
-)
-def test_search(opened, kinds, typed, found):
-    page = opened(kinds, "#collection=grids")
-    page.get_by_role("searchbox").fill(typed)
-    assert listed(page, "puzzle") == [f"grids.txt#{position}" for position in found]
-
-
 def test_filters_and_order_survive_back_and_reload(opened, kinds):
     page = opened(kinds, "#collection=grids")
-    page.get_by_role("searchbox").fill("easy")
-    page.get_by_role("textbox", name="Filter by cols").fill(">=3 <6")
+    page.get_by_role("searchbox").fill("cols < 6")
+    page.get_by_role("textbox", name="Filter by rating").fill(">=1 <2")
     for _ in range(2):
         page.get_by_role("button", name="puzzle", exact=True).click()
     wanted = [f"grids.txt#{position}" for position in range(12, 2, -1)]
@@ -156,7 +112,7 @@ def test_filters_and_order_survive_back_and_reload(opened, kinds):
     for again in page.go_back, page.reload:
         again()
         expect(page.locator(".list:visible tbody th")).to_have_text(wanted)
-        expect(page.get_by_role("searchbox")).to_have_value("easy")
+        expect(page.get_by_role("searchbox")).to_have_value("cols < 6")
 
 
 def test_charts_count_puzzles_and_lead_to_them(opened, kinds):
@@ -170,6 +126,19 @@ def test_charts_count_puzzles_and_lead_to_them(opened, kinds):
     }
     page.get_by_role("link", name="3 \N{MULTIPLICATION SIGN} 6").click()
     expect(page.locator(".list:visible tbody th")).to_have_text(["grids.txt#2"])
+    assert listed(page, "size") == ["3x6"]
+    page.get_by_role("link", name="rule 9").click()
+    expect(page.locator(".list:visible tbody th")).to_have_text(["grids.txt#1"])
+    page.get_by_role("link", name="rule 4").click()
+    expect(page.locator("output:visible")).to_have_text("11 of 12 listed.")
+
+
+def test_duplicates_lead_to_their_first_copy(opened, kinds):
+    page = opened(kinds, "#collection=grids")
+    page.get_by_role("link", name="9 duplicates", exact=True).click()
+    expect(page.locator(".list:visible tbody th")).to_have_text([f"grids.txt#{n}" for n in range(4, 13)])
+    follow(page, "grids.txt#12")
+    assert page.locator(".origin a").inner_text() == "grids.txt#3"
 
 
 def test_the_bins_of_a_chart_agree_with_the_list(opened, tmp_path):
@@ -182,7 +151,7 @@ def test_the_bins_of_a_chart_agree_with_the_list(opened, tmp_path):
     assert bins == {label: ratings.between(*map(float, label.split(" to ")), inclusive="left").sum() for label in bins}
     assert sum(bins.values()) == 40
     page.get_by_role("link", name=(fullest := max(bins, key=bins.get))).click()
-    expect(page.locator("output")).to_contain_text(f" of {bins[fullest]}")
+    expect(page.locator("output")).to_contain_text(f"{bins[fullest]} of 40")
 
 
 def test_the_graph_has_a_users_stage_which_opens(opened, kinds):
@@ -222,6 +191,9 @@ def test_finds_the_last_problem_and_says_what_it_left_out(opened, long, look):
     assert listed(page, "puzzle")[:2] == ["long.txt#30000", "long.txt#1"]
     unlisted, unopened = page.locator(".left-out").all_inner_texts()
     assert "19,999 solved" in unlisted
+    page.get_by_role("searchbox").fill("name = 'DEED'")
+    assert page.inner_text(".tally").startswith("0 of 10,001 listed. Not in this list, and not searched: 19,999 solved")
+    page.get_by_role("button", name="Clear").click()
     assert "stages of 3,334" in unopened
     follow(page, "long.txt#30000")
     assert rows(page, "valid")[1:] == [["0", "0", "2", "A"]]
@@ -243,41 +215,6 @@ def test_an_answers_only_collection_opens_while_its_source_stands(opened, tmp_pa
     follow(page, f"{HOSTILE_SHOWN}#1")
     words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {page.inner_text('.command')}"], text=True)
     assert words.split("\n")[-2] == f"{HOSTILE}#1"
-
-
-def test_a_card_says_first_that_its_counts_are_stale(opened, look, kinds, tmp_path):
-    root = shutil.copytree(kinds, tmp_path / "copy")
-    pipeline.run(root / "config.yaml")
-
-    def card():
-        return opened(root).locator(".cards a").last.inner_text().splitlines()[1:3]
-
-    assert card()[0] == "1 puzzle, no problems"
-    pipeline.generate("jigsaw", root / "raw/tiles.txt", seed=4, force=True)
-    assert card() == ["Out of date: changed: tiles.txt", "Earlier output: 1 puzzle"]
-    shutil.rmtree(root / "raw")
-    assert card()[0].startswith("Cannot run: ")
-    assert look("run", cwd=root).returncode == 1
-    assert card()[0].startswith("The last run failed: ")
-    past = opened(root, "#collection=tiles").locator(".history:visible title").all_text_contents()
-    assert [run.rpartition(": ")[2] for run in past] == ["1 solved", "1 solved", "failed"]
-
-
-def test_mismatches_and_the_last_changes_lead_to_their_puzzles(opened, tmp_path):
-    files = {"a.txt": f"{ADA}\n{GAP}", "b.txt": TWICE, "key.csv": "puzzle,name\na.txt#1,<b>EVE\nc.txt#1,BO\n"}
-    make_project(tmp_path, files, ", expected: key.csv")
-    pipeline.run(tmp_path / "config.yaml")
-    (tmp_path / "raw/b.txt").unlink()
-    (tmp_path / "raw/a.txt").write_text(f"{ADA}\n{GAP}\n{DEED}")
-    pipeline.run(tmp_path / "config.yaml")
-    page = opened(tmp_path)
-    page.get_by_text("1 added, 1 removed").click()
-    mismatches, changes = (page.get_by_role("group", name=name, exact=True) for name in ("mismatches", "changes"))
-    assert sorted(mismatches.locator("tbody tr").all_inner_texts())[0] == "a.txt#1\tname\t<b>EVE\tADA"
-    assert sorted(changes.locator("td:first-child").all_inner_texts()) == ["added", "removed"]
-    assert [each.get_by_role("link").all_inner_texts() for each in (mismatches, changes)] == [["a.txt#1"], ["a.txt#3"]]
-    mismatches.get_by_role("link").click()
-    expect(page.locator("#opened .notice")).to_have_text("name: expected <b>EVE, found ADA")
 
 
 def test_reads_the_log_once(look, kinds, tmp_path, monkeypatch):
@@ -325,8 +262,7 @@ def test_replaces_only_its_own_file(look, mixed, tmp_path):
 
 def test_says_what_to_run_first(look, tmp_path):
     make_project(tmp_path, {"a.txt": ADA})
-    for call in ["report"], ["show", "names"], ["explain", "a.txt#1"], ["sql", "from names.answers"]:
+    for call in ["show", "names"], ["explain", "a.txt#1"], ["sql", "from names.answers"]:
         done = look(*call)
         assert done.returncode in (1, 2)
         assert "run: puzzlemill run" in done.stderr
-    assert not (tmp_path / "report.html").exists()
