@@ -10,7 +10,7 @@ from jinja2 import Environment
 
 from pipeline import __version__
 from pipeline.config import Config
-from pipeline.core.errors import PuzzlemillError, outside_failures
+from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures
 from pipeline.core.escaping import printable
 from pipeline.core.output_file import create
 from pipeline.drawing.page import assets, templates
@@ -74,11 +74,15 @@ def _sections(config: Config, names: Sequence[str]) -> list[Section]:
     """Each collection as its manifest and the log describe it. No table is opened yet."""
     sections = {collection.name: Section(config, collection.name) for collection in config.choose(names)}
     for name, section in sections.items():
-        output = current_output(config, name)
-        section.manifest = output.manifest if output else None
+        try:
+            section.manifest = output.manifest if (output := current_output(config, name)) else None
+        except PuzzlemillError as error:  # such as a collection that is younger than --run
+            section.unreadable = str(error)
         if config.run is None:
             status = collection_status(config, config.collection(name))
             section.up_to_date, section.reasons = status["up_to_date"], status["reasons"]
+    if config.run and not any(section.manifest for section in sections.values()):
+        raise UsageError("\n".join(each.unreadable or f"{name} has no output yet" for name, each in sections.items()))
     for run in latest_runs(open_store(config.processed)):
         if run["collection"] not in sections or run.get("failed_collection") not in (None, run["collection"]):
             continue

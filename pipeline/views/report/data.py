@@ -186,7 +186,8 @@ def _chunks(config: Config, output: Output, rows: dict[str, pa.Table], total: in
         for ids in _by_part(output, [puzzle for table in group for puzzle in table["puzzle"].to_pylist()])[:PARTS]
     ]
     kind = output.kind
-    schemas = [each for each in (*kind.schemas, *output.manifest.schemas.values()) if each.name not in RESULT_TABLES]
+    own = (schema for schema in output.manifest.schemas.values() if schema.per_puzzle)
+    schemas = [schema for schema in (*kind.schemas, *own) if schema.name not in RESULT_TABLES]
     for tables in chain.from_iterable(
         in_parallel(lambda ids: list(stored_tables(config, output, ids)), by_part, READERS)
     ):

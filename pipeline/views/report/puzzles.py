@@ -72,7 +72,8 @@ def chunks(
     tables: Mapping[Table, pa.Table], drawn: Iterable[tuple[str, Drawing]], most_rows: int, sprites: Sprites
 ) -> Iterator[Chunk]:
     """`tables` hold the rows of the `drawn` puzzles."""
-    groups = {schema.name: _groups(table["puzzle"]) for schema, table in tables.items() if schema.per_puzzle}
+    ids = {schema.name: table["puzzle"].to_pandas() for schema, table in tables.items() if schema.per_puzzle}
+    groups = {name: column.groupby(column, sort=False).indices for name, column in ids.items()}
 
     def stage(schema: Table, puzzles: Iterable[str]) -> dict[str, Any]:
         """`columns` has each puzzle's first rows, and `counts` how many it has in all. A shared table has one count."""
@@ -98,14 +99,6 @@ def chunks(
             puzzles, layers = {}, _Layers(sprites)
     if puzzles:
         yield chunk(puzzles, layers)
-
-
-def _groups(puzzles: pa.ChunkedArray) -> dict[str, Any]:
-    """The row numbers of each puzzle."""
-    coded = puzzles.combine_chunks().dictionary_encode()
-    codes, names = coded.indices.to_numpy(), coded.dictionary.to_pylist()
-    ends = np.bincount(codes, minlength=len(names)).cumsum()
-    return dict(zip(names, np.split(np.argsort(codes, kind="stable"), ends), strict=False))
 
 
 class _Layers:

@@ -42,9 +42,9 @@ class Section:
     name: str
     runs: list[dict[str, Any]] = field(default_factory=list)
     """Its rows in the log of runs, newest first."""
-    up_to_date: bool | None = True
-    """None if it cannot run."""
+    up_to_date: bool | None = None
     reasons: list[str] = field(default_factory=list)
+    """Why it is out of date or, where `up_to_date` is None, why it cannot run."""
     manifest: Manifest | None = None
     unreadable: str = ""
     """Why its tables could not be read."""
@@ -92,7 +92,8 @@ class Section:
         # A run in progress has no result yet, so the one before it still counts.
         last = next((run for run in self.runs if run["error"] or run["exit_status"] is not None), None)
         if last and last["error"]:
-            yield Alert(Severity.FAILED, last.get("failed_collection") or "", "the last run failed", last["error"])
+            text = "the last run died" if last["exit_status"] is None else "the last run failed"
+            yield Alert(Severity.FAILED, last.get("failed_collection") or "", text, last["error"])
         elif last and (met := last["failed_on"]):
             detail = f"the last run ended with exit status {last['exit_status']}, because of fail_on"
             yield Alert(Severity.FAILED, name, f"failed on {listed(met)}", detail)
@@ -101,7 +102,7 @@ class Section:
         elif self.up_to_date is False:
             advice = "; ".join([*(self.reasons if self.manifest else ()), f"run: puzzlemill run {name}"])
             yield Alert(Severity.STALE, name, "out of date" if self.manifest else "no output yet", advice)
-        if self.up_to_date is None and not (last and last["error"] in self.reasons):
+        if self.up_to_date is None and self.reasons and not (last and last["error"] in self.reasons):
             yield Alert(Severity.FAILED, name, "cannot run", "; ".join(self.reasons))
         if self.mismatches:
             yield Alert(Severity.MISMATCH, name, counted(self.mismatches, "mismatch"), target="mismatches")
