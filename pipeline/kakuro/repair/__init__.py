@@ -1,5 +1,6 @@
 """The smallest changes that leave a faulty grid with exactly one solution, each proven by the solver."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -148,12 +149,23 @@ def repair(grid: Grid, budget: int = DEFAULT_BUDGET, keep_clues: bool = False) -
 
 
 def _one_slip(variants: Variants, original: Trial) -> list[Trial]:
-    with variants.spending(variants.steps_left // 5):
-        found = typos.one_colour(variants, must_improve=original.status != UNSOLVABLE)
-    if original.status != UNSOLVABLE:
-        found += typos.one_clue_cell(variants)
+    """Try the kinds of slip in turn, until one gives a proposal that breaks no rule."""
+    found: list[Trial] = []
+    for trials in _trials_by_slip(variants, original):
+        found += trials
+        if any(trial.status == SOLVED and not variants.bad_clues(trial.edit) for trial in trials):
+            break
+    return found
+
+
+def _trials_by_slip(variants: Variants, original: Trial) -> Iterator[list[Trial]]:
+    is_solvable, (likely, black, white) = original.status != UNSOLVABLE, typos.colour_suspects(variants)
+    yield typos.one_colour(variants, likely, is_solvable) + (typos.one_clue_cell(variants) if is_solvable else [])
     runs = [run for run in variants.cells_of if original.status != SOLVED or not variants.values[run]]
-    return found + typos.one_number(variants, runs)
+    yield typos.one_number(variants, runs) + typos.one_colour(variants, black, is_solvable)
+    with variants.spending(variants.steps_left // 5):
+        blackened = typos.one_colour(variants, white, is_solvable)
+    yield blackened
 
 
 def _disambiguated(variants: Variants, ambiguous: Trial, keep_clues: bool) -> list[Trial]:

@@ -65,20 +65,30 @@ def one_number(variants: Variants, runs: list[int]) -> list[Trial]:
     return [trial for trial in variants.solve(edits) if trial.status in (SOLVED, AMBIGUOUS)]
 
 
-def one_colour(variants: Variants, must_improve: bool) -> list[Trial]:
-    """Every change of one cell's colour that leaves one solution. A cell that turns black gets the clues it needs.
+def colour_suspects(variants: Variants) -> tuple[list[int], list[int], list[int]]:
+    """The cells that may have the wrong colour: those whose change reduces the flaws, other black and white ones."""
+    size, cols, flaws, asymmetric = variants.size, variants.cols, variants.flaws({}), variants.asymmetric_cells({})
+    inner = {cell for cell in range(cols, size) if cell % cols}
+    if not any(flaws):  # only the centre can change without a loss of symmetry
+        inner = {cell for cell in inner if 2 * cell == size + cols}
+    # A black cell without clues can turn white. That changes no clue, so the totals must agree already.
+    can_whiten = flaws.bad_clues or not sum(variants.gaps({}).values())
+    black = {cell for cell in inner if can_whiten and not any(variants.values[cell::size])}
+    white = inner & variants.runs_of.keys()
+    likely = {cell for cell in black if variants.flaws({variants.slot(WHITE, cell): 1}) < flaws}
+    likely |= white & set(asymmetric if len(asymmetric) == 2 else ())
+    return sorted(likely), sorted(black - likely), sorted(white - likely)
+
+
+def one_colour(variants: Variants, cells: list[int], must_improve: bool) -> list[Trial]:
+    """The changes of colour among `cells` that leave one solution. A cell that turns black gets the clues it needs.
 
     A change may not add to the grid's flaws. With `must_improve`, it has to reduce them.
     """
-    before, size, cols = variants.flaws({}), variants.size, variants.cols
-    inner = [cell for cell in range(cols, size) if cell % cols]
-    if not any(before):  # only the centre can change without a loss of symmetry
-        inner = [cell for cell in inner if 2 * cell == size + cols]
-    blank = (cell for cell in inner if not any(variants.values[cell::size]))
-    edits = [{variants.slot(WHITE, cell): 1} for cell in blank]
-    for cell in (cell for cell in inner if cell in variants.runs_of):
-        slots = variants.slot(WHITE, cell), variants.given_slot(cell)
-        edits.append({slot: 0 for slot in slots if variants.values[slot]})
+    before, size, edits = variants.flaws({}), variants.size, []
+    for cell in cells:
+        white, given = variants.slot(WHITE, cell), variants.given_slot(cell)
+        edits.append({white: 1 - variants.values[white]} | ({given: 0} if variants.values[given] else {}))
     clued = (each for edit in variants.possible(edits) for each in _with_clues(variants, edit, min(edit) % size))
     return variants.proven(
         edit for edit in clued if (after := variants.flaws(edit)) < before or (after == before and not must_improve)

@@ -93,9 +93,14 @@ class Variants:
         missing = NO_ACROSS_CLUE, NO_DOWN_CLUE
         return {slot: missing[slot // self.size] if starts_run.flat[slot] else STRAY_CLUE for slot in slots}
 
-    def flaws(self, edit: Edit) -> Flaws:
+    def asymmetric_cells(self, edit: Edit) -> list[int]:
+        """The cells that a half turn takes to a cell of the other colour, after `edit`."""
         white = self._edited([edit])[WHITE].reshape(self.rows, self.cols)[1:, 1:]
-        return Flaws(len(self.bad_clues(edit)), bool((white != white[::-1, ::-1]).any()))
+        r, c = np.nonzero(white != white[::-1, ::-1])
+        return ((r + 1) * self.cols + c + 1).tolist()  # type: ignore[no-any-return]
+
+    def flaws(self, edit: Edit) -> Flaws:
+        return Flaws(len(self.bad_clues(edit)), bool(self.asymmetric_cells(edit)))
 
     def sums(self, run: int) -> list[int]:
         """The clues that the run's length allows."""

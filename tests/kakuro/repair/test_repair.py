@@ -151,6 +151,10 @@ def test_a_puzzle_that_leaves_out_several_clues_is_left_alone():
 
 def test_proposals_that_keep_the_rules_come_first_and_the_others_say_what_they_break(sound, tmp_path):
     found = [repair(with_cell(grid, *place, BLACK)) for grid in sound[:3] for place in inner_places(grid, white=True)]
+    for grid in sound:
+        (r, c, field), *_, (other_r, other_c, other_field) = clues_of(grid)
+        found.append(repair(changed(changed(grid, r, c, **{field: 0}), other_r, other_c, **{other_field: 60})))
+        found += [repair(with_cell(grid, *place, WHITE)) for place in inner_places(grid, white=False)]
     proposals = [proposal for each in found for proposal in each.proposals]
     (tmp_path / "a.txt").write_text("\n".join(tokens(proposal.grid) for proposal in proposals))
     tables = pipeline.solve(tmp_path / "a.txt")
