@@ -98,7 +98,7 @@ def rows_of_query(
     as_written = connection.sql(query)
     if as_written is None:
         raise UsageError("expected a query that gives rows, such as SELECT")
-    if checked is None and any(token == duckdb.token_type.string_const for _, token in duckdb.tokenize(query)):
+    if checked is None and _may_compare_strings(connection, query):
         raise UsageError(
             "cannot check how this query compares categories with strings. Write one SELECT statement; "
             "in a PIVOT, list the values, as in ON level IN ('easy', 'hard')"
@@ -107,6 +107,11 @@ def rows_of_query(
         return as_written
     names = (f"#{number} AS {quoted(name)}" for number, name in enumerate(as_written.columns, 1))
     return connection.sql(checked).project(", ".join(names))
+
+
+def _may_compare_strings(connection: duckdb.DuckDBPyConnection, query: str) -> bool:
+    only_explains = all(each.type == duckdb.StatementType.EXPLAIN for each in connection.extract_statements(query))
+    return not only_explains and any(token == duckdb.token_type.string_const for _, token in duckdb.tokenize(query))
 
 
 def quoted(name: str) -> str:

@@ -27,7 +27,7 @@ from pipeline.views.choice import Choice, rows_chosen
 from pipeline.views.database import database
 from pipeline.views.json_lines import json_lines
 from pipeline.views.metadata import TYPES, column_of, typed, value_type
-from pipeline.views.stored import chosen_rows_of
+from pipeline.views.stored import rows_of
 from pipeline.views.traces import stored_tables
 
 LEFT_OUT = "source", "position", "line"
@@ -128,7 +128,7 @@ class _Export:
             if output.predates(table):
                 return METADATA.arrow.empty_table()
             if table in output.manifest.tables:
-                return chosen_rows_of(output, table, ids)
+                return rows_of(output, table, ids, coded=True)
             return pa.concat_tables(made[table] for made in made_again())
 
         return [answers, *map(rows, tables)]

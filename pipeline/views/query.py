@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import duckdb
-import pyarrow as pa
 
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError, UsageError
@@ -21,8 +20,8 @@ from pipeline.views.database import MEMORY_MEGABYTES, View, database, quoted, ro
 if TYPE_CHECKING:
     import pandas as pd
 
-FRAME_TYPES = {"hugeint": "BIGINT", "uhugeint": "UBIGINT", "decimal": "DOUBLE"}
-"""A sum of integers is a HUGEINT. pandas would hold these types as Python objects."""
+FRAME_CASTS = {"hugeint": "::BIGINT", "uhugeint": "::UBIGINT", "decimal": "::DOUBLE", "enum": "::VARCHAR"}
+"""pandas would hold these numbers as Python objects, and an ENUM without its order. A sum of integers is a HUGEINT."""
 
 
 @contextmanager
@@ -61,10 +60,10 @@ def query_frame(config: Config, query: str, megabytes: int | None = None) -> pd.
         names = rows.project("*").columns  # a repeated name gets a number
         casts, categorical = [], []
         for number, (name, type) in enumerate(zip(names, rows.types, strict=True), 1):
-            casts.append(f"#{number}::{(FRAME_TYPES | {'enum': 'VARCHAR'}).get(type.id, type)} AS {quoted(name)}")
+            casts.append(f"#{number}{FRAME_CASTS.get(type.id, '')} AS {quoted(name)}")
             if type.id == "enum":
                 categorical.append(Column(name, "string", "", categories=tuple(dict(type.children)["values"])))
-        table = pa.table(rows.project(", ".join(casts)).to_arrow_table())
+        table = rows.project(", ".join(casts)).to_arrow_table()
     return to_frame(table, Table("result", "", tuple(categorical)))
 
 

@@ -1,9 +1,7 @@
 """The stored rows of single puzzles. Only the part that holds them is read."""
 
 from collections.abc import Sequence
-from itertools import islice
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -12,8 +10,6 @@ from pipeline.core.messages import counted
 from pipeline.core.schema import RESULT_TABLES
 from pipeline.inputs.text import FILE_PUZZLES
 from pipeline.storage.output import Output
-
-ROWS_AT_ONCE = 1 << 16
 
 
 def files_of(output: Output, table: str, puzzle: str) -> list[str]:
@@ -24,36 +20,19 @@ def files_of(output: Output, table: str, puzzle: str) -> list[str]:
     ]
 
 
-def rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
-    """The rows of some puzzles of one part. For a table with no `puzzle` column, all the rows of that part."""
-    schema = output.schema(table)
-    for name in files_of(output, table, puzzles[0]):
-        if not schema.per_puzzle:
-            return output.read_part(name)
-        rows = among(output.read_part(name, coded=["puzzle"]), puzzles)
-        return rows.set_column(
-            schema.names.index("puzzle"), schema.arrow.field("puzzle"), rows["puzzle"].cast("string")
-        )
-    return schema.arrow.empty_table()
+def rows_of(output: Output, table: str, puzzles: Sequence[str], coded: bool = False) -> pa.Table:
+    """The rows of some puzzles of one part. For a table with no `puzzle` column, all the rows of that part.
 
-
-def chosen_rows_of(output: Output, table: str, puzzles: Sequence[str]) -> pa.Table:
-    """Like `rows_of`, but `puzzle` is a dictionary. A row group is read only as far as it has rows of these puzzles."""
-    schema = output.schema(table).arrow
-    schema = schema.set(at := schema.names.index("puzzle"), pa.field("puzzle", pa.dictionary(pa.int32(), pa.string())))
-    others, found = [name for name in schema.names if name != "puzzle"], [schema.empty_table()]
-    wanted = pa.array(puzzles, pa.string())
-    for name in files_of(output, table, puzzles[0]):
-        with output.opened(name, coded=["puzzle"]) as file:
-            for group in range(file.num_row_groups if file.metadata.num_rows else 0):
-                ids = file.read_row_group(group, ["puzzle"], use_threads=False)[0].combine_chunks()
-                places, codes = pc.index_in(ids.dictionary, wanted).fill_null(-1).to_numpy(), ids.indices.to_numpy()
-                if places.max() >= 0 and len(rows := np.flatnonzero((places >= 0).take(codes))):
-                    batches = file.iter_batches(ROWS_AT_ONCE, [group], others, use_threads=False)
-                    values = pa.Table.from_batches(islice(batches, rows[-1] // ROWS_AT_ONCE + 1))[rows[0] :]
-                    owners = pa.DictionaryArray.from_arrays(places[codes[rows]], wanted)
-                    found.append(values.take(rows - rows[0]).add_column(at, "puzzle", owners).cast(schema))
-    return pa.concat_tables(found)
+    With `coded`, the column `puzzle` is a dictionary of `puzzles`, which is much smaller than the repeated ids.
+    """
+    schema, files = output.schema(table), files_of(output, table, puzzles[0])
+    if not schema.per_puzzle:
+        return output.read_part(files[0]) if files else schema.arrow.empty_table()
+    rows = among(output.read_part(files[0], coded=["puzzle"]), puzzles) if files else schema.arrow.empty_table()
+    wanted, ids = pa.array(puzzles, pa.string()), pc.dictionary_encode(rows["puzzle"]).combine_chunks()
+    ids = pa.DictionaryArray.from_arrays(pc.index_in(ids.dictionary, wanted).take(ids.indices), wanted)
+    ids = ids if coded else ids.dictionary_decode()
+    return rows.set_column(schema.names.index("puzzle"), schema.arrow.field("puzzle").with_type(ids.type), ids)
 
 
 def among(table: pa.Table, puzzles: Sequence[str]) -> pa.Table:

@@ -134,6 +134,10 @@ def test_a_statement_that_cannot_be_checked_is_refused(config, query):
         sql(config, query)
 
 
+def test_explain_needs_no_check(look, config):
+    assert look("sql", "EXPLAIN FROM k.answers WHERE level >= 'hard'", "--config", config).returncode == 0
+
+
 def test_a_long_query_works_and_a_very_deep_one_is_refused(config):
     ids = ", ".join(f"'{number}.txt#1'" for number in range(5000))
     assert len(sql(config, f"FROM k.answers WHERE puzzle IN ({ids}) AND level > 'easy'")) == 3

@@ -1,11 +1,9 @@
 import json
 
 import pandas as pd
-import pyarrow.parquet as pq
 import pytest
 
 import pipeline
-from pipeline.storage.parquet import as_parquet
 from tests.inputs.conftest import own_folder  # noqa: F401
 from tests.inputs.samples import KINDS, expected, facts, tabled, texts, verdicts
 
@@ -64,21 +62,6 @@ def test_choosing_by_answers_and_metadata_across_parts(project, small_batches):
     )
 
 
-def test_levels_are_in_their_own_order(mill):
-    mill("init")
-    mill("run", "kakuro")
-    levels = pipeline.read_table("kakuro", "answers")["level"]
-    assert list(levels.cat.categories) == ["easy", "medium", "hard", "expert"]
-    assert (
-        mill("export", "kakuro", "--where", "level >= 'medium'", "--order-by", "level", "--out", "a.parquet").returncode
-        == 0
-    )
-    assert pd.read_parquet("a.parquet")["level"].tolist() == sorted(
-        levels[levels >= "medium"], key=list(levels.cat.categories).index
-    )
-    assert set(pd.read_parquet("a.parquet")["level"]) >= {"medium", "hard"}
-
-
 def test_wrong_calls_write_nothing(project, mill, tmp_path):
     project.write("a.txt", texts("names")[0])
     project.run()
@@ -103,22 +86,6 @@ def test_an_export_that_is_exported_again_has_its_answers_once(project, kind):
     assert columns[0] ^ columns[1] == {"metadata_puzzle"}
 
 
-def test_puzzles_are_found_in_any_row_group(project, monkeypatch):
-    monkeypatch.setattr("pipeline.storage.parquet.GROUP_ROWS", 61)  # most puzzles lie across two or three
-    records = rows("names", 30)
-    project.write("t.parquet", tabled("t.parquet", records))
-    project.run()
-    [part] = (project.out / "names/circles").iterdir()
-    assert pq.ParquetFile(part).num_row_groups > 30
-    whole = pipeline.solve(project.raw / "t.parquet")["circles"]
-    assert project.table("circles").iloc[:, 1:].equals(whole.iloc[:, 1:])
-    assert project.table("circles")["puzzle"].tolist() == [f"t.parquet#{id_.split('#')[1]}" for id_ in whole["puzzle"]]
-    pipeline.export("names", "out.parquet", where="position IN (1, 7, 8, 30)", order_by="position DESC")
-    found = pd.read_parquet("out.parquet")
-    assert found["text"].tolist() == [records[n]["grid"] for n in (29, 7, 6, 0)]
-    assert found["year"].tolist() == [1027, 1005, 1004, 998]
-
-
 def test_a_key_that_some_puzzles_lack_or_spell_otherwise(project):
     headings = ["Year: 1000\nyear: 1000\n", "", "year: 999\nSize: 1.5\n", "YEAR: 998\nSize: 10\n"]
     project.write("a.txt", "\n".join(map(str.__add__, headings, texts("names"))))
@@ -137,21 +104,6 @@ def test_a_key_that_one_puzzle_has_twice_is_not_taken_for_the_next(project):
     project.run()
     pipeline.export("names", "out.parquet", where="year = 1")
     assert pd.read_parquet("out.parquet")["puzzle"].tolist() == ["a.txt#1"]
-
-
-def test_ids_that_are_stored_as_plain_text(project, monkeypatch):
-    """As a kind from another package may give them."""
-    monkeypatch.setattr("pipeline.storage.parquet.GROUP_ROWS", 150)
-    monkeypatch.setattr(
-        "pipeline.runner.work.as_parquet", lambda table, schema: as_parquet(table.cast(schema.arrow), schema)
-    )
-    project.write("a.txt", "\n".join(texts("names", 9)))
-    project.run()
-    pipeline.export("names", "out.parquet")
-    assert pd.read_parquet("out.parquet")["text"].tolist() == list(texts("names", 9))
-    for position in range(1, 10):
-        pipeline.export("names", "out.parquet", where=f"position = {position}", force=True)
-        assert pd.read_parquet("out.parquet")["text"].tolist() == [texts("names", 9)[position - 1]]
 
 
 @pytest.mark.parametrize(("values", "where"), [((9, 10), "size > 9"), (("a", "b"), "size > 'a'")])

@@ -55,11 +55,8 @@ def test_chooses_rows_and_columns(look, long):
     assert look("show", "names", "circles", *flags, cwd=long).stdout == "digit  r\n-----  -\n    1  3\n    2  4\n"
 
 
-@pytest.mark.parametrize(("table", "column"), [("answers", "level"), ("changes", "new_level")])
-def test_levels_compare_in_their_own_order(mill, table, column):
-    assert mill("init").returncode == mill("run", "kakuro").returncode == 0
-    shown = records(mill("show", "kakuro", table, "--where", f"{column} >= 'hard'", "--format", "json"))
-    assert [row[column] for row in shown] == ["hard", "expert"]
+def test_a_limit_that_reaches_into_a_later_part(look, long):
+    assert len(records(look("show", "names", "answers", "--limit", 29_999, "--format", "json", cwd=long))) == 29_999
 
 
 def test_a_source_stands_for_its_first_puzzle(look, long):

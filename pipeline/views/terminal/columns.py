@@ -13,7 +13,7 @@ WIDEST = 120
 
 
 def escaped(texts: pa.Array, escape: Callable[[str], str] = printable) -> pa.Array:
-    """`texts` with `escape` applied to the few that hold more than printable ASCII."""
+    """Apply `escape` to the texts that hold anything but printable ASCII."""
     unusual = pc.invert(pc.ascii_is_printable(texts)).fill_null(False)
     if not unusual.true_count:
         return texts
@@ -24,7 +24,7 @@ def escaped(texts: pa.Array, escape: Callable[[str], str] = printable) -> pa.Arr
 def aligned(
     names: Sequence[str], numeric: Sequence[bool], batches: Iterable[Sequence[pa.Array]]
 ) -> Iterator[list[str]]:
-    """The lines of each batch of columns, the first under a heading. A later batch may widen a column."""
+    """Yield the lines of each batch, with a heading before the first. A later batch may widen a column."""
     widths = [0] * len(names)
     for index, batch in enumerate(batches):
         padded = []
