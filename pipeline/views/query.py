@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import duckdb
 
@@ -62,7 +62,8 @@ def query_frame(config: Config, query: str, megabytes: int | None = None) -> pd.
         for number, (name, type) in enumerate(zip(names, rows.types, strict=True), 1):
             casts.append(f"#{number}{FRAME_CASTS.get(type.id, '')} AS {quoted(name)}")
             if type.id == "enum":
-                categorical.append(Column(name, "string", "", categories=tuple(dict(type.children)["values"])))
+                values = cast("list[str]", dict(type.children)["values"])
+                categorical.append(Column(name, "string", "", categories=tuple(values)))
         table = rows.project(", ".join(casts)).to_arrow_table()
     return to_frame(table, Table("result", "", tuple(categorical)))
 
