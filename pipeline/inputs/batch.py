@@ -1,31 +1,36 @@
-"""A batch: the text of many puzzles, and who each of them is."""
+"""A batch: the text of many puzzles, with the source and position of each."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+import inspect
+import zlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
-from typing import Any, NamedTuple
+from itertools import accumulate, chain
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+import xxhash
 from numpy.typing import ArrayLike, NDArray
 
 from pipeline.core.errors import BadInput
-from pipeline.core.kind import Kind
+from pipeline.core.kind import Kind, Lazy
+from pipeline.core.registry import KINDS
 from pipeline.core.schema import REJECTS
 from pipeline.core.small_input import working_on
 from pipeline.core.tables import TEXT
 from pipeline.inputs.columns import with_columns
-from pipeline.inputs.pack import Pack
-from pipeline.inputs.tables import Rows
-from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Piece, Text, lines_before
+from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Text, joined_cells, lines_before, plain
 
+R = TypeVar("R")
 EXCERPT_BYTES = 100  # on each side of a fault
 LineCounter = Callable[[bytes, Offsets], Offsets]
-"""As `lines_before`, for a reader that knows a quicker way."""
+"""A replacement for `lines_before`, for a reader that knows a quicker way."""
 
 
 class Fault(NamedTuple):
@@ -38,57 +43,159 @@ class Fault(NamedTuple):
 
 @dataclass(frozen=True)
 class Batch:
-    """Puzzle i is data[starts[i] : ends[i]]. A reader speaks of puzzles by that index and of places by offset."""
+    """Puzzle i is data[starts[i] : ends[i]]. A reader refers to puzzles by that index, and to places by offset.
 
-    starts: Offsets
-    ends: Offsets
-    pack: Pack
-    bounds: Offsets
-    """Text i is data[bounds[i] : bounds[i + 1]]. A text is a piece, or a cell where the one piece is of a table."""
-    kind: Kind
+    `data` is one or more texts, concatenated. A text is a small file, a stretch of a large file, or a table's cell.
+    """
 
-    @classmethod
-    def of(cls, kind: Kind, pieces: Pack | Sequence[Piece]) -> Batch:
-        pack = pieces if isinstance(pieces, Pack) else Pack.of(pieces)
-        data, rows = pack.text, pack.rows
-        bounds = np.cumsum([0, *pack.lengths]) if rows is None else rows.bounds
-        with working_on(len(data)):
-            starts = _starts(kind, pack, bounds)
-        if rows is not None and (counts := np.diff(np.searchsorted(starts, bounds))).max() > 1:
-            return cls.of(kind, [_without_crowded_rows(pack.piece(0)._replace(data=data), rows, counts)])
-        text_ends = bounds[np.searchsorted(bounds, starts, "right")]
-        return cls(starts, np.minimum(np.append(starts[1:], len(data)), text_ends), pack, bounds, kind)
+    kind: Kind = field(repr=False)
+    sources: Sequence[str]
+    """The source of each text. All the cells of a table share one entry."""
+    data: bytes = field(repr=False)
+    lengths: Sequence[int] = field(repr=False)
+    """The length of each text."""
+    size: int = 0
+    """How many bytes the texts had in their files."""
+    first_lines: Sequence[int] = (1,)
+    """The line on which each text starts in its file. For a cell, its row."""
+    first_positions: Sequence[int] = (1,)
+    """The position of each text's first puzzle."""
+    faults: Mapping[int, BadInput] = field(default_factory=dict)
+    """The texts that could not be read, by index. They are empty."""
+    known_starts: bytes | None = field(default=None, repr=False)
+    """The result of `compressed(starts)`, if the puzzles have been found already."""
+    columns: pa.Table | None = None
+    """For a batch from a table: its other columns, as text."""
+    archive: str = ""
+    """The archive that the sources are members of."""
+    span: tuple[int, int] | None = None
+    """For a stretch of a large, uncompressed text file: its offset and size in that file."""
 
     @classmethod
     def of_text(cls, kind: Kind, text: bytes, source: str = "") -> Batch:
-        return cls.of(kind, [Piece(source, text)])
+        """A whole file. Its line ends and byte order mark are normalised."""
+        data = plain(text)
+        return cls(kind, (source,), data, (len(data),), len(text))
+
+    @classmethod
+    def of_fault(cls, kind: Kind, source: str, fault: BadInput, position: int = 1) -> Batch:
+        """A file that cannot be read from `position` on. It becomes one reject."""
+        return cls(kind, (source,), b"", (0,), first_positions=(position,), faults={0: fault})
+
+    @classmethod
+    def empty(cls, kind: Kind) -> Batch:
+        return cls(kind, (), b"", (), first_lines=(), first_positions=())
+
+    @classmethod
+    def concat(cls, batches: Sequence[Batch]) -> Batch:
+        """Join batches of one sort: whole files, single puzzles, or rows of one table."""
+        first = batches[0]
+        if len(batches) == 1:
+            return first
+        counts = accumulate((len(batch.lengths) for batch in batches), initial=0)
+        joined = replace(
+            first,
+            sources=[source for batch in batches for source in batch.sources],
+            data=b"".join([batch.data for batch in batches]),
+            lengths=[length for batch in batches for length in batch.lengths],
+            size=sum(batch.size for batch in batches),
+            first_lines=[line for batch in batches for line in batch.first_lines],
+            first_positions=[position for batch in batches for position in batch.first_positions],
+            faults={
+                n + i: fault for batch, n in zip(batches, counts, strict=False) for i, fault in batch.faults.items()
+            },
+        )
+        if first.known_starts is not None:
+            offsets = accumulate((len(batch.data) for batch in batches), initial=0)
+            starts = np.concatenate([batch.starts + offset for batch, offset in zip(batches, offsets, strict=False)])
+            joined = replace(joined, known_starts=compressed(starts))
+        if first.columns is not None:
+            columns = pa.concat_tables((batch.columns for batch in batches), promote_options="default")
+            joined = replace(joined, sources=first.sources, columns=columns)
+        return joined
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle the fields alone. A registered kind goes by name, since its record may hold lambdas."""
+        kind, *values = (getattr(self, each.name) for each in fields(self))
+        return _unpickled, (kind.name if KINDS.get(kind.name) is kind else kind, *values)
 
     @property
-    def sources(self) -> list[str]:
-        return self.pack.sources
+    def position(self) -> int:
+        """The position of the first puzzle in its source."""
+        return self.first_positions[0] if self.first_positions else 1
 
-    def read(self) -> dict[str, Any]:
-        """The tables that the stages start from, with a table's other columns in `title` and `metadata`.
+    @property
+    def unreadable(self) -> list[str]:
+        """The sources that this user may not read."""
+        return [self._source_of(i) for i, fault in self.faults.items() if fault.code == "unreadable"]
 
-        It can be called once: the text is let go, since the stages need the room.
+    @property
+    def rejects_source(self) -> bool:
+        """Whether the first source is bad as a whole. Earlier batches of that file or archive then do not count."""
+        return 0 in self.faults and self.position == 1 and self.columns is None
+
+    def checksum(self) -> str:
+        """A checksum of everything that decides the batch's tables."""
+        faults = [(i, fault.code, fault.line, str(fault)) for i, fault in self.faults.items()]
+        names = None if self.columns is None else self.columns.column_names
+        checksum = xxhash.xxh3_128(ascii((len(self.lengths), self.archive, list(self.sources), faults, names)).encode())
+        checksum.update(np.array([self.lengths, self.first_lines, self.first_positions], np.int64).tobytes())
+        checksum.update(self.data)
+        checksum.update(b"" if self.known_starts is None else self.starts.tobytes())
+        for column in () if self.columns is None else self.columns.columns:
+            cells, bounds = joined_cells(column.fill_null(""))
+            checksum.update(bounds.tobytes() + cells)
+        return checksum.hexdigest()
+
+    def without_text(self) -> Batch:
+        """A small copy, which still tells where the batch is from. `with_text` restores one that has a `span`."""
+        if self.columns is None:
+            return replace(self, data=b"")
+        return Batch(
+            self.kind, self.sources, b"", (0,), self.size, first_positions=(self.position,), archive=self.archive
+        )
+
+    def with_text(self, raw: bytes) -> Batch:
+        """The whole batch again, given the bytes of its file at `span`."""
+        return replace(self, data=plain(raw))
+
+    def read(self, setup: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """The tables that the stages start from. A table's other columns go to `title` and `metadata`.
+
+        The kind's reader gets the batch, and the entries of `setup` that its other parameters name.
         """
+        reader = resolve_name(self.kind.read.target) if isinstance(self.kind.read, Lazy) else self.kind.read
+        _, *needs = inspect.signature(reader).parameters
         with working_on(len(self.data)):
-            tables = self.kind.read(self)
-        self.pack.text = b""
-        if self.pack.rows is None or not self.pack.rows.columns.num_columns:
+            tables: dict[str, Any] = reader(self, **{name: setup[name] for name in needs if setup and name in setup})
+        if self.columns is None or not self.columns.num_columns:
             return tables
-        return tables | with_columns(tables["puzzles"], tables["metadata"], self.pack.rows.columns.take(self._text_of))
+        return tables | with_columns(tables["puzzles"], tables["metadata"], self.columns.take(self._text_of))
 
     def __len__(self) -> int:
         return len(self.starts)
 
     @property
-    def data(self) -> bytes:
-        return self.pack.text
-
-    @property
     def array(self) -> Bytes:
         return np.frombuffer(self.data, np.uint8)
+
+    @cached_property
+    def bounds(self) -> Offsets:
+        """Text i is data[bounds[i] : bounds[i + 1]]."""
+        return np.fromiter(accumulate(chain([0], self.lengths)), np.int64)
+
+    @cached_property
+    def starts(self) -> Offsets:
+        if self.known_starts is not None:
+            return np.frombuffer(zlib.decompress(self.known_starts), np.int64).cumsum()
+        if not self.data:
+            return np.empty(0, np.int64)
+        with working_on(len(self.data)):
+            return np.asarray(self.kind.split(Text(self.data, np.unique(self.bounds))), np.int64)
+
+    @cached_property
+    def ends(self) -> Offsets:
+        return np.minimum(np.append(self.starts[1:], len(self.data)), self.bounds[self._text_of + 1])
 
     def identity(self, index: Offsets) -> dict[str, Any]:
         """The columns puzzle, source and position of the puzzles `index`."""
@@ -96,12 +203,7 @@ class Batch:
         return {"puzzle": self.ids(index), "source": pd.array(source.take(index), TEXT), "position": position[index]}
 
     def ids(self, index: ArrayLike) -> Any:
-        """The `puzzle` column of a table whose rows belong to the puzzles `index`: a categorical with these codes.
-
-        For a kind that is `numbered`, the codes alone.
-        """
-        if self.kind.numbered:
-            return np.asarray(index, np.min_scalar_type(-len(self)))
+        """The `puzzle` column of a table whose rows belong to the puzzles `index`: a categorical with these codes."""
         return pd.Categorical.from_codes(np.asarray(index), dtype=self.id_type, validate=False)
 
     @cached_property
@@ -116,26 +218,27 @@ class Batch:
     @cached_property
     def _places(self) -> tuple[pa.Array, NDArray[np.int32]]:
         """Each puzzle's source, and its position there."""
-        position = self._of_texts("position")[self._text_of]
+        position = np.array(self.first_positions, np.int64)[self._text_of]
         position += np.arange(len(self)) - np.searchsorted(self.starts, self.bounds)[self._text_of]
-        sources = pa.array(self.pack.sources, pa.string())
-        text_of = self._text_of if self.pack.rows is None else np.zeros_like(self._text_of)
-        return sources.take(text_of), position.astype(np.int32)
+        sources = pa.array(self.sources, pa.string())
+        source_of = self._text_of if self.columns is None else np.zeros_like(self._text_of)
+        return sources.take(source_of), position.astype(np.int32)
 
     def lines(self, index: Offsets, offsets: Offsets, count: LineCounter = lines_before) -> Offsets:
-        """The line numbers, in their files, of an offset into each of the puzzles `index`. In a table, the rows."""
+        """The line number in its file of an offset into each of the puzzles `index`. In a table, the row number."""
         text = self._text_of[index]
-        if self.pack.rows is not None or (offsets == self.bounds[text]).all():
-            return self._of_texts("line")[text]
+        first_lines = np.array(self.first_lines, np.int64)[text]
+        if self.columns is not None or (offsets == self.bounds[text]).all():
+            return first_lines
         lines, above = np.split(count(self.data, np.append(offsets, self.bounds[text])), 2)
-        return lines - above + self._of_texts("line")[text]
+        return lines - above + first_lines
 
     def rejects(self, faults: Mapping[int, Fault]) -> pd.DataFrame:
-        """The table `rejects`: the puzzles with these indexes and faults, and the files that hold no puzzle."""
-        rows = self._empty_texts()
+        """The table `rejects`: the puzzles with these indexes and faults, and the texts that hold no puzzle."""
+        rows = self._texts_without_puzzles()
         if faults:
             index = np.fromiter(faults, np.int64)
-            index = index[~self._repeats_in_other_text(index)]
+            index = index[~self._repeated_rejects(index)]
             kept, who = [faults[i] for i in index.tolist()], self.identity(index)
             lines = self.lines(index, np.array([fault.offset for fault in kept], np.int64))
             places = zip(who["source"], who["position"].tolist(), lines.tolist(), strict=True)
@@ -148,48 +251,61 @@ class Batch:
 
     @cached_property
     def _text_of(self) -> Offsets:
+        """The index of the text that holds each puzzle."""
         return np.searchsorted(self.bounds, self.starts, "right") - 1
 
     def _text(self, i: int) -> bytes:
         return self.data[self.bounds[i] : self.bounds[i + 1]]
 
-    def _of_texts(self, field: str) -> Offsets:
-        """The first line or position of each text."""
-        if self.pack.rows:
-            return self.pack.rows.numbers
-        firsts = np.ones(len(self.pack.sources), np.int64)
-        firsts[list(self.pack.details)] = [getattr(piece, field) for piece in self.pack.details.values()]
-        return firsts
+    def _source_of(self, text: int) -> str:
+        return self.sources[text if self.columns is None else 0]
 
-    def _repeats_in_other_text(self, bad: Offsets) -> NDArray[np.bool_]:
-        """Which of the puzzles `bad` follow the first of a file in which nothing looks like this kind of puzzle."""
+    def _repeated_rejects(self, bad: Offsets) -> NDArray[np.bool_]:
+        """Find the rejects to drop, so that a whole file or cell with no puzzle of this kind is reported only once."""
+        if self.known_starts is not None:
+            return np.zeros(len(bad), np.bool_)
         texts = self._text_of[bad]
         counts = np.bincount(self._text_of)
         all_bad = np.flatnonzero((counts > 1) & (np.bincount(texts, minlength=len(counts)) == counts)).tolist()
-        whole = [(i, self._text(i)) for i in all_bad if self.pack.piece(i).starts is None]
-        other = [i for i, data in whole if not self.kind.recognise(data[:RECOGNITION_BYTES])]
+        other = [i for i in all_bad if not self.kind.recognise(self._text(i)[:RECOGNITION_BYTES])]
         return np.isin(texts, other) & (bad > np.searchsorted(self._text_of, texts))
 
-    def _empty_texts(self) -> list[tuple[object, ...]]:
+    def _texts_without_puzzles(self) -> list[tuple[object, ...]]:
         rows: list[tuple[object, ...]] = []
-        for i in np.flatnonzero(np.bincount(self._text_of, minlength=len(self.bounds) - 1) == 0).tolist():
-            has_text = bool(self._text(i).strip())
-            if self.pack.rows:
-                piece, fault, empty = self.pack.piece(0), self.pack.rows.faults.get(i), "cell"
-                position = line = int(self.pack.rows.numbers[i])
-            else:
-                piece, empty = self.pack.piece(i), "file"
-                fault = piece.fault
-                position, line = piece.position, fault.line if fault else 1
-            found = "only other text" if has_text else f"an empty {empty}"
-            code, message = (fault.code, str(fault)) if fault else ("no_puzzle", f"expected a puzzle, found {found}")
-            rows.append((piece.source, position, line, code, message, None, None))
+        for i in np.flatnonzero(np.bincount(self._text_of, minlength=len(self.lengths)) == 0).tolist():
+            empty = "an empty file" if self.columns is None else "an empty cell"
+            found = "only other text" if self._text(i).strip() else empty
+            fault = self.faults.get(i) or BadInput(f"expected a puzzle, found {found}", "no_puzzle")
+            line = fault.line if self.columns is None else self.first_lines[i]
+            rows.append((self._source_of(i), self.first_positions[i], line, fault.code, str(fault), None, None))
         return rows
 
     def _excerpt(self, offset: int) -> tuple[str, int]:
         left = self.data[max(0, offset - EXCERPT_BYTES) : offset].rpartition(b"\n")[2].decode(errors="replace")
         right = self.data[offset : offset + EXCERPT_BYTES].partition(b"\n")[0].decode(errors="replace")
         return left + right, len(left) + 1
+
+
+def compressed(starts: Offsets) -> bytes:
+    """The offsets of puzzles in little room, so that a run can hold those of a whole large file."""
+    return zlib.compress(np.diff(starts, prepend=0).astype(np.int64).tobytes(), 1)
+
+
+def surviving(pairs: Iterable[tuple[Batch, R]]) -> list[R]:
+    """The results that count, given each batch and its result in order. The batches may be without text.
+
+    Damage late in a file or archive makes all of it one reject, so the results of its earlier batches are dropped.
+    """
+    kept: list[tuple[set[str], R]] = []
+    for batch, result in pairs:
+        while batch.rejects_source and kept and batch.sources[0] in kept[-1][0]:
+            kept.pop()
+        kept.append(({*batch.sources[:1], batch.archive}, result))
+    return [result for _, result in kept]
+
+
+def _unpickled(kind: Kind | str, *values: Any) -> Batch:
+    return Batch(KINDS[kind] if isinstance(kind, str) else kind, *values)
 
 
 def _reject_table(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
@@ -199,27 +315,3 @@ def _reject_table(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
 @cache
 def _no_rejects() -> pd.DataFrame:
     return _reject_table([])
-
-
-def _starts(kind: Kind, pack: Pack, bounds: Offsets) -> Offsets:
-    """A piece that was cut out of its file keeps the starts that it had there."""
-    known = {i: piece.starts + bounds[i] for i, piece in pack.details.items() if piece.starts is not None}
-    if not pack.text or len(known) == len(pack.sources):
-        return np.concatenate([np.empty(0, np.int64), *known.values()])
-    starts = kind.split(Text(pack.text, bounds[np.diff(bounds, prepend=-1) > 0]))
-    if not known:
-        return starts
-    others = starts[~np.isin(np.searchsorted(bounds, starts, "right") - 1, list(known))]
-    return np.sort(np.concatenate([others, *known.values()]))
-
-
-def _without_crowded_rows(piece: Piece, rows: Rows, counts: Offsets) -> Piece:
-    """A row is one position, so a cell with several puzzles is at fault."""
-    crowded, lengths = counts > 1, np.diff(rows.bounds)
-    data = np.frombuffer(piece.data, np.uint8)[np.repeat(~crowded, lengths)].tobytes()
-    faults = {
-        row: BadInput(f"expected one puzzle in the cell, found {counts[row]:,}; give each a row", "several_puzzles")
-        for row in np.flatnonzero(crowded).tolist()
-    }
-    bounds = np.append(0, np.cumsum(lengths * ~crowded))
-    return piece._replace(data=data, rows=rows._replace(bounds=bounds, faults=rows.faults | faults))

@@ -5,7 +5,6 @@ Nothing heavy is imported until puzzles are read, so that a move in a saved game
 
 from __future__ import annotations
 
-import io
 import os
 import shutil
 import sys
@@ -18,16 +17,14 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
 from pipeline.core.errors import BadInput, UsageError
-from pipeline.core.kind import Kind
+from pipeline.core.kind import FILE_OVERHEAD, STRETCH, Kind
 from pipeline.core.paths import source_name
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from pipeline.inputs.batch import Batch
-    from pipeline.inputs.pack import Pack
     from pipeline.inputs.stream import Opener
-    from pipeline.inputs.text import Piece
 
 STDIN = "-"
 SPOOL_BYTES = 64 << 20
@@ -38,7 +35,8 @@ class Input:
     """It can be read more than once, even if it is a pipe."""
 
     name: str
-    content: Opener | pa.Table
+    content: Opener | bytes | pa.Table
+    """A function that opens the file, all the bytes of a small file, or a table."""
     members: frozenset[str] | None = None
     """Only these sources in an archive."""
     chosen: tuple[tuple[str, int], ...] = ()
@@ -69,7 +67,7 @@ class Input:
 
     @classmethod
     def of_text(cls, name: str, text: str, kind: Kind) -> Input:
-        return cls(name, partial(io.BytesIO, text.encode(errors="replace")), kind=kind)
+        return cls(name, text.encode(errors="replace"), kind=kind)
 
     @classmethod
     def at_fault(cls, name: str, fault: BadInput) -> Input:
@@ -86,26 +84,6 @@ class Input:
     def only(self, chosen: Iterable[tuple[str, int]]) -> Input:
         chosen = tuple(dict.fromkeys(chosen))
         return replace(self, chosen=chosen, members=frozenset(source for source, _ in chosen))
-
-    def pieces(self, kind: Kind) -> Iterator[Piece]:
-        from pipeline.inputs.selection import selected
-
-        return selected(kind, self._all_pieces(kind), self.chosen) if self.chosen else self._all_pieces(kind)
-
-    def _all_pieces(self, kind: Kind) -> Iterator[Piece]:
-        from pipeline.inputs.stream import file_pieces
-        from pipeline.inputs.text import Piece
-
-        if callable(self.content):
-            yield from file_pieces(kind, self.name, self.content, self.text_column, self.members)
-            return
-        from pipeline.inputs.tables import table_pieces
-        from pipeline.inputs.tables.frames import sliced
-
-        try:
-            yield from table_pieces(kind, self.name, sliced(self.content), self.text_column)
-        except BadInput as fault:
-            yield Piece(self.name, b"", fault=fault)
 
 
 def _spooled(open_stream: Any) -> Opener:
@@ -127,18 +105,52 @@ def _spooled(open_stream: Any) -> Opener:
     return reopened
 
 
-def packs(kind: Kind, inputs: Iterable[Input]) -> Iterator[Pack]:
-    from pipeline.inputs.pack import packed
-
-    return packed(kind, (piece for each in inputs for piece in each.pieces(kind)))
-
-
 def batches(kind: Kind, inputs: Iterable[Input | str | PathLike[str]]) -> Iterator[Batch]:
-    """The puzzles in some inputs or files. A file that cannot be read shows up in its batch's rejects."""
-    from pipeline.inputs.batch import Batch
-    from pipeline.inputs.pack import Results
+    """The batches of some inputs or files, read lazily. A file that cannot be read is among its batch's rejects.
 
-    kept: Results[Pack] = Results()
-    for pack in packs(kind, [each if isinstance(each, Input) else Input.of_file(each) for each in inputs]):
-        kept.add(pack.piece(0), pack)
-    return (Batch.of(kind, pack) for pack in kept)
+    Damage late in a file withdraws its earlier batches, so pass the results through `batch.surviving`.
+    """
+    from pipeline.inputs.batch import Batch
+
+    small: list[Batch] = []
+    weight = 0
+
+    def take_small() -> Batch:
+        nonlocal small, weight
+        joined, small, weight = Batch.concat(small), [], 0
+        return joined
+
+    for batch in _batches_of_one_source(kind, inputs):
+        is_split = batch.known_starts is not None
+        stands_alone = batch.columns is not None or (is_split and batch.size > 0)  # a table, or a large file
+        if small and (
+            stands_alone
+            or weight + len(batch.data) > kind.batch_bytes * STRETCH
+            or (batch.archive, is_split) != (small[0].archive, small[0].known_starts is not None)
+        ):
+            yield take_small()
+        if stands_alone:
+            yield batch
+        else:
+            small.append(batch)
+            weight += len(batch.data) + (FILE_OVERHEAD if batch.archive else 0)
+        del batch  # before the next text is read
+    if small:
+        yield take_small()
+
+
+def surviving_batches(kind: Kind, inputs: Iterable[Input | str | PathLike[str]]) -> list[Batch]:
+    """As `batches`, but all read into memory first, so that none is withdrawn later."""
+    from pipeline.inputs.batch import surviving
+
+    return surviving((batch, batch) for batch in batches(kind, inputs))
+
+
+def _batches_of_one_source(kind: Kind, inputs: Iterable[Input | str | PathLike[str]]) -> Iterator[Batch]:
+    from pipeline.inputs.selection import selected
+    from pipeline.inputs.stream import file_batches
+
+    for each in inputs:
+        given = each if isinstance(each, Input) else Input.of_file(each)
+        found = file_batches(kind, given.name, given.content, given.text_column, given.members)
+        yield from selected(found, given.chosen) if given.chosen else found

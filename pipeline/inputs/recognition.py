@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import IO, TYPE_CHECKING
+from typing import IO
+
+import pyarrow as pa
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
@@ -11,10 +13,10 @@ from pipeline.inputs import archives
 from pipeline.inputs.file_types import refuse_other_types
 from pipeline.inputs.files import Input
 from pipeline.inputs.stream import TableContent, as_bad_input, content_of, members_of, opened
+from pipeline.inputs.tables import with_text_column
+from pipeline.inputs.tables.cells import Chunk, first_cells
+from pipeline.inputs.tables.frames import sliced
 from pipeline.inputs.text import RECOGNITION_BYTES, plain
-
-if TYPE_CHECKING:
-    from pipeline.inputs.tables.cells import Chunk
 
 
 def by_kind(given: Input, kinds: Sequence[Kind]) -> Iterator[tuple[Kind | BadInput, Input]]:
@@ -37,9 +39,7 @@ def _kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]
     """For each source of an input, the first of `kinds` that recognises it, or why none does."""
     source, column = source_name(given.name), given.text_column
     try:
-        if not callable(given.content):
-            from pipeline.inputs.tables.frames import sliced
-
+        if isinstance(given.content, pa.Table):
             return {source: _of_table(kinds, sliced(given.content), column)}
         with opened(given.name, given.content) as (stream, size):
             if not is_archive(source):
@@ -65,10 +65,7 @@ def _of_file(kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bo
     return _of_texts(kinds, [head])
 
 
-def _of_table(kinds: Sequence[Kind], chunks: Iterable["Chunk"], text_column: str | None) -> Kind:
-    from pipeline.inputs.tables import with_text_column
-    from pipeline.inputs.tables.cells import first_cells
-
+def _of_table(kinds: Sequence[Kind], chunks: Iterable[Chunk], text_column: str | None) -> Kind:
     column, chunks = with_text_column(kinds, chunks, text_column)
     return _of_texts(kinds, first_cells(next(chunks).table[column]))
 

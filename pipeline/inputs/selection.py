@@ -1,67 +1,73 @@
-"""Single puzzles cut out of their sources, so that no other is solved."""
+"""Cutting single puzzles out of their sources, so that only those are solved."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from pipeline.core.errors import UsageError
-from pipeline.core.kind import Kind
-from pipeline.inputs.text import Piece, Text, lines_before
+from pipeline.inputs.batch import Batch, compressed
+from pipeline.inputs.text import lines_before
 
 
-def selected(kind: Kind, pieces: Iterable[Piece], chosen: Sequence[tuple[str, int]]) -> Iterator[Piece]:
-    """The puzzles `chosen` by source and position, in that order. A source that is bad as a whole gives its reject."""
+def selected(batches: Iterable[Batch], chosen: Sequence[tuple[str, int]]) -> Iterator[Batch]:
+    """The puzzles `chosen` by source and position, in that order. Each of `batches` has one source.
+
+    A source that is bad as a whole gives its reject instead.
+    """
     wanted: dict[str, list[int]] = {}
     for source, position in chosen:
         wanted.setdefault(source, []).append(position)
-    found: dict[tuple[str, int], Piece] = {}
+    found: dict[tuple[str, int], Batch] = {}
     counts: dict[str, int] = {}
-    spoiled: dict[str, Piece] = {}
-    for piece in pieces:  # to the end, as a late fault can make all of a file one reject
-        if piece.spoils_file:
-            spoiled[piece.source] = piece
-            if piece.source not in wanted:
-                yield piece
+    rejected: dict[str, Batch] = {}
+    for batch in batches:  # to the end, since late damage makes a whole file one reject
+        [source] = batch.sources
+        if batch.rejects_source:
+            rejected[source] = batch
+            if source not in wanted:
+                yield batch
                 return
-        elif piece.source in wanted:
-            piece = _with_starts(kind, piece)
-            counts[piece.source] = piece.position + _count(piece) - 1
-            if held := [at for at in wanted[piece.source] if piece.position <= at <= counts[piece.source]]:
-                found |= {(piece.source, at): cut for at, cut in zip(held, _cuts(piece, held), strict=True)}
+        elif source in wanted:
+            # A text with no puzzle is one reject, which has a position too.
+            counts[source] = batch.position + max(len(batch), len(batch.lengths)) - 1
+            if held := [at for at in wanted[source] if batch.position <= at <= counts[source]]:
+                cut = _puzzles if batch.columns is None else _rows
+                singles = cut(batch, [at - batch.position for at in held])
+                found |= {(source, single.position): single for single in singles}
     for source, position in chosen:
-        if source not in spoiled and (source, position) not in found:
+        if source not in rejected and (source, position) not in found:
             raise UsageError(f"{source} has no puzzle {position}: it has {counts.get(source, 0):,}")
-    yield from spoiled.values()
-    for source, neighbours in groupby((pair for pair in chosen if pair[0] not in spoiled), lambda pair: pair[0]):
-        cuts = [found[source, position] for _, position in neighbours]
-        if rows := [cut.rows for cut in cuts if cut.rows]:
-            cuts = [cuts[0]._replace(data=b"".join(cut.data for cut in cuts), rows=rows[0].joined(rows[1:]))]
-        yield from cuts
+    yield from rejected.values()
+    for _, neighbours in groupby((pair for pair in chosen if pair[0] not in rejected), lambda pair: pair[0]):
+        singles = [found[pair] for pair in neighbours]
+        yield from singles if singles[0].columns is None else [Batch.concat(singles)]
 
 
-def _with_starts(kind: Kind, piece: Piece) -> Piece:
-    if piece.fault or piece.rows or piece.starts is not None:
-        return piece
-    return piece._replace(starts=kind.split(Text(piece.data, np.array([0, len(piece.data)]))))
+def _puzzles(batch: Batch, indexes: list[int]) -> list[Batch]:
+    """A batch for each of these puzzles of a text file."""
+    if not len(batch):
+        return [batch]
+    bounds = np.r_[0, batch.starts[1:], len(batch.data)]
+    lines = batch.first_lines[0] + lines_before(batch.data, bounds[indexes])
+    return [_single(batch, i, bounds[i], bounds[i + 1], line) for i, line in zip(indexes, lines.tolist(), strict=True)]
 
 
-def _count(piece: Piece) -> int:
-    """A piece with no puzzle is one reject, which has a position too."""
-    return len(piece.rows.numbers) if piece.rows else max(1, 0 if piece.starts is None else len(piece.starts))
+def _rows(batch: Batch, indexes: list[int]) -> list[Batch]:
+    """A batch for each of these rows of a table."""
+    assert batch.columns is not None
+    return [
+        replace(
+            _single(batch, i, batch.bounds[i], batch.bounds[i + 1], batch.first_lines[i]),
+            faults={0: batch.faults[i]} if i in batch.faults else {},
+            columns=batch.columns.take([i]) if batch.columns.num_columns else batch.columns,
+        )
+        for i in indexes
+    ]
 
 
-def _cuts(piece: Piece, positions: list[int]) -> Iterator[Piece]:
-    indexes = [position - piece.position for position in positions]
-    if rows := piece.rows:
-        for position, i in zip(positions, indexes, strict=True):
-            data = piece.data[rows.bounds[i] : rows.bounds[i + 1]]
-            yield piece._replace(data=data, position=position, rows=rows.only(i))
-    elif piece.starts is None or not len(piece.starts):
-        yield piece
-    else:
-        bounds = np.r_[0, piece.starts[1:], len(piece.data)]
-        lines = piece.line + lines_before(piece.data, bounds[indexes])
-        for position, i, line in zip(positions, indexes, lines.tolist(), strict=True):
-            data, starts = piece.data[bounds[i] : bounds[i + 1]], piece.starts[i : i + 1] - bounds[i]
-            yield Piece(piece.source, data, line, position, starts)
+def _single(batch: Batch, index: int, begin: int, end: int, line: int) -> Batch:
+    starts = batch.starts[slice(*np.searchsorted(batch.starts, [begin, end]))] - begin
+    data, position = batch.data[begin:end], batch.position + index
+    return Batch(batch.kind, batch.sources, data, (len(data),), 0, (line,), (position,), {}, compressed(starts))

@@ -1,26 +1,26 @@
-"""Open files in, pieces out."""
+"""Reading one file, archive or table as batches that each have one source."""
 
 import io
 import os
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from functools import partial
-from typing import IO, TYPE_CHECKING, NamedTuple
+from dataclasses import replace
+from typing import IO, NamedTuple
+
+import pyarrow as pa
 
 from pipeline.core.errors import BadInput
-from pipeline.core.kind import FILE_OVERHEAD, Kind
+from pipeline.core.kind import Kind
 from pipeline.core.paths import formats_of, is_archive, is_plain_text, source_name
 from pipeline.inputs import archives
-from pipeline.inputs.file_types import refuse_other_types
-from pipeline.inputs.text import Piece, pieces, plain, refuse_oversize, whole_piece
-
-if TYPE_CHECKING:
-    from pipeline.inputs.tables.cells import Chunk
+from pipeline.inputs.batch import Batch
+from pipeline.inputs.tables import csv_rows, frames, json_rows, table_batches
+from pipeline.inputs.tables.cells import Chunk
+from pipeline.inputs.text import refuse_oversize
+from pipeline.inputs.text_files import text_batches, whole_file
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-PIECES_A_BATCH = 128
-"""About how many pieces of small members make a batch."""
 CSV_HEAD_BYTES = 1 << 16
 PACKED_PARQUET_BYTES = 256 << 20
 
@@ -34,30 +34,36 @@ def as_bad_input(error: Exception) -> BadInput:
     raise error
 
 
-def file_pieces(
+def file_batches(
     kind: Kind,
     name: str,
-    opener: Opener,
+    content: Opener | bytes | pa.Table,
     text_column: str | None = None,
     wanted: Container[str] | None = None,
-) -> Iterator[Piece]:
-    """The pieces of one file, or of the `wanted` members of an archive. A last piece may say that all was bad."""
+) -> Iterator[Batch]:
+    """The batches of one file, or of the `wanted` members of an archive. The last batch may reject the whole file."""
     source = source_name(name)
     try:
-        with opened(name, opener) as (stream, size):
-            if is_archive(name):
-                yield from _archive_pieces(kind, source, stream, size, text_column, wanted)
-            else:
-                yield from _pieces(kind, source, stream, size, text_column)
+        if (
+            isinstance(content, bytes)
+            and len(content) < kind.batch_bytes
+            and _is_text(kind, name, content, text_column)
+        ):
+            yield whole_file(kind, source, content)  # a short cut, since there may be a million such files
+        elif isinstance(content, pa.Table):
+            yield from table_batches(kind, source, frames.sliced(content), text_column)
+        else:
+            with opened(name, content) as (stream, size):
+                if is_archive(name):
+                    yield from _archive_batches(kind, source, stream, size, text_column, wanted)
+                else:
+                    yield from _batches(kind, source, stream, size, text_column)
     except (BadInput, OSError) as error:
-        yield Piece(source, b"", fault=as_bad_input(error))
+        yield Batch.of_fault(kind, source, as_bad_input(error))
 
 
-def small_file_pieces(kind: Kind, name: str, data: bytes, text_column: str | None) -> Iterable[Piece]:
-    """As `file_pieces`, with a short cut for plain text, of which there may be a million files. Raises `BadInput`."""
-    if is_plain_text(name) or (formats_of(name) == (None, "csv") and not _may_be_table([kind], data, text_column)):
-        return [whole_piece(source_name(name), data)]
-    return file_pieces(kind, name, partial(io.BytesIO, data), text_column)
+def _is_text(kind: Kind, name: str, data: bytes, text_column: str | None) -> bool:
+    return is_plain_text(name) or (formats_of(name) == (None, "csv") and not _may_be_table([kind], data, text_column))
 
 
 def _may_be_table(kinds: Sequence[Kind], csv: bytes, text_column: str | None) -> bool:
@@ -66,9 +72,9 @@ def _may_be_table(kinds: Sequence[Kind], csv: bytes, text_column: str | None) ->
 
 
 @contextmanager
-def opened(name: str, opener: Opener) -> Iterator[tuple[IO[bytes], int]]:
+def opened(name: str, content: Opener | bytes) -> Iterator[tuple[IO[bytes], int]]:
     """A file and its size."""
-    with opener() as stream:
+    with io.BytesIO(content) if isinstance(content, bytes) else content() as stream:
         size = stream.seek(0, os.SEEK_END)
         refuse_oversize(size)
         stream.seek(0)
@@ -84,65 +90,41 @@ def members_of(source: str, stream: IO[bytes], size: int) -> Iterator[archives.M
     return archives.members(format_name, f"{source}/", archives.decompressed(compression, stream), size)
 
 
-def _archive_pieces(
+def _archive_batches(
     kind: Kind, archive: str, stream: IO[bytes], size: int, text_column: str | None, wanted: Container[str] | None
-) -> Iterator[Piece]:
-    """Neighbours that are small text files share a piece, unless some are `wanted` by name."""
-    texts: dict[str, bytes] = {}
-    most, weight = kind.batch_bytes // PIECES_A_BATCH if wanted is None else 0, 0
+) -> Iterator[Batch]:
     unpacked = 0  # a member that is compressed or a table holds more than the archive says
-    for name, member_size, open_member in members_of(archive, stream, size):
-        if wanted is not None and name not in wanted:
-            continue
-        others: Iterable[Piece] = ()
-        if member_size < kind.batch_bytes and is_plain_text(name):
-            try:
-                refuse_other_types(raw := open_member().read())
-                texts[name] = plain(raw)
-                if (weight := weight + member_size + FILE_OVERHEAD) < most:
-                    continue
-            except archives.DAMAGE as error:
-                others = [Piece(name, b"", fault=archives.member_fault(error))]
-        else:
-            others = _streamed_member(kind, name, open_member, text_column)
-        yield from _shared_piece(archive, texts)
-        texts, weight = {}, 0
-        for piece in others:
-            archives.refuse_expansion(unpacked := unpacked + len(piece.data), size)
-            yield piece._replace(archive=archive)
-    yield from _shared_piece(archive, texts)
+    for member in members_of(archive, stream, size):
+        if wanted is None or member[0] in wanted:
+            for batch in _member_batches(kind, member, text_column):
+                archives.refuse_expansion(unpacked := unpacked + batch.size, size)
+                yield replace(batch, archive=archive)
 
 
-def _shared_piece(archive: str, texts: dict[str, bytes]) -> Iterator[Piece]:
-    if texts:
-        data, lengths = b"".join(texts.values()), dict(zip(texts, map(len, texts.values()), strict=True))
-        yield Piece(next(iter(texts)), data, size=len(data), archive=archive, members=lengths)
-
-
-def _streamed_member(
-    kind: Kind, name: str, open_member: Callable[[], IO[bytes]], text_column: str | None
-) -> Iterator[Piece]:
+def _member_batches(kind: Kind, member: archives.Member, text_column: str | None) -> Iterator[Batch]:
+    name, size, open_member = member
     try:
-        yield from _pieces(kind, name, open_member(), None, text_column)
+        if size < kind.batch_bytes and is_plain_text(name):
+            yield whole_file(kind, name, open_member().read())
+        else:
+            yield from _batches(kind, name, open_member(), None, text_column)
     except archives.DAMAGE as error:
-        yield Piece(name, b"", fault=archives.member_fault(error))
+        yield Batch.of_fault(kind, name, archives.member_fault(error))
 
 
-def _pieces(kind: Kind, source: str, stream: IO[bytes], size: int | None, text_column: str | None) -> Iterator[Piece]:
+def _batches(kind: Kind, source: str, stream: IO[bytes], size: int | None, text_column: str | None) -> Iterator[Batch]:
     content = content_of([kind], source, stream, size is not None, text_column)
     if isinstance(content, TableContent):
-        from pipeline.inputs.tables import table_pieces
-
-        return table_pieces(kind, source, content.chunks, text_column)
-    return pieces(kind, source, content, None if formats_of(source)[0] else size)
+        return table_batches(kind, source, content.chunks, text_column)
+    return text_batches(kind, source, content, None if formats_of(source)[0] else size)
 
 
 class TableContent(NamedTuple):
-    chunks: Iterator["Chunk"]
+    chunks: Iterator[Chunk]
 
 
-def _table(format_name: str, chunks: Iterator["Chunk"]) -> TableContent:
-    def checked() -> Iterator["Chunk"]:
+def _table(format_name: str, chunks: Iterator[Chunk]) -> TableContent:
+    def checked() -> Iterator[Chunk]:
         with archives.damaged(format_name):
             yield from chunks
 
@@ -159,7 +141,6 @@ def content_of(
     stream = archives.decompressed(compression, stream)
     if format_name is None:
         return stream
-    from pipeline.inputs.tables import csv_rows, frames, json_rows
 
     row_bytes = 2 * max(kind.puzzle_bytes for kind in kinds)  # with room for escapes and other columns
     if format_name == "jsonl":

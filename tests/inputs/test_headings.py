@@ -1,6 +1,5 @@
 """The rule that tells a title from a puzzle, over joined, titled, mixed and cut-off collections of every kind."""
 
-import io
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
@@ -12,8 +11,8 @@ from hypothesis import strategies as st
 
 from pipeline.core.registry import KINDS
 from pipeline.inputs.batch import Batch
+from pipeline.inputs.files import Input, batches
 from pipeline.inputs.headings import heading
-from pipeline.inputs.text import pieces, whole_piece
 from pipeline.kakuro.formats.writers import WRITERS
 from tests.conftest import ROOT
 from tests.jigsaw.samples import generated
@@ -59,12 +58,12 @@ def bodies(kind):
 def read(kind, text, batch_bytes=1 << 22):
     """([(line, fingerprint, title, metadata)], the lines of the rejects)"""
     record = replace(KINDS[kind], batch_bytes=batch_bytes)
-    return tabled([Batch.of(record, [piece]).read() for piece in pieces(record, "f", io.BytesIO(text.encode()))])
+    return tabled([batch.read() for batch in batches(record, [Input("f", text.encode())])])
 
 
-def tabled(batches):
+def tabled(parts):
     found, rejects = [], []
-    for tables in batches:
+    for tables in parts:
         facts = {}
         for puzzle, key, value in tables["metadata"].to_numpy().tolist():
             facts.setdefault(puzzle, {})[key] = value
@@ -125,7 +124,8 @@ def test_a_last_puzzle_that_is_cut_short_never_vanishes(kind):
         # A format that opens with words may be cut before its first cell.
         kept = body[: random.randrange(min(75, len(body) - 2), len(body))]
         files.append(f"{first}\n---\n{random.choice(list(HEADINGS))}{kept}")
-    tables = Batch.of(KINDS[kind], [whole_piece(str(i), text.encode()) for i, text in enumerate(files)]).read()
+    [batch] = batches(KINDS[kind], [Input(str(i), text.encode()) for i, text in enumerate(files)])
+    tables = batch.read()
     puzzles, rejects = tables["puzzles"], tables["rejects"]
     assert puzzles.query("position == 1")["fingerprint"].tolist() == [alone(kind, first)[0]] * len(files)
     seen = {*puzzles.query("position == 2")["source"], *rejects.query("position == 2")["source"]}
@@ -173,5 +173,5 @@ def test_a_format_has_fields_of_its_own():
 
 
 def test_a_title_that_is_not_utf8_costs_nothing():
-    batch = Batch.of(KINDS["kakuro"], [whole_piece("f", b"R\xe4tsel eins\n" + SMALL.encode())])
+    batch = Batch.of_text(KINDS["kakuro"], b"R\xe4tsel eins\n" + SMALL.encode())
     assert batch.read()["puzzles"]["title"].tolist() == ["R\ufffdtsel eins"]

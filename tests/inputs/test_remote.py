@@ -9,7 +9,7 @@ import pytest
 
 import pipeline
 from pipeline.core.registry import KINDS
-from pipeline.inputs.stream import file_pieces
+from pipeline.inputs.files import Input, batches
 from tests.inputs.samples import archived, expected, tabled, texts, verdicts
 from tests.servers import cluster
 
@@ -41,4 +41,4 @@ def test_a_failing_disk_is_no_reject(name):
 
     stream = Failing(io.BytesIO(bytes(10_000)))
     with pytest.raises(pipeline.PuzzlemillError, match="Input/output error"):
-        list(file_pieces(KINDS["names"], name, lambda: nullcontext(stream)))
+        list(batches(KINDS["names"], [Input(name, lambda: nullcontext(stream))]))

@@ -1,14 +1,12 @@
 """Grids written in the formats that the product only reads, with none of its writers."""
 
-import io
 from dataclasses import replace
 from operator import itemgetter
 from urllib.parse import quote
 
 import pandas as pd
 
-from pipeline.inputs.batch import Batch
-from pipeline.inputs.text import pieces
+from pipeline.inputs.files import Input, surviving_batches
 from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, grids
 from pipeline.kakuro.reader import read
 from pipeline.kakuro.record import KIND
@@ -32,9 +30,7 @@ def parsed(text, batch_bytes=KIND.batch_bytes):
     """({position: grid}, rejects) of a file."""
     kind = replace(KIND, batch_bytes=batch_bytes)
     data = text if isinstance(text, bytes) else text.encode()
-    tables = [
-        itemgetter("cells", "rejects")(read(Batch.of(kind, [piece]))) for piece in pieces(kind, "f", io.BytesIO(data))
-    ]
+    tables = [itemgetter("cells", "rejects")(read(batch)) for batch in surviving_batches(kind, [Input("f", data)])]
     found = {int(puzzle[2:]): grid for cells, _ in tables for puzzle, grid in grids(cells)}
     return found, pd.concat([rejects for _, rejects in tables], ignore_index=True)
 

@@ -1,7 +1,8 @@
-"""Tables of puzzles, with one puzzle's text in a cell, read a few rows at a time and gathered into pieces."""
+"""Tables of puzzles, with one puzzle's text in a cell, read a few rows at a time and gathered into batches."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -12,53 +13,15 @@ import pyarrow.compute as pc
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import STRETCH, Kind
 from pipeline.core.paths import partition_keys
-from pipeline.inputs.tables.cells import TEXT, TEXT_TYPES, Chunk, as_text, first_cells, is_puzzle, joined_cells
-from pipeline.inputs.text import RETURN, Offsets, Piece, refuse_oversize
+from pipeline.inputs.batch import Batch, compressed
+from pipeline.inputs.tables.cells import TEXT, TEXT_TYPES, Chunk, as_text, first_cells, is_puzzle
+from pipeline.inputs.text import RETURN, Offsets, joined_cells, refuse_oversize
 
 UNNAMED = "", "__index_level_0__", "Unnamed: 0"  # what pandas calls an index that has no name
 
 
-class Rows(NamedTuple):
-    """What a piece of a table has beside its text."""
-
-    bounds: Offsets
-    """Row i is data[bounds[i] : bounds[i + 1]]."""
-    numbers: Offsets
-    """Each row's number in the table, which is its position and its line."""
-    columns: pa.Table
-    """The table's other columns, as text."""
-    faults: dict[int, BadInput]
-
-    def only(self, row: int) -> "Rows":
-        faults = {0: self.faults[row]} if row in self.faults else {}
-        bounds = self.bounds[row : row + 2] - self.bounds[row]
-        return Rows(
-            bounds,
-            self.numbers[row : row + 1],
-            self.columns.take([row]) if self.columns.columns else self.columns,
-            faults,
-        )
-
-    def joined(self, others: "list[Rows]") -> "Rows":
-        """Single rows, end to end."""
-        every = [self, *others]
-        return Rows(
-            np.cumsum([0, *(row.bounds[1] for row in every)]),
-            np.concatenate([row.numbers for row in every]),
-            pa.concat_tables((row.columns for row in every), promote_options="default"),
-            {i: row.faults[0] for i, row in enumerate(every) if row.faults},
-        )
-
-    def content(self) -> Iterator[bytes | memoryview]:
-        """All of this as bytes, for a checksum."""
-        yield from (self.bounds.tobytes(), repr((self.columns.column_names, self.faults)).encode())
-        for column in self.columns.columns:
-            data, bounds = joined_cells(column.fill_null(""))
-            yield from (data, bounds.tobytes())
-
-
-def table_pieces(kind: Kind, source: str, chunks: Iterable[Chunk], text_column: str | None) -> Iterator[Piece]:
-    """A table in pieces of about one batch."""
+def table_batches(kind: Kind, source: str, chunks: Iterable[Chunk], text_column: str | None) -> Iterator[Batch]:
+    """The batches of a table. A row's number is both its position and its line."""
     column, chunks = with_text_column([kind], chunks, text_column)
     position, total, partition = 1, 0, partition_keys(source)
     for table, faults in _gathered(chunks, kind.batch_bytes):
@@ -67,10 +30,23 @@ def table_pieces(kind: Kind, source: str, chunks: Iterable[Chunk], text_column: 
         taken = {name.strip().lower() for name in others}
         others |= {key: pa.repeat(value, len(table)) for key, value in partition.items() if key.lower() not in taken}
         columns = pa.table({name: values for name, values in others.items() if values is not None})
-        rows = Rows(bounds, position + np.arange(len(table)), columns, faults)
-        yield Piece(source, data, position, position, size=len(data), rows=rows)
+        rows, lengths = range(position, position + len(table)), np.diff(bounds).tolist()
+        yield _one_puzzle_a_row(Batch(kind, (source,), data, lengths, len(data), rows, rows, faults, columns=columns))
         position, total = position + len(table), total + len(data)
         refuse_oversize(total, position)
+
+
+def _one_puzzle_a_row(batch: Batch) -> Batch:
+    """Find the puzzles. A row has one position, so a cell with several puzzles is emptied and rejected."""
+    counts = np.diff(np.searchsorted(batch.starts, batch.bounds))
+    if not (crowded := counts > 1).any():
+        return replace(batch, known_starts=compressed(batch.starts))
+    faults = {
+        row: BadInput(f"expected one puzzle in the cell, found {counts[row]:,}; give each a row", "several_puzzles")
+        for row in np.flatnonzero(crowded).tolist()
+    }
+    data, lengths = batch.array[np.repeat(~crowded, batch.lengths)].tobytes(), np.where(crowded, 0, batch.lengths)
+    return _one_puzzle_a_row(replace(batch, data=data, lengths=lengths.tolist(), faults={**batch.faults, **faults}))
 
 
 def with_text_column(kinds: Sequence[Kind], chunks: Iterable[Chunk], named: str | None) -> tuple[str, Iterator[Chunk]]:

@@ -6,13 +6,12 @@ from contextlib import suppress
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
-from pipeline.inputs.text import Offsets, plain
+from pipeline.inputs.text import plain
 
 TEXT = "text"
 """The column that `export` writes the puzzles to, which is preferred where several hold puzzles."""
@@ -42,16 +41,6 @@ def is_puzzle(kinds: Sequence[Kind], cell: bytes) -> bool:
     if text.count(b"\n") > 1:
         return any(kind.recognise(text) for kind in kinds)
     return any(kind.is_one_line_puzzle(text) for kind in kinds)
-
-
-def joined_cells(cells: pa.ChunkedArray) -> tuple[bytes, Offsets]:
-    """Values with no null among them end to end, and the offsets between them."""
-    parts = []
-    for chunk in cells.cast(pa.large_binary()).chunks:
-        _, offsets, values = chunk.buffers()
-        first, last = np.frombuffer(offsets, np.int64)[[chunk.offset, chunk.offset + len(chunk)]]
-        parts.append(memoryview(values or b"")[first:last])
-    return b"".join(parts), np.append(0, np.cumsum(pc.binary_length(cells).to_numpy(), dtype=np.int64))
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray | None:

@@ -5,8 +5,7 @@ import pytest
 
 from pipeline import solve
 from pipeline.core.errors import PuzzlemillError
-from pipeline.inputs.batch import Batch
-from pipeline.inputs.text import Piece
+from pipeline.inputs.files import Input, batches
 from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, cells_of, filled, grids
 from pipeline.kakuro.formats.recognition import recognise
 from pipeline.kakuro.formats.writers import WRITERS, collection
@@ -46,7 +45,7 @@ EVERY_FORMAT = SPELLINGS | WRITERS
 
 
 def test_cells_holds_every_cell_in_reading_order():
-    tables = read(Batch.of(KIND, [Piece("a", b"# 3\\\n\\4 7\n"), Piece("b", b"[[0,0],[0,-1]]\n")]))
+    tables = read(*batches(KIND, [Input("a", b"# 3\\\n\\4 7\n"), Input("b", b"[[0,0],[0,-1]]\n")]))
     cells, rejects = tables["cells"], tables["rejects"]
     assert rejects.empty
     assert cells.to_numpy().tolist() == [
