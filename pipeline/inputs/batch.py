@@ -20,7 +20,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind, Lazy
-from pipeline.core.registry import KINDS
 from pipeline.core.schema import REJECTS
 from pipeline.core.small_input import working_on
 from pipeline.core.tables import TEXT
@@ -92,7 +91,7 @@ class Batch:
         first = batches[0]
         if len(batches) == 1:
             return first
-        counts = accumulate((len(batch.lengths) for batch in batches), initial=0)
+        firsts = accumulate((len(batch.lengths) for batch in batches[:-1]), initial=0)
         joined = replace(
             first,
             sources=[source for batch in batches for source in batch.sources],
@@ -102,12 +101,12 @@ class Batch:
             first_lines=[line for batch in batches for line in batch.first_lines],
             first_positions=[position for batch in batches for position in batch.first_positions],
             faults={
-                n + i: fault for batch, n in zip(batches, counts, strict=False) for i, fault in batch.faults.items()
+                n + i: fault for batch, n in zip(batches, firsts, strict=True) for i, fault in batch.faults.items()
             },
         )
         if first.known_starts is not None:
-            offsets = accumulate((len(batch.data) for batch in batches), initial=0)
-            starts = np.concatenate([batch.starts + offset for batch, offset in zip(batches, offsets, strict=False)])
+            offsets = accumulate((len(batch.data) for batch in batches[:-1]), initial=0)
+            starts = np.concatenate([batch.starts + offset for batch, offset in zip(batches, offsets, strict=True)])
             joined = replace(joined, known_starts=compressed(starts))
         if first.columns is not None:
             columns = pa.concat_tables((batch.columns for batch in batches), promote_options="default")
@@ -116,6 +115,8 @@ class Batch:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Pickle the fields alone. A registered kind goes by name, since its record may hold lambdas."""
+        from pipeline.core.registry import KINDS  # late, because loading a kind may import this module
+
         kind, *values = (getattr(self, each.name) for each in fields(self))
         return _unpickled, (kind.name if KINDS.get(kind.name) is kind else kind, *values)
 
@@ -305,6 +306,8 @@ def surviving(pairs: Iterable[tuple[Batch, R]]) -> list[R]:
 
 
 def _unpickled(kind: Kind | str, *values: Any) -> Batch:
+    from pipeline.core.registry import KINDS
+
     return Batch(KINDS[kind] if isinstance(kind, str) else kind, *values)
 
 

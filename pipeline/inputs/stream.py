@@ -44,11 +44,7 @@ def file_batches(
     """The batches of one file, or of the `wanted` members of an archive. The last batch may reject the whole file."""
     source = source_name(name)
     try:
-        if (
-            isinstance(content, bytes)
-            and len(content) < kind.batch_bytes
-            and _is_text(kind, name, content, text_column)
-        ):
+        if isinstance(content, bytes) and _is_small_text(kind, name, content, text_column):
             yield whole_file(kind, source, content)  # a short cut, since there may be a million such files
         elif isinstance(content, pa.Table):
             yield from table_batches(kind, source, frames.sliced(content), text_column)
@@ -62,7 +58,9 @@ def file_batches(
         yield Batch.of_fault(kind, source, as_bad_input(error))
 
 
-def _is_text(kind: Kind, name: str, data: bytes, text_column: str | None) -> bool:
+def _is_small_text(kind: Kind, name: str, data: bytes, text_column: str | None) -> bool:
+    if len(data) >= kind.batch_bytes:
+        return False
     return is_plain_text(name) or (formats_of(name) == (None, "csv") and not _may_be_table([kind], data, text_column))
 
 
