@@ -19,11 +19,12 @@ AREAS = [
     "pages",
     "interactive",
     "hints",
+    "repair",
     "kakuro_generator",
     "publishing",
     "commands",
 ]
-NEED_PUBLISHED = {"kakuro", "formats", "hints", "interactive"}
+NEED_PUBLISHED = {"kakuro", "formats", "hints", "repair", "interactive"}
 
 print(f"seed {SEED}")
 failed = []

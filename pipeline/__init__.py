@@ -1,6 +1,6 @@
 """puzzlemill: puzzle files in, proven answers and every intermediate table out."""
 
-from pipeline.api import book, explain, export, generate, read_runs, read_table, run, solve
+from pipeline.api import book, diff, explain, export, generate, read_runs, read_table, restore, run, solve, sql, status
 from pipeline.core.errors import BadInput, PuzzlemillError, UsageError
 from pipeline.core.graph import per_puzzle
 
@@ -10,13 +10,17 @@ __all__ = [
     "UsageError",
     "__version__",
     "book",
+    "diff",
     "explain",
     "export",
     "generate",
     "per_puzzle",
     "read_runs",
     "read_table",
+    "restore",
     "run",
     "solve",
+    "sql",
+    "status",
 ]
 __version__ = "0.2.1"

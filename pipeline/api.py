@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
 from os import PathLike, fspath
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
@@ -11,6 +12,8 @@ from pipeline.core.paths import CONFIG
 if TYPE_CHECKING:
     import pandas as pd
 
+    from pipeline.config import Config
+    from pipeline.runner.user_stages.definitions import GivenStage
     from pipeline.storage.log import RunRecord
     from pipeline.views.book.contents import Printed
     from pipeline.views.explanation import Explanation
@@ -27,21 +30,25 @@ def run(
     jobs: int | None = None,
     scheduler: str | None = None,
     fail_on: str | Sequence[str] = (),
+    allow_empty: bool = False,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
 ) -> RunRecord:
     """Bring `processed` up to date, and return the run's record as the log holds it."""
-    from pipeline.config import load_config
     from pipeline.core.fail_on import conditions
     from pipeline.runner.run import run_collections
 
-    loaded = load_config(config)
-    return run_collections(
+    loaded = _config(config, raw, processed)
+    chosen = loaded.choose(_listed(collections) or [])
+    record, _ = run_collections(
         loaded,
-        loaded.choose(_listed(collections) or []),
+        [replace(each, allow_empty=True) for each in chosen] if allow_empty else chosen,
         force=force,
         jobs=jobs,
         scheduler=scheduler,
         fail_on=conditions(fail_on),
-    ).record
+    )
+    return record
 
 
 def solve(
@@ -50,14 +57,16 @@ def solve(
     *,
     text_column: str | None = None,
     tables: Sequence[str] | None = None,
-    stages: AnyPath | None = None,
+    stages: GivenStage | Iterable[GivenStage] | None = None,
     config: AnyPath = CONFIG,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
     **options: Any,
 ) -> dict[str, pd.DataFrame]:
     """Every table for some puzzles, in memory. Without `kind`, each file's content tells its kind.
 
     `paths` is a file, a folder, a glob, FILE#3, an id, a URL, an open file, a DataFrame or a Series, or a list of
-    them. `tables` names the tables to make, as in the config.
+    them. `tables` names the tables to make, as in the config. `stages` is a function or a file of stages, or a list.
     """
     import pyarrow as pa
 
@@ -68,7 +77,9 @@ def solve(
     parts: dict[str, list[pa.Table]] = {}
     wanted = None if tables is None else {*(_listed(tables) or ()), "rejects"}
     schemas: dict[str, list[Table]] = {}
-    for record, made in solved(_each(paths), kind, options, wanted, stages, config=config, text_column=text_column):
+    own = [stages] if isinstance(stages, str | PathLike) or callable(stages) else stages
+    config = _config_path(config, raw, processed)
+    for record, made in solved(_each(paths), kind, options, wanted, own, config=config, text_column=text_column):
         for name, table in made.items():
             parts.setdefault(name, []).append(table)
         for schema in record.schemas if record else [answers_table()]:
@@ -80,17 +91,23 @@ def solve(
 
 
 def read_table(
-    collection: str, table: str, config: AnyPath = CONFIG, *, columns: Sequence[str] | None = None
+    collection: str,
+    table: str,
+    config: AnyPath = CONFIG,
+    *,
+    columns: Sequence[str] | None = None,
+    run: str | None = None,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
 ) -> pd.DataFrame:
-    """A table of the last finished run, whole even while another run publishes."""
-    from pipeline.config import load_config
+    """A table of the last finished run, or of the kept `run`. It is whole even while another run publishes."""
     from pipeline.core.tables import to_frame
     from pipeline.storage.output import Output, read_output
 
     def read(output: Output) -> pd.DataFrame:
         return to_frame(output.table(table, _listed(columns)), output.schema(table))
 
-    return read_output(load_config(config), collection, read)
+    return read_output(_config(config, raw, processed, run), collection, read)
 
 
 def export(
@@ -103,23 +120,84 @@ def export(
     limit: int | None = None,
     distinct: bool = False,
     force: bool = False,
+    run: str | None = None,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
 ) -> int:
     """Write chosen puzzles as text, or by the suffix of `out` as parquet or JSON Lines. Returns how many."""
-    from pipeline.config import load_config
     from pipeline.views import export
     from pipeline.views.choice import Choice
 
-    return export.export(load_config(config), collection, Choice(where, order_by, limit, distinct), out, force)
+    return export.export(
+        _config(config, raw, processed, run), collection, Choice(where, order_by, limit, distinct), out, force
+    )
 
 
-def read_runs(config: AnyPath = CONFIG) -> pd.DataFrame:
+def status(
+    config: AnyPath = CONFIG,
+    collections: Sequence[str] = (),
+    *,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
+) -> dict[str, Any]:
+    """The state of each collection, as `puzzlemill status --json` gives it."""
+    from pipeline.views.terminal.status import statuses_of
+
+    return {"collections": statuses_of(_config(config, raw, processed), _listed(collections) or [])}
+
+
+def sql(
+    query: str,
+    config: AnyPath = CONFIG,
+    *,
+    run: str | None = None,
+    memory: int | None = None,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
+) -> pd.DataFrame:
+    """The result of a DuckDB query over the tables, which are named `collection.table`. `memory` is in MB."""
+    from pipeline.views.query import query_frame
+
+    return query_frame(_config(config, raw, processed, run), query, memory)
+
+
+def diff(
+    collection: str,
+    config: AnyPath = CONFIG,
+    *,
+    run: str | None = None,
+    since: str | None = None,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
+) -> pd.DataFrame:
+    """The puzzles that `run` changed, by default the last run that changed any; or those that differ from `since`."""
+    import pyarrow as pa
+
+    from pipeline.core.tables import to_frame
+    from pipeline.views.diff import diff_of
+
+    with diff_of(_config(config, raw, processed, run), collection, since) as found:
+        return to_frame(pa.Table.from_batches(found.batches, found.schema.arrow), found.schema)
+
+
+def restore(
+    collection: str, config: AnyPath = CONFIG, *, run: str, raw: AnyPath | None = None, processed: AnyPath | None = None
+) -> RunRecord:
+    """Publish the tables of the kept `run` again, and return the record of doing so."""
+    from pipeline.runner.restore import restore
+
+    return restore(_config(config, raw, processed), collection, run)[0]
+
+
+def read_runs(
+    config: AnyPath = CONFIG, *, raw: AnyPath | None = None, processed: AnyPath | None = None
+) -> pd.DataFrame:
     """The log of runs: one row for each collection in each run."""
-    from pipeline.config import load_config
     from pipeline.core.tables import to_frame
     from pipeline.storage.log import runs_table
     from pipeline.storage.stores import open_store
 
-    return to_frame(runs_table(open_store(load_config(config).processed)))
+    return to_frame(runs_table(open_store(_config(config, raw, processed).processed)))
 
 
 def explain(
@@ -129,12 +207,17 @@ def explain(
     collection: str | None = None,
     kind: str | None = None,
     text_column: str | None = None,
+    run: str | None = None,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
     **options: Any,
 ) -> Explanation:
     """One puzzle through the stages, by its id or its file. A notebook shows the result as a drawing."""
     from pipeline.views.lookup import explanation_of
 
-    return explanation_of(fspath(puzzle), config, collection, kind, options, text_column)
+    return explanation_of(
+        fspath(puzzle), _config_path(config, raw, processed, run), collection, kind, options, text_column
+    )
 
 
 def generate(
@@ -146,13 +229,13 @@ def generate(
     force: bool = False,
     jobs: int | None = None,
     **options: Any,
-) -> None:
-    """Write `count` new puzzles, each with exactly one answer, to the file `out`."""
+) -> list[str]:
+    """Write `count` new puzzles to `out`. Returns a message for each listed name that cannot be hidden."""
     from pipeline.core.options import checked_options
     from pipeline.runner.generate import generator_of, write_puzzles
 
     generator = generator_of(kind)
-    write_puzzles(generator, checked_options(generator.options, options), out, count, seed, force, jobs)
+    return write_puzzles(generator, checked_options(generator.options, options), out, count, seed, force, jobs)
 
 
 def book(
@@ -163,16 +246,31 @@ def book(
     force: bool = False,
     config: AnyPath = CONFIG,
     text_column: str | None = None,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
     **options: Any,
 ) -> Printed:
     """Write a PDF of `puzzles`, named as for `solve`. `options` are the flags of `book`, such as `paper="6x9in"`."""
-    from dataclasses import fields
-
     from pipeline.views.book.contents import write_book
     from pipeline.views.book.design import Design
 
     design = Design(**{field.name: options.pop(field.name) for field in fields(Design) if field.name in options})
+    config = _config_path(config, raw, processed)
     return write_book(kind, _each(puzzles), out, design, options, force, config=config, text_column=text_column)
+
+
+def _config_path(config: AnyPath, raw: AnyPath | None, processed: AnyPath | None, run: str | None = None) -> AnyPath:
+    if raw is None and processed is None and run is None:
+        return config
+    from pipeline.config import ConfigPath
+
+    return ConfigPath(config, raw, processed, None if run is None else str(run))
+
+
+def _config(config: AnyPath, raw: AnyPath | None, processed: AnyPath | None, run: str | None = None) -> Config:
+    from pipeline.config import load_config
+
+    return load_config(_config_path(config, raw, processed, run))
 
 
 def _each(puzzles: Any) -> Iterable[Any]:

@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 
 from pipeline.core.errors import UsageError, unknown
-from pipeline.core.fail_on import MISMATCH, conditions
+from pipeline.core.fail_on import EVENTS, MISMATCH, conditions
 from pipeline.core.kind import Kind
 from pipeline.core.options import checked_options
 from pipeline.core.registry import KINDS, kind_named
@@ -221,13 +221,13 @@ def _collection(config: Path, name: str, keys: dict[Any, Any]) -> Collection:
     globs = [PurePosixPath(glob) for glob in given.files]
     if not globs or any(glob.is_absolute() or not glob.parts or "\0" in str(glob) for glob in globs):
         raise UsageError("files: expected a glob, or a list of globs, relative to raw").at("files")
-    needed = [ALWAYS_WRITTEN, *(("answers", "metadata") if given.expected else ())]
-    needed += ["answers"] * ("changes" in given.tables)
-    tables = sorted({*given.tables, *needed} - set(COMPARISONS)) if given.tables else []
     try:
         fail_on = conditions(given.fail_on)
     except UsageError as error:
         raise error.at("fail_on") from None
+    needed = [ALWAYS_WRITTEN, *(("answers", "metadata") if given.expected else ())]
+    needed += ["answers"] * ("changes" in given.tables or bool(set(fail_on) & set(EVENTS)))
+    tables = sorted({*given.tables, *needed} - set(COMPARISONS)) if given.tables else []
     if MISMATCH in fail_on and not given.expected:
         raise UsageError("fail_on: mismatch needs the key `expected`").at("fail_on")
     stages = tuple(config.parent / os.path.expanduser(file) for file in given.stages)

@@ -54,6 +54,7 @@ def small_batches(monkeypatch):
     from pipeline.core.registry import KINDS
 
     monkeypatch.setitem(KINDS, "names", dataclasses.replace(KINDS["names"], batch_bytes=4000, puzzle_bytes=20_000))
+    monkeypatch.setattr("pipeline.runner.executors.BATCHES_A_PROCESS", 10**6)
 
 
 @pytest.fixture(scope="module")

@@ -1,24 +1,41 @@
-"""The table `changes`: the puzzles that a run added, removed or changed."""
+"""The puzzles that differ between two states of a collection, for the table `changes` and for `diff`."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from pipeline.core.schema import CHANGES, PUZZLE, REJECTED, SOLVED, STATUSES, Column, Table
+from pipeline.core.fail_on import EVENTS
+from pipeline.core.schema import (
+    CHANGES,
+    PUZZLE,
+    REJECTED,
+    RESULT_TABLES,
+    SOLVED,
+    STATUSES,
+    Column,
+    Table,
+    answers_table,
+)
+from pipeline.storage.manifest import Part
+from pipeline.storage.next_state import NextState
+from pipeline.storage.output import DamagedOutput, Output
+from pipeline.storage.parquet import EXAMPLES
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 MOST_ROWS = 100_000
-"""Of each of added, removed and changed."""
-MOST_FIRST_ROWS = 1_000
-"""Where nothing was there before, `answers` is the whole list."""
+"""A run with more changes stores no table `changes`. `diff` then works them out from the kept runs."""
+ROWS_AT_ONCE = 10_000
 PLACE = "puzzle", "source", "position", "line"
 # Old and new rows are paired on each of these in turn. With the fingerprint first, a moved puzzle is no change.
 PAIRINGS = "identity, content, puzzle", "identity, content", "identity", "source, title", "puzzle"
+NOT_IN_FORMAT_1 = "title", "fingerprint", "rating"
 
 Totals = dict[str, int]
 
@@ -41,23 +58,101 @@ def changes_schema(answers: Table) -> Table:
     )
 
 
-def changes(
-    answers: Table, old: Iterable[pa.Table], new: Iterable[pa.Table], comparable: Iterable[str]
-) -> tuple[pa.Table, Totals]:
-    """The table and the exact totals, from the `answers` and `rejects` of the batches that went and that came.
+def add_changes(state: NextState) -> None:
+    """Record what `state` changes. The record of an earlier run stays until another run changes a puzzle."""
+    manifest, new, old = state.manifest, state.output(), state.earlier
+    schema = changes_schema(new.kind.schema("answers"))
+    with differences(old, new, old_may_be_damaged=True) as (totals, batches):
+        if old and old.manifest.changes and not any(totals.values()):
+            manifest.changes = old.manifest.changes
+            state.carry_over(schema.name)
+            return
+        is_stored = sum(totals[change] for change in CHANGES) <= MOST_ROWS
+        rows, firsts = [], {name: list[str]() for name in ("unsolved", *EVENTS)}
+        for batch in batches if is_stored or old else ():
+            rows += [batch] if is_stored else []
+            masks = {"unsolved": pc.not_equal(batch["new_status"], SOLVED)}
+            for name, mask in (masks | {event: pc.equal(batch["change"], event) for event in EVENTS}).items():
+                firsts[name] += batch["puzzle"].filter(mask)[: EXAMPLES - len(firsts[name])].to_pylist()
+    manifest.changes = totals | {"run": manifest.run, "started": manifest.made_at}
+    manifest.changes |= {"since": old.manifest.made_by if old and "answers" in old.manifest.tables else None}
+    manifest.changes |= {f"first_{name}": ids for name, ids in firsts.items()}
+    if is_stored:
+        state.add(schema, pa.Table.from_batches(rows, schema.arrow))
 
-    Only the `comparable` columns count, so that a column which an upgrade adds changes no puzzle.
-    """
+
+@contextmanager
+def differences(
+    old: Output | None, new: Output, old_may_be_damaged: bool = False
+) -> Iterator[tuple[Totals, Iterable[pa.RecordBatch]]]:
+    """The totals, and all the rows in the columns of `changes`. Only the parts whose answers differ are read."""
+    answers, totals = new.kind.schema("answers"), dict.fromkeys([*CHANGES, "unsolved"], 0)
+    if old is None or "answers" not in old.manifest.tables:
+        statuses = new.manifest.statuses()
+        count = statuses.total() + new.manifest.rows("rejects")
+        additions = (_as_additions(answers, batch) for batch in _reader(answers, _results(new, new.manifest.parts)))
+        yield totals | {"added": count, "unsolved": count - statuses[SOLVED]}, additions
+        return
+
+    def content(part: Part) -> str:
+        return str([part.checksums.get(table) for table in RESULT_TABLES]) if part.checksums else part.key
+
+    before, after = (set(map(content, each.manifest.parts)) for each in (old, new))
+    went = [part for part in old.manifest.parts if content(part) not in after]
+    came = [part for part in new.manifest.parts if content(part) not in before]
+    if not went and not came:
+        yield totals, ()
+        return
+    sides = _results(old, went, old_may_be_damaged), _results(new, came)
+    with _compared(answers, *sides, min(old.manifest.format, new.manifest.format)) as connection:
+        counts = connection.sql("SELECT change, count(*), count_if(unsolved) FROM differences GROUP BY ALL").fetchall()
+        totals |= {change: count for change, count, _ in counts}
+        totals["unsolved"] = sum(count or 0 for _, _, count in counts)
+        query = "SELECT * EXCLUDE (unsolved, n) FROM differences WHERE change = ? ORDER BY n"
+        schema = changes_schema(answers).arrow
+        readers = (
+            connection.sql(query, params=[each]).to_arrow_reader(ROWS_AT_ONCE) for each in CHANGES if totals[each]
+        )
+        yield totals, (batch.rename_columns(schema.names).cast(schema) for batch in chain.from_iterable(readers))
+
+
+def _results(output: Output, parts: list[Part], may_be_damaged: bool = False) -> Iterator[pa.Table]:
+    """The answers and the rejects of these parts."""
+    names = {(table, part.key): name for table in RESULT_TABLES for name, part in output.manifest.files(table).items()}
+    for part in parts:
+        for table in filter(part.sizes.__contains__, RESULT_TABLES):
+            with suppress(*[DamagedOutput] * may_be_damaged):  # its puzzles then count as added
+                yield output.read_file(names[table, part.key])
+
+
+def _as_additions(answers: Table, batch: pa.RecordBatch) -> pa.RecordBatch:
+    schema = changes_schema(answers).arrow
+    known = {"change": pa.repeat("added", len(batch)), "puzzle": batch["puzzle"]}
+    known |= {f"new_{name}": batch[name] for name in batch.column_names}
+    return pa.record_batch([known.get(field.name, pa.nulls(len(batch), field.type)) for field in schema], schema=schema)
+
+
+@contextmanager
+def _compared(
+    answers: Table, old: Iterable[pa.Table], new: Iterable[pa.Table], oldest_format: int
+) -> Iterator["DuckDBPyConnection"]:
+    """A database that has the view `differences`. What an earlier release did not store is not compared."""
     from pipeline.storage.database import bounded_connection, streamed
 
     columns = [column for column in answers.names if column not in PLACE]
-    compared = ", ".join(f'"{column}"' for column in columns if column in {*comparable, "status", "reason"})
+    later = NOT_IN_FORMAT_1 if oldest_format == 1 else ()
+    # Formats 1 and 2 have the columns of an answer, such as a Kakuro's size, only for solved puzzles.
+    solved_only = set(columns) - set(answers_table().names) if oldest_format < 3 else set()
+    compared = ", ".join(
+        f"""CASE status WHEN '{SOLVED}' THEN "{column}" END""" if column in solved_only else f'"{column}"'
+        for column in columns
+        if column not in later
+    )
     values = ", ".join(f'old."{column}", new."{column}"' for column in columns)
-    schema = changes_schema(answers).arrow
     with bounded_connection() as connection:
         for name, tables in ("old", old), ("new", new):
             with streamed(connection, "stored", _reader(answers, tables)):
-                # A reject has no fingerprint, and is known by its fault.
+                # A reject has no fingerprint, so its source and message identify it.
                 connection.execute(f"""
                     CREATE TABLE {name} AS SELECT row_number() OVER () AS n, *, hash({compared}) AS content,
                     CASE status WHEN '{REJECTED}' THEN source || reason ELSE fingerprint END AS identity FROM stored
@@ -71,28 +166,7 @@ def changes(
             FROM old LEFT JOIN pairs ON old.n = old_n FULL JOIN new ON new.n = new_n
             WHERE old.content IS DISTINCT FROM new.content
         """)
-        counts = connection.sql("SELECT change, count(*), count_if(unsolved) FROM differences GROUP BY ALL").fetchall()
-        totals = dict.fromkeys(CHANGES, 0) | {change: count for change, count, _ in counts}
-        query = "SELECT * EXCLUDE (unsolved, n) FROM differences WHERE change = ? ORDER BY n LIMIT ?"
-        rows = [
-            pa.table(connection.sql(query, params=[change, MOST_ROWS])).rename_columns(schema.names).cast(schema)
-            for change in CHANGES
-            if totals[change]
-        ]
-    unsolved = sum(count or 0 for _, _, count in counts)
-    return pa.concat_tables([schema.empty_table(), *rows]), totals | {"unsolved": unsolved}
-
-
-def additions(answers: Table, new: Iterable[pa.Table]) -> pa.Table:
-    """The table for a collection's first run, which reads no more than it keeps."""
-    schema, kept = changes_schema(answers).arrow, _schema(answers).empty_table()
-    for batch in _reader(answers, new):
-        kept = pa.concat_tables([kept, pa.table(batch)])[:MOST_FIRST_ROWS]
-        if len(kept) == MOST_FIRST_ROWS:
-            break
-    known = {"change": pa.repeat("added", len(kept)), "puzzle": kept["puzzle"]}
-    known |= {f"new_{name}": kept[name] for name in kept.column_names}
-    return pa.table([known.get(field.name, pa.nulls(len(kept), field.type)) for field in schema], schema=schema)
+        yield connection
 
 
 def as_answers(table: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -30,6 +30,7 @@ def _top(
 for command in (
     project.init,
     project.run,
+    project.restore,
     solve.solve,
     look.status,
     look.diff,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, OverwriteFlag
+from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, OverwriteFlag, RunFlag
 from pipeline.core.messages import counted
 
 log = logging.getLogger("puzzlemill")
@@ -25,13 +25,14 @@ def export(
         str, typer.Option(metavar="FILE", help="Text, or a data set if it ends in .parquet or .jsonl.")
     ] = "-",
     force: OverwriteFlag = False,
+    run: RunFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Write chosen puzzles, with their titles and metadata."""
     from pipeline import api
 
     count = api.export(
-        collection, out, config, where=where, order_by=order_by, limit=limit, distinct=distinct, force=force
+        collection, out, config, where=where, order_by=order_by, limit=limit, distinct=distinct, force=force, run=run
     )
     if out != "-" or not count:
         log.info("wrote %s%s", counted(count, "puzzle"), f" to {out}" * (out != "-"))

@@ -5,18 +5,23 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, get_args, get_type_hints
 
 import typer
 from typer.core import TyperGroup
 
-from pipeline.core.fail_on import CONDITIONS
+from pipeline.core.fail_on import CONDITIONS, EVENTS
 from pipeline.core.paths import CONFIG
+
+if TYPE_CHECKING:
+    from pipeline.config import ConfigPath
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
 DEFAULT_CONFIG = Path(CONFIG)
 ConfigFlag = Annotated[Path, typer.Option("--config", metavar="FILE", help="The project's config.")]
+WHEN = "a run's id, previous, or a date or time in UTC"
+RunFlag = Annotated[str | None, typer.Option("--run", metavar="WHEN", help=f"Read the tables as they were: {WHEN}.")]
 WHICH_PUZZLES = "a file, a folder, a glob, FILE#3, an id from answers, a saved game, a URL, or - for standard input"
 PuzzlesArgument = Annotated[list[str], typer.Argument(metavar="PUZZLES...", help=f"Each is {WHICH_PUZZLES}.")]
 TextColumnFlag = Annotated[
@@ -27,7 +32,7 @@ JobsFlag = Annotated[
 ]
 FailOnFlag = Annotated[
     list[str] | None,
-    typer.Option("--fail-on", metavar="A,B", help=f"End with status 4 on any of: {', '.join(CONDITIONS)}."),
+    typer.Option("--fail-on", metavar="A,B", help=f"End with status 4 on any of: {', '.join([*CONDITIONS, *EVENTS])}."),
 ]
 OverwriteFlag = Annotated[bool, typer.Option("--force", help="Overwrite the file if it exists.")]
 
@@ -77,6 +82,12 @@ def with_flags_of(records: Iterable[tuple[str, type[Any]]]) -> Callable[[Command
         return command
 
     return decorate
+
+
+def config_at(path: Path, run: str | None) -> "ConfigPath":
+    from pipeline.config import ConfigPath
+
+    return ConfigPath(path, run=run)
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

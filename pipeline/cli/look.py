@@ -1,4 +1,4 @@
-"""`puzzlemill status`, `show`, `sql`, `explain` and `report`."""
+"""`puzzlemill status`, `diff`, `show`, `sql`, `explain` and `report`."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -8,10 +8,13 @@ import typer
 
 from pipeline.cli.flags import (
     DEFAULT_CONFIG,
+    WHEN,
     WHICH_PUZZLES,
     ConfigFlag,
     OverwriteFlag,
+    RunFlag,
     TextColumnFlag,
+    config_at,
     given,
     with_flags_of,
 )
@@ -50,13 +53,17 @@ def diff(
         str | None, typer.Argument(metavar="[COLLECTION]", help="Default: those that changed last.")
     ] = None,
     form: FormatFlag = Format.TABLE,
+    run: Annotated[str | None, typer.Option("--run", metavar="WHEN", help=f"What this run changed: {WHEN}.")] = None,
+    since: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="What differs between then and now, or --run.")
+    ] = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
-    """List the puzzles that were added, removed or changed by the last run that changed any."""
+    """List the puzzles that were added, removed or changed; by default by the last run that changed any."""
     from pipeline.config import load_config
     from pipeline.views.terminal.diff import print_diff
 
-    print_diff(load_config(config), collection, form)
+    print_diff(load_config(config_at(config, run)), collection, since, form)
 
 
 def show(
@@ -71,6 +78,7 @@ def show(
     columns: Annotated[str, typer.Option(metavar="A,B", help="Only these columns.", show_default=False)] = "",
     limit: LimitFlag = None,
     form: FormatFlag = Format.TABLE,
+    run: RunFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Describe a collection's tables, or print the rows of one."""
@@ -80,14 +88,21 @@ def show(
     if table is not None:
         names = columns.replace(",", " ").split()
         print_table(
-            load_config(config), collection, table, puzzle=puzzle, where=where, columns=names, form=form, limit=limit
+            load_config(config_at(config, run)),
+            collection,
+            table,
+            puzzle=puzzle,
+            where=where,
+            columns=names,
+            form=form,
+            limit=limit,
         )
     elif puzzle or where or columns or limit is not None:
         raise UsageError(
             f"name a table to choose rows or columns from; for the list, run: puzzlemill show {collection}"
         )
     else:
-        print_tables(load_config(config), collection, form)
+        print_tables(load_config(config_at(config, run)), collection, form)
 
 
 def sql(
@@ -97,13 +112,14 @@ def sql(
     memory: Annotated[
         int | None, typer.Option(min=100, max=10**9, metavar="MB", help="Spill to disk past this. Default: 1000.")
     ] = None,
+    run: RunFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Query all the tables with DuckDB."""
     from pipeline.config import load_config
     from pipeline.views.terminal.query import print_query
 
-    print_query(load_config(config), query, form, limit, memory)
+    print_query(load_config(config_at(config, run)), query, form, limit, memory)
 
 
 @with_flags_of((f"{kind.name}, for a file: ", kind.options) for kind in KINDS.values())
@@ -112,6 +128,7 @@ def explain(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the drawing as SVG instead.")] = None,
     force: OverwriteFlag = False,
     collection: Annotated[str | None, typer.Option(metavar="NAME", help="Where several hold the puzzle.")] = None,
+    run: RunFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
     kind: Annotated[
         str | None, typer.Option(help=f"For a file: one of {', '.join(KINDS)}. Default: by content.")
@@ -124,7 +141,7 @@ def explain(
 
     if out is not None and out.suffix.lower() not in (".svg", ""):
         raise UsageError(f"{out}: the drawing is SVG; name a file that ends in .svg")
-    explanation = explanation_of(puzzle, config, collection, kind, given(options), text_column)
+    explanation = explanation_of(puzzle, config_at(config, run), collection, kind, given(options), text_column)
     if out is None:
         explanation.show()
     else:
@@ -137,10 +154,11 @@ def report(
         "report.html"
     ),
     force: Annotated[bool, typer.Option("--force", help="Overwrite the file even if it is not a report.")] = False,
+    run: RunFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Write one HTML file with counts, rejects, answers and drawings."""
     from pipeline.config import load_config
     from pipeline.views.report import write_report
 
-    write_report(load_config(config), collections or [], out, force)
+    write_report(load_config(config_at(config, run)), collections or [], out, force)

@@ -1,16 +1,17 @@
-"""`puzzlemill init`, `run` and `compile`."""
+"""`puzzlemill init`, `run`, `restore` and `compile`."""
 
 import json
 import logging
 import os
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from pipeline.cli.flags import DEFAULT_CONFIG, ConfigFlag, FailOnFlag, JobsFlag
+from pipeline.cli.flags import DEFAULT_CONFIG, WHEN, ConfigFlag, FailOnFlag, JobsFlag
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.fail_on import conditions
 
@@ -28,7 +29,10 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to 
 def run(
     collections: Annotated[list[str] | None, typer.Argument(metavar="[COLLECTION]...", help="Default: all.")] = None,
     config: ConfigFlag = DEFAULT_CONFIG,
-    force: Annotated[bool, typer.Option("--force", help="Redo everything, even where all sources are gone.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Build every table again.")] = False,
+    allow_empty: Annotated[
+        bool, typer.Option("--allow-empty", help="Accept that sources are gone, and empty their tables.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would run and why; change nothing.")] = False,
     jobs: JobsFlag = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask cluster.")] = None,
@@ -44,7 +48,7 @@ def run(
     from pipeline.views.terminal.summary import failure_lines, print_plans, run_summary
 
     loaded = load_config(config)
-    chosen = loaded.choose(collections or [])
+    chosen = [replace(each, allow_empty=True) if allow_empty else each for each in loaded.choose(collections or [])]
     failing = conditions(fail_on or ())
     if quiet:
         log.setLevel(logging.WARNING)
@@ -53,7 +57,7 @@ def run(
         return
     with redirect_stdout(sys.stderr):  # what a user's stage prints is no part of the result
         record, manifests = run_collections(
-            loaded, chosen, force=force, jobs=jobs, scheduler=scheduler, fail_on=failing, may_fork=True
+            loaded, chosen, force=force, jobs=jobs, scheduler=scheduler, fail_on=failing
         )
     try:
         if text := json.dumps(record) if as_json else run_summary(record, manifests, loaded.processed, quiet):
@@ -62,7 +66,20 @@ def run(
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     for line in failure_lines(record, manifests):
         log.error("%s", line)
-    raise typer.Exit(record["exit_status"])
+    raise typer.Exit(record["exit_status"] or 0)
+
+
+def restore(
+    collection: Annotated[str, typer.Argument(metavar="COLLECTION")],
+    when: Annotated[str, typer.Option("--run", metavar="WHEN", help=f"The run to go back to: {WHEN}.")],
+    config: ConfigFlag = DEFAULT_CONFIG,
+) -> None:
+    """Publish the tables of an earlier run again."""
+    from pipeline.config import load_config
+    from pipeline.runner.restore import restore
+    from pipeline.views.terminal.summary import print_restored
+
+    print_restored(*restore(load_config(config), collection, when))
 
 
 def compile_kernels(jobs: JobsFlag = None) -> None:

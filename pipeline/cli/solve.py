@@ -16,7 +16,7 @@ from pipeline.cli.flags import (
     with_flags_of,
 )
 from pipeline.core.errors import UsageError
-from pipeline.core.fail_on import MISMATCH, conditions, exit_status
+from pipeline.core.fail_on import EVENTS, MISMATCH, conditions, exit_status
 from pipeline.core.registry import KINDS
 
 
@@ -27,7 +27,7 @@ def solve(
     as_json: Annotated[bool, typer.Option("--json", help="Print the answers as JSON Lines.")] = False,
     picture: Annotated[bool, typer.Option("--picture", help="Draw each answer as text too.")] = False,
     stages: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Execute your stages too; print their tables.")
+        list[str] | None, typer.Option(metavar="FILE", help="Execute your stages too; print their tables.")
     ] = None,
     fail_on: FailOnFlag = None,
     text_column: TextColumnFlag = None,
@@ -40,8 +40,8 @@ def solve(
 
     if as_json and picture:
         raise UsageError("--json and --picture do not go together")
-    if MISMATCH in (failing := conditions(fail_on or ())):
-        raise UsageError("failing on mismatch needs a collection with the key `expected`; use puzzlemill run")
+    for condition in set(failing := conditions(fail_on or ())) & {MISMATCH, *EVENTS}:
+        raise UsageError(f"failing on {condition} needs a collection; use puzzlemill run")
     wanted = None if picture else {"answers", "rejects"}
     with redirect_stdout(sys.stderr):  # what a user's stage prints is no part of the result
         results = solved(puzzles, kind, given(options), wanted, stages, config=config, text_column=text_column)

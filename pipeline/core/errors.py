@@ -1,5 +1,6 @@
 """The failures that reach a user as a message and an exit status."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -42,6 +43,15 @@ def outside_failures() -> Iterator[None]:
         raise
     except OSError as error:
         raise PuzzlemillError(str(error)) from error
+
+
+@contextmanager
+def warning_on_failure(consequence: str) -> Iterator[None]:
+    """Log a failure of a step that the job can do without."""
+    try:
+        yield
+    except (OSError, PuzzlemillError) as error:
+        logging.getLogger("puzzlemill").warning("%s: %s", consequence, error)
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> UsageError:

@@ -14,7 +14,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pipeline.core.graph import Stage, evaluate, stages_in
-from pipeline.core.schema import Table
+from pipeline.core.schema import TEXTS, Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,7 +61,10 @@ class Generator:
     separator: bytes = b"\n"
     """The line after each puzzle, which stands nowhere inside one. A file of one puzzle goes without it."""
     prepare: Callable[[Any, dict[str, bytes], int], tuple[Any, int]] | None = None
-    """(options, content of each file option, count) -> what `make` gets as its options, and the count to make."""
+    """(options, content of each file option, count) -> what `make` gets as its options, and the count to make.
+
+    If the first value has a list `left_out` of messages, `generate` returns them and exits with status 3.
+    """
     skips_repeats: bool = False
     """If true, `make` gives its text and each puzzle's fingerprint, and a puzzle that came before is passed over."""
 
@@ -79,13 +82,21 @@ class Chart:
 
 @dataclass(frozen=True)
 class Writer:
-    """How a kind writes its puzzles as text that it reads back, for `export`."""
+    """How a kind writes its puzzles as text that it reads back, for `export` and the table `texts`."""
 
     table: str
     texts: Callable[[list[str], pd.DataFrame], list[str]]
     """(ids, their rows of `table`) -> the text of each."""
     ending: str = "\n"
     """What follows each puzzle in a collection."""
+
+    @property
+    def stage(self) -> Stage:
+        """The stage that makes the table `texts`."""
+        return Stage(self._texts_table, ("puzzles", self.table))
+
+    def _texts_table(self, puzzles: pd.DataFrame, **own: pd.DataFrame) -> pd.DataFrame:
+        return puzzles[["puzzle"]].assign(text=self.texts(puzzles["puzzle"].tolist(), own[self.table]))
 
 
 @dataclass(frozen=True)
@@ -123,14 +134,13 @@ class Kind:
     book: str | None = None
     """The module that gives its pages to a book, as `drawing.book.Pages` describes."""
     grading: str | None = None
-    """The module that grades a reply to one of its puzzles, as `checks.grading` describes."""
+    """The module that grades a reply to one of its puzzles, as `core.grading.Grader` describes."""
     warm_up: str | None = None
     """The module whose public functions together call every kernel, for `compile`."""
 
-    numbered: bool = False
-    """If true, its stages get each puzzle's index in the batch in place of its id, which is put back afterwards."""
-    forks: bool = False
-    """If true, the command builds a large collection in forked processes, since the stages hold the GIL."""
+    def __post_init__(self) -> None:
+        if self.writer and TEXTS not in self.schemas:
+            object.__setattr__(self, "schemas", (*self.schemas, TEXTS))
 
     def is_one_line_puzzle(self, text: bytes) -> bool:
         return self.one_line is not None and re.search(self.one_line, text) is not None
@@ -148,7 +158,12 @@ class Kind:
 
     @cached_property
     def graph(self) -> dict[str, Stage]:
-        return stages_in(import_module(self.stages))
+        return stages_in(import_module(self.stages)) | ({TEXTS.name: self.writer.stage} if self.writer else {})
+
+    @property
+    def nameable_tables(self) -> list[str]:
+        """The tables that a user's stage can name: those with a schema, and the intermediate ones."""
+        return list(dict.fromkeys([*self.table_names, "puzzles", *self.graph]))
 
     @property
     def packages(self) -> list[str]:

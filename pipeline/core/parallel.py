@@ -1,51 +1,41 @@
 """Threads, with a bounded number of items in work at once."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Any, TypeVar
+from functools import cache
+from typing import TypeVar
 
 from pipeline.core.errors import UsageError
-from pipeline.core.small_input import is_small
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 SLICES_A_THREAD = 8
 _thread = threading.local()
-"""In a thread of `in_parallel`: its `pool`."""
+"""In a thread of `thread_pool`: its `pool`, and the pool's `size`."""
 
 
-class _Pool(ThreadPoolExecutor):
-    def __init__(self, size: int) -> None:
-        super().__init__(size, initializer=lambda: setattr(_thread, "pool", self))
-        self.size = size
-        self.unfinished: set[Future[Any]] = set()
-
-    def start(self, work: Callable[..., R], *args: Any) -> Future[R]:
-        self.unfinished.add(future := self.submit(work, *args))
-        future.add_done_callback(self.unfinished.discard)
-        return future
-
-
+@cache
 def all_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The cores that this process may use, within its CPU affinity and its container's CPU quota."""
+    from loky import cpu_count
+
+    return cpu_count()
 
 
 @contextmanager
-def _threads(count: int) -> Iterator[_Pool]:
-    pool = _Pool(count)
+def thread_pool(size: int) -> Iterator[ThreadPoolExecutor]:
+    pool: ThreadPoolExecutor = ThreadPoolExecutor(size, initializer=lambda: vars(_thread).update(pool=pool, size=size))
     try:
         yield pool
     except Exception:
         pool.shutdown(cancel_futures=True)
         raise
     finally:
-        # After Ctrl-C, do not wait for a long search to end.
+        # After Ctrl-C, do not wait here for a long search to end.
         pool.shutdown(wait=False, cancel_futures=True)
 
 
@@ -57,20 +47,21 @@ def worker_count(jobs: int | None) -> int:
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], threads: int | None = None) -> Iterator[R]:
     """`map` on threads."""
-    with _threads(worker_count(threads)) as pool:
-        yield from in_order(partial(pool.start, work), items, pool.size)
+    with thread_pool(size := worker_count(threads)) as pool:
+        yield from in_order(lambda item: pool.submit(work, item), items, lambda: size)
 
 
-def in_order(start: Callable[[T], Future[R]], items: Iterable[T], workers: int) -> Iterator[R]:
-    """The result for each item. Unlike `Executor.map`, it takes items only as fast as they are used up."""
+def in_order(start: Callable[[T], Future[R]], items: Iterable[T], workers: Callable[[], int]) -> Iterator[R]:
+    """The result for each item. Unlike `Executor.map`, it takes items only as fast as the workers finish them."""
     waiting: deque[Future[R]] = deque()
     for item in items:
         waiting.append(start(item))
         del item  # before the next is made
-        while waiting and (waiting[0].done() or len(waiting) > 2 * workers):
+        count = workers()
+        while waiting and (waiting[0].done() or len(waiting) > 2 * count):
             yield waiting.popleft().result()
         # An item may be a whole batch of text, so only one is held ready.
-        if len(unfinished := [future for future in waiting if not future.done()]) > workers:
+        if len(unfinished := [future for future in waiting if not future.done()]) > count:
             wait(unfinished, return_when=FIRST_COMPLETED)
     while waiting:
         yield waiting.popleft().result()
@@ -79,10 +70,10 @@ def in_order(start: Callable[[T], Future[R]], items: Iterable[T], workers: int) 
 def in_slices(work: Callable[[slice], object], count: int) -> None:
     """Call `work` on slices that together are `range(count)`, on this thread and on any idle ones of its pool.
 
-    Batches are cut by size, but a few hard puzzles can outweigh all the others. `work` writes its own results.
+    Batches are cut by size, but a few hard puzzles can outweigh all the others. `work` may call only one kernel, and
+    may write to shared arrays only through it.
     """
-    # An interpreted kernel that is stopped puts its arrays back as they were, so no other thread may share them.
-    threads = _thread.pool.size if hasattr(_thread, "pool") and not is_small.get() else 1
+    threads = getattr(_thread, "size", 1)
     step = max(1, count // (SLICES_A_THREAD * threads) if threads > 1 else count)
     starts = iter(range(0, count, step))
 
@@ -92,27 +83,8 @@ def in_slices(work: Callable[[slice], object], count: int) -> None:
 
     helpers = []
     with suppress(RuntimeError):  # the pool is shutting down
-        helpers += [_thread.pool.start(take_slices) for _ in range(min(threads, count) - 1)]
+        helpers += [_thread.pool.submit(take_slices) for _ in range(min(threads, count) - 1)]
     take_slices()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
-
-
-@contextmanager
-def idle_threads() -> Iterator[Callable[[Callable[[], object]], None]]:
-    """A function that hands a job to an idle thread of this thread's pool, or else does it. All are done on exit."""
-    pool: _Pool | None = getattr(_thread, "pool", None)
-    handed: list[tuple[Callable[[], object], Future[object]]] = []
-
-    def offer(job: Callable[[], object]) -> None:
-        if pool and len(pool.unfinished) < pool.size:
-            with suppress(RuntimeError):  # the pool is shutting down
-                handed.append((job, pool.start(job)))
-                return
-        job()
-
-    yield offer
-    for job, future in handed:
-        # A batch may have taken the idle thread first, and to wait behind it could be to wait for ever.
-        job() if future.cancel() else future.result()

@@ -28,7 +28,7 @@ class Column:
     description: str
     nullable: bool = False
     compress: bool = True
-    """False where the values are too random to repay it. Those of an int8 column are then packed into a few bits."""
+    """False where the values are too random to repay it. Small integers are then packed into a few bits."""
     categories: tuple[str, ...] | None = None
     """The values that it can take, in order. Users get it as an ordered categorical."""
 
@@ -80,13 +80,19 @@ REJECTS = Table(
         Column("code", "string", "A short, stable name for the kind of fault"),
         Column("message", "string", "What was expected and what was found"),
         Column("excerpt", "string", "The text of that line around the fault", nullable=True),
-        Column("marker", "int16", "The character of the excerpt at which the fault lies, from 1", nullable=True),
+        Column("marker", "int32", "The character of the excerpt at which the fault lies, from 1", nullable=True),
     ),
 )
 METADATA = Table(
     "metadata",
     "One row for each fact that came with a puzzle, such as its author",
     (PUZZLE, Column("key", "string", "The fact's name"), Column("value", "string", "Its value, as text")),
+)
+TEXTS = Table(
+    "texts",
+    "One row for each puzzle that could be read, as text in its kind's own format",
+    (PUZZLE, Column("text", "string", "The puzzle as export writes it, without its title and metadata")),
+    on_request=True,
 )
 MISMATCHES = Table(
     "mismatches",

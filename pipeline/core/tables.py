@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pipeline.core.schema import Column, Table
+from pipeline.core.schema import PUZZLE, Column, Table
 
 TEXT = pd.StringDtype(na_value=np.nan)
 """The type `str`, without the search for that name."""
@@ -20,14 +20,11 @@ def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
     return frame.set_axis(pd.Index(list(columns), dtype="object"), axis="columns")
 
 
-def checked(frame: pd.DataFrame, schema: Table, ids: pa.Array | None = None) -> pa.Table:
-    """`frame` in the types of `schema`, puzzle by puzzle. A missing column, a lossy cast or a forbidden null raises.
-
-    With `ids`, the column `puzzle` holds indexes into them.
-    """
+def checked(frame: pd.DataFrame, schema: Table) -> pa.Table:
+    """`frame` in the types of `schema`, puzzle by puzzle. A missing column, a lossy cast or a forbidden null raises."""
     if not len(frame) and set(schema.names) <= set(frame.columns.tolist()):
         return schema.arrow.empty_table()
-    arrays = {column.name: _array(frame[column.name], column, ids) for column in schema.columns}
+    arrays = {column.name: _array(frame[column.name], column) for column in schema.columns}
     fields = [pa.field(c.name, arrays[c.name].type, c.nullable) for c in schema.columns]
     table = pa.Table.from_arrays(list(arrays.values()), schema=pa.schema(fields))
     if schema.per_puzzle and isinstance(puzzles := arrays["puzzle"], pa.DictionaryArray):
@@ -47,15 +44,13 @@ def _sorted_by(table: pa.Table, keys: NDArray[np.integer]) -> pa.Table:
     return pc.take(table, order, boundscheck=False)
 
 
-def _array(values: "pd.Series[Any]", column: Column, ids: pa.Array | None) -> pa.Array:
+def _array(values: "pd.Series[Any]", column: Column) -> pa.Array:
     wanted = column.arrow_type
     held = values.array
     # Categories stay codes all the way into the parquet file, which stores them that way too.
-    if ids is not None and column.name == "puzzle" and values.dtype.kind == "i":
-        array = pa.DictionaryArray.from_arrays(values.to_numpy(), ids, safe=False)
-    elif isinstance(held, pd.Categorical) and wanted == pa.string():
+    if isinstance(held, pd.Categorical) and wanted == pa.string():
         codes = pa.array(held.codes, mask=held.codes < 0 if held.codes.min(initial=0) < 0 else None)
-        categories = pa.chunked_array([pa.array(held.categories.array)]).cast(wanted).combine_chunks()
+        categories = pa.chunked_array([pa.array(held.categories.astype(TEXT).array)]).cast(wanted).combine_chunks()
         array = pa.DictionaryArray.from_arrays(codes, categories, safe=False)
     else:
         array = pa.array(values.to_numpy() if isinstance(values.dtype, np.dtype) else held, from_pandas=True)
@@ -73,8 +68,24 @@ def inferred_columns(frame: pd.DataFrame) -> tuple[Column, ...]:
         raise ValueError(f"expected columns that are named by text, found {names}")
     if len({name.lower() for name in names}) < len(names):
         raise ValueError(f"expected each column's name once, found {names}")
-    schema = pa.Schema.from_pandas(frame, preserve_index=False)
-    return tuple(Column(field.name, _type_name(field.name, field.type), "", nullable=True) for field in schema)
+    categories = {name: _ordered_categories(frame[name]) for name in names}
+    plain = frame.assign(**{name: "" for name in names if categories[name]})
+    return tuple(
+        Column(field.name, _type_name(field.name, field.type), "", nullable=True, categories=categories[field.name])
+        for field in pa.Schema.from_pandas(plain, preserve_index=False)
+    )
+
+
+def _ordered_categories(values: "pd.Series[Any]") -> tuple[str, ...] | None:
+    """A categorical's values as text, if plain text or numbers would lose their order."""
+    if not isinstance(values.dtype, pd.CategoricalDtype) or values.name == PUZZLE.name:
+        return None
+    categories = values.dtype.categories
+    is_text = categories.inferred_type == "string"
+    is_plain = is_text or categories.dtype.kind in "iufbM"
+    if is_plain and categories.is_monotonic_increasing and not (is_text and values.dtype.ordered):
+        return None
+    return tuple(categories.astype(TEXT)) or None
 
 
 def _type_name(column: str, found: pa.DataType) -> str:
@@ -103,3 +114,16 @@ def to_frame(table: pa.Table, *schemas: Table) -> pd.DataFrame:
         if column.categories and column.name in frame:
             frame[column.name] = frame[column.name].astype(pd.CategoricalDtype(list(column.categories), ordered=True))
     return frame
+
+
+def with_ordered_categories(table: pa.Table, schema: Table) -> pa.Table:
+    """`table` with ordered dictionaries. Each lists all its categories, so that several files keep the order."""
+    for at, column in enumerate(schema.columns):
+        if column.categories:
+            categories = pa.array(column.categories, pa.string())
+            codes = pc.index_in(table[at].combine_chunks(), categories)
+            if codes.null_count > table[at].null_count:
+                raise ValueError(f"column {column.name} may hold only {', '.join(column.categories)}")
+            values = pa.DictionaryArray.from_arrays(codes, categories, ordered=True)
+            table = table.set_column(at, table.field(at).with_type(values.type), values)
+    return table

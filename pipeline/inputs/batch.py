@@ -21,7 +21,6 @@ from numpy.typing import ArrayLike, NDArray
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind, Lazy
 from pipeline.core.schema import REJECTS
-from pipeline.core.small_input import working_on
 from pipeline.core.tables import TEXT
 from pipeline.inputs.columns import with_columns
 from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Text, joined_cells, lines_before, plain
@@ -167,8 +166,7 @@ class Batch:
         """
         reader = resolve_name(self.kind.read.target) if isinstance(self.kind.read, Lazy) else self.kind.read
         _, *needs = inspect.signature(reader).parameters
-        with working_on(len(self.data)):
-            tables: dict[str, Any] = reader(self, **{name: setup[name] for name in needs if setup and name in setup})
+        tables: dict[str, Any] = reader(self, **{name: setup[name] for name in needs if setup and name in setup})
         if self.columns is None or not self.columns.num_columns:
             return tables
         return tables | with_columns(tables["puzzles"], tables["metadata"], self.columns.take(self._text_of))
@@ -191,8 +189,7 @@ class Batch:
             return np.frombuffer(zlib.decompress(self.known_starts), np.int64).cumsum()
         if not self.data:
             return np.empty(0, np.int64)
-        with working_on(len(self.data)):
-            return np.asarray(self.kind.split(Text(self.data, np.unique(self.bounds))), np.int64)
+        return np.asarray(self.kind.split(Text(self.data, np.unique(self.bounds))), np.int64)
 
     @cached_property
     def ends(self) -> Offsets:

@@ -16,19 +16,19 @@ GRID_COLUMNS = pd.CategoricalIndex(["puzzle", "c", *LETTERS], categories=LABELS,
 POSITIONS = pd.DataFrame(
     {
         "symbol": pd.Categorical(SYMBOL_AT),
-        "r": pd.Series(range(SIDE**2)).floordiv(SIDE).astype("int8"),
-        "c": pd.Series(range(SIDE**2)).mod(SIDE).astype("int8"),
+        "r": pd.Series(range(SIDE**2)).floordiv(SIDE).astype("int32"),
+        "c": pd.Series(range(SIDE**2)).mod(SIDE).astype("int32"),
     }
 )
 
 
-def grid_table(puzzles: NDArray[np.integer], digits: NDArray[np.int8]) -> pd.DataFrame:
+def grid_table(puzzles: pd.Categorical, digits: NDArray[np.int8]) -> pd.DataFrame:
     """The table `grids`, from 676 digits for each puzzle.
 
     melt goes through a table column by column. With a grid's rows as the columns, its cells come out in reading order.
     """
-    by_row = digits.reshape(-1, SIDE, SIDE).swapaxes(0, 1).reshape(SIDE, -1)
-    keys = {"puzzle": puzzles.repeat(SIDE), "c": np.tile(np.arange(SIDE, dtype=np.int8), len(puzzles))}
+    by_row = digits.reshape(-1, SIDE, SIDE).swapaxes(0, 1).astype(np.int32, order="C").reshape(SIDE, -1)
+    keys = {"puzzle": puzzles.repeat(SIDE), "c": np.tile(np.arange(SIDE, dtype=np.int32), len(puzzles))}
     halves = frame_of(keys), pd.DataFrame(by_row.T, copy=False)
     return pd.concat(halves, axis="columns").set_axis(GRID_COLUMNS, axis="columns")
 

@@ -37,6 +37,4 @@ KIND = Kind(
     writer=Writer("circles", Lazy("pipeline.names.writer:texts")),
     grading="pipeline.names.grading",
     book="pipeline.names.book",
-    numbered=True,  # `melt` and `reindex` would hash every id
-    forks=True,
 )

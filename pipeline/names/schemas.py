@@ -2,9 +2,9 @@
 
 from pipeline.core.schema import METADATA, PUZZLE, REJECTS, Column, Table, answers_table
 
-ROW = Column("r", "int8", "The row, from 0 for A")
-COLUMN = Column("c", "int8", "The column, from 0 for A")
-DIGIT = Column("digit", "int8", "The digit in the circle, 1 to 9", compress=False)
+ROW = Column("r", "int32", "The row, from 0 for A")
+COLUMN = Column("c", "int32", "The column, from 0 for A")
+DIGIT = Column("digit", "int32", "The digit in the circle, 1 to 9", compress=False)
 SYMBOL = Column("symbol", "string", "The row's letter and the column's, or the one letter on the diagonal")
 
 SCHEMAS = (

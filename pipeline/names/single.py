@@ -9,7 +9,7 @@ import pandas as pd
 
 from pipeline.core.errors import BadInput
 from pipeline.core.schema import SOLVED
-from pipeline.inputs.files import batches
+from pipeline.inputs.files import surviving_batches
 from pipeline.names import stages
 from pipeline.names.alphabet import SIDE, SYMBOL_AT
 from pipeline.names.elements import element_column
@@ -66,7 +66,7 @@ def hidden_name(puzzle_path: str | PathLike[str], invalid: Iterable[str]) -> str
 
 
 def _circles(path: str | PathLike[str], ignored: pd.DataFrame | None = None) -> tuple[pd.DataFrame, pd.DataFrame]:
-    batch = next(batches(KIND, [path]))
+    batch = surviving_batches(KIND, [path])[0]
     puzzles, grids, rejects = map(read(batch, ignored).__getitem__, ("puzzles", "grids", "rejects"))
     if len(rejects):
         reject = rejects.iloc[0]

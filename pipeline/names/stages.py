@@ -23,7 +23,7 @@ def circles(grids: pd.DataFrame) -> pd.DataFrame:
     require(grids, "grids", list(GRID_COLUMNS))
     cells = grids.reindex(columns=GRID_COLUMNS).melt(id_vars=["puzzle", "c"], var_name="r", value_name="digit")
     filled = cells[cells["digit"] != 0].reset_index(drop=True)
-    return filled.assign(r=filled["r"].cat.codes)[["puzzle", "r", "c", "digit"]]  # A is 0
+    return filled.assign(r=filled["r"].cat.codes.astype("int32"))[["puzzle", "r", "c", "digit"]]  # A is 0
 
 
 def valid(circles: pd.DataFrame, symbols: pd.DataFrame) -> pd.DataFrame:

@@ -1,9 +1,10 @@
 """Which sources share a batch.
 
-The groups follow from the sources alone, not from earlier runs, so the output of many runs is that of one, file
-for file. A group that is too heavy is cut before the name with the highest hash, and neighbours that fit in one
-batch are joined again, at the lowest hash first. A new, changed or deleted source thus moves only the cuts beside
-it, where filling batches in order would move all that follow.
+The groups depend only on the sources, not on earlier runs, so many runs give the same files as one.
+
+A group that is too large is cut before the name with the highest hash. Neighbours that fit in one batch are then joined
+again, starting at the lowest hash. So a new, changed or deleted source moves only the cuts next to it. Filling batches
+in order would move every later cut.
 """
 
 from bisect import bisect_left
@@ -13,10 +14,10 @@ from itertools import accumulate, groupby, pairwise
 from xxhash import xxh3_64_intdigest
 
 from pipeline.core.kind import FILE_OVERHEAD, STRETCH
-from pipeline.core.paths import is_archive, is_compressed
+from pipeline.core.paths import formats_of, is_archive
 from pipeline.storage.sources import Source
 
-GZIP_RATIO = 4
+COMPRESSION_RATIO = 4
 
 
 def groups(sources: list[Source], batch_bytes: int) -> Iterator[list[Source]]:
@@ -28,8 +29,14 @@ def groups(sources: list[Source], batch_bytes: int) -> Iterator[list[Source]]:
             yield from _small_groups(list(run), batch_bytes)
 
 
+def text_bytes(source: Source) -> int:
+    """An estimate of how much text a source holds."""
+    compression, container = formats_of(source.name)
+    return source.size * COMPRESSION_RATIO if compression or container in ("zip", "parquet") else source.size
+
+
 def _small_groups(sources: list[Source], batch_bytes: int) -> Iterator[list[Source]]:
-    weights = [FILE_OVERHEAD + (s.size * GZIP_RATIO if is_compressed(s.name) else s.size) for s in sources]
+    weights = [FILE_OVERHEAD + text_bytes(source) for source in sources]
     before = [0, *accumulate(weights)]
     ranks = [xxh3_64_intdigest(source.name.encode(errors="surrogateescape")) for source in sources]
     cuts, waiting = [0, len(sources)], [(0, len(sources))]

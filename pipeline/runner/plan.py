@@ -1,4 +1,4 @@
-"""What a run has to do, and why. Planning reads no source and imports no pandas."""
+"""What a run has to do, and why. Planning reads no source, and executes no file of stages."""
 
 import os
 import posixpath
@@ -14,21 +14,32 @@ from pipeline import __version__
 from pipeline.config import Collection, Config
 from pipeline.core.checksums import package_checksum
 from pipeline.core.errors import PuzzlemillError, UsageError, unknown
+from pipeline.core.graph import upstream
 from pipeline.core.kind import Kind
 from pipeline.core.options import option_files
+from pipeline.core.paths import source_name
+from pipeline.core.schema import COMPARISONS
 from pipeline.runner.grouping import groups
-from pipeline.runner.stage_file import StageFile
+from pipeline.runner.user_stages.definitions import UserStage, check_stages, read_stages
 from pipeline.storage.folders import Folder, folder_at
+from pipeline.storage.history import retained
 from pipeline.storage.integrity import Inspection, inspect
-from pipeline.storage.manifest import Job, Manifest, Part
+from pipeline.storage.manifest import Group, Manifest, Part
 from pipeline.storage.sources import Source
 from pipeline.storage.stores.base import Store
 
 LIBRARIES = ("numpy", "pandas", "pyarrow")
-SHARED_CODE = ("pipeline.core", "pipeline.inputs", "pipeline.compiled", "pipeline.runner")
+SHARED_CODE = (
+    "pipeline.core",
+    "pipeline.inputs",
+    "pipeline.compiled",
+    "pipeline.runner",
+    "pipeline.storage",
+    "pipeline.checks",
+)
 EXPECTED_BYTES = 1 << 30
 NAMED_SOURCES = 3
-UNLESS_FORCED = "The output is left as it is; if the sources are meant to be gone, run with --force"
+UNLESS_ALLOWED = "The output is left as it is; if the sources are meant to be gone, run with --allow-empty"
 
 
 @dataclass
@@ -36,10 +47,12 @@ class Plan:
     collection: Collection
     raw: Folder
     files: dict[str, bytes]
-    """The content of its file options."""
-    stage_file: StageFile | None
+    """The content of the files that its options name."""
     tables: tuple[str, ...]
-    """Those that each batch gives."""
+    hidden: tuple[str, ...]
+    """The tables that the config asks for, and those that are stored only because the user's stages need them."""
+    stages: dict[str, UserStage]
+    """The user's stages behind these tables, each after those that it needs."""
     expected: Source | None
     recipe: dict[str, str]
     globs: list[str]
@@ -47,6 +60,20 @@ class Plan:
     earlier: Manifest | None
     force: bool
     inspection: Inspection
+    keep: int
+
+    @cached_property
+    def made_from(self) -> dict[str, str]:
+        """For each of the kind's tables that the batches give, the checksum of the recipe."""
+        others = {*self.stages, *(schema.name for schema in self.collection.kind.schemas if not schema.per_puzzle)}
+        names = (name for name in (*self.tables, *self.hidden) if name not in others)
+        return dict.fromkeys(names, _checksum([repr(self.recipe).encode()]))
+
+    @cached_property
+    def missing(self) -> frozenset[str]:
+        """The kind's tables that the published parts lack."""
+        before = self.earlier.made_from if self.earlier else {}
+        return frozenset(name for name, checksum in self.made_from.items() if before.get(name) != checksum)
 
     @cached_property
     def groups(self) -> list[list[Source]]:
@@ -60,19 +87,29 @@ class Plan:
 
     @cached_property
     def reusable(self) -> dict[str, Part]:
-        """The published parts that the recipe would make again, by key."""
+        """The published parts that are intact and were made by the same recipe, by key."""
         if self.force or not self.earlier or self.earlier.recipe != self.recipe:
             return {}
         return {part.key: part for part in self.earlier.parts if part.key not in self.inspection.damaged}
 
     @cached_property
-    def jobs_by_first_source(self) -> dict[str, Job]:
-        return {next(iter(job.stamps)): job for job in self.earlier.jobs} if self.earlier else {}
+    def keys_by_file(self) -> dict[str, list[str]]:
+        """The keys of the reusable parts, by the file in which each one starts."""
+        keys: dict[str, list[str]] = {}
+        for group in self.earlier.groups if self.earlier else ():
+            files = {source_name(name): name for name in group.stamps} if len(group.parts) > 1 else {}
+            for part in (part for part in group.parts if part.key in self.reusable):
+                keys.setdefault(files.get(part.source) or next(iter(group.stamps)), []).append(part.key)
+        return keys
 
     @cached_property
-    def kept(self) -> list[Job | None]:
-        """For each group, its earlier job if its sources and parts are unchanged."""
-        return [self._unchanged_job(group) for group in self.groups]
+    def kept(self) -> list[Group | None]:
+        """For each group of sources, its record in the earlier manifest if it need not be read."""
+        before = {next(iter(group.stamps)): group for group in self.earlier.groups} if self.earlier else {}
+        found = [before.get(sources[0].name) for sources in self.groups]
+        return [
+            g if g and self._is_current(g, sources) else None for g, sources in zip(found, self.groups, strict=True)
+        ]
 
     @property
     def expected_stamp(self) -> str | None:
@@ -81,7 +118,11 @@ class Plan:
     @cached_property
     def source_changes(self) -> dict[str, list[str]]:
         """The sources that are new, changed and deleted since the earlier run."""
-        then = {name: stamp for job in self.earlier.jobs for name, stamp in job.stamps.items()} if self.earlier else {}
+        then = (
+            {name: stamp for group in self.earlier.groups for name, stamp in group.stamps.items()}
+            if self.earlier
+            else {}
+        )
         now = {source.name: source.stamp for group in self.groups for source in group}
         return {
             "new": [name for name in now if name not in then],
@@ -91,56 +132,58 @@ class Plan:
 
     @cached_property
     def reasons(self) -> list[str]:
-        """Why the output is out of date; empty if it is not."""
+        """Why the output is out of date. It says nothing of the user's stages, which only a run can check."""
         if self.force or not self.earlier:
             return ["forced" if self.force else "there is no output yet"]
         before = self.earlier.recipe
-        reasons = [f"{what} changed" for what in self.recipe | before if before.get(what) != self.recipe.get(what)]
+        reasons = [f"{what} changed" for what in self.recipe if before.get(what) != self.recipe[what]]
+        if (set(self.earlier.tables) - set(COMPARISONS), set(self.earlier.hidden)) != (
+            set(self.tables),
+            set(self.hidden),
+        ):
+            reasons.append("the list of tables changed")
         if self.expected_stamp != self.earlier.expected:
             reasons.append("the expected answers changed")
         if self.inspection.damaged:
             reasons.append("files of the output are missing, damaged or stale")
+        if retained(self.earlier.kept, self.keep) != self.earlier.kept:
+            reasons.append("fewer runs are to be kept")
         if self.listing == self.earlier.listing and not any(part.unreadable for part in self.earlier.parts):
-            return reasons
-        if all(self.kept) and len(self.kept) == len(self.earlier.jobs):
             return reasons
         for change, names in self.source_changes.items():
             if names:
                 more = f" and {len(names) - NAMED_SOURCES:,} more" if len(names) > NAMED_SOURCES else ""
                 reasons.append(f"{change}: {', '.join(names[:NAMED_SOURCES])}{more}")
-        return reasons or ["a source that could not be read may be readable now"]
+        return reasons or ["a source that could not be read may be readable now"] * (not all(self.kept))
 
-    @property
-    def due(self) -> list[list[Source]]:
-        """The groups to read."""
-        return [group for group, job in zip(self.groups, self.kept, strict=True) if job is None]
+    @cached_property
+    def due(self) -> dict[int, list[Source]]:
+        """The groups of sources to read, by their index."""
+        return {index: self.groups[index] for index, kept in enumerate(self.kept) if kept is None}
 
-    def _unchanged_job(self, group: list[Source]) -> Job | None:
-        job = self.jobs_by_first_source.get(group[0].name)
-        if job is None or not all(part.key in self.reusable for part in job.parts):
-            return None
+    def _is_current(self, group: Group, sources: list[Source]) -> bool:
+        if self.missing or not all(part.key in self.reusable for part in group.parts):
+            return False
         # A permission can change with no trace on the file itself.
-        for name in (name for part in job.parts for name in part.unreadable):
-            if self.raw.is_readable(name):
-                return None
-        return job if job.stamps == {source.name: source.stamp for source in group} else None
+        if any(self.raw.is_readable(name) for part in group.parts for name in part.unreadable):
+            return False
+        return group.stamps == {source.name: source.stamp for source in sources}
 
 
 def plan_of(config: Config, collection: Collection, store: Store, force: bool = False) -> Plan:
     raw = folder_at(config.raw)
-    if not force and not raw.exists():
-        raise PuzzlemillError(f"the raw folder {raw.root} is missing. {UNLESS_FORCED}")
+    if not collection.allow_empty and not raw.exists():
+        raise PuzzlemillError(f"the raw folder {raw.root} is missing. {UNLESS_ALLOWED}")
     earlier = store.manifest(collection.name)
     files = _option_files(config, collection, raw)
-    stage_file = StageFile.read(collection.stages[0]) if collection.stages else None
-    tables = _tables(config, collection, stage_file)
-    # Neither an element table nor the output is a puzzle, wherever it lies.
+    stages = read_stages(collection.stages)
+    tables, hidden = _tables(config, collection, stages)
+    # An element table, a file of stages and the output are not puzzles, wherever they lie.
     not_puzzles = {_inside(raw, raw.path(getattr(collection.options, option))) for option in files}
+    not_puzzles |= {_inside(raw, os.path.realpath(file)) for file in collection.stages}
     expected = _expected_file(config, collection, raw)
     if expected and expected.name not in collection.globs:  # a data set may hold its own answers
         not_puzzles.add(_inside(raw, raw.path(expected.name)))
-    if collection.stages:
-        not_puzzles.add(_inside(raw, os.path.realpath(collection.stages[0])))
     outputs = [store.state.root, *map(store.processed.path, config.collections)]
     not_sources = tuple(f"{_inside(raw, folder)}/" for folder in outputs)
     found = {
@@ -148,39 +191,48 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
         for glob in collection.globs
     }
     matching = [glob for glob, matched in found.items() if not all(source.irregular for source in matched)]
-    if earlier and not force:
+    if earlier and not collection.allow_empty:
         for glob in found:
             if glob not in matching and (glob in earlier.globs or (earlier.globs and not matching)):
-                raise PuzzlemillError(f"{collection.name}: {glob} matches no file in {raw.root}. {UNLESS_FORCED}")
-    sources = {source.name: source for matched in found.values() for source in matched}
+                raise PuzzlemillError(f"{collection.name}: {glob} matches no file in {raw.root}. {UNLESS_ALLOWED}")
     recipe = {
         "the code": code_version(collection.kind),
-        "the options": _checksum([repr(collection.options).encode(), repr((tables, collection.text_column)).encode()]),
+        "the options": _checksum([repr((collection.options, collection.text_column)).encode()]),
         **{f"the {option} file": _checksum([data]) for option, data in files.items()},
-        **({"the stages file": _checksum([stage_file.source])} if stage_file else {}),
     }
     return Plan(
         collection=collection,
         raw=raw,
         files=files,
-        stage_file=stage_file,
         tables=tables,
+        hidden=hidden,
+        stages={name: stage for name, stage in stages.items() if name in (*tables, *hidden)},
         expected=expected,
         recipe=recipe,
         globs=matching,
-        sources=sources,
+        sources={source.name: source for matched in found.values() for source in matched},
         earlier=earlier,
         force=force,
         inspection=inspect(store, collection.name, earlier) if earlier else Inspection(),
+        keep=config.keep,
     )
 
 
-def _tables(config: Config, collection: Collection, stage_file: StageFile | None) -> tuple[str, ...]:
-    kind, added = collection.kind, stage_file.definitions if stage_file else {}
-    known = [*kind.table_names, *added]
+def _tables(
+    config: Config, collection: Collection, stages: dict[str, UserStage]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The tables that the config asks for, and the others that the user's stages among them need."""
+    kind = collection.kind
+    known = [*kind.table_names, *stages]
     for name in set(collection.tables) - set(known):
         raise UsageError(f"{config.path}: collections.{collection.name}: {unknown('table', name, known)}")
-    return tuple(name for name in known if name in (collection.tables or [*kind.default_tables, *added]))
+    tables = tuple(name for name in known if name in (collection.tables or [*kind.default_tables, *stages]))
+    if not stages:
+        return tables, ()
+    check_stages(stages, kind)
+    needs = {name: stage.needs for name, stage in stages.items()}
+    needed = set().union(*(upstream(needs, table) for table in tables)) - set(tables)
+    return tables, tuple(name for name in (*kind.nameable_tables, *stages) if name in needed)
 
 
 def _expected_file(config: Config, collection: Collection, raw: Folder) -> Source | None:

@@ -1,163 +1,168 @@
 """A run: lock, plan, build what is due, publish, and log."""
 
-from __future__ import annotations
-
+import errno
 import logging
-import os
 import time
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
 
-from pipeline import __version__
 from pipeline.config import Collection, Config
-from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures
-from pipeline.core.fail_on import MISMATCH, exit_status, occurred
+from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures, warning_on_failure
+from pipeline.core.fail_on import EVENTS, MISMATCH, exit_status, occurred
 from pipeline.core.paths import source_name
 from pipeline.core.schema import CHANGES
-from pipeline.runner.plan import plan_of
-from pipeline.runner.update import Update, open_builder, updated
-from pipeline.storage.integrity import current_stamp, mark_intact
-from pipeline.storage.log import RunRecord, append_run
-from pipeline.storage.manifest import FORMAT, Manifest
-from pipeline.storage.problems import problem_counts
+from pipeline.runner.executors import Workers
+from pipeline.runner.plan import Plan, plan_of
+from pipeline.storage.history import remove_unused
+from pipeline.storage.integrity import mark_intact, mark_suspect
+from pipeline.storage.log import RunRecord, logged_run
+from pipeline.storage.manifest import Manifest
+from pipeline.storage.next_state import NextState, publish
+from pipeline.storage.output import DamagedOutput
+from pipeline.storage.sources import SourceChanged
 from pipeline.storage.stores import open_store
 from pipeline.storage.stores.base import Store
 
 log = logging.getLogger("puzzlemill")
+ATTEMPTS = 4
 LOGGED_SOURCES = 100
-
-
-class Outcome(NamedTuple):
-    record: RunRecord
-    manifests: dict[str, Manifest]
 
 
 def run_collections(
     config: Config,
     collections: list[Collection],
     *,
-    force: bool,
-    jobs: int | None,
-    scheduler: str | None,
+    force: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
     fail_on: tuple[str, ...] = (),
-    may_fork: bool = False,
-) -> Outcome:
-    """`fail_on` adds to the conditions of each collection. Only a caller that owns the process `may_fork` it."""
+) -> tuple[RunRecord, dict[str, Manifest]]:
+    """The run's record, and each collection's manifest. `fail_on` applies to every collection."""
     if MISMATCH in fail_on and not any(collection.expected for collection in collections):
         raise UsageError("failing on mismatch needs a collection with the key `expected`")
+    for each in collections if set(fail_on) & set(EVENTS) else ():
+        if each.tables and "answers" not in each.tables:
+            raise UsageError(f"failing on removed or changed puzzles needs answers among the `tables` of {each.name}")
+    collections = [replace(each, fail_on=(*each.fail_on, *fail_on)) for each in collections]
     store = open_store(config.processed)
-    with outside_failures(), store.lock(), _logged(store, collections) as record, ExitStack() as stack:
+    with outside_failures(), store.lock(), logged_run(store, [each.name for each in collections]) as record:
+        plans, states, manifests, entries = [], [], {}, []
         for collection in collections:
-            store.recover(collection.name, collection.tables or collection.kind.default_tables)
+            with _blaming(record, collection):
+                store.recover(collection.name, collection.tables or collection.kind.default_tables)
+                plans.append(plan_of(config, collection, store, force))
         # Nothing is published until all is built, so a failure leaves every collection as it was.
-        plans = [plan_of(config, collection, store, force) for collection in collections]
-        builder = open_builder(stack, jobs, scheduler, may_fork) if any(plan.reasons for plan in plans) else None
-        updates = [updated(config, store, plan, builder, record["run"]) for plan in plans]
-        _publish(store, updates)
-        record["collections"] = figures = [_log_entry(update, record["run"], fail_on) for update in updates]
-        record["exit_status"] = exit_status(*(any(each[key] for each in figures) for key in ("failed_on", "rejects")))
-    return Outcome(record, {update.plan.collection.name: update.manifest for update in updates})
-
-
-def _publish(store: Store, updates: list[Update]) -> None:
-    changed = {update.plan.collection.name: update for update in updates if update.plan.reasons}
-    # The stamps of the new files vouch for the reused ones only if nothing wrote to those during the run.
-    touched = {
-        name
-        for name, update in changed.items()
-        if (earlier := update.plan.earlier) and current_stamp(store, name, earlier) != update.plan.inspection.stamp
-    }
-    for name, update in changed.items():
-        store.stage(name, update.manifest, _origins(store, update))
-    for name, update in changed.items():
-        store.publish(name, update.manifest)
-    for update in updates:
-        name, inspection = update.plan.collection.name, update.plan.inspection
-        with _warning_on_failure(f"{name} is published, but clearing up failed"):
-            if name in changed:
-                store.remove_replaced(name, update.manifest)
-                if name not in touched:
-                    mark_intact(store, name, current_stamp(store, name, update.manifest))
-            elif not inspection.is_marked:
-                mark_intact(store, name, inspection.stamp)
-            store.clear_drafts(name)
+        with Workers(jobs, scheduler) as workers:
+            for plan in plans:
+                with _blaming(record, plan.collection):
+                    state, manifests[plan.collection.name], entry = _brought_up_to_date(
+                        config, store, plan, workers, record
+                    )
+                states += [state] if state else []
+                entries.append(entry)
+        publish(states, config.keep)
+        record["collections"] = entries
+        record["exit_status"] = exit_status(*(any(each[key] for each in entries) for key in ("failed_on", "rejects")))
+    return record, manifests
 
 
 @contextmanager
-def _warning_on_failure(words: str) -> Iterator[None]:
+def _blaming(record: RunRecord, collection: Collection) -> Iterator[None]:
     try:
         yield
-    except (OSError, PuzzlemillError) as error:
-        log.warning("%s: %s", words, error)
-
-
-@contextmanager
-def _logged(store: Store, collections: list[Collection]) -> Iterator[RunRecord]:
-    now, started = datetime.now(UTC), time.perf_counter()
-    record = RunRecord(
-        format=FORMAT,
-        run=f"{now:%Y%m%dT%H%M%S}-{os.urandom(4).hex()}",
-        started=now.isoformat(timespec="milliseconds"),
-        version=__version__,
-        seconds=0,
-        exit_status=0,
-        error=None,
-        collections=[{"collection": collection.name} for collection in collections],
-    )
-    try:
-        yield record
-    except (KeyboardInterrupt, SystemExit) as stop:
-        record["exit_status"], record["error"] = getattr(stop, "code", 130), "interrupted"
+    except Exception:
+        record["failed_collection"] = collection.name
         raise
-    except Exception as error:
-        record["exit_status"], record["error"] = getattr(error, "exit_status", 1), ascii(str(error))[1:-1]
-        raise
-    finally:
-        record["seconds"] = round(time.perf_counter() - started, 3)
-        with _warning_on_failure("this run is missing from the log"):
-            append_run(store, record)
 
 
-def _origins(store: Store, update: Update) -> dict[str, str]:
-    """For each file of the next state, the draft or published file that has its content."""
-    plan, name = update.plan, update.plan.collection.name
-    contents = {}
-    for table in update.manifest.tables:
-        published = {}
-        if plan.earlier and plan.reusable:
-            live = store.live(name, plan.earlier)
-            published = {part.key: live.path(file) for file, part in plan.earlier.files(table).items()}
-        for file, part in update.manifest.files(table).items():
-            earlier = published.get(part.key) if part.key in plan.reusable else None
-            contents[file] = earlier or store.drafts(name).path(part.draft(table))
-    return contents
+def _brought_up_to_date(
+    config: Config, store: Store, plan: Plan, workers: Workers, record: RunRecord
+) -> tuple[NextState | None, Manifest, dict[str, Any]]:
+    """The state to publish if there is one, the collection's manifest after the run, and its entry in the log."""
+    built: set[str] = set()
+    seconds: Counter[str] = Counter()
+    state = None
+    if plan.reasons or plan.stages:
+        plan, state = _built(config, store, plan, workers, record, built, seconds)
+    if state and (plan.reasons or state.differs()):
+        manifest, sources = state.manifest, _source_changes(plan, state.manifest)
+    else:
+        assert plan.earlier
+        state, manifest, sources = None, plan.earlier, {}
+        with warning_on_failure(f"{plan.collection.name} is up to date, but clearing up failed"):
+            if not plan.inspection.is_marked:  # the files were checked, or a killed run did not clear up
+                remove_unused(store, plan.collection.name, manifest)
+                mark_intact(store, plan.collection.name, plan.inspection.stamp)
+            store.clear_drafts(plan.collection.name)
+    entry = log_entry(plan.collection, manifest, record) | {
+        "source_changes": {change: names for change, names in sources.items() if names},
+        "batches_reused": sum(part.key not in built for part in manifest.parts),
+        "stage_seconds": {stage: round(total, 4) for stage, total in seconds.items()} if state else {},
+    }
+    return state, manifest, entry
 
 
-def _log_entry(update: Update, run: str, fail_on: tuple[str, ...]) -> dict[str, Any]:
-    manifest, problems = update.manifest, problem_counts(update.manifest)
-    changes = manifest.changes if manifest.changes.get("run") == run else dict.fromkeys(CHANGES, 0)
-    sources = _source_changes(update) if update.plan.reasons else {}
+def _built(
+    config: Config,
+    store: Store,
+    plan: Plan,
+    workers: Workers,
+    record: RunRecord,
+    built: set[str],
+    seconds: Counter[str],
+) -> tuple[Plan, NextState]:
+    """Build what `plan` calls for. If a source changes or a published file is damaged meanwhile, plan again."""
+    from pipeline.runner.build import build  # an idle run imports no pandas
+
+    name = plan.collection.name
+    attempt, has_leftovers = 1, bool(store.draft_files(name))
+    while True:
+        try:
+            return plan, build(store, plan, workers, record, built, seconds)
+        except SourceChanged as source:
+            if workers.scheduler and workers.see_sources:
+                log.info("a worker lacks this client's %s, so the client sends the puzzles' text", source)
+                workers.see_sources = False
+                continue
+            if attempt == ATTEMPTS:
+                raise PuzzlemillError(
+                    f"{source} keeps changing while it is read; the output is left as it is"
+                ) from None
+            log.warning("%s changed while it was read; planning again", source)
+            time.sleep(attempt / 4)
+        except DamagedOutput:
+            if attempt == ATTEMPTS:
+                raise
+            mark_suspect(store, name)
+        except OSError as error:
+            # The drafts of an earlier run are kept for reuse, and may be just what fills the disk.
+            if not has_leftovers or error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            store.clear_drafts(name)
+            has_leftovers = False
+        attempt, plan = attempt + 1, plan_of(config, plan.collection, store, plan.force)
+
+
+def log_entry(collection: Collection, manifest: Manifest, record: RunRecord) -> dict[str, Any]:
+    problems = manifest.problems()
+    changes = manifest.changes if manifest.changes.get("run") == record["run"] else dict.fromkeys(CHANGES, 0)
     return {
-        "collection": update.plan.collection.name,
-        "changed": bool(update.plan.reasons),
+        "collection": collection.name,
+        "changed": manifest.run == record["run"],
         **manifest.counts(),
         "mismatches": problems[MISMATCH] if manifest.expected else None,
-        "failed_on": occurred([*update.plan.collection.fail_on, *fail_on], problems),
+        "failed_on": occurred(collection.fail_on, problems | {event: changes[event] for event in EVENTS}),
         **{f"puzzles_{change}": changes[change] if manifest.changes else None for change in CHANGES},
-        "source_changes": {
-            change: list(map(source_name, names[:LOGGED_SOURCES])) for change, names in sources.items() if names
-        },
         "batches": len(manifest.parts),
-        "batches_reused": len(manifest.parts) - update.built,
-        "stage_seconds": {stage: round(seconds, 4) for stage, seconds in update.seconds.items()},
     }
 
 
-def _source_changes(update: Update) -> dict[str, list[str]]:
-    """Less the sources that were only touched, as far as that shows: their batches hold what they held."""
-    plan, jobs = update.plan, update.manifest.jobs
-    before = {tuple(part.key for part in job.parts) for job in plan.earlier.jobs} if plan.earlier else set()
-    same = {name for job in jobs if tuple(part.key for part in job.parts) in before for name in job.stamps}
-    return plan.source_changes | {"changed": [name for name in plan.source_changes["changed"] if name not in same]}
+def _source_changes(plan: Plan, manifest: Manifest) -> dict[str, list[str]]:
+    """The first new, changed and deleted sources. One whose batches are as they were was only touched."""
+    before = {tuple(part.key for part in group.parts) for group in plan.earlier.groups} if plan.earlier else set()
+    same = {name for group in manifest.groups if tuple(p.key for p in group.parts) in before for name in group.stamps}
+    changes = plan.source_changes | {"changed": [name for name in plan.source_changes["changed"] if name not in same]}
+    return {change: list(map(source_name, names[:LOGGED_SOURCES])) for change, names in changes.items()}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import asdict, fields
 from itertools import groupby
 from os import PathLike
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -16,14 +16,13 @@ from pipeline.core.parallel import in_parallel
 from pipeline.core.paths import CONFIG
 from pipeline.core.registry import KINDS, kind_named
 from pipeline.core.schema import REJECTS, Table, answers_table
-from pipeline.inputs.batch import Batch
-from pipeline.inputs.files import Input, packs
-from pipeline.inputs.pack import Pack, Results
+from pipeline.core.tables import to_frame, with_ordered_categories
+from pipeline.inputs.batch import Batch, surviving
+from pipeline.inputs.files import Input, batches
 from pipeline.inputs.recognition import by_kind
-from pipeline.inputs.text import Piece
 from pipeline.runner.resolve import Resolver
-from pipeline.runner.stage_file import StageFile
-from pipeline.runner.tables import common_schema, made_tables, shared_tables
+from pipeline.runner.tables import common_schema, made_tables
+from pipeline.runner.user_stages.definitions import GivenStage, UserStage, check_stages, read_stages
 from pipeline.storage.folders import folder_at
 
 if TYPE_CHECKING:
@@ -34,20 +33,12 @@ Group = tuple[dict[str, Any], list[Input]]
 """A setup, and the inputs that are solved with it."""
 
 
-class Made(NamedTuple):
-    """One table of one batch."""
-
-    schema: Table
-    table: pa.Table
-    first_puzzle: str
-
-
 def solved(
     puzzles: Iterable[Any],
     kind: str | None,
     options: Mapping[str, Any],
     wanted: Set[str] | None = None,
-    stages: str | PathLike[str] | None = None,
+    stages: Iterable[GivenStage] | None = None,
     *,
     config: str | PathLike[str] = CONFIG,
     text_column: str | None = None,
@@ -55,13 +46,13 @@ def solved(
     """The tables of each kind found among `puzzles`, and under None the rejects of files of no kind.
 
     `puzzles` are whatever the resolver takes. Each kind takes the `options` that it knows, and for an id these go
-    before its collection's. `wanted` limits a kind's tables, and the file `stages` adds to them.
+    before its collection's. `wanted` limits a kind's tables, and the files and functions `stages` add to them.
     """
     kinds = [kind_named(kind)] if kind else list(KINDS.values())
     given = _options_by_kind(kinds, options)
-    stage_file = None if stages is None else StageFile.read(stages)
+    own_stages = read_stages(stages or ())
     known = dict.fromkeys(name for record in kinds for name in record.table_names)
-    for name in (wanted or set()) - {*known, *(stage_file.definitions if stage_file else ())}:
+    for name in (wanted or set()) - {*known, *own_stages}:
         raise unknown("table", name, known)
 
     resolver = Resolver(kinds, config, text_column)
@@ -70,7 +61,7 @@ def solved(
     for named in resolver.inputs(puzzles):
         for found, each in [(kinds[0], named)] if kind else by_kind(named, kinds):
             if isinstance(found, BadInput):
-                of_no_kind.append(Piece(each.source, b"", fault=found))
+                of_no_kind.append(Batch.of_fault(kinds[0], each.source, found))
             else:
                 inputs.setdefault(found.name, []).append(each)
 
@@ -81,9 +72,9 @@ def solved(
         for table in (wanted or set()) & groups[0][0].keys() & set(record.table_names):
             if not all(setup[table].equals(groups[0][0][table]) for setup, _ in groups):
                 raise UsageError(f"these puzzles are from collections with different {table}; take one at a time")
-        results.append((record, _tables(record, groups, wanted or set(record.default_tables), stage_file)))
+        results.append((record, _tables(record, groups, wanted or set(record.default_tables), own_stages)))
     if of_no_kind or not results:
-        rejects = Batch.of(kinds[0], of_no_kind).rejects({})
+        rejects = Batch.concat(of_no_kind or [Batch.empty(kinds[0])]).rejects({})
         rejects = pa.Table.from_pandas(rejects, REJECTS.arrow).replace_schema_metadata()
         results.append((None, {"answers": answers_table().arrow.empty_table(), "rejects": rejects}))
     return results
@@ -120,29 +111,36 @@ def setup_of(
     return kind.setup(options, option_files(options, open_file))
 
 
-def _tables(kind: Kind, groups: list[Group], wanted: Set[str], stage_file: StageFile | None) -> Tables:
-    names = [name for name in kind.table_names if name in wanted]
-    if stage_file:
-        stage_file.check(kind)
-        names += stage_file.definitions
+def _tables(kind: Kind, groups: list[Group], wanted: Set[str], stages: Mapping[str, UserStage]) -> Tables:
+    """The wanted tables of the kind, and those of the user's stages."""
+    check_stages(stages, kind)
+    needed = {need for stage in stages.values() for need in stage.needs}
+    names = [name for name in kind.nameable_tables if (name in wanted and name in kind.table_names) or name in needed]
 
-    def work(item: tuple[Any, Pack]) -> tuple[Piece, dict[str, Made]]:
-        setup, pack = item
-        made = made_tables(kind, Batch.of(kind, pack), setup, set(names), stage_file)
-        first = pack.piece(0).outline if pack.sources else Piece("", b"")
-        puzzle = f"{first.source}#{first.position}"
-        return first, {schema.name: Made(schema, table.cast(schema.arrow), puzzle) for schema, table in made}
+    def work(item: tuple[dict[str, Any], Batch]) -> tuple[Batch, dict[str, tuple[Table, pa.Table]]]:
+        setup, batch = item
+        made = made_tables(kind, batch, setup, set(names))
+        return batch.without_text(), {schema.name: (schema, table.cast(schema.arrow)) for schema, table in made}
 
-    results: Results[dict[str, Made]] = Results()
-    batches = ((setup, pack) for setup, inputs in groups for pack in (packs(kind, inputs) if inputs else [Pack()]))
-    for first, made in in_parallel(work, batches):
-        results.add(first, made)
-    tables, shared = {}, shared_tables(kind, stage_file)
+    items = (
+        (setup, batch)
+        for setup, inputs in groups
+        for batch in (batches(kind, inputs) if inputs else [Batch.empty(kind)])
+    )
+    results, setup = surviving(in_parallel(work, items)), groups[0][0]
+    schemas, tables = {}, {}
     for name in names:
-        parts = [made[name] for made in results if name in made][: 1 if name in shared else None]
-        if parts and stage_file and name in stage_file.definitions:
-            schema = common_schema(stage_file, [(part.schema, len(part.table), part.first_puzzle) for part in parts])
-            parts = [part for part in parts if part.schema == schema]
-        if parts:
-            tables[name] = pa.concat_tables(part.table for part in parts)
-    return tables
+        parts = [made[name] for made in results][: 1 if name in setup else None]
+        schemas[name] = common_schema(name, [(schema, len(table), "a batch") for schema, table in parts])
+        tables[name] = pa.concat_tables(table for schema, table in parts if schema == schemas[name])
+    if stages:
+        from pipeline.runner.user_stages.calls import call_stage
+        from pipeline.runner.user_stages.code import UserCode
+
+        with (code := UserCode.of(stages.values())).executed():
+            for name, stage in stages.items():
+                arguments = {need: setup[need] for need in stage.needs if need in setup}
+                arguments |= {need: to_frame(tables[need], schemas[need]) for need in stage.needs if need in tables}
+                schemas[name], table = call_stage(stage, code.function(stage), arguments)
+                tables[name] = with_ordered_categories(table, schemas[name])
+    return {name: table for name, table in tables.items() if name in wanted or name in stages}

@@ -1,173 +1,144 @@
-"""One batch from sources to parquet parts. The same code runs in a thread, in a process and on a cluster's worker."""
+"""The task that turns sources or a batch into parts. It is the same in a thread, in a process and on Dask."""
 
+import os
 import time
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
 import xxhash
 
-from pipeline.core.errors import BadInput
+from pipeline.core.errors import BadInput, PuzzlemillError
 from pipeline.core.kind import Kind
-from pipeline.core.parallel import idle_threads, in_parallel
-from pipeline.core.paths import source_name
-from pipeline.core.registry import KINDS
-from pipeline.core.schema import Table
-from pipeline.inputs.batch import Batch
-from pipeline.inputs.pack import Pack
-from pipeline.inputs.stream import as_bad_input, file_pieces, small_file_pieces
-from pipeline.inputs.text import Piece, refuse_oversize
-from pipeline.runner.stage_file import StageFile
-from pipeline.runner.tables import common_schema, made_tables, schema_without_puzzles, shared_tables
+from pipeline.core.parallel import in_parallel
+from pipeline.inputs.batch import Batch, surviving
+from pipeline.inputs.files import Input, batches
+from pipeline.inputs.stream import as_bad_input
+from pipeline.runner.executors import OTHER_VERSION
+from pipeline.runner.plan import code_version
+from pipeline.runner.tables import made_tables
 from pipeline.storage.folders import Folder
-from pipeline.storage.manifest import Part, Row, dumped, loaded_part
-from pipeline.storage.parquet import as_parquet
+from pipeline.storage.manifest import MANIFEST_FORMAT, Part, dumped, loaded_part, parsed_record
+from pipeline.storage.parquet import add_examples, add_table
 from pipeline.storage.sources import Source
-
-EXAMPLES = 5
-EXAMPLE_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
 class Task:
-    """All that a worker needs to know of a collection."""
+    """One call on a worker."""
 
-    kind_name: str
-    setup: Any
-    tables: tuple[str, ...]
+    kind: Kind
+    setup: dict[str, Any]
     recipe: dict[str, str]
+    text_column: str | None
     raw: Folder
     drafts: Folder
     force: bool
-    published: dict[str, Part]
-    stage_file: StageFile | None
-    text_column: str | None
+    tables: frozenset[str]
+    """The tables to write for a new batch."""
+    missing: frozenset[str]
+    """The tables to write for a batch that is published already."""
+    published: frozenset[str] = frozenset()
+    """The keys of the published parts that these sources may give again."""
+    sources: tuple[Source, ...] = ()
+    batch: Batch | None = None
+    """Without it, the worker reads `sources`. If it has a span but no text, the worker reads that span."""
 
-    @property
-    def kind(self) -> Kind:
-        return KINDS[self.kind_name]
+    def key(self, batch: Batch) -> str:
+        return xxhash.xxh3_128_hexdigest(f"{self.recipe} {batch.checksum()}".encode())
 
-
-@dataclass
-class Built:
-    part: Part
-    reused: bool = False
-    seconds: dict[str, float] = field(default_factory=dict)
-
-
-def group_pieces(task: Task, group: list[Source]) -> Iterator[Piece]:
-    read = partial(_source_pieces, task.kind, task.raw, task.text_column)
-    found = in_parallel(read, group, task.raw.reads_at_once) if task.raw.reads_at_once > 1 else map(read, group)
-    return chain.from_iterable(found)
+    def read_sources(self) -> Iterator[Batch]:
+        fetch, at_once = partial(_input, self), self.raw.reads_at_once
+        return batches(
+            self.kind, in_parallel(fetch, self.sources, at_once) if at_once > 1 else map(fetch, self.sources)
+        )
 
 
-def _source_pieces(kind: Kind, raw: Folder, text_column: str | None, source: Source) -> Iterable[Piece]:
-    """A small file is fetched at once; a large one only as its pieces are asked for."""
-    name, size, _, _, irregular = source
+def _input(task: Task, source: Source) -> Input:
+    """A small file is fetched whole. A large one is opened when its batches are asked for."""
     try:
-        if irregular:
-            raise BadInput(f"expected a file, found {irregular}", "not_a_file")
-        if size >= kind.batch_bytes:
-            refuse_oversize(size)
-            return file_pieces(kind, name, partial(raw.opened, source), text_column)
-        return small_file_pieces(kind, name, raw.content(source), text_column)
+        if source.irregular:
+            raise BadInput(f"expected a file, found {source.irregular}", "not_a_file")
+        is_large = source.size >= task.kind.batch_bytes
+        content = partial(task.raw.opened, source) if is_large else task.raw.content(source)
     except (BadInput, PermissionError) as error:
-        return [Piece(source_name(name), b"", fault=as_bad_input(error))]
+        return Input.at_fault(source.name, as_bad_input(error))
+    return Input(source.name, content, text_column=task.text_column)
 
 
-def build(task: Task, pack: Pack) -> Built:
-    """The part for these pieces: a published one, one left by a run that died, or a new one."""
+def build_parts(task: Task) -> str:
+    """Write the task's parts as drafts, and return the name of the receipt that lists them."""
+    if code_version(task.kind) != task.recipe["the code"]:
+        raise PuzzlemillError(OTHER_VERSION)
+    seconds: Counter[str] = Counter()
     started = time.perf_counter()
-    part = Part(_key(task, pack), pack.sources[0], pack.piece(0).position)
-    if not task.force and (finished := task.published.get(part.key) or _finished_draft(task.drafts, part.key)):
-        return Built(finished, reused=True)
-    part.unreadable = [p.source for p in pack.details.values() if p.fault and p.fault.code == "unreadable"]
-    if folder := pack.archive and f"{pack.archive}/":
-        part.members = [source.removeprefix(folder) for source in pack.sources]
-    seconds: defaultdict[str, float] = defaultdict(float)
 
-    def lap(stage: str) -> None:
+    def finished(step: str) -> None:
         nonlocal started
         earlier, started = started, time.perf_counter()
-        seconds[stage] += started - earlier
+        seconds[step] += started - earlier  # type: ignore[assignment]
 
-    # The statuses are counted even where `answers` is not written.
-    wanted = {*task.tables, "answers"} - shared_tables(task.kind, task.stage_file)
-    made = made_tables(task.kind, Batch.of(task.kind, pack), task.setup, wanted, task.stage_file, lap)
-    with idle_threads() as offer:
-        for schema, table in made:
-            summarise(part, schema.name, table)
-            if schema not in task.kind.schemas:
+    def build(batch: Batch) -> tuple[Part, bool]:
+        part = Part(task.key(batch), batch.sources[0], batch.position, unreadable=batch.unreadable)
+        if batch.archive:
+            part.members = [source.removeprefix(f"{batch.archive}/") for source in batch.sources]
+        tables = task.missing if part.key in task.published else task.tables
+        if not tables:
+            return part, False
+        record = xxhash.xxh3_128_hexdigest(f"{part.key} {sorted(tables)}".encode()) + ".json"
+        if not task.force and (draft := _finished_draft(task.drafts, record)):
+            return draft, False
+        # The statuses are counted even if `answers` is not written.
+        wanted = tables if part.key in task.published else tables | {"answers"}
+        for schema, table in made_tables(task.kind, batch, task.setup, wanted, finished):
+            add_examples(part, schema.name, table)
+            if schema.name in tables and schema not in task.kind.schemas:
                 part.schemas[schema.name] = schema
-            if schema.name in task.tables and len(table):
-                offer(partial(write_table, task, part, schema, table))
-            lap("write")
-    lap("write")
-    task.drafts.put(part.draft("json"), dumped(part))  # last: it says that the part is whole
-    return Built(part, seconds=dict(seconds))
+            if schema.name in tables and len(table):
+                add_table(task.drafts, part, schema, table)
+            finished("write")
+        task.drafts.put(record, dumped({"parts": [part]}))
+        return part, True
+
+    built = surviving((batch.without_text(), build(batch)) for batch in _batches(task))
+    return write_receipt(
+        task.drafts, [part for part, _ in built], [part.key for part, is_new in built if is_new], seconds
+    )
 
 
-def build_base(task: Task, parts: list[Part]) -> Part:
-    """The tables that none of `parts` has: those that follow from the options, and an empty file for the others."""
-    kind, stage_file = task.kind, task.stage_file
-    base, shared = Part(_key(task, Pack())), shared_tables(kind, stage_file)
-    for name in set(task.tables) - set(kind.table_names):
-        found = [(p.schemas[name], p.rows.get(name, 0), f"{p.source}#{p.position}") for p in parts if name in p.schemas]
-        if found and stage_file:
-            base.schemas[name] = common_schema(stage_file, found)
-        elif stage_file and name not in shared:
-            base.schemas[name] = schema_without_puzzles(kind, task.setup, stage_file, name)
-    schemas = {schema.name: schema for schema in kind.schemas} | base.schemas
-    for name in task.tables:
-        if name not in shared and not any(name in part.sizes for part in parts):
-            write_table(task, base, schemas[name], schemas[name].arrow.empty_table())
-    for schema, table in made_tables(kind, Batch.of(kind, []), task.setup, shared & set(task.tables), stage_file):
-        write_table(task, base, schema, table)
-        if schema not in kind.schemas:
-            base.schemas[schema.name] = schema
-    return base
+def _batches(task: Task) -> Iterable[Batch]:
+    if task.batch is None:
+        return task.read_sources()
+    if task.batch.data or task.batch.span is None:
+        return [task.batch]
+    offset, size = task.batch.span
+    with task.raw.opened(task.sources[0]) as stream:
+        stream.seek(offset)
+        text = stream.read(size)
+    return [task.batch.with_text(text)]
 
 
-def write_table(task: Task, part: Part, schema: Table, table: pa.Table) -> None:
-    data = memoryview(as_parquet(table, schema))
-    task.drafts.put(part.draft(schema.name), data)
-    part.record(schema.name, len(table), data)
-
-
-def _key(task: Task, pack: Pack) -> str:
-    places = [(i, piece.line, piece.position, str(piece.fault)) for i, piece in pack.details.items()]
-    checksum = xxhash.xxh3_128("\0".join([str((task.recipe, places, pack.lengths)), *pack.sources]).encode())
-    checksum.update(pack.text)
-    for piece in pack.details.values():
-        for cells in piece.rows.content() if piece.rows else ():
-            checksum.update(cells)
-    return checksum.hexdigest()
-
-
-def _finished_draft(drafts: Folder, key: str) -> Part | None:
-    record = Part(key).draft("json")
-    part = loaded_part(drafts.get(record), drafts.path(record))
+def _finished_draft(drafts: Folder, record: str) -> Part | None:
+    """The part that a run left when it was stopped, if all its files are whole."""
+    values = parsed_record(drafts.get(record), drafts.path(record), MANIFEST_FORMAT)
+    part = loaded_part(values["parts"][0]) if values else None
     return part if part and all(part.is_intact(table, drafts.get(part.draft(table))) for table in part.sizes) else None
 
 
-def summarise(part: Part, name: str, table: pa.Table) -> None:
-    if name == "answers":
-        part.statuses = {row["values"]: row["counts"] for row in pc.value_counts(table["status"]).to_pylist()}
-        for status in part.statuses:
-            first = pc.indices_nonzero(pc.equal(table["status"], status))[:EXAMPLES]
-            part.examples[status] = _examples(table.take(first))
-    if name in ("rejects", "mismatches") and len(table):
-        part.examples[name] = _examples(table.slice(0, EXAMPLES))
+def write_receipt(drafts: Folder, parts: list[Part], built: list[str], seconds: dict[str, Any]) -> str:
+    """Store a task's result, which may be too large to return, and return the name of its file."""
+    name = f"{os.urandom(16).hex()}.receipt"
+    drafts.put(name, dumped({"parts": parts, "built": built, "seconds": seconds}))
+    return name
 
 
-def _examples(rows: pa.Table) -> list[Row]:
-    return [{column: _shortened(value) for column, value in row.items()} for row in rows.to_pylist()]
-
-
-def _shortened(value: object) -> object:
-    return f"{value[:EXAMPLE_CHARACTERS]}..." if isinstance(value, str) and len(value) > EXAMPLE_CHARACTERS else value
+def read_receipt(drafts: Folder, name: str, built: set[str], seconds: Counter[str]) -> list[Part]:
+    """The parts of a finished task. The keys of the new ones are added to `built`, and its times to `seconds`."""
+    values = parsed_record(drafts.get(name), drafts.path(name), MANIFEST_FORMAT)
+    if values is None:
+        raise PuzzlemillError(f"a worker does not share the folder {drafts.root} with this client")
+    built.update(values["built"])
+    seconds.update(values["seconds"])
+    return list(map(loaded_part, values["parts"]))

@@ -1,7 +1,7 @@
 """Whether the published parts are still as they were written.
 
-The manifest has each file's checksum. Reading every file would slow an idle run, so the state folder keeps one stamp
-for all of a collection's files as they were when last known to be intact, as git's index does for a work tree.
+The manifest has each file's checksum, but reading every file would slow an idle run. So the state folder keeps a
+checksum of the files' stamps from when they were last known to be intact. While that matches, no file is read.
 """
 
 import errno
@@ -30,7 +30,7 @@ class Inspection(NamedTuple):
 
 def inspect(store: Store, collection: str, manifest: Manifest) -> Inspection:
     live, found = store.live(collection, manifest), _found(store, collection, manifest)
-    files = {name: (table, part) for table in manifest.tables for name, part in manifest.files(table).items()}
+    files = manifest.all_files()
     stamp = _stamp(manifest, found)
     is_marked = store.state.get(_mark(collection)) == stamp
 
@@ -45,12 +45,12 @@ def inspect(store: Store, collection: str, manifest: Manifest) -> Inspection:
                 raise
             return False
 
-    verdicts = () if is_marked else zip(files.values(), in_parallel(is_intact, files, live.reads_at_once), strict=True)
+    checked = () if is_marked else zip(files.values(), in_parallel(is_intact, files, live.reads_at_once), strict=True)
     others = [PurePosixPath(name) for name in sorted(found.keys() - files.keys())]
     stale = {path for path in others if len(path.parts) == 2 and PART_FILE.fullmatch(path.name)}
     # Readers of parquet pass over names that start with a dot or an underscore.
     strays = (str(path) for path in others if path not in stale and all(step[0] not in "._" for step in path.parts))
-    damaged = {part.key for (_, part), intact in verdicts if not intact} | ({""} if stale else set())
+    damaged = {part.key for (_, part), intact in checked if not intact} | ({""} if stale else set())
     return Inspection(frozenset(damaged), tuple(strays), stamp, is_marked)
 
 
@@ -74,9 +74,9 @@ def _mark(collection: str) -> str:
 
 def _found(store: Store, collection: str, manifest: Manifest) -> dict[str, Source]:
     live = store.live(collection, manifest)
-    return {name: file for table in manifest.tables for name, file in live.files(table).items()}
+    return {name: file for folder in manifest.folders for name, file in live.files(folder).items()}
 
 
 def _stamp(manifest: Manifest, found: dict[str, Source]) -> bytes:
-    stamps = [name in found and found[name].stamp for table in manifest.tables for name in manifest.files(table)]
+    stamps = [name in found and found[name].stamp for name in manifest.all_files()]
     return xxhash.xxh3_128_hexdigest(f"{manifest.run} {stamps}".encode()).encode()

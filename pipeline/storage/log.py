@@ -1,22 +1,33 @@
-"""The log of runs: one line of JSON for each, in a file a day."""
+"""The log of runs: one line of JSON for each, in a file a day.
+
+A run first writes its record to a file of its own, and moves it to the log when it ends. If that file is there while
+nobody holds the lock, the run died.
+"""
 
 from __future__ import annotations
 
 import json
+import os
 import re
-from collections.abc import Iterator
-from datetime import datetime
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypedDict
 
+from pipeline import __version__
+from pipeline.core.errors import warning_on_failure
 from pipeline.core.output_file import DRAFT_SUFFIX
 from pipeline.core.schema import CHANGES, STATUSES, Column, Table
-from pipeline.storage.manifest import parsed_record
+from pipeline.storage.manifest import FORMAT, parsed_record
 from pipeline.storage.stores.base import Store
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 DAY = re.compile(r"runs/[0-9-]{10}\.jsonl")
+UNFINISHED = "runs/unfinished.json"
+DIED = "it was killed, or its machine stopped"
 
 
 class RunRecord(TypedDict):
@@ -24,9 +35,10 @@ class RunRecord(TypedDict):
     run: str
     started: str
     version: str
-    seconds: float
-    exit_status: int
+    seconds: float | None
+    exit_status: int | None
     error: str | None
+    failed_collection: str | None
     collections: list[dict[str, Any]]
     """The columns of `RUNS` from `collection` on."""
 
@@ -38,11 +50,12 @@ RUNS = Table(
         Column("run", "string", "The run's id"),
         Column("started", "timestamp[ms]", "When it got the lock, in UTC"),
         Column("version", "string", "The version of puzzlemill"),
-        Column("seconds", "double", "How long the whole run took"),
-        Column("exit_status", "int16", "The whole run's exit status"),
+        Column("seconds", "double", "How long the whole run took; null if it has not ended", nullable=True),
+        Column("exit_status", "int32", "The whole run's exit status; null if it is at work or died", nullable=True),
         Column("error", "string", "Why it failed; the counts are then null", nullable=True),
+        Column("failed_collection", "string", "The collection in which it failed, if in one", nullable=True),
         Column("collection", "string", "The collection's name"),
-        Column("changed", "bool", "Whether it was out of date", nullable=True),
+        Column("changed", "bool", "Whether the run published it", nullable=True),
         Column("sources", "int64", "Its files", nullable=True),
         *(Column(status, "int64", f"Its puzzles that are {status}", nullable=True) for status in STATUSES),
         Column("rejects", "int64", "Its rejects", nullable=True),
@@ -60,21 +73,74 @@ RUNS = Table(
 )
 
 
-def append_run(store: Store, record: RunRecord) -> None:
-    """Only the holder of the lock may call this."""
-    name = f"runs/{record['started'][:10]}.jsonl"
-    store.state.append(name, json.dumps(record).encode() + b"\n")
-    store.state.remove(name for name in store.state.files("runs") if name.endswith(DRAFT_SUFFIX))
+@contextmanager
+def logged_run(store: Store, collections: Sequence[str]) -> Iterator[RunRecord]:
+    """Record a run from its start to its end. Only the holder of the lock may call this."""
+    now, started = datetime.now(UTC), time.perf_counter()
+    record = RunRecord(
+        format=FORMAT,
+        run=f"{now:%Y%m%dT%H%M%S}-{os.urandom(4).hex()}",
+        started=now.isoformat(timespec="milliseconds"),
+        version=__version__,
+        seconds=None,
+        exit_status=None,
+        error=None,
+        failed_collection=None,
+        collections=[{"collection": name} for name in collections],
+    )
+    with warning_on_failure("the start of this run is not recorded"):
+        if earlier := _unfinished(store):
+            _append(store, earlier | {"error": DIED})
+        store.state.put(UNFINISHED, json.dumps(record).encode())
+    try:
+        yield record
+    except (KeyboardInterrupt, SystemExit) as stop:
+        record["exit_status"], record["error"] = getattr(stop, "code", 130), "interrupted"
+        raise
+    except Exception as error:
+        first_line = str(error).partition("\n")[0]
+        record["exit_status"], record["error"] = getattr(error, "exit_status", 1), ascii(first_line)[1:-1]
+        raise
+    finally:
+        record["seconds"] = round(time.perf_counter() - started, 3)
+        with warning_on_failure("this run is missing from the log"):
+            _append(store, record)
+            leftovers = [name for name in store.state.files("runs") if name.endswith(DRAFT_SUFFIX)]
+            store.remove_state([UNFINISHED, *leftovers])
+
+
+def _day(record: Mapping[str, Any]) -> str:
+    return f"runs/{record['started'][:10]}.jsonl"
+
+
+def _append(store: Store, record: Mapping[str, Any]) -> None:
+    store.state.append(_day(record), json.dumps(record).encode() + b"\n")
+
+
+def _unfinished(store: Store) -> dict[str, Any] | None:
+    """The record of a run that has started and is not yet in the log."""
+    record = parsed_record(store.state.get(UNFINISHED), store.state.path(UNFINISHED))
+    return None if record is None or record["run"].encode() in (store.state.get(_day(record)) or b"") else record
+
+
+def _records(store: Store) -> Iterator[dict[str, Any]]:
+    unfinished = _unfinished(store)
+    if unfinished and store.is_locked():
+        yield unfinished
+    elif unfinished and _unfinished(store) == unfinished:  # else it has ended this very moment
+        yield unfinished | {"error": DIED}
+    for name in sorted(filter(DAY.fullmatch, store.state.files("runs")), reverse=True):
+        for line in reversed((store.state.get(name) or b"").splitlines()):
+            if record := parsed_record(line, store.state.path(name)):
+                yield record
 
 
 def latest_runs(store: Store) -> Iterator[dict[str, Any]]:
     """The rows of `RUNS`, newest first, with dicts in place of JSON. A file is read only when it is reached."""
-    for name in sorted(filter(DAY.fullmatch, store.state.files("runs")), reverse=True):
-        for line in reversed((store.state.get(name) or b"").splitlines()):
-            if record := parsed_record(line, store.state.path(name)):
-                for collection in reversed(record["collections"]):
-                    row = record | collection | {"started": datetime.fromisoformat(record["started"])}
-                    yield {column: row.get(column) for column in RUNS.names}
+    for record in _records(store):
+        for collection in reversed(record["collections"]):
+            row = record | collection | {"started": datetime.fromisoformat(record["started"])}
+            yield {column: row.get(column) for column in RUNS.names}
 
 
 def runs_table(store: Store) -> pa.Table:

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from pipeline.config import Config
@@ -17,8 +17,9 @@ from pipeline.core.paths import files_holding, source_name
 from pipeline.core.registry import kind_named
 from pipeline.core.schema import Table
 from pipeline.storage.folders import Folder
+from pipeline.storage.history import file_reader, run_at
 from pipeline.storage.integrity import mark_suspect
-from pipeline.storage.manifest import FORMAT_1_TABLES, Job, Manifest, Part
+from pipeline.storage.manifest import FORMAT_1_TABLES, Group, Manifest, Part, loaded_manifest
 from pipeline.storage.sources import Source
 from pipeline.storage.stores import open_store
 from pipeline.storage.stores.base import Store
@@ -41,6 +42,8 @@ class Output:
     collection: str
     manifest: Manifest
     store: Store
+    opener: Callable[[str, Part], Callable[[], pa.Buffer]] | None = None
+    """(table, part) -> a function that reads its file. It is set for a run that is not the current one."""
 
     @cached_property
     def folder(self) -> Folder:
@@ -62,6 +65,8 @@ class Output:
     def schema(self, table: str) -> Table:
         if table in self.manifest.schemas:
             return self.manifest.schemas[table]
+        if table == "changes" and self.manifest.changes:
+            raise UsageError(f"the changes are too many to store; run: puzzlemill diff {self.collection}")
         if table not in self.kind.table_names:
             raise unknown("table", table, self.manifest.tables)
         if table not in self.manifest.tables:
@@ -75,55 +80,56 @@ class Output:
         source, _, position = puzzle.rpartition("#")
         if (file := self.file_of(source)) is None or not (position.isascii() and position.isdigit()):
             return None
-        parts, number = self._jobs[source_name(file)][1].parts, int(position[:19])
+        parts, number = self._groups[source_name(file)][1].parts, int(position[:19])
         if source != source_name(file) or parts[0].members:
             parts = self._parts_by_member.get(source, [])  # a member that has several parts is first in each
             index = bisect_right(parts, number, key=lambda part: part.position)
         else:  # in the order of the files' own names, which escapes would change
-            index = bisect_right(parts, (file, number), key=lambda part: (self._jobs[part.source][0], part.position))
+            index = bisect_right(parts, (file, number), key=lambda part: (self._groups[part.source][0], part.position))
         return parts[max(index - 1, 0)] if parts else None
 
     def has_source(self, source: str) -> bool:
         """Whether this is a file of the collection, or a member of one."""
-        return source in self._jobs or source in self._parts_by_member
+        return source in self._groups or source in self._parts_by_member
 
     def file_of(self, source: str) -> str | None:
         """The file in the raw folder that is `source`, or the archive that it would be a member of."""
-        return next((self._jobs[name][0] for name in files_holding(source) if name in self._jobs), None)
+        return next((self._groups[name][0] for name in files_holding(source) if name in self._groups), None)
 
     def first_member(self, file: str) -> str | None:
         """The first source in a file of the raw folder, if that is an archive."""
-        part = self._jobs[source_name(file)][1].parts[0]
+        part = self._groups[source_name(file)][1].parts[0]
         return part.source if part.members else None
 
     def unchanged_source(self, raw: Folder, file: str) -> Source | None:
         """A file in the raw folder, if it is as the run found it."""
-        stamp = self._jobs[source_name(file)][1].stamps[file]
+        stamp = self._groups[source_name(file)][1].stamps[file]
         return next((s for s in raw.matches(glob.escape(file)) if (s.name, s.stamp) == (file, stamp)), None)
 
     @cached_property
-    def _jobs(self) -> dict[str, tuple[str, Job]]:
-        """Each file and its job, by the file's name as a source."""
-        return {source_name(file): (file, job) for job in self.manifest.jobs for file in job.stamps}
+    def _groups(self) -> dict[str, tuple[str, Group]]:
+        """Each file and its group, by the file's name as a source."""
+        return {source_name(file): (file, group) for group in self.manifest.groups for file in group.stamps}
 
     @cached_property
     def _parts_by_member(self) -> dict[str, list[Part]]:
         parts: dict[str, list[Part]] = {}
-        for job in self.manifest.jobs:
-            archive = source_name(next(iter(job.stamps)))
-            for part in job.parts:
+        for group in self.manifest.groups:
+            archive = source_name(next(iter(group.stamps)))
+            for part in group.parts:
                 for member in part.members:
                     parts.setdefault(f"{archive}/{member}", []).append(part)
         return parts
 
     @cached_property
     def _owners(self) -> dict[str, tuple[str, Part]]:
-        tables = self.manifest.tables
-        return {name: (table, part) for table in tables for name, part in self.manifest.files(table).items()}
+        return self.manifest.all_files()
 
     def pin(self, name: str) -> Callable[[], pa.Buffer]:
         """A function that gives one of `manifest.files(table)`, checked, even if a run has replaced it by then."""
         table, part = self._owners[name]
+        if self.opener:
+            return self.opener(table, part)
         try:
             read = self.folder.pin(name)
         except FileNotFoundError:
@@ -140,6 +146,36 @@ class Output:
             return data
 
         return checked
+
+    def content(self, name: str) -> memoryview | None:
+        """The bytes of a file, or None if it is damaged."""
+        try:
+            return memoryview(self.pin(name)())
+        except DamagedOutput:
+            return None
+
+    def at(self, when: str | None) -> Output:
+        """The tables as they were at `when`, as `--run` gives it. Call it on the current output."""
+        run = None if when is None else run_at(self.store, self.collection, self.manifest, when)
+        if run is None:
+            return self
+        read = file_reader(self.store, self.collection, self.manifest, self.content)
+
+        def checked(checksum: str) -> pa.Buffer:
+            import pyarrow as pa
+
+            if (data := read(checksum)) is None:
+                raise DamagedOutput(
+                    f"the kept run {run.run} of {self.collection} needs a file that is missing or damaged. "
+                    f"If the current tables are damaged too, run: puzzlemill run {self.collection}"
+                )
+            return pa.py_buffer(data)
+
+        manifest = loaded_manifest(checked(run.manifest).to_pybytes(), f"the run {run.run} of {self.collection}")
+        assert manifest  # its checksum holds
+        return Output(
+            self.collection, manifest, self.store, lambda table, part: partial(checked, part.checksums[table])
+        )
 
     def _damaged(self, name: str, fault: str = "has changed since it was written") -> DamagedOutput:
         return DamagedOutput(f"{self.folder.path(name)} {fault}; run: puzzlemill run {self.collection}")
@@ -166,7 +202,7 @@ class Output:
             f.with_type(pa.string()) if pa.types.is_dictionary(f.type) and f.name not in coded else f
             for f in rows.schema
         ]
-        return rows.cast(pa.schema(plain))
+        return rows.cast(pa.schema(plain)) if plain else rows  # a cast of no columns would lose the row count
 
     def read_part(self, name: str, columns: Sequence[str] | None = None, coded: Sequence[str] = ()) -> pa.Table:
         """A file with today's columns. One that it was stored without is null."""
@@ -190,19 +226,20 @@ class Output:
 
 
 def current_output(config: Config, collection: str) -> Output | None:
+    """The output of the run that `config.run` names, by default the latest. None if there is no output."""
     store = open_store(config.processed)
     manifest = store.manifest(config.collection(collection).name)
-    return Output(collection, manifest, store) if manifest else None
+    return Output(collection, manifest, store).at(config.run) if manifest else None
 
 
 def read_output(config: Config, collection: str, read: Callable[[Output], T]) -> T:
-    """`read` of the current output, begun again if a run replaces it meanwhile."""
+    """Call `read` with the output, and call it again if a run replaces the files meanwhile."""
     failure = PuzzlemillError(f"{collection} has no output yet; run: puzzlemill run {collection}")
-    tried = None
-    while (output := current_output(config, collection)) and output.manifest.run != tried:
-        tried = output.manifest.run
+    store, tried = open_store(config.processed), None
+    while (manifest := store.manifest(config.collection(collection).name)) and manifest.run != tried:
+        tried = manifest.run
         try:
-            return read(output)
+            return read(Output(collection, manifest, store).at(config.run))
         except DamagedOutput as damage:
             failure = damage
     raise failure

@@ -1,12 +1,54 @@
-"""How a table of one batch is written."""
+"""Writing a table of a part as a parquet file."""
+
+from collections.abc import Container
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from pipeline.core.schema import Table
+from pipeline.core.tables import with_ordered_categories
+from pipeline.storage.folders import Folder
+from pipeline.storage.manifest import Part, Row, file_checksum
 
 GROUP_ROWS = 1 << 19
+EXAMPLES = 5
+EXAMPLE_CHARACTERS = 200
+
+
+def add_table(drafts: Folder, part: Part, schema: Table, table: pa.Table, published: Container[str] = ()) -> None:
+    """Record a table in `part`, and write its file as a draft unless one of that checksum is `published`."""
+    name, data = schema.name, memoryview(as_parquet(table, schema))
+    part.rows[name], part.sizes[name], part.checksums[name] = len(table), len(data), file_checksum(data)
+    part.memory[name] = sum(_decoded_bytes(chunk) for column in table.columns for chunk in column.chunks)
+    if part.checksums[name] not in published:
+        drafts.put(part.draft(name), data)
+
+
+def _decoded_bytes(values: pa.Array) -> int:
+    if not pa.types.is_dictionary(values.type):
+        return values.nbytes
+    return len(values) * (4 + values.dictionary.nbytes // max(len(values.dictionary), 1))
+
+
+def add_examples(part: Part, name: str, table: pa.Table) -> None:
+    """Record the counts and the first rows that a summary shows of this table, if any."""
+    if name == "answers":
+        part.statuses = {row["values"]: row["counts"] for row in pc.value_counts(table["status"]).to_pylist()}
+        for status in part.statuses:
+            part.examples[status] = _examples(
+                table.take(pc.indices_nonzero(pc.equal(table["status"], status))[:EXAMPLES])
+            )
+    elif name in ("rejects", "mismatches") and len(table):
+        part.examples[name] = _examples(table[:EXAMPLES])
+
+
+def _examples(rows: pa.Table) -> list[Row]:
+    def shortened(value: object) -> object:
+        is_long = isinstance(value, str) and len(value) > EXAMPLE_CHARACTERS
+        return f"{str(value)[:EXAMPLE_CHARACTERS]}..." if is_long else value
+
+    return [{column: shortened(value) for column, value in row.items()} for row in rows.to_pylist()]
 
 
 def as_parquet(table: pa.Table, schema: Table) -> pa.Buffer:
@@ -14,7 +56,7 @@ def as_parquet(table: pa.Table, schema: Table) -> pa.Buffer:
     # Only the Arrow schema tells a reader that categories are ordered. Without it, dictionaries read back as text.
     has_categories = any(column.categories for column in schema.columns)
     if has_categories:
-        table = _with_ordered_categories(table.cast(schema.arrow), schema)
+        table = with_ordered_categories(table.cast(schema.arrow), schema)
     sink = pa.BufferOutputStream()
     coded = [column.name for column in table.schema if pa.types.is_dictionary(column.type)]
     packed = [column.name for column in schema.columns if column.type.startswith("int") and not column.compress]
@@ -35,19 +77,6 @@ def as_parquet(table: pa.Table, schema: Table) -> pa.Buffer:
             group = table.slice(start, GROUP_ROWS)
             writer.write_table(_with_own_ids(group) if is_cut else group)
     return sink.getvalue()
-
-
-def _with_ordered_categories(table: pa.Table, schema: Table) -> pa.Table:
-    """Each file lists all of a column's categories, so that they keep their order when files are read together."""
-    for at, column in enumerate(schema.columns):
-        if column.categories:
-            categories = pa.array(column.categories, pa.string())
-            codes = pc.index_in(table[at].combine_chunks(), categories)
-            if codes.null_count > table[at].null_count:
-                raise ValueError(f"column {column.name} may hold only {', '.join(column.categories)}")
-            values = pa.DictionaryArray.from_arrays(codes, categories, ordered=True)
-            table = table.set_column(at, table.field(at).with_type(values.type), values)
-    return table
 
 
 def _with_own_ids(group: pa.Table) -> pa.Table:

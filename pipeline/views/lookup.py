@@ -9,13 +9,12 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pipeline.config import Collection, Config
+from pipeline.config import Collection, Config, ConfigPath
 from pipeline.core.errors import BadInput, UsageError
 from pipeline.core.kind import Kind
 from pipeline.core.paths import CONFIG
 from pipeline.core.registry import KINDS, kind_named
-from pipeline.inputs.batch import Batch
-from pipeline.inputs.files import Input
+from pipeline.inputs.files import Input, batches
 from pipeline.inputs.recognition import by_kind
 from pipeline.runner.resolve import NotFound, Resolver
 from pipeline.runner.solve import setup_of
@@ -53,6 +52,8 @@ def explanation_of(
             raise UsageError(f"{puzzle} is explained as the run solved it; --kind and options go with a file")
         assert owner
         return read_output(resolver.config, owner.name, partial(_from_output, resolver.config, given))
+    if isinstance(config_path, ConfigPath) and config_path.run:
+        raise UsageError(f"{puzzle} is a file, which is solved now; --run goes with an id from answers or rejects")
     try:
         config = resolver.config
     except UsageError as error:
@@ -93,7 +94,7 @@ def _from_output(config: Config, given: Input, output: Output) -> Explanation:
     elif (trace := next(stored_traces(config, output, [puzzle]), None)) is None:
         raise no_such_puzzle(puzzle, [output])
     notes = [f"From the collection {output.collection}, run {output.manifest.run}."]
-    if unchanged_source(config, output, puzzle) is None:
+    if config.run is None and unchanged_source(config, output, puzzle) is None:
         notes.append(f"Its source has changed or gone since; to catch up, run: puzzlemill run {output.collection}")
     return Explanation(trace, notes)
 
@@ -108,8 +109,8 @@ def _from_file(
         raise BadInput(f"{given.source}: {found}")
     notes = [f"Solved now, from the file{f', with the options of the collection {owner.name}' if owner else ''}."]
     if not given.chosen:
-        first = next(given.pieces(found))
-        given = given.only([(first.source, 1)])
-        if f"{first.source}#2" in Batch.of(found, [first]).id_texts.to_pylist():
-            notes.append(f"For its next puzzle, name {first.source}#2")
+        first = next(batches(found, [given]))
+        given = given.only([(source := first.sources[0], 1)])
+        if f"{source}#2" in first.id_texts.to_pylist():
+            notes.append(f"For its next puzzle, name {source}#2")
     return Explanation(next(solved_traces(found, setup_of(found, options, config, owner), given)), notes)

@@ -1,7 +1,7 @@
 """A trace is one puzzle's rows in every table of its kind: read from the output, or made again from its source."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -12,7 +12,7 @@ from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError
 from pipeline.core.kind import Kind
 from pipeline.core.schema import RESULT_TABLES, Table
-from pipeline.inputs.files import Input, batches
+from pipeline.inputs.files import Input, surviving_batches
 from pipeline.runner.plan import plan_of
 from pipeline.runner.tables import made_tables
 from pipeline.storage.folders import folder_at
@@ -77,7 +77,7 @@ def solved_traces(kind: Kind, setup: Any, given: Input) -> Iterator[Trace]:
 
 
 def _solved_tables(kind: Kind, setup: Any, given: Input) -> Iterator[dict[str, pa.Table]]:
-    for batch in batches(kind, [given]):
+    for batch in surviving_batches(kind, [given]):
         made = made_tables(kind, batch, setup, set(kind.default_tables))
         yield {schema.name: table.cast(schema.arrow) for schema, table in made}
 
@@ -105,7 +105,7 @@ def _solved_again(
 
     collection = config.collection(output.collection)
     try:
-        plan = plan_of(config, collection, open_store(config.processed))
+        plan = plan_of(config, replace(collection, stages=(), tables=()), open_store(config.processed))
     except PuzzlemillError:
         raise refusal("its sources are out of reach. Bring them back") from None
     if changes := [what for what, checksum in plan.recipe.items() if output.manifest.recipe.get(what) != checksum]:

@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from pipeline.core.parallel import idle_threads, in_parallel, in_slices
+from pipeline.core.parallel import in_parallel, in_slices
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -31,32 +31,3 @@ def test_an_idle_thread_helps_and_its_error_is_the_callers():
 
     with pytest.raises(KeyError, match="from the helper"):
         list(in_parallel(batch, [0], 2))
-
-
-@pytest.mark.parametrize("threads", [1, 2, 5])
-def test_offered_jobs_are_each_done_once_by_the_end(threads):
-    def batch(count):
-        done = []
-        with idle_threads() as offer:
-            for job in range(count):
-                offer(lambda job=job: done.append(job))
-        return sorted(done)
-
-    counts = [0, 1, 50] * 9
-    assert list(in_parallel(batch, counts, threads)) == [list(range(count)) for count in counts]
-
-
-def test_an_offered_job_runs_beside_its_batch_and_its_error_is_the_batchs():
-    started = threading.Event()
-
-    def job():
-        started.set()
-        raise KeyError(threading.current_thread())
-
-    def batch(_):
-        with pytest.raises(KeyError) as raised, idle_threads() as offer:  # noqa: PT012
-            offer(job)
-            assert started.wait(60)
-        return raised.value.args[0] is not threading.current_thread()
-
-    assert list(in_parallel(batch, [0], 2)) == [True]

@@ -9,9 +9,9 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from pipeline.core.processes import most_processes
 
 import pipeline
-from pipeline.core.processes import most_processes
 from tests.inputs.samples import archived, tabled
 from tests.projects import MENDELEEV, grids, judged, wait_for
 

@@ -53,11 +53,11 @@ def _patterns(name: str, lines: list[str]) -> Iterator[tuple[int, Layout]]:
 
 
 def _puzzles(name: str, content: bytes) -> Iterator[tuple[int, Layout]]:
-    from pipeline.inputs.files import Input, batches
+    from pipeline.inputs.files import Input, surviving_batches
     from pipeline.kakuro.formats.grid import grids, rows_of
     from pipeline.kakuro.record import KIND
 
-    for batch in batches(KIND, [Input(name, partial(io.BytesIO, content))]):
+    for batch in surviving_batches(KIND, [Input(name, partial(io.BytesIO, content))]):
         tables = KIND.read(batch)
         for line, message in rows_of(tables["rejects"], "line", "message"):
             raise UsageError(f"{name}:{line}: {message}")

@@ -13,7 +13,7 @@ from xxhash import xxh32_hexdigest
 from pipeline.core.errors import BadInput, PuzzlemillError, UsageError
 from pipeline.core.messages import counted, rejected
 from pipeline.core.paths import is_compressed
-from pipeline.inputs.files import STDIN, Input, batches
+from pipeline.inputs.files import STDIN, Input, batches, surviving_batches
 from pipeline.kakuro.formats.grid import Grid, cells_of, grids, rows_of
 from pipeline.kakuro.formats.writers import tokens
 from pipeline.kakuro.interactive import saves
@@ -107,7 +107,7 @@ class Source:
             if saved:
                 yield from (saves.load(each.name) for each in inputs)
                 continue
-            for batch in batches(KIND, inputs):
+            for batch in surviving_batches(KIND, inputs):
                 tables = batch.read()
                 for fault in rows_of(tables["rejects"], "source", "line", "message"):
                     log.error("%s", rejected(*fault))

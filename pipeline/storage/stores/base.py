@@ -1,5 +1,6 @@
 """Where output is published. A store changes all the tables of a collection in one step."""
 
+import fcntl
 import logging
 import re
 from abc import ABC, abstractmethod
@@ -47,6 +48,14 @@ class Store(ABC):
         """Delete files that were listed under the lock."""
         self.state.remove(names)
 
+    def put_durably(self, name: str, data: bytes) -> None:
+        """Write a file of the state folder so that it survives a power cut."""
+        self.state.put(name, data)
+
+    @abstractmethod
+    def is_locked(self) -> bool:
+        """Whether a run is at work here. It needs no permission to write."""
+
     @abstractmethod
     def lock(self) -> AbstractContextManager[None]:
         """Wait until no other run is at work here."""
@@ -60,16 +69,28 @@ class Store(ABC):
         """Clear what a dead run left, but not its drafts. Raise if the collection cannot be published here."""
 
     @abstractmethod
-    def stage(self, collection: str, manifest: Manifest, files: dict[str, str]) -> None:
-        """Lay out the next state where no reader looks. `files` gives, for each name, the path of its content."""
+    def prepare(self, collection: str, manifest: Manifest, files: dict[str, str]) -> None:
+        """Put the next state together where no reader looks. `files` gives, for each name, the path of its content."""
 
     @abstractmethod
     def publish(self, collection: str, manifest: Manifest) -> None:
-        """Make the staged state the current one, in one step."""
+        """Make the prepared state the current one, in one step."""
 
     @abstractmethod
     def remove_replaced(self, collection: str, manifest: Manifest) -> None:
         """Delete the earlier states, now that `manifest` is published."""
+
+
+def is_file_locked(path: Path) -> bool:
+    """Whether a process holds `file_lock`. filelock cannot tell without taking the lock for itself."""
+    try:
+        with path.open("rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
 
 
 @contextmanager

@@ -30,6 +30,9 @@ class BucketStore(Store):
     def lock(self) -> AbstractContextManager[None]:
         return self._lease.held()
 
+    def is_locked(self) -> bool:
+        return self._lease.is_held()
+
     def live(self, collection: str, manifest: Manifest) -> Bucket:
         return Bucket(self.processed.path(f"{collection}/{manifest.run}"))
 
@@ -46,7 +49,7 @@ class BucketStore(Store):
             self._etags[collection] = etag
             return
 
-    def stage(self, collection: str, manifest: Manifest, files: dict[str, str]) -> None:
+    def prepare(self, collection: str, manifest: Manifest, files: dict[str, str]) -> None:
         run = self.live(collection, manifest)
         list(in_parallel(lambda name: run.copy(files[name], name), files, run.reads_at_once))
 

@@ -1,5 +1,6 @@
 """Publishing on a file system: the next state is built aside from hard links, and swapped in."""
 
+import ctypes
 import errno
 import filecmp
 import logging
@@ -16,15 +17,16 @@ from pipeline.core.errors import PuzzlemillError, UsageError
 from pipeline.core.registry import KINDS
 from pipeline.storage.folders.disk import Disk, flush
 from pipeline.storage.manifest import MANIFEST, PART_FILE, RUN_ID, Manifest, dumped, loaded_manifest
-from pipeline.storage.stores.base import Store, file_lock
-from pipeline.storage.stores.swap import exchange
+from pipeline.storage.stores.base import Store, file_lock, is_file_locked
 
 log = logging.getLogger("puzzlemill")
 
 TABLES = {name for kind in KINDS.values() for name in kind.table_names}
-STAGE = re.compile(rf"{RUN_ID}(\.previous|\.copy)?")
+PENDING = re.compile(rf"{RUN_ID}(\.previous|\.copy)?")
 BLOCKER = f"{0:06d}-{0:016x}.parquet"
 """An empty part, which makes every reader of its table fail."""
+CURRENT_FOLDER = -100  # AT_FDCWD on Linux
+EXCHANGE = 2  # RENAME_EXCHANGE on Linux, RENAME_SWAP on macOS
 
 
 class DiskStore(Store):
@@ -41,12 +43,20 @@ class DiskStore(Store):
     def lock(self) -> AbstractContextManager[None]:
         return file_lock(Path(self.state.path("lock")), self.processed.root)
 
+    def is_locked(self) -> bool:
+        return is_file_locked(Path(self.state.path("lock")))
+
+    def put_durably(self, name: str, data: bytes) -> None:
+        self.state.put(name, data)
+        for path in name, *Path(name).parents:
+            flush(self.state.path(str(path)))
+
     def live(self, collection: str, manifest: Manifest) -> Disk:
         return Disk(self.processed.path(collection))
 
     def recover(self, collection: str, tables: Sequence[str] = ()) -> None:
         live, _ = self._folders(collection)
-        self._clear_stages(collection)
+        self._clear_pending(collection)
         for folder in (live, *(live / table for table in tables)):
             if folder.is_symlink() or folder.is_file():
                 raise UsageError(f"{folder} is a file or a link, where puzzlemill needs a folder of its own")
@@ -59,59 +69,73 @@ class DiskStore(Store):
                 "point `processed` elsewhere or rename the collection"
             )
 
-    def stage(self, collection: str, manifest: Manifest, files: dict[str, str]) -> None:
-        live, stages = self._folders(collection)
-        stage = stages / manifest.run
+    def prepare(self, collection: str, manifest: Manifest, files: dict[str, str]) -> None:
+        live, pending = self._folders(collection)
+        aside = pending / manifest.run
         live.parent.mkdir(parents=True, exist_ok=True)
         for folder in live.parent, live:
             if folder.exists() and not os.access(folder, os.W_OK):
                 raise PuzzlemillError(f"the folder {folder} is read-only; the output is left as it is")
         if live.exists() and not _same_mount(live, live.parent):
             raise UsageError(f"{live} is a mount point, which a run cannot replace; mount {live.parent} instead")
-        for table in manifest.tables:
-            (stage / table).mkdir(parents=True)
-        (stage / MANIFEST).write_bytes(dumped(manifest))  # first: it tells whose the other files are
+        for table in manifest.folders:
+            (aside / table).mkdir(parents=True)
+        (aside / MANIFEST).write_bytes(dumped(manifest))  # first: it tells whose the other files are
         for name, origin in files.items():
-            if not (_link(origin, str(stage / name)) and origin.startswith(f"{live}/")):  # else it was flushed before
-                flush(stage / name)
+            if not (_link(origin, str(aside / name)) and origin.startswith(f"{live}/")):  # else it was flushed before
+                flush(aside / name)
         if live.is_dir():  # what the user keeps among the tables goes along
-            ours = partial(_left_behind, live, _tables_in(live) | set(manifest.tables))
-            shutil.copytree(live, stage, symlinks=True, ignore=ours, copy_function=_link, dirs_exist_ok=True)
-        for name in MANIFEST, *manifest.tables, "":
-            flush(stage / name)
+            ours = partial(_left_behind, live, _tables_in(live) | set(manifest.folders))
+            shutil.copytree(live, aside, symlinks=True, ignore=ours, copy_function=_link, dirs_exist_ok=True)
+        for name in MANIFEST, *manifest.folders, "":
+            flush(aside / name)
 
     def publish(self, collection: str, manifest: Manifest) -> None:
-        live, stages = self._folders(collection)
-        stage = stages / manifest.run
+        live, pending = self._folders(collection)
+        aside = pending / manifest.run
         if not live.exists():
-            stage.rename(live)
-        elif not exchange(stage, live):
+            aside.rename(live)
+        elif not exchange(aside, live):
             # Between the two steps a reader finds no tables; it never finds mixed ones.
             try:
-                _move_aside(live, stage.with_suffix(".previous"))
-                stage.rename(live)
+                _move_aside(live, aside.with_suffix(".previous"))
+                aside.rename(live)
             finally:
-                self._clear_stages(collection)
+                self._clear_pending(collection)
         flush(live.parent)
 
     def remove_replaced(self, collection: str, manifest: Manifest) -> None:
-        self._clear_stages(collection)
+        self._clear_pending(collection)
 
-    def _clear_stages(self, collection: str) -> None:
-        live, stages = self._folders(collection)
-        for stage in sorted(stages.iterdir(), reverse=True) if stages.is_dir() else []:
-            was_replaced = os.path.lexists(live) and not stage.with_suffix("").exists()
-            if stage.suffix == ".previous" and not was_replaced and live.parent.is_dir():
-                _remove_state(live, stage)
-                stage.rename(live)
-            elif STAGE.fullmatch(stage.name):
+    def _clear_pending(self, collection: str) -> None:
+        live, pending = self._folders(collection)
+        for aside in sorted(pending.iterdir(), reverse=True) if pending.is_dir() else []:
+            was_replaced = os.path.lexists(live) and not aside.with_suffix("").exists()
+            if aside.suffix == ".previous" and not was_replaced and live.parent.is_dir():
+                _remove_state(live, aside)
+                aside.rename(live)
+            elif PENDING.fullmatch(aside.name):
                 try:
-                    _remove_state(stage, live)
+                    _remove_state(aside, live)
                 except OSError as error:
-                    log.warning("cannot delete the earlier tables in %s: %s", stage, error.strerror)
+                    log.warning("cannot delete the earlier tables in %s: %s", aside, error.strerror)
 
     def _folders(self, collection: str) -> tuple[Path, Path]:
         return Path(self.processed.path(collection)), Path(self.state.path(f"stages/{collection}"))
+
+
+def exchange(one: Path, other: Path) -> bool:
+    """Swap two paths in one step, for which Python has no call. False on NFS or in a lower layer of overlayfs."""
+    libc = ctypes.CDLL(None, use_errno=True)
+    if hasattr(libc, "renameat2"):
+        failed = libc.renameat2(CURRENT_FOLDER, bytes(one), CURRENT_FOLDER, bytes(other), EXCHANGE)
+    elif hasattr(libc, "renamex_np"):
+        failed = libc.renamex_np(bytes(one), bytes(other), EXCHANGE)
+    else:
+        return False
+    if failed and (number := ctypes.get_errno()) not in (errno.EINVAL, errno.ENOSYS, errno.ENOTSUP, errno.EXDEV):
+        raise OSError(number, os.strerror(number), str(other))
+    return not failed
 
 
 def _same_mount(folder: Path, other: Path) -> bool:
@@ -156,7 +180,7 @@ def _move_aside(live: Path, previous: Path) -> None:
 def _tables_in(state: Path) -> set[str]:
     """The folders that hold our parts. A user's copy of a table, under another name, is not among them."""
     manifest = loaded_manifest(Disk(str(state)).get(MANIFEST), str(state / MANIFEST))
-    return TABLES | set(manifest.tables if manifest else ())
+    return TABLES | set(manifest.folders if manifest else ())
 
 
 def _is_ours(name: Path, tables: set[str]) -> bool:
@@ -187,19 +211,19 @@ def _make_writable(root: Path) -> None:
             os.chmod(folder, os.stat(folder).st_mode | stat.S_IWUSR)
 
 
-def _remove_state(stage: Path, live: Path) -> None:
-    """Remove the state `stage` in favour of `live`. A user's file goes only if `live` has it too."""
-    tables = _tables_in(stage)
-    _make_writable(stage)
-    for name in sorted(_files(stage), key=lambda name: (str(name) == MANIFEST, name.name == BLOCKER)):
-        if _is_ours(name, tables) or _same(stage / name, live / name):
-            (stage / name).unlink()
+def _remove_state(aside: Path, live: Path) -> None:
+    """Remove the state `aside` in favour of `live`. A user's file goes only if `live` has it too."""
+    tables = _tables_in(aside)
+    _make_writable(aside)
+    for name in sorted(_files(aside), key=lambda name: (str(name) == MANIFEST, name.name == BLOCKER)):
+        if _is_ours(name, tables) or _same(aside / name, live / name):
+            (aside / name).unlink()
         elif not os.path.lexists(live / name):
             (live / name).parent.mkdir(parents=True, exist_ok=True)
-            (stage / name).rename(live / name)
+            (aside / name).rename(live / name)
         else:
-            log.warning("%s is another version of your file %s; delete it if you do not need it", stage / name, name)
-    for folder, _, _ in os.walk(stage, topdown=False):
+            log.warning("%s is another version of your file %s; delete it if you do not need it", aside / name, name)
+    for folder, _, _ in os.walk(aside, topdown=False):
         with suppress(OSError):
             os.rmdir(folder)
 

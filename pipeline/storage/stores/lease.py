@@ -14,13 +14,14 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 
 import xxhash
 
 from pipeline.core.errors import PuzzlemillError
 from pipeline.storage.folders.bucket import Bucket, StoreError
 from pipeline.storage.manifest import FORMAT, parsed_record
-from pipeline.storage.stores.base import WAITING, file_lock
+from pipeline.storage.stores.base import WAITING, file_lock, is_file_locked
 
 log = logging.getLogger("puzzlemill")
 
@@ -55,20 +56,31 @@ class Lease:
                 renewer.join()
                 self._write(None)
 
+    def is_held(self) -> bool:
+        """Whether a living run holds the lease. That of another machine counts as living until it expires."""
+        name = _name(max(self._numbers(), default=0))
+        lease = parsed_record(self._state.get(name), self._state.path(name)) or {}
+        with suppress(OSError, RuntimeError):
+            if lease.get("owner") == _local_name(path := self._lock_file()):
+                return is_file_locked(path)
+        return lease.get("owner") is not None and time.time() - lease.get("time", 0) < DEAD_SECONDS
+
     def confirm(self) -> None:
         if max(self._numbers(), default=0) != self._number:
             raise LeaseLost
 
     def _local_owner(self, stack: ExitStack) -> str | None:
         """Take this user's file lock, and return a name that all its holders share. None without a cache folder."""
+        with suppress(OSError, RuntimeError):
+            if (path := self._lock_file()).is_absolute():  # a user with no home gets ~
+                stack.enter_context(file_lock(path, self._state.root))
+                return _local_name(path)
+        return None
+
+    def _lock_file(self) -> Path:
         from platformdirs import user_cache_path
 
-        with suppress(OSError, RuntimeError):
-            path = user_cache_path("puzzlemill") / f"{xxhash.xxh3_64_hexdigest(self._state.root.encode())}.lock"
-            if path.is_absolute():  # a user with no home gets ~
-                stack.enter_context(file_lock(path, self._state.root))
-                return xxhash.xxh3_64_hexdigest(f"{socket.gethostname()} {path} {path.parent.stat().st_ino}".encode())
-        return None
+        return user_cache_path("puzzlemill") / f"{xxhash.xxh3_64_hexdigest(self._state.root.encode())}.lock"
 
     def _acquire(self, owner: str) -> list[int]:
         """Wait for the lease and take it. Return the numbers of the earlier leases."""
@@ -106,9 +118,13 @@ class Lease:
         return [int(lease[1]) for lease in map(LEASE.fullmatch, self._state.files("leases")) if lease]
 
 
+def _local_name(lock: Path) -> str:
+    return xxhash.xxh3_64_hexdigest(f"{socket.gethostname()} {lock} {lock.parent.stat().st_ino}".encode())
+
+
 def _name(number: int) -> str:
     return f"leases/{number:012d}"
 
 
 def _content(owner: str | None) -> bytes:
-    return json.dumps({"format": FORMAT, "owner": owner, "beat": os.urandom(8).hex()}).encode()
+    return json.dumps({"format": FORMAT, "owner": owner, "beat": os.urandom(8).hex(), "time": time.time()}).encode()

@@ -18,15 +18,18 @@ from pipeline.views.terminal.summary import tally
 MOMENT = "%Y-%m-%d %H:%M:%S UTC"
 NAMED_STRAYS = 10
 COUNTED_TOO = {"mismatches": "mismatch", "duplicates": "duplicate"}
-RUN_FIELDS = "run", "started", "seconds", "exit_status", "error"
+RUN_FIELDS = "run", "started", "seconds", "exit_status", "error", "failed_collection", "failed_on"
 
 
 def collection_status(config: Config, collection: Collection, last_run: dict[str, Any] | None = None) -> dict[str, Any]:
     """`last_run` is the collection's newest row in the log."""
     store = open_store(config.processed)
+    up_to_date: bool | None
     try:
         plan = plan_of(config, collection, store)
         manifest, reasons, up_to_date = plan.earlier, plan.reasons, not plan.reasons
+        if plan.stages and up_to_date:  # they may read any file, and only a run executes them
+            up_to_date = None
         strays = plan.inspection.strays
     except PuzzlemillError as error:
         manifest, reasons, up_to_date = store.manifest(collection.name), [str(error)], None
@@ -41,7 +44,8 @@ def collection_status(config: Config, collection: Collection, last_run: dict[str
         "stray_files": [store.live(collection.name, manifest).path(name) for name in strays] if manifest else [],
         "up_to_date": up_to_date,
         "reasons": reasons,
-        "last_run": last_run and {name: last_run[name] for name in RUN_FIELDS},
+        "last_run": last_run and {name: last_run[name] for name in RUN_FIELDS} | {"state": run_state(last_run)},
+        "kept_runs": [run.run for run in manifest.kept] if manifest else [],
     }
 
 
@@ -55,21 +59,38 @@ def last_runs(store: Store, collections: Sequence[str]) -> dict[str, dict[str, A
     return found
 
 
+def run_state(run: dict[str, Any]) -> str:
+    if run["exit_status"] is None:
+        return "died" if run["error"] else "in progress"
+    return "failed" if run["error"] else "finished"
+
+
 def run_words(run: dict[str, Any] | None) -> str:
     if run is None:
         return "none in the log"
-    return f"{run['started']:{MOMENT}}, " + (f"failed: {run['error']}" if run["error"] else f"{run['seconds']:.2f} s")
+    if run["error"] or run["exit_status"] is None:
+        words = ": ".join(filter(None, [run_state(run), run["error"]]))
+    else:
+        failed_on = f", failed on {' and '.join(run['failed_on'])}" if run["failed_on"] else ""
+        words = f"{run['seconds']:.2f} s{failed_on}"
+    return f"{run['started']:{MOMENT}}, {words}"
 
 
 def state_words(figures: dict[str, Any]) -> str:
+    if figures["up_to_date"] is None and not figures["reasons"]:
+        return "no source or option has changed; only a run can tell whether the tables of your stages have"
     state = {True: "up to date", False: "out of date", None: "cannot run"}[figures["up_to_date"]]
     return f"{state}: {'; '.join(figures['reasons'])}" if figures["reasons"] else state
 
 
-def print_status(config: Config, names: Sequence[str], as_json: bool) -> None:
+def statuses_of(config: Config, names: Sequence[str]) -> list[dict[str, Any]]:
     collections = config.choose(names)
     runs = last_runs(open_store(config.processed), [collection.name for collection in collections])
-    statuses = [collection_status(config, collection, runs.get(collection.name)) for collection in collections]
+    return [collection_status(config, collection, runs.get(collection.name)) for collection in collections]
+
+
+def print_status(config: Config, names: Sequence[str], as_json: bool) -> None:
+    statuses = statuses_of(config, names)
     if as_json:
         print(json.dumps({"collections": statuses}, default=lambda moment: moment.isoformat(timespec="milliseconds")))
         return
@@ -80,6 +101,8 @@ def print_status(config: Config, names: Sequence[str], as_json: bool) -> None:
         notes = [counted(figures[key], noun) for key, noun in COUNTED_TOO.items() if figures[key]]
         print(f"{figures['collection']}: {'; '.join([found, *notes])}")
         print(printable(f"  last run: {run_words(figures['last_run'])}"))
+        if kept := figures["kept_runs"]:
+            print(f"  {counted(len(kept), 'earlier run')} kept, back to {kept[-1]}")
         for path in figures["stray_files"][:NAMED_STRAYS]:
             print(printable(f"  stray file: {path}; other programs will read it as part of the table"))
         print(printable(f"  {state_words(figures)}"))

@@ -8,16 +8,16 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.core.escaping import printable
-from pipeline.core.fail_on import CONDITIONS, MISMATCH
+from pipeline.core.fail_on import CONDITIONS, EVENTS, MISMATCH
 from pipeline.core.messages import counted
 from pipeline.core.schema import CHANGES, REJECTED, SOLVED, STATUSES
 from pipeline.runner.plan import Plan
 from pipeline.storage.log import RunRecord
-from pipeline.storage.manifest import Manifest
-from pipeline.storage.problems import TABLE_OF, problem_counts, problem_rows
-from pipeline.views.terminal.answer_text import answer_line, failure_line, mismatch_line, reject_line
+from pipeline.storage.manifest import TABLE_OF, Manifest
+from pipeline.views.terminal.answer_text import COMMON, answer_line, failure_line, mismatch_line, reject_line
 
 SHOWN = 5
+SHORT_VALUE = 18
 LINE_CHARACTERS = 160
 
 
@@ -33,7 +33,8 @@ def print_plans(plans: list[Plan], as_json: bool) -> None:
             "collection": plan.collection.name,
             "reasons": plan.reasons,
             "sources": len(plan.sources),
-            "sources_to_read": sum(map(len, plan.due)),
+            "sources_to_read": sum(map(len, plan.due.values())),
+            "stages": list(plan.stages),
         }
         for plan in plans
     ]
@@ -42,15 +43,27 @@ def print_plans(plans: list[Plan], as_json: bool) -> None:
         return
     for row in rows:
         work = f"would read {row['sources_to_read']:,} of {counted(row['sources'], 'file')}"
-        print(f"{row['collection']}: {work if row['reasons'] else 'up to date'}")
+        stages = f"; would run your stages: {', '.join(row['stages'])}" if row["stages"] else ""
+        print(f"{row['collection']}: {work + stages if row['reasons'] or stages else 'up to date'}")
         for reason in row["reasons"]:
             print(printable(f"  {reason}"))
+
+
+def print_restored(record: RunRecord, run: str) -> None:
+    [figures] = record["collections"]
+    name = figures["collection"]
+    if not figures["changed"]:
+        print(f"{name}: the tables of run {run} are the current ones; nothing was done")
+        return
+    changed = change_tally({each: figures[f"puzzles_{each}"] for each in CHANGES})
+    print(f"{name}: restored the tables of run {run}: {tally(figures)}" + (f" ({changed})" if changed else ""))
+    print("The next `puzzlemill run` will follow the raw folder again. To keep these tables, fix the sources first.")
 
 
 def run_summary(record: RunRecord, manifests: dict[str, Manifest], processed: str, quiet: bool) -> str:
     """The collections with problems come first, and within each its problems."""
     lines: list[str] = []
-    problems = {name: problem_counts(manifest) for name, manifest in manifests.items()}
+    problems = {name: manifest.problems() for name, manifest in manifests.items()}
     for figures in sorted(record["collections"], key=lambda each: not any(problems[each["collection"]].values())):
         name = figures["collection"]
         manifest, counts = manifests[name], problems[name]
@@ -63,7 +76,9 @@ def run_summary(record: RunRecord, manifests: dict[str, Manifest], processed: st
         details = [line for each in counts if each in shown for line in _problems(name, manifest, each, counts[each])]
         if figures["changed"] and not quiet:
             details += _solved(figures, manifest, SHOWN - len(details))
-        if details or not quiet:
+        if manifest.expected_summary and not quiet:
+            details.insert(0, printable(manifest.expected_summary))
+        if details or figures["puzzles_removed"] or not quiet:
             lines += [_headline(figures), *(f"  {line}" for line in (*details, *_news(figures, manifest)))]
     if not quiet and any(figures["changed"] for figures in record["collections"]):
         with suppress(ValueError, FileNotFoundError):
@@ -76,8 +91,11 @@ def failure_lines(record: RunRecord, manifests: dict[str, Manifest]) -> Iterator
     for figures in record["collections"]:
         manifest = manifests[figures["collection"]]
         for condition in figures["failed_on"]:
-            puzzles = [row["puzzle"] for row in problem_rows(manifest, condition)]
-            yield f"{figures['collection']}: {failure_line(condition, problem_counts(manifest)[condition], puzzles)}"
+            if condition in EVENTS:
+                count, puzzles = manifest.changes[condition], manifest.changes[f"first_{condition}"]
+            else:
+                count, puzzles = manifest.problems()[condition], [row["puzzle"] for row in manifest.examples(condition)]
+            yield f"{figures['collection']}: {failure_line(condition, count, puzzles)}"
 
 
 def tally(figures: Mapping[str, Any]) -> str:
@@ -97,7 +115,7 @@ def _headline(figures: Mapping[str, Any]) -> str:
 
 
 def _problems(collection: str, manifest: Manifest, condition: str, count: int) -> Iterator[str]:
-    rows = problem_rows(manifest, condition)[:SHOWN]
+    rows = manifest.examples(condition)[:SHOWN]
     if condition in TABLE_OF:
         yield from map(reject_line if condition == REJECTED else mismatch_line, rows)
     else:
@@ -109,7 +127,9 @@ def _problems(collection: str, manifest: Manifest, condition: str, count: int) -
 
 def _solved(figures: Mapping[str, Any], manifest: Manifest, room: int) -> Iterator[str]:
     rows = manifest.examples(SOLVED)[: max(room, 0)]
-    yield from (_cut(answer_line(row)) for row in rows)
+    for row in rows:  # a long value, such as a Kakuro's solution, is left to `show` and `explain`
+        short = {name: value for name, value in row.items() if name in COMMON or len(str(value)) <= SHORT_VALUE}
+        yield _cut(answer_line(short))
     if rows and figures[SOLVED] > len(rows):
         yield f"... and {figures[SOLVED] - len(rows):,} more solved"
 
@@ -118,9 +138,10 @@ def _news(figures: Mapping[str, Any], manifest: Manifest) -> Iterator[str]:
     """What this run changed. Its problems are named, since older ones may fill the lines above."""
     if manifest.replaces and (changed := change_tally({each: figures[f"puzzles_{each}"] for each in CHANGES})):
         yield f"{changed}; for these, run: puzzlemill diff {figures['collection']}"
-        if first := manifest.changes["first_unsolved"]:
-            more = manifest.changes["unsolved"] - len(first)
-            yield printable(f"not solved among them: {', '.join(first)}{f' and {more:,} more' if more else ''}")
+        for name, words in ("removed", "removed"), ("unsolved", "not solved among them"):
+            if first := manifest.changes[f"first_{name}"]:
+                more = manifest.changes[name] - len(first)
+                yield printable(f"{words}: {', '.join(first)}{f' and {more:,} more' if more else ''}")
 
 
 def _cut(line: str) -> str:
