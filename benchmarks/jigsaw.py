@@ -93,6 +93,7 @@ def profile(yardstick: float) -> None:
         build()
     calls = [(entry.code, entry.inlinetime) for entry in profiler.getstats() if isinstance(entry.code, CodeType)]
     seconds = sum(own for code, own in calls if Path(code.co_filename).parent.name == "kernels")
+    seconds += sum(entry.inlinetime for entry in profiler.getstats() if "argsort" in str(entry.code))  # of tile ids
     compare("of all that, the kernels", seconds / ONE_BATCH, yardstick)
 
 

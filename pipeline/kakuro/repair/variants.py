@@ -97,7 +97,7 @@ class Variants:
         """The cells that a half turn takes to a cell of the other colour, after `edit`."""
         white = self._edited([edit])[WHITE].reshape(self.rows, self.cols)[1:, 1:]
         r, c = np.nonzero(white != white[::-1, ::-1])
-        return ((r + 1) * self.cols + c + 1).tolist()  # type: ignore[no-any-return]
+        return ((r + 1) * self.cols + c + 1).tolist()
 
     def flaws(self, edit: Edit) -> Flaws:
         return Flaws(len(self.bad_clues(edit)), bool(self.asymmetric_cells(edit)))
