@@ -27,15 +27,10 @@ class Grids(NamedTuple):
 
 
 def grids_of(cells: pd.DataFrame) -> Grids:
-    """From a table as the reader or `in_reading_order` gives it."""
+    """`cells` must come from the reader or from `in_reading_order`. Kernels trust it to hold whole grids."""
     r, c, *contents = (cells[name].to_numpy() for name in ("r", "c", "white", "digit", "down", "across"))
-    top, left = r == 0, c == 0
-    starts = np.append(np.flatnonzero(top & left), len(cells))
-    rows, cols = (each[starts[1:] - 1].astype(np.int64) + 1 for each in (r, c))
-    grids = frozen_grids(*contents, starts, cols)
-    if starts[0] or (rows * cols != np.diff(starts)).any() or (grids.white & (top | left)).any():
-        raise UsageError("expected every cell of each grid in reading order, with a black top row and left column")
-    return grids
+    starts = np.append(np.flatnonzero((r == 0) & (c == 0)), len(cells))
+    return frozen_grids(*contents, starts, c[starts[1:] - 1] + 1)
 
 
 def one_grid(white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayLike) -> Grids:

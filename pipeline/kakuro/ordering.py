@@ -26,21 +26,26 @@ FAULTS = {
 
 
 def sort_by_puzzle(table: pd.DataFrame, *then: str) -> pd.DataFrame:
-    """A stable sort, with ids in the order of their categories or else by source and position: a#2 before a#10."""
+    """A stable sort by `puzzle` and then by columns of small whole numbers.
 
-    def key(column: "pd.Series[Any]") -> "pd.Series[Any]":
-        if column.name != "puzzle" or isinstance(column.dtype, pd.CategoricalDtype):
-            return column
-        ids = sorted(column.unique(), key=lambda id_: (str(id_).rpartition("#")[0], len(str(id_)), str(id_)))
-        return column.astype(pd.CategoricalDtype(ids))
-
-    return table.sort_values(["puzzle", *then], key=key, kind="stable", ignore_index=True)
+    Ids are in the order of their categories, or else by source and position: a#2 comes before a#10.
+    """
+    ids = table["puzzle"]
+    if not isinstance(ids.dtype, pd.CategoricalDtype):
+        order = sorted(ids.unique(), key=lambda id_: (str(id_).rpartition("#")[0], len(str(id_)), str(id_)))
+        ids = ids.astype(pd.CategoricalDtype(order))
+    # One combined key sorts several times faster than `sort_values` with several columns.
+    key = ids.cat.codes.to_numpy(np.int64)
+    for name in then:
+        values = table[name].to_numpy(np.int64)
+        key = key * (values.max(initial=0) + 1) + values
+    return table.take(key.argsort(kind="stable")).reset_index(drop=True)
 
 
 def in_reading_order(cells: pd.DataFrame) -> pd.DataFrame:
     """`cells` grid by grid and row by row, in the types of its schema. It raises unless these are whole grids."""
     if _has_its_types(cells) and not _first_fault(cells)[0]:
-        return cells.astype(CELL_TYPES).reset_index(drop=True)
+        return cells.reset_index(drop=True)
     require(cells, "cells", CELLS.names, r=SIDE, c=SIDE, digit=(0, LONGEST_RUN), down=CLUE, across=CLUE)
     if not cells["white"].isin([True, False]).all():
         raise UsageError("cells: expected True or False in the column white")
@@ -55,7 +60,7 @@ def in_reading_order(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _has_its_types(cells: pd.DataFrame) -> bool:
     types = dict(zip(cells.columns, cells.dtypes, strict=True))
-    return "puzzle" in types and all(types.get(name) in (wanted, "i1", "i2") for name, wanted in CELL_TYPES.items())
+    return "puzzle" in types and all(types.get(name) == wanted for name, wanted in CELL_TYPES.items())
 
 
 def _first_fault(cells: pd.DataFrame) -> tuple[int, int]:

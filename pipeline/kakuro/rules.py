@@ -1,11 +1,10 @@
-"""The nine rules of a well-made puzzle, each checked on its own. Each check gives (puzzle, rule, r, c, message)."""
-
-from collections.abc import Iterator
+"""The nine rules of a well-made puzzle. Each function returns (puzzle, r, c, rule, message) for some of them."""
 
 import numpy as np
 import pandas as pd
 
 from pipeline.core.errors import UsageError
+from pipeline.core.tables import TEXT, frame_of
 from pipeline.kakuro.combinations import LONGEST_RUN, can_be_made
 from pipeline.kakuro.messages import why_not_made
 from pipeline.kakuro.ordering import PLACE
@@ -13,57 +12,70 @@ from pipeline.kakuro.schemas import DIRECTIONS
 from pipeline.kakuro.shapes import surroundings
 
 LAST_OF_STYLE = 4
-"""Rules 1 to 4 are on the pattern alone. Published puzzles often break them, and are none the worse to solve."""
+"""Rules 1 to 4 are only about the pattern. Published puzzles often break them, and can be solved just as well."""
 
 
-def of_cells(cells: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def of_cells(cells: pd.DataFrame) -> pd.DataFrame:
     """Rules 1, 3 and 4, and rule 8 where a clue has no run."""
-    places, white, around = cells[PLACE], cells["white"], surroundings(cells)
-    unmatched = places[white & ~around["white_opposite"]]
-    yield _breaking(1, unmatched, "this cell is white, but a half turn takes it to a black one")
-
-    regions = places.assign(size=around["region_size"])[around["region_size"] > 0]
-    regions = regions.sort_values("size", ascending=False, kind="stable")
-    if len(cut_off := regions[regions["puzzle"].duplicated()]):
-        yield _breaking(3, cut_off, "the white cells from here on are cut off from the rest")
-
-    yield _breaking(4, places[white & (cells["r"] == 1) & (cells["c"] == 1)], "the upper left cell is white")
-
-    for way, followed in ("across", around["white_right"]), ("down", around["white_below"]):
-        if (stray := (cells[way] > 0) & ~followed).any():
-            yield _breaking(8, places[stray], f"the {way} clue cannot be made: no white cell follows it")
+    white, around = cells["white"], surroundings(cells)
+    no_run = "clue cannot be made: no white cell follows it"
+    return _rows_that_break(
+        cells,
+        (1, white & ~around["white_opposite"], "this cell is white, but a half turn takes it to a black one"),
+        (3, around["cut_off"], "the white cells from here on are cut off from the rest"),
+        (4, white & (cells["r"] == 1) & (cells["c"] == 1), "the upper left cell is white"),
+        (8, (cells["across"] > 0) & ~around["white_right"], f"the across {no_run}"),
+        (8, (cells["down"] > 0) & ~around["white_below"], f"the down {no_run}"),
+    )
 
 
-def of_runs(runs: pd.DataFrame) -> Iterator[pd.DataFrame]:
-    """Rules 2 and 5 to 8."""
-    runs = runs.assign(possible=can_be_made(runs["clue"], runs["length"]))
-    for direction, these in runs[~runs["possible"] | (runs["length"] == 1)].groupby("direction"):
-        if (way := str(direction)) not in DIRECTIONS:
-            raise UsageError(f"runs: expected across or down in the column direction, found {way!r}")
-        if len(lone := these[these["length"] == 1]):
-            # A run lies at its black cell, but rule 2 speaks of the white one after it.
-            white = lone.assign(c=lone["c"] + 1) if way == "across" else lone.assign(r=lone["r"] + 1)
-            yield _breaking(2, white, f"this white cell has no white neighbour {way}")
-        if len(too_long := these[these["length"] > LONGEST_RUN]):
-            yield _breaking(5, too_long, _with_why(f"the {way} run is too long", too_long))
-        if len(unclued := these[these["clue"] == 0]):
-            yield _breaking(6 if way == "across" else 7, unclued, f"the {way} run has no clue")
-        if len(wrong := these[(these["clue"] > 0) & ~these["possible"]]):
-            yield _breaking(8, wrong, _with_why(f"the {way} clue cannot be made", wrong))
+def of_runs(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Rule 2, and rules 5 to 8."""
+    possible = can_be_made(runs["clue"], runs["length"])
+    suspect = ~possible | (runs["length"] == 1)
+    runs, possible = runs[suspect], possible[suspect]
+    across, down = (runs["direction"] == way for way in DIRECTIONS)
+    if not (across | down).all():
+        other = runs.loc[~(across | down), "direction"].iloc[0]
+        raise UsageError(f"runs: expected across or down in the column direction, found {other!r}")
+    lone, unclued, too_long = runs["length"] == 1, runs["clue"] == 0, runs["length"] > LONGEST_RUN
+    wrong = ~possible & ~unclued
+    # A run lies at its black cell, but rule 2 is about the white cell after it.
+    lone_cells = _rows_that_break(
+        runs.assign(r=runs["r"] + down, c=runs["c"] + across),
+        (2, lone & across, "this white cell has no white neighbour across"),
+        (2, lone & down, "this white cell has no white neighbour down"),
+    )
+    faulty_runs = _rows_that_break(
+        runs,
+        (5, too_long, _with_reasons(runs, too_long, "run is too long")),
+        (6, unclued & across, "the across run has no clue"),
+        (7, unclued & down, "the down run has no clue"),
+        (8, wrong, _with_reasons(runs, wrong, "clue cannot be made")),
+    )
+    return lone_cells, faulty_runs
 
 
-def of_verdicts(verdicts: pd.DataFrame) -> Iterator[pd.DataFrame]:
+def of_verdicts(verdicts: pd.DataFrame) -> pd.DataFrame:
     """Rule 9."""
-    if len(unsolved := verdicts[verdicts["reason"].notna()]):
-        yield _breaking(9, unsolved, unsolved["reason"].tolist())
+    return _rows_that_break(verdicts, (9, verdicts["reason"].notna(), verdicts["reason"].dropna().tolist()))
 
 
-def _breaking(rule: int, places: pd.DataFrame, message: str | list[str]) -> pd.DataFrame:
-    """One message for all the places, or one for each. As categories, they are cheap to sort and to store."""
-    messages = pd.Categorical([message]).repeat(len(places)) if isinstance(message, str) else pd.Categorical(message)
-    columns = {"puzzle": places["puzzle"], "rule": np.int32(rule), "r": places["r"], "c": places["c"]}
-    return pd.DataFrame({**columns, "message": messages}, copy=False)
+def _rows_that_break(table: pd.DataFrame, *checks: tuple[int, "pd.Series[bool]", str | list[str]]) -> pd.DataFrame:
+    """A check is a rule, a mask of the rows that break it, and one message for all those rows or one for each."""
+    rules, masks, messages = zip(*checks, strict=True)
+    rows = [np.flatnonzero(mask.to_numpy()) for mask in masks]
+    texts, repeats = [], []
+    for message, found in zip(messages, rows, strict=True):
+        texts += [message] if isinstance(message, str) else message
+        repeats += [len(found)] if isinstance(message, str) else [1] * len(found)
+    places = {name: table[name].array.take(np.concatenate(rows)) for name in PLACE}
+    rule = np.array(rules, np.int32).repeat(list(map(len, rows)))
+    return frame_of({**places, "rule": rule, "message": pd.Categorical(pd.array(texts, TEXT)).repeat(repeats)})
 
 
-def _with_why(words: str, runs: pd.DataFrame) -> list[str]:
-    return [f"{words}: {why}" for why in map(why_not_made, runs["clue"].tolist(), runs["length"].tolist())]
+def _with_reasons(runs: pd.DataFrame, chosen: "pd.Series[bool]", fault: str) -> list[str]:
+    if not chosen.any():
+        return []
+    rows = runs.loc[chosen, ["direction", "clue", "length"]].itertuples(index=False)
+    return [f"the {direction} {fault}: {why_not_made(clue, length)}" for direction, clue, length in rows]

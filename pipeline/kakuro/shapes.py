@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, kernel
 from pipeline.compiled.records import Int32s
+from pipeline.core.tables import frame_of
 from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.grids import Grids, grids_of
 from pipeline.kakuro.schemas import DIRECTIONS
@@ -19,7 +20,7 @@ def find_runs(cells: pd.DataFrame) -> pd.DataFrame:
     rows, down, length, clue = list_runs(grids_of(cells))
     columns = {name: cells[name].array.take(rows) for name in ("puzzle", "r", "c")}
     direction = pd.Categorical.from_codes(down, dtype=DIRECTION, validate=False)
-    return pd.DataFrame({**columns, "direction": direction, "length": length, "clue": clue}, copy=False)
+    return frame_of({**columns, "direction": direction, "length": length, "clue": clue})
 
 
 def find_members(cells: pd.DataFrame) -> pd.DataFrame:
@@ -31,17 +32,19 @@ def find_members(cells: pd.DataFrame) -> pd.DataFrame:
     puzzle, count = cells["puzzle"].array.take(grids.starts[:-1]).repeat(np.diff(ends)), ends[-1]
     direction = pd.Categorical.from_codes(np.tile(np.arange(2, dtype=np.int8), count // 2), dtype=DIRECTION)
     columns = {"r": r[:count], "c": c[:count], "direction": direction, "run_r": run_r[:count], "run_c": run_c[:count]}
-    return pd.DataFrame({"puzzle": puzzle, **columns}, copy=False)
+    return frame_of({"puzzle": puzzle, **columns})
 
 
 def surroundings(cells: pd.DataFrame) -> pd.DataFrame:
-    """For each cell: `white_right`, `white_below`, `white_opposite` (after a half turn), and `region_size`, which at
-    the first white cell of each connected region counts its cells and is 0 elsewhere."""
-    right, below, opposite = np.empty((3, len(cells)), bool)
-    region_size, most = np.zeros(len(cells), np.int32), MAX_SIDE * (MAX_SIDE + 1) + 1
-    _survey(grids_of(cells), np.empty(most, np.int8), np.empty(most, np.int32), right, below, opposite, region_size)
-    columns = {"white_right": right, "white_below": below, "white_opposite": opposite, "region_size": region_size}
-    return pd.DataFrame(columns, cells.index, copy=False)
+    """Four flags for each cell: `white_right`, `white_below`, `white_opposite` (after a half turn) and `cut_off`.
+
+    `cut_off` marks the first cell of each connected region of white cells, except for the largest region.
+    """
+    right, below, opposite, cut_off = np.zeros((4, len(cells)), bool)
+    most = MAX_SIDE * (MAX_SIDE + 1) + 1
+    _survey(grids_of(cells), np.empty(most, np.int8), np.empty(most, np.int32), right, below, opposite, cut_off)
+    columns = {"white_right": right, "white_below": below, "white_opposite": opposite, "cut_off": cut_off}
+    return frame_of(columns)
 
 
 def list_runs(grids: Grids) -> tuple[NDArray[np.int64], NDArray[np.int8], Int32s, Int32s]:
@@ -106,7 +109,7 @@ def _survey(
     right: NDArray[np.bool_],
     below: NDArray[np.bool_],
     opposite: NDArray[np.bool_],
-    region_size: NDArray[np.int32],
+    cut_off: NDArray[np.bool_],
 ) -> None:
     for index in range(len(grids.cols)):
         start, cols = grids.starts[index], grids.cols[index]
@@ -121,7 +124,7 @@ def _survey(
             right[at], below[at] = unvisited[uintp(cell + 1)], unvisited[uintp(cell + cols)]
             opposite[at] = unvisited[uintp(size + cols - cell)]
 
-        first = 0
+        first = largest = largest_first = 0
         while left:
             while not unvisited[first]:
                 first += 1
@@ -135,4 +138,7 @@ def _survey(
                     count += as_int(unvisited[uintp(neighbour)])
                     unvisited[uintp(neighbour)] = 0
             left -= count
-            region_size[start + first] = count
+            cut_off[start + first] = True
+            if count > largest:
+                largest, largest_first = count, first
+        cut_off[start + largest_first] = False

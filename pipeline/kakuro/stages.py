@@ -4,7 +4,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from pipeline.core.errors import UsageError
-from pipeline.core.joins import with_answers
+from pipeline.core.joins import rows_among, with_answers
 from pipeline.core.schema import SOLVED
 from pipeline.core.validation import require
 from pipeline.kakuro import rules
@@ -44,13 +44,12 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
     """(puzzle, rule, r, c, message, style_only) for each place at which a rule is broken, in that order."""
     cells, verdicts = in_reading_order(cells), _columns(verdicts, "reason", "r", "c")
     require(runs, "runs", [*PLACE, "direction", "length", "clue"], r=SIDE, c=SIDE, length=(1, SIDE[1]), clue=CLUE)
-    puzzles = cells.loc[(cells["r"] == 0) & (cells["c"] == 0), "puzzle"]
-    others = [each[each["puzzle"].isin(puzzles)] for each in (*rules.of_runs(runs), *rules.of_verdicts(verdicts))]
-    breaches = [*rules.of_cells(cells), *others]
-    found = pd.concat([each.drop(columns="message") for each in breaches], ignore_index=True)
-    found["message"] = union_categoricals([each["message"] for each in breaches], sort_categories=True)
-    found["style_only"] = found["rule"] <= rules.LAST_OF_STYLE
-    return sort_by_puzzle(found, "rule", "r", "c")
+    puzzles = cells["puzzle"].array[(cells["r"] == 0) & (cells["c"] == 0)]
+    parts = rules.of_cells(cells), *rules.of_runs(runs), rules.of_verdicts(verdicts)
+    messages = union_categoricals([part.pop("message") for part in parts], sort_categories=True)
+    found = pd.concat(parts, ignore_index=True)
+    found = found.assign(message=messages, style_only=found["rule"] <= rules.LAST_OF_STYLE)
+    return sort_by_puzzle(found[rows_among(found["puzzle"].array, puzzles) >= 0], "rule", "r", "c")
 
 
 def steps(cells: pd.DataFrame, verdicts: pd.DataFrame, budget: int = DEFAULT_BUDGET) -> pd.DataFrame:
