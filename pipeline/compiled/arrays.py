@@ -1,5 +1,0 @@
-"""Moved to `jit.py`."""
-
-from pipeline.compiled.jit import read_only
-
-__all__ = ["read_only"]

@@ -1,5 +1,0 @@
-"""Moved to `pipeline.kakuro.solving`."""
-
-from pipeline.core.schema import STATUSES
-
-SOLVED, AMBIGUOUS, UNSOLVABLE, UNDECIDED = range(len(STATUSES))
