@@ -1,11 +1,14 @@
 """The commands and functions that no other module times, on one puzzle, on many, and on ten times as many."""
 
 import os
+import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from benchmarks.projects import project
-from benchmarks.timing import MILL, SEED, command_cost, report
+from benchmarks.timing import MILL, SEED, SHARED, command_cost, report
 
 COUNTS = 1, 1_000, 10_000
 ON_A_FILE = [
@@ -22,19 +25,39 @@ ON_A_GAME = ["kakuro check a", "kakuro hint a --all", "kakuro saves", "kakuro sa
 IN_PYTHON = ["solve('raw/a.txt')", "run(force=True)", "read_table('kakuro', 'cells')", "explain('a.txt#1').svg"]
 
 
-def cold_start(root: Path) -> None:
+def first_jobs(folder: Path) -> Iterator[str]:
+    """Commands that a new user might run first. The files that they name are written into `folder`."""
+    yield from ("run", "generate kakuro --seed 1", "generate kakuro --seed 1 --count 100", "compile")
+    yield "kakuro repair data/raw/kakuro/example.txt"
+    if not SHARED.is_dir():
+        return
+    shutil.copy(SHARED / "jigsaw/real/01.txt", folder / "day20.txt")
+    yield "solve day20.txt"
+    published = (SHARED / "kakuro/janko.txt").read_text().split("\n\n")
+    for name, puzzle in ("one", published[0]), ("largest", max(published, key=len)):
+        (folder / f"{name}.txt").write_text(puzzle)
+        yield from (f"solve {name}.txt", f"kakuro hint {name}.txt", f"kakuro convert {name}.txt --to html")
+    for count in 10, 100, 300, len(published):
+        (folder / f"janko-{count}.txt").write_text("\n\n".join(published[:count]))
+        yield f"solve janko-{count}.txt"
+
+
+def cold_starts(folder: Path) -> None:
+    """Each command starts with no compiled kernel."""
     pandas = command_cost(sys.executable, "-c", "import pandas", repeat=5)
-    empty = {"NUMBA_CACHE_DIR": str(root / "kernels"), "XDG_CACHE_HOME": str(root / "cache")}
-    for what, command in ("the first run of the samples", "run"), ("compile", "compile"), ("run again", "run --force"):
-        cost = command_cost(*MILL, *command.split(), cwd=root / "new", repeat=1, **empty)
-        report(what, cost, f"{cost.wall / pandas.wall:.1f} times import pandas")
+    for command in first_jobs(folder):
+        with TemporaryDirectory() as empty:
+            cost = command_cost(
+                *MILL, *command.split(), cwd=folder, repeat=1, NUMBA_CACHE_DIR=empty, XDG_CACHE_HOME=empty
+            )
+        report(f"first job: {command}", cost, f"{cost.wall / pandas.wall:.1f} times import pandas")
 
 
 def main() -> None:
     with project("kakuro") as root:
         os.environ["PUZZLEMILL_HOME"] = str(root / "home")
         report("init", command_cost(*MILL, "init", "new", cwd=root, repeat=1))
-        cold_start(root)
+        cold_starts(root / "new")
         report("kakuro combos", command_cost(*MILL, "kakuro", "combos", 20, 4))
         for count in COUNTS:
             making = f"generate kakuro --size 12x12 --count {count} --seed {SEED} --out raw/a.txt --force"
