@@ -1,1 +1,1 @@
-"""numba's decorators and cache, and what the kernels of several kinds share."""
+"""Running kernels, the functions that numba compiles: the decorators, the cache on disk and the interpreter."""

@@ -97,10 +97,12 @@ def _interpret(function: FunctionType, arguments: tuple[Any, ...], meter: _Meter
                 return True, metered(*arguments)
             finally:
                 sys.settrace(None)
-    except Exception:  # the compiled kernel decides what is an error
+    except BaseException as error:  # after Ctrl-C too, since the solver's workspace is used again
         for array, copy in zip(arrays, copies, strict=True):
             array[...] = copy
-        return False, None
+        if not isinstance(error, Exception):
+            raise
+        return False, None  # the compiled kernel decides what is an error
 
 
 def _writable_arrays(value: object) -> Iterator[np.ndarray]:

@@ -76,7 +76,7 @@ def read_only(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]
 
 @cache
 def _announce_compiling() -> None:
-    later = "later runs start at once" if writable_folder() else "set NUMBA_CACHE_DIR to a writable folder to keep it"
+    later = "the code is kept for later" if writable_folder() else "set NUMBA_CACHE_DIR to a writable folder to keep it"
     log.info("Compiling, which takes some seconds; %s.", later)
 
 

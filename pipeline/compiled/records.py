@@ -19,7 +19,7 @@ Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 def record_dtype(fields: type) -> np.dtype[np.void]:
     """The layout of a class whose fields are `int` or, for example, `Annotated[Int16s, shape]`.
 
-    The scalars come first, so that they share cache lines.
+    The scalars come first, so that they share cache lines. `_scalar_fields` relies on this order.
     """
     hints = get_type_hints(fields, include_extras=True)
     scalars = [(name, np.int64) for name, hint in hints.items() if hint is int]

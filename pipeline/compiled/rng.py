@@ -1,4 +1,4 @@
-"""Random numbers for kernels, from one word of state that belongs to one puzzle (SplitMix64)."""
+"""Random numbers for kernels, by SplitMix64. Each puzzle has its own state, which is one 64-bit word."""
 
 from typing import Any
 

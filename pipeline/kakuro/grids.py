@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Grids(NamedTuple):
-    """Grid i is the cells starts[i] : starts[i + 1] in reading order, cols[i] to a row."""
+    """Grid i holds the cells `starts[i] : starts[i + 1]` in reading order, with `cols[i]` cells in each row."""
 
     white: NDArray[np.bool_]
     digit: NDArray[np.int32]
@@ -40,6 +40,7 @@ def one_grid(white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayL
 
 
 def frozen_grids(*fields: ArrayLike) -> Grids:
+    """`Grids` with read-only arrays of fixed types, so that each kernel is compiled only once."""
     grids = Grids(*map(read_only, fields, (bool, np.int32, np.int32, np.int32, np.int64, np.int64)))
     if (grids.cols > MAX_SIDE).any() or (np.diff(grids.starts) > grids.cols * MAX_SIDE).any():
         raise UsageError(f"expected grids of at most {MAX_SIDE} x {MAX_SIDE} cells")

@@ -1,4 +1,4 @@
-"""How messages speak of cells, runs and lists."""
+"""The wording that messages about rules and runs share."""
 
 from pipeline.kakuro.combinations import LONGEST_RUN
 from pipeline.kakuro.formats.sums import greatest_sum, least_sum
@@ -17,7 +17,7 @@ RULES = {
 
 
 def run_name(r: int, c: int, down: bool, clue: int) -> str:
-    """The run that follows the black cell (r, c)."""
+    """The name of the run that follows the black cell (r, c)."""
     return f"{f'column {c} down' if down else f'row {r} across'}, {f'clue {clue}' if clue else 'no clue'}"
 
 

@@ -43,7 +43,7 @@ def sort_by_puzzle(table: pd.DataFrame, *then: str) -> pd.DataFrame:
 
 
 def in_reading_order(cells: pd.DataFrame) -> pd.DataFrame:
-    """`cells` grid by grid and row by row, in the types of its schema. It raises unless these are whole grids."""
+    """`cells` grid by grid and row by row, in the types of its schema. Incomplete grids raise `UsageError`."""
     if _has_its_types(cells) and not _first_fault(cells)[0]:
         return cells.reset_index(drop=True)
     require(cells, "cells", CELLS.names, r=SIDE, c=SIDE, digit=(0, LONGEST_RUN), down=CLUE, across=CLUE)
@@ -64,7 +64,7 @@ def _has_its_types(cells: pd.DataFrame) -> bool:
 
 
 def _first_fault(cells: pd.DataFrame) -> tuple[int, int]:
-    """The fault, or 0, and its row."""
+    """The first fault and the number of its row, or (0, 0) if there is none."""
     if cells.empty:
         return 0, 0
     ids = cells["puzzle"].array
@@ -91,7 +91,7 @@ def _find_faults(
     down: NDArray[np.int32],
     across: NDArray[np.int32],
 ) -> None:
-    """It indexes by none of the values, so any may be wrong. With no branches, it checks many cells at once."""
+    """Set the fault bits of each cell. No value is used as an index, and no branch stops the loop being vectorised."""
     for index in range(len(starts) - 1):
         start, size = starts[index], starts[index + 1] - starts[index]
         last_c = c[start + size - 1]

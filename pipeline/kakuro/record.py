@@ -1,4 +1,4 @@
-"""Kakuro as the pipeline sees it."""
+"""The `Kind` record of Kakuro, which tells the runner and the views where its parts are."""
 
 from pipeline.core.kind import Generator, Kind, Lazy, Writer
 from pipeline.kakuro.charts import CHARTS

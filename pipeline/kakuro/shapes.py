@@ -48,7 +48,7 @@ def surroundings(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def list_runs(grids: Grids) -> tuple[NDArray[np.int64], NDArray[np.int8], Int32s, Int32s]:
-    """In reading order, each run's black cell, 1 if it goes down, its length and its clue."""
+    """Four arrays with the runs in reading order: the black cell before each, 1 if it goes down, length and clue."""
     most = len(grids.white) + 1
     cells, downs, (lengths, clues) = np.empty(most, np.int64), np.empty(most, np.int8), np.empty((2, most), np.int32)
     first = _list_runs(grids, np.zeros(MAX_SIDE, np.int64), cells, downs, lengths, clues)
@@ -64,7 +64,7 @@ def _list_runs(
     lengths: Int32s,
     clues: Int32s,
 ) -> int:
-    """Count white cells from the last backwards, and fill the lists from their ends. A black cell ends a count."""
+    """Walk the cells backwards and count white ones up to each black one. Return the first index that is filled."""
     right, last = 0, len(cells) - 1
     for index in range(len(grids.cols) - 1, -1, -1):
         start, cols = grids.starts[index], grids.cols[index]
@@ -111,6 +111,7 @@ def _survey(
     opposite: NDArray[np.bool_],
     cut_off: NDArray[np.bool_],
 ) -> None:
+    """Fill in the flags of `surroundings`. Regions are found by breadth-first search."""
     for index in range(len(grids.cols)):
         start, cols = grids.starts[index], grids.cols[index]
         size, left = grids.starts[index + 1] - start, 0

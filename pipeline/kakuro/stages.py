@@ -25,10 +25,10 @@ def members(cells: pd.DataFrame) -> pd.DataFrame:
 
 
 def verdicts(cells: pd.DataFrame, budget: int = DEFAULT_BUDGET) -> pd.DataFrame:
-    """What the solver finds, one row a puzzle. It is not stored: the tables that follow hold what users need of it.
+    """The solver's result, with one row for each puzzle. It is not stored, because the later tables hold its content.
 
-    The columns are puzzle, status, reason with its cell (r, c), rows, cols, level, rating, the search's steps, and the
-    solutions `first` and `second`, each as the digits of the white cells in reading order.
+    The columns are puzzle, status, reason, r, c, rows, cols, level, rating, steps, first and second. (r, c) is the cell
+    that the reason is about. `first` and `second` are solutions, as the digits of the white cells in reading order.
     """
     return solve(in_reading_order(cells), budget)
 

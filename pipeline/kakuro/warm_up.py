@@ -1,4 +1,4 @@
-"""Small calls that together reach every kernel, for `puzzlemill compile`. The slowest to compile come first."""
+"""Small calls that together run every kernel, for `puzzlemill compile`. The slowest to compile come first."""
 
 import pandas as pd
 

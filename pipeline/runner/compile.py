@@ -20,7 +20,7 @@ pkgutil.resolve_name(sys.argv[1])()
 
 
 def compile_kernels(processes: int | None) -> None:
-    """numba compiles one function at a time in a process, so each warm-up has a process of its own."""
+    """numba compiles one function at a time in a process, so each warm-up function gets its own process."""
     modules = [import_module(kind.warm_up) for kind in KINDS.values() if kind.warm_up]
     calls = [f"{module.__name__}:{name}" for module in modules for name in stages_in(module)]
     with progress("compiling", len(calls)) as advance:

@@ -62,6 +62,18 @@ def test_a_long_loop_is_stopped_before_it_uses_the_allowance(monkeypatch):
     assert 0 < meters[0].spent < meters[0].allowance / 20
 
 
+def test_ctrl_c_leaves_the_arrays_as_they_were(monkeypatch):
+    def add_and_interrupt(totals, index, step):
+        totals[index] += 1
+        raise KeyboardInterrupt
+
+    monkeypatch.setitem(globals(), "add_twice", add_and_interrupt)
+    totals = np.zeros(1, np.int64)
+    with pytest.raises(KeyboardInterrupt):
+        kernel(count)(totals, 0, np.ones(1, np.int8), 5)
+    assert totals[0] == 0
+
+
 def test_a_job_that_is_run_again_and_again_gets_compiled_and_stays_so():
     compiled = []
     for _ in range(30):

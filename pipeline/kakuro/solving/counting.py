@@ -1,4 +1,4 @@
-"""A linear relaxation that counts digits, for wide open grids whose fault no run and no sum shows.
+"""A linear relaxation that counts digits, for grids with large white areas that sums alone cannot refute.
 
 Each open cell is a mixture of its candidates, and each run a mixture of its combinations. In a solution, a run's cells
 hold each digit as often as its combination does. Coordinate descent lowers the squares of the differences, the
@@ -19,7 +19,7 @@ from pipeline.kakuro.solving.propagation import is_open
 from pipeline.kakuro.solving.workspace import Work
 
 MOST_CELLS = 32 * 32
-"""Of a grid. On a larger one, descent takes too long to be of use."""
+"""The size of the largest grid. On a larger one, descent takes too long to be useful."""
 MOST_RUNS = 2 * MOST_CELLS
 MOST_COMBINATIONS = math.comb(LONGEST_RUN, LONGEST_RUN // 2)
 SWEEPS_PER_CHECK = 8
@@ -27,7 +27,7 @@ OVERRELAXATION = 1.5
 SOLVED_BELOW = 1e-5
 """A sum of squared residuals that counts as 0."""
 MARGIN = 1e-7
-"""By which a certificate must hold: far more than any rounding error."""
+"""A certificate must hold by this much, which is far more than any rounding error."""
 SEED_SHARE = 1e-9
 """Added to every share, so that a mixture that has lost all its parts starts even."""
 COMBINATIONS_PER_STEP = 4
@@ -54,7 +54,7 @@ RELAXATION = record_dtype(Relaxation)
 
 @helper
 def counts_agree(work: Work, relaxation: Relaxation, checks: int) -> bool:
-    """False if one of so many checks finds a certificate. Each run must have its combinations listed."""
+    """False if a certificate is found within `checks` checks. Each run must have its combinations listed."""
     _start(work, relaxation)
     for _ in range(checks):
         for _ in range(SWEEPS_PER_CHECK):
@@ -99,7 +99,7 @@ def _start(work: Work, relaxation: Relaxation) -> None:
 def _sweep(work: Work, relaxation: Relaxation, pace: float) -> float:
     """In each mixture, move share from the part of the steepest slope to that of the least.
 
-    It gives the sum of the least slopes. If nothing moved and that is above 0, the residuals are a certificate.
+    It returns the sum of the least slopes. If nothing moved and that is above 0, the residuals are a certificate.
     """
     least = 0.0
     for i in range(work.white_count):

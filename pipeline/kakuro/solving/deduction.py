@@ -42,7 +42,7 @@ def deduce(work: Work, highest: int) -> bool:
 
 @helper
 def _begin(work: Work) -> None:
-    """Queue the runs of the placed cells: the others have nothing to add on the easy level."""
+    """Queue the runs of the placed cells. On the easy level, nothing follows from the other runs yet."""
     undo(work, work.trail_size)
     placed = count = wrong = 0
     for i in range(work.white_count):
@@ -72,7 +72,7 @@ def list_open(work: Work) -> int:
 
 @helper
 def _deduce_hard(work: Work) -> bool:
-    """Fit the runs across exactly, then those down, and sum regions if neither helps. Propagation follows each."""
+    """Fit the runs across exactly, then those down. If neither helps, sum the regions. Propagate after each."""
     while True:
         known = work.trail_size
         for side in range(2):

@@ -1,4 +1,4 @@
-"""The exact fit of one run: a candidate stays just if some whole filling of the run uses it.
+"""The exact fit of one run: a candidate stays only if some complete filling of the run uses it.
 
 This finds every subset, naked or hidden, within each combination.
 """
@@ -15,7 +15,7 @@ UNSEEN, REACHED, COMPLETES = range(3)
 
 @helper
 def fit_exactly(work: Work, run: int) -> None:
-    """Restrict the cells of a run that `propagate` has passed.
+    """Restrict the cells of a run in which `propagate` has found no contradiction.
 
     A state is the set of digits that the placed cells and the first few open ones use. The states are listed
     forwards, and then marked backwards from those that fill the run.

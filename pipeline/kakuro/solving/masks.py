@@ -19,13 +19,13 @@ TARGETS = (ANY_SUM + 1) * PER_SUM
 IMPOSSIBLE = 1
 """The target of a run that nothing can fill: a sum of 0 in one cell."""
 
-# All of 64 bits, so that sums of their entries are the same compiled and uncompiled.
+# These tables hold 64-bit integers, so that sums of their entries are the same compiled and uncompiled.
 _HOLDS = (np.arange(MASKS)[:, None] >> np.arange(len(DIGITS))) & 1
 COUNT = np.bitwise_count(np.arange(MASKS)).astype(np.int64)
 LOWEST = _HOLDS.argmax(axis=1) + 1
 HIGHEST = (_HOLDS * DIGITS).max(axis=1)
 SHARE = _HOLDS @ DIGITS * PER_SUM + COUNT
-"""Placed digits -> what they take off a target."""
+"""For each mask of placed digits, the amount to subtract from the target."""
 
 
 def mask_of(digits: Iterable[int]) -> int:
@@ -53,5 +53,5 @@ def _fits() -> NDArray[np.int16]:
 FITS = _fits()
 """(target, the digits that a run's other open cells offer) -> the digits that one open cell may take.
 
-For a full run the entry is not 0 just if the sum is right.
+For a full run the entry is 0 if and only if the sum is wrong.
 """

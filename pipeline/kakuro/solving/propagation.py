@@ -17,7 +17,7 @@ def is_open(candidates: int) -> bool:
 
 @helper
 def enqueue(work: Work, run: int, wanted: bool) -> None:
-    """Queue a run if `wanted`. This and its like do without branches, which would mostly be mispredicted."""
+    """Queue a run if `wanted`. It has no branch, because the processor would often mispredict one."""
     queued = work.queued[uintp(run)]
     work.queue[work.queue_tail & (QUEUE_SIZE - 1)] = run
     work.queue_tail += wanted & ~queued
@@ -47,7 +47,7 @@ def restrict(work: Work, cell: int, allowed: int) -> None:
 
 @helper
 def undo(work: Work, top: int) -> None:
-    """Take back every change since the trail was `top` long, and empty the queue."""
+    """Take back every change since the trail had `top` entries, and empty the queue."""
     for i in range(work.trail_size - 1, top - 1, -1):
         entry = work.trail[uintp(i)]
         work.candidates[uintp(entry // MASKS)] = entry & ALL
@@ -63,8 +63,8 @@ def propagate(work: Work, level: int, limit: int) -> bool:
     An open cell keeps a digit if the run's other open cells offer the rest of a combination. On the easy level they
     are taken to offer every digit that is not placed, so that only placed digits count.
 
-    A run stays first in the queue until it yields no more, and queues only runs of the other direction. So a queue that
-    starts with one direction goes on in *sweeps*, across and down by turns, whose results no mirroring changes.
+    A run stays first in the queue until it yields no more changes, and it queues only runs of the other direction. So
+    the work alternates between *sweeps* across and down. Mirroring a grid does not change the result of a sweep.
     """
     candidates, members = work.candidates, work.run_cells
     easy = level == EASY
@@ -111,7 +111,7 @@ def propagate(work: Work, level: int, limit: int) -> bool:
             enqueue(work, crossing(work, cell, run), news)
             again |= news
         work.unfitted[uintp(run)] = open_cells
-        # One pass says all there is to say about a last cell, and on the medium level about a last two.
+        # One pass is enough for a run with one open cell, and on the medium level for a run with two.
         if not again & (open_cells > 2 - easy):
             work.queued[uintp(run)] = 0
             head += 1

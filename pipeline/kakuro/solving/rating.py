@@ -9,7 +9,7 @@ from pipeline.kakuro.solving.workspace import Work
 HALF_EFFORT = 60
 """The effort that puts an easy puzzle halfway through its level."""
 LEVEL_FACTOR = 2
-"""Each level weighs so many times the one below."""
+"""Each level weighs this many times as much as the one below."""
 
 
 @helper

@@ -18,7 +18,7 @@ from pipeline.kakuro.solving.workspace import NONE
 
 CELLS_NAMED = 4
 Reason = tuple[int, int, str]
-"""(r, c, words)"""
+"""(r, c, message)"""
 
 
 class Clues(NamedTuple):
@@ -35,7 +35,7 @@ class Clues(NamedTuple):
 
 
 def reasons(grids: Grids, solved: Solved, budget: int) -> Iterator[Reason]:
-    """One for each grid that is not solved."""
+    """One reason for each grid that is not solved."""
     statuses = solved.outcomes["status"]
     if (statuses > AMBIGUOUS).any():
         clues = iter(_clues(grids, statuses > AMBIGUOUS))

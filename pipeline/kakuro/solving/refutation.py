@@ -72,7 +72,7 @@ def _narrow(work: Work, relaxation: Relaxation, since: int) -> bool:
 
 @helper
 def _list_combinations(work: Work, relaxation: Relaxation, run: int, target: int) -> None:
-    """List those that meet the target, if any, hold the required digits and suit the candidates. Drop other digits."""
+    """List the combinations that suit the target, the required digits and the candidates. Rule out other digits."""
     first, end, stride = cell_range(work, run)
     needed, offered = as_int(relaxation.required[run]), 0
     for cell in range(first, end, stride):

@@ -20,10 +20,10 @@ FIRST_WIDEST, WIDEST_GROWTH = 300, 8
 RESTART_CONFLICTS = 50
 """The unit of the restart limit."""
 WIDENING_SCALE = 8
-"""A window that outlasts so many units is widened: it may be unfillable, but hard to refute."""
+"""A window that outlasts this many units is widened: it may be unfillable, but hard to refute."""
 CONFLICT_WEIGHT, MOST_WEIGHT = 16, 1 << 28
 WEIGHT_DECAY = 4
-"""Each restart takes one part in so many off a run's weight, so that the search turns to where it fails now."""
+"""Each restart takes 1 / WEIGHT_DECAY off a run's weight, so that recent conflicts count most."""
 CELLS_PER_STEP = 8
 PROVEN = 1 << 30
 """In place of a round: the cell's region has no second solution."""
@@ -64,7 +64,7 @@ def _first_solution(work: Work, budget: int) -> int:
                 if outcome == EXHAUSTED and closed:
                     return EXHAUSTED
                 if outcome == GAVE_UP and size > widest and not closed:
-                    # The digits so far have made a wide area hard. Laying it anew, piece by piece, is quicker.
+                    # The digits so far have made a wide area hard. Clearing it and filling it in pieces is quicker.
                     _clear_window(work)
                     size, widest, cleared = FIRST_WINDOW, widest + WIDEST_GROWTH, True
                 elif (outcome == EXHAUSTED or scale >= WIDENING_SCALE) and size < CELLS:
@@ -133,7 +133,7 @@ def _clear_window(work: Work) -> None:
 
 @helper
 def _fill(work: Work, another: int, conflicts: int, budget: int) -> int:
-    """Fill the window within so many conflicts: for the first solution, or with `another` for one that differs."""
+    """Fill the window, or give up after `conflicts` conflicts. With `another`, look for a second solution."""
     work.trail_size = depth = since = as_int(0)
     last_conflict, outcome = as_int(NONE), GAVE_UP
     while conflicts and work.steps < budget:

@@ -1,5 +1,6 @@
-"""Solve and prove: deductions first, which are their own proof where they finish a grid, and then search.
+"""Solve grids and prove their status, in three phases: deduction, search and refutation.
 
+A grid that deductions fill has exactly one solution. Search and refutation take the other grids.
 Each phase is a kernel of its own, so it is compiled only when some puzzle needs it.
 """
 
@@ -25,7 +26,7 @@ from pipeline.kakuro.solving.search import search
 from pipeline.kakuro.solving.workspace import Work, load, workspace
 
 FIRST_TURN, TURN_GROWTH = 200_000, 5
-"""In steps."""
+"""The steps that search gets in its first turn, and the factor by which each later turn is longer."""
 REFUTATION_TURNS = 2
 """Refutation gets this many steps for each step of search."""
 OUTCOME = np.dtype(
@@ -56,6 +57,7 @@ class Solved(NamedTuple):
 
 
 def solve_grids(grids: Grids, budget: int) -> Solved:
+    """`budget` is the most steps that search and refutation may spend on one grid."""
     outcomes = np.zeros(len(grids.cols), OUTCOME)
     candidates, (first, second) = np.empty(len(grids.white), np.int16), np.zeros((2, len(grids.white)), np.int8)
 
@@ -127,7 +129,7 @@ def _search_grids(
 def _refute_grids(
     space: NDArray[np.void], grids: Grids, chosen: Indexes, candidates: Masks, outcomes: Outcomes, limit: int
 ) -> None:
-    """Each starts from a blank relaxation, so that its steps do not depend on the grids before it."""
+    """Each grid starts from a blank relaxation, so that its steps do not depend on the grids before it."""
     for index in chosen.tolist():
         _refute_grid(space, np.zeros(1, RELAXATION), grids, index, limit, candidates, outcomes)
 

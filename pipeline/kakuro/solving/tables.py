@@ -60,7 +60,7 @@ def _texts(grids: Grids, digits: NDArray[np.int8]) -> Any:
 def one_row_a_digit(texts: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
     """(puzzle, number, r, c, digit) from (puzzle, number, text), for the puzzles of `cells` in reading order.
 
-    This is `str.split("")`, `explode` and a merge with the white cells, at a small part of their cost.
+    It gives the result of `str.split("")`, `explode` and a merge with the white cells, but is much faster.
     """
     grids = grids_of(cells)
     grid = rows_among(texts["puzzle"].array, cells["puzzle"].array.take(grids.starts[:-1]))

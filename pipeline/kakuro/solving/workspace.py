@@ -1,6 +1,6 @@
-"""The one record in which kernels work on a grid, and how a grid gets into it.
+"""The record that holds the solver's state for one grid, and loading a grid into it.
 
-A cell is its place in reading order. A run is twice the black cell before it, plus 1 if it goes down.
+Cells are numbered in reading order. A run's number is twice that of the black cell before it, plus 1 if it goes down.
 """
 
 import mmap
@@ -26,7 +26,7 @@ NONE = -1
 
 
 class Work(Protocol):
-    """A record passes between kernels as one pointer, where as many arrays would be slow to compile."""
+    """Helpers receive the record as one pointer. Passing its arrays separately would be slow to compile."""
 
     # The grid
     cols: int
@@ -37,7 +37,7 @@ class Work(Protocol):
     whites: Annotated[Int32s, CELLS]
     length: Annotated[Int16s, RUNS]
     target: Annotated[Int16s, RUNS]  # see `masks`
-    run_of: Annotated[Int32s, RUNS]  # at twice the cell its run across, and next to that its run down
+    run_of: Annotated[Int32s, RUNS]  # [2 * cell] is its run across, and [2 * cell + 1] its run down
     candidates: Annotated[Int16s, CELLS]
     fits: Annotated[Int16s, FITS.shape]
 
@@ -48,7 +48,7 @@ class Work(Protocol):
     queued: Annotated[Int8s, RUNS]
     trail: Annotated[Int32s, CELLS * (LONGEST_RUN + 1)]  # for each change, cell * MASKS + its earlier candidates
     trail_size: int
-    run_cells: Annotated[Int32s, MAX_SIDE]  # the open cells of the run in hand
+    run_cells: Annotated[Int32s, MAX_SIDE]  # the open cells of the current run
     steps: int
     sweeps: int  # how often propagation has turned from runs of one direction to the other
     conflict: int  # the run at which the last contradiction showed
@@ -57,7 +57,7 @@ class Work(Protocol):
     level: int
     open_cells: Annotated[Int32s, CELLS]
     open_count: int
-    wrong_before: Annotated[Int64s, len(LEVELS)]  # by level, the candidates beyond one a cell as it begins
+    wrong_before: Annotated[Int64s, len(LEVELS)]  # by level, the candidates left to rule out at its start
     sweeps_at: Annotated[Int64s, len(LEVELS)]
     unfitted: Annotated[Int16s, RUNS]  # its open cells, or 0 if nothing has changed since it was fitted exactly
 
@@ -149,7 +149,7 @@ def _find_runs(work: Work, grids: Grids, index: int) -> None:
 
 @helper
 def load(work: Work, grids: Grids, index: int) -> None:
-    """Take in a grid. Each white cell starts with the digits that both of its clues and its given digit allow."""
+    """Load a grid. Each white cell starts with the digits that both of its clues and its given digit allow."""
     _find_runs(work, grids, index)
     start, cols = grids.starts[index], work.cols
     target, run_of = work.target, work.run_of
