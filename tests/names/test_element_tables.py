@@ -14,7 +14,7 @@ FEWER = ELEMENTS - {"NA"}
 def anna(tmp_path, monkeypatch):
     """With the 118 elements, the grid in anna.txt would spell AN."""
     monkeypatch.chdir(tmp_path)
-    for name, symbols in {"fewer": FEWER, "other": FEWER | {"XY"}, "all": ELEMENTS}.items():
+    for name, symbols in {"fewer": FEWER, "other": ELEMENTS | {"XY"}, "all": ELEMENTS}.items():
         pd.DataFrame({"symbol": sorted(symbols)}).to_csv(f"{name}.csv", index=False)
     pipeline.generate("names", "anna.txt", name="Anna", elements="fewer.csv")
     return (tmp_path / "anna.txt").read_text()
