@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pipeline.core.errors import UsageError
-from pipeline.core.tables import TEXT, frame_of
+from pipeline.core.tables import TEXT
 from pipeline.kakuro.combinations import LONGEST_RUN, can_be_made
 from pipeline.kakuro.messages import why_not_made
 from pipeline.kakuro.ordering import PLACE
@@ -66,12 +66,13 @@ def _rows_that_break(table: pd.DataFrame, *checks: tuple[int, "pd.Series[bool]",
     rules, masks, messages = zip(*checks, strict=True)
     rows = [np.flatnonzero(mask.to_numpy()) for mask in masks]
     texts, repeats = [], []
-    for message, found in zip(messages, rows, strict=True):
-        texts += [message] if isinstance(message, str) else message
-        repeats += [len(found)] if isinstance(message, str) else [1] * len(found)
+    for text, found in zip(messages, rows, strict=True):
+        texts += [text] if isinstance(text, str) else text
+        repeats += [len(found)] if isinstance(text, str) else [1] * len(found)
     places = {name: table[name].array.take(np.concatenate(rows)) for name in PLACE}
     rule = np.array(rules, np.int32).repeat(list(map(len, rows)))
-    return frame_of({**places, "rule": rule, "message": pd.Categorical(pd.array(texts, TEXT)).repeat(repeats)})
+    message = pd.Categorical(pd.array(texts, TEXT)).repeat(repeats)
+    return pd.DataFrame({**places, "rule": rule, "message": message}, copy=False)
 
 
 def _with_reasons(runs: pd.DataFrame, chosen: "pd.Series[bool]", fault: str) -> list[str]:

@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, kernel
 from pipeline.compiled.records import Int32s
-from pipeline.core.tables import frame_of
 from pipeline.kakuro.formats.grid import MAX_SIDE
 from pipeline.kakuro.grids import Grids, grids_of
 from pipeline.kakuro.schemas import DIRECTIONS
@@ -20,7 +19,7 @@ def find_runs(cells: pd.DataFrame) -> pd.DataFrame:
     rows, down, length, clue = list_runs(grids_of(cells))
     columns = {name: cells[name].array.take(rows) for name in ("puzzle", "r", "c")}
     direction = pd.Categorical.from_codes(down, dtype=DIRECTION, validate=False)
-    return frame_of({**columns, "direction": direction, "length": length, "clue": clue})
+    return pd.DataFrame({**columns, "direction": direction, "length": length, "clue": clue}, copy=False)
 
 
 def find_members(cells: pd.DataFrame) -> pd.DataFrame:
@@ -32,7 +31,7 @@ def find_members(cells: pd.DataFrame) -> pd.DataFrame:
     puzzle, count = cells["puzzle"].array.take(grids.starts[:-1]).repeat(np.diff(ends)), ends[-1]
     direction = pd.Categorical.from_codes(np.tile(np.arange(2, dtype=np.int8), count // 2), dtype=DIRECTION)
     columns = {"r": r[:count], "c": c[:count], "direction": direction, "run_r": run_r[:count], "run_c": run_c[:count]}
-    return frame_of({"puzzle": puzzle, **columns})
+    return pd.DataFrame({"puzzle": puzzle, **columns}, copy=False)
 
 
 def surroundings(cells: pd.DataFrame) -> pd.DataFrame:
@@ -44,7 +43,7 @@ def surroundings(cells: pd.DataFrame) -> pd.DataFrame:
     most = MAX_SIDE * (MAX_SIDE + 1) + 1
     _survey(grids_of(cells), np.empty(most, np.int8), np.empty(most, np.int32), right, below, opposite, cut_off)
     columns = {"white_right": right, "white_below": below, "white_opposite": opposite, "cut_off": cut_off}
-    return frame_of(columns)
+    return pd.DataFrame(columns, copy=False)
 
 
 def list_runs(grids: Grids) -> tuple[NDArray[np.int64], NDArray[np.int8], Int32s, Int32s]:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from pipeline.core.errors import UsageError
 from pipeline.core.joins import STATUS, rows_among
-from pipeline.core.tables import frame_of
 from pipeline.kakuro.combinations import LONGEST_RUN
 from pipeline.kakuro.grids import Grids, grids_of
 from pipeline.kakuro.schemas import LEVELS
@@ -31,7 +30,7 @@ def solve(cells: pd.DataFrame, budget: int) -> pd.DataFrame:
     reason = np.full(len(outcomes), None)
     if unsolved.any():
         r[unsolved], c[unsolved], reason[unsolved] = zip(*reasons(grids, solved, budget), strict=True)
-    return frame_of(
+    return pd.DataFrame(
         {
             "puzzle": cells["puzzle"].array.take(grids.starts[:-1]),
             "status": pd.Categorical.from_codes(outcomes["status"], dtype=STATUS),
@@ -45,7 +44,8 @@ def solve(cells: pd.DataFrame, budget: int) -> pd.DataFrame:
             "steps": outcomes["steps"],
             "first": _texts(grids, solved.first),
             "second": _texts(grids, solved.second),
-        }
+        },
+        copy=False,
     )
 
 
@@ -80,4 +80,4 @@ def one_row_a_digit(texts: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
         "c": cells["c"].to_numpy().take(rows),
         "digit": digits.astype(np.int32),
     }
-    return frame_of(columns)
+    return pd.DataFrame(columns, copy=False)
