@@ -22,6 +22,12 @@ from tests.inputs.samples import texts
 
 LEVELS = ["easy", "medium", "hard", "expert"]
 OPERATORS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "=": operator.eq}
+STAGES = """
+import pandas as pd
+
+def sizes(answers):
+    return answers[["puzzle", "level"]].assign(size=pd.cut(answers.index, [-1, 0, 2, 4], labels=["S", "M", "L"]))
+"""
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +38,10 @@ def config(tmp_path_factory):
     for number, level in enumerate(LEVELS):
         pipeline.generate("kakuro", root / f"raw/{number}.txt", 1, 1, level=level)
     shutil.copy(ROOT / "tests/runner/stored/format_1_all_kinds/raw/kakuro/a.txt", root / "raw/4.txt")
-    (root / "config.yaml").write_text("raw: raw\nprocessed: out\ncollections:\n  k: {kind: kakuro, files: '*'}\n")
+    (root / "stages.py").write_text(STAGES)
+    (root / "config.yaml").write_text(
+        "raw: raw\nprocessed: out\ncollections:\n  k: {kind: kakuro, files: '*', stages: stages.py}\n"
+    )
     pipeline.run(root / "config.yaml")
     return root / "config.yaml"
 
@@ -103,6 +112,8 @@ def test_a_condition_that_would_mislead_is_refused_everywhere(look, config, cond
     ("query", "expected"),
     [
         ("SELECT level FROM k.answers WHERE status = 'solved' ORDER BY level DESC", [[x] for x in LEVELS[::-1]]),
+        ("SELECT size FROM k.sizes WHERE size >= 'M' AND level < 'expert' ORDER BY size", [["M"], ["M"]]),
+        ("SELECT min(size), max(size) FROM k.sizes", [["S", "L"]]),
         ("SELECT min(level), max(level) FROM k.answers", [["easy", "expert"]]),
         ("SELECT new_level FROM k.changes WHERE new_level > 'hard' AND new_status < 'rejected'", [["expert"]]),
         ("SELECT count(*) FROM k.answers a JOIN k.changes c ON a.level < c.new_level AND a.level > 'easy'", [[3]]),

@@ -36,7 +36,7 @@ def records(done):
 def test_describes_the_tables(look, mixed):
     text = look("show", "names", cwd=mixed).stdout
     assert "names.circles: 20 rows. Every circle" in text
-    assert "digit int8 The digit in the circle" in " ".join(text.split())
+    assert "digit int32 The digit in the circle" in " ".join(text.split())
     made_from = dict(re.findall(r"^names\.(\w+): .* Made from (.*)\.$", text, re.MULTILINE))
     assert (made_from["circles"], made_from["valid"]) == ("the sources", "circles, symbols")
     described = records(look("show", "names", "--format", "json", cwd=mixed))
