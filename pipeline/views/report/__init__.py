@@ -76,18 +76,22 @@ def _sections(config: Config, names: Sequence[str]) -> list[Section]:
     for name, section in sections.items():
         try:
             section.manifest = output.manifest if (output := current_output(config, name)) else None
+        except UsageError:
+            raise
         except PuzzlemillError as error:  # such as a collection that is younger than --run
             section.unreadable = str(error)
         if config.run is None:
             status = collection_status(config, config.collection(name))
             section.up_to_date, section.reasons = status["up_to_date"], status["reasons"]
     if config.run and not any(section.manifest for section in sections.values()):
-        raise UsageError("\n".join(each.unreadable or f"{name} has no output yet" for name, each in sections.items()))
+        raise PuzzlemillError(
+            "\n".join(each.unreadable or f"{name} has no output yet" for name, each in sections.items())
+        )
     for run in latest_runs(open_store(config.processed)):
-        if run["collection"] not in sections or run.get("failed_collection") not in (None, run["collection"]):
+        if run["collection"] not in sections or run["failed_collection"] not in (None, run["collection"]):
             continue
         section = sections[run["collection"]]
-        is_later = config.run and not section.runs and not (section.manifest and section.manifest.run == run["run"])
+        is_later = config.run and not section.runs and not (section.manifest and section.manifest.made_by == run["run"])
         if not is_later and (len(section.runs) < PAST_RUNS or (run["stage_seconds"] and not section.timed_run)):
             section.runs.append(run)
     return list(sections.values())

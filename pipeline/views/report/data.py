@@ -17,6 +17,7 @@ from pipeline.core.schema import AMBIGUOUS, CHANGES, REJECTED, REJECTS, RESULT_T
 from pipeline.core.tables import to_frame
 from pipeline.drawing.page import packed
 from pipeline.drawing.shapes import Drawing
+from pipeline.storage.manifest import Manifest
 from pipeline.storage.output import Output
 from pipeline.views.explanation import fault_sketch
 from pipeline.views.report.listing import LISTED, list_columns, listed_rows, status_counts
@@ -54,6 +55,11 @@ class Payload:
     @property
     def size(self) -> int:
         return sum(map(len, self.blocks))
+
+
+def has_changes(manifest: Manifest) -> bool:
+    """False after a first run, which has nothing to compare with."""
+    return bool(manifest.changes and manifest.changes.get("since", manifest.replaces))
 
 
 def payload(config: Config, output: Output, size: int) -> Payload:
@@ -121,7 +127,8 @@ def _first_rows(output: Output, table: str, count: int, where: pc.Expression | N
 
 def _findings(output: Output, count: int) -> dict[str, dict[str, list[Any]]]:
     """The first mismatches, and the first changes of each sort. A changed puzzle has a row for each changed value."""
-    found = {change: _first_rows(output, "changes", count, pc.field("change") == change) for change in CHANGES}
+    most = count if has_changes(output.manifest) else 0
+    found = {change: _first_rows(output, "changes", most, pc.field("change") == change) for change in CHANGES}
     shown = {
         "added": _one_side(found["added"], "new_"),
         "removed": _one_side(found["removed"], "old_"),

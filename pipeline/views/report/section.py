@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 
 from pipeline.config import Config
 from pipeline.core.escaping import printable
+from pipeline.core.fail_on import MISMATCH
 from pipeline.core.messages import counted, listed
 from pipeline.core.schema import SOLVED
 from pipeline.storage.manifest import Manifest
-from pipeline.views.report.data import Payload
+from pipeline.views.report.data import Payload, has_changes
 from pipeline.views.report.figures import Bar, Node
 from pipeline.views.report.listing import status_counts
+from pipeline.views.terminal.status import run_state
 from pipeline.views.terminal.summary import change_tally
 
 
@@ -58,13 +60,12 @@ class Section:
 
     @property
     def mismatches(self) -> int:
-        return self.manifest.rows("mismatches") if self.manifest and self.manifest.expected else 0
+        return self.manifest.problems()[MISMATCH] if self.manifest else 0
 
     @property
     def changes(self) -> str:
-        """The totals of the last run that changed a puzzle. A first run has nothing to compare with."""
-        manifest = self.manifest
-        return change_tally(manifest.changes) if manifest and manifest.replaces and "changes" in manifest.tables else ""
+        """The totals of the last run that changed a puzzle."""
+        return change_tally(self.manifest.changes) if self.manifest and has_changes(self.manifest) else ""
 
     @property
     def timed_run(self) -> dict[str, Any] | None:
@@ -78,7 +79,7 @@ class Section:
     @property
     def flags(self) -> str:
         """What a command needs to read the same tables. The run's id stays valid when `previous` moves on."""
-        return self.config_flag + (f" --run {self.manifest.run}" if self.config.run and self.manifest else "")
+        return self.config_flag + (f" --run {self.manifest.made_by}" if self.config.run and self.manifest else "")
 
     def with_config(self, message: str) -> str:
         return printable(message).replace("run: puzzlemill run", f"run: puzzlemill run{self.config_flag}")
@@ -90,10 +91,11 @@ class Section:
     def alerts(self) -> Iterator[Alert]:
         name = self.name
         # A run in progress has no result yet, so the one before it still counts.
-        last = next((run for run in self.runs if run["error"] or run["exit_status"] is not None), None)
+        last = next((run for run in self.runs if run_state(run) != "in progress"), None)
         if last and last["error"]:
-            text = "the last run died" if last["exit_status"] is None else "the last run failed"
-            yield Alert(Severity.FAILED, last.get("failed_collection") or "", text, last["error"])
+            yield Alert(
+                Severity.FAILED, last["failed_collection"] or "", f"the last run {run_state(last)}", last["error"]
+            )
         elif last and (met := last["failed_on"]):
             detail = f"the last run ended with exit status {last['exit_status']}, because of fail_on"
             yield Alert(Severity.FAILED, name, f"failed on {listed(met)}", detail)

@@ -1,5 +1,6 @@
 import shlex
 import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
@@ -7,6 +8,8 @@ from playwright.sync_api import expect
 import pipeline
 from pipeline.views.report import data, listing
 from tests.browser import PHONE
+from tests.conftest import COMMAND
+from tests.projects import wait_for
 from tests.views.grids import ADA, DEED, GAP, TWICE, grid, make_project
 from tests.views.report.pages import follow, listed
 
@@ -169,3 +172,48 @@ def test_printed_commands_work_from_where_the_report_was_made(opened, look, proj
     assert {shlex.split(command)[1] for command in commands} >= {"run", "show", "diff"}
     for command in commands:
         assert look(*shlex.split(command)[1:], cwd=project.parent).returncode == 0, command
+
+
+def test_a_run_in_progress_and_one_that_died(opened, project):
+    pipeline.run(project / "config.yaml")
+    stage = "import pathlib, time\n\ndef slow(answers):\n    pathlib.Path('started').touch()\n    time.sleep(600)\n"
+    (project / "mine.py").write_text(stage)
+    (project / "config.yaml").write_text(TWO.format(", stages: mine.py"))
+    with subprocess.Popen([*COMMAND, "run"], cwd=project) as running:
+        try:
+            wait_for((project / "started").exists)
+            assert line(opened(project)) == ["second: out of date", "a run is in progress"]
+        finally:
+            running.kill()
+    page = opened(project)
+    assert line(page) == ["the last run died", "second: out of date"]
+    assert cards(page)[0] == ("1 puzzle, no problems", False)
+
+
+def test_a_users_table_for_the_whole_collection_needs_no_attention(opened, project):
+    (project / "mine.py").write_text("def lengths(answers):\n    return answers['name'].str.len().value_counts()\n")
+    (project / "config.yaml").write_text(TWO.format(", stages: mine.py"))
+    pipeline.run(project / "config.yaml")
+    page = opened(project, "#collection=second&table=lengths")
+    assert (line(page), table(page, "First rows")) == ([], [["name", "count"], ["4", "1"]])
+
+
+def test_an_earlier_run(opened, look, project):
+    runs = []
+    for text in DEED, f"{ADA}\n{GAP}", TWICE:
+        (project / "raw/a.txt").write_text(text)
+        runs.append(pipeline.run(project / "config.yaml")["run"])
+    (project / "raw/a.txt").write_text(ADA)
+    page = opened(project, "#collection=first", ["--run", "previous"])
+    assert page.inner_text("#attention strong") == "Not current: --run previous"
+    assert line(page) == ["second: tables cannot be read", "first: 1 unsolvable", "first: 1 added, 1 changed"]
+    assert runs[1] in page.locator(".collection:visible > p").inner_text()
+    assert page.locator(".history:visible title").count() == 2
+    diff = page.locator(".findings code").inner_text()
+    follow(page, "answers")
+    show = page.inner_text(".command")
+    pipeline.run(project / "config.yaml")  # so that `previous` now means another run
+    for command in diff, show:
+        assert "a.txt#2" in look(*shlex.split(command)[1:], cwd=project).stdout
+    refused = look("report", "--run", "2001-01-01", cwd=project)
+    assert (refused.returncode, runs[1] in refused.stderr, (project / "report.html").exists()) == (1, True, False)
