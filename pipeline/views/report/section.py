@@ -99,7 +99,9 @@ class Section:
         elif last and (met := last["failed_on"]):
             detail = f"the last run ended with exit status {last['exit_status']}, because of fail_on"
             yield Alert(Severity.FAILED, name, f"failed on {listed(met)}", detail)
-        if self.unreadable:
+        if self.config.run and not self.manifest:
+            yield Alert(Severity.STALE, name, "no such run", self.unreadable or "it has no output yet")
+        elif self.unreadable:
             yield Alert(Severity.FAILED, name, "tables cannot be read", self.unreadable)
         elif self.up_to_date is False:
             advice = "; ".join([*(self.reasons if self.manifest else ()), f"run: puzzlemill run {name}"])

@@ -206,7 +206,7 @@ def test_an_earlier_run(opened, look, project):
     (project / "raw/a.txt").write_text(ADA)
     page = opened(project, "#collection=first", ["--run", "previous"])
     assert page.inner_text("#attention strong") == "Not current: --run previous"
-    assert line(page) == ["second: tables cannot be read", "first: 1 unsolvable", "first: 1 added, 1 changed"]
+    assert line(page) == ["second: no such run", "first: 1 unsolvable", "first: 1 added, 1 changed"]
     assert runs[1] in page.locator(".collection:visible > p").inner_text()
     assert page.locator(".history:visible title").count() == 2
     diff = page.locator(".findings code").inner_text()
