@@ -18,6 +18,7 @@ from pipeline.core.schema import Table
 from pipeline.drawing.page import packed
 from pipeline.drawing.shapes import Drawing, Ink, Line, Panel, Shape, Sprite, TileMap
 from pipeline.drawing.svg import shapes_svg, swatch_svg
+from pipeline.views.terminal.columns import escaped
 
 CHUNK_PUZZLES, CHUNK_CELLS = 40, 100_000
 """A chunk is a group of puzzles that are compressed together. It ends at either limit."""
@@ -56,7 +57,10 @@ def plain(column: pa.ChunkedArray, longest: int | None = None) -> list[Any]:
         return [x if x is None or math.isfinite(x) else str(x) for x in column.to_pylist()]
     if pa.types.is_boolean(column.type) or (pa.types.is_integer(column.type) and _exact(column)):
         return column.to_pylist() if column.null_count else column.to_numpy().tolist()
-    texts = (None if value is None else printable(str(value)) for value in column.to_pylist())
+    if pa.types.is_string(column.type):
+        texts = escaped(column.combine_chunks()).to_pylist()
+    else:
+        texts = [None if value is None else printable(str(value)) for value in column.to_pylist()]
     return [f"{text[:longest]}..." if text and longest and len(text) > longest else text for text in texts]
 
 
