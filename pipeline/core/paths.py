@@ -1,5 +1,6 @@
 """What a file's name says."""
 
+import re
 from collections.abc import Iterator
 from posixpath import normpath
 from urllib.parse import unquote
@@ -8,9 +9,21 @@ CONFIG = "config.yaml"
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bzip2", ".xz": "xz", ".zst": "zstd", ".zstd": "zstd"}
 COMPRESSED_TARS = {".tgz": "gzip", ".tbz2": "bzip2", ".txz": "xz", ".tzst": "zstd"}
 ARCHIVES = {".zip": "zip", ".tar": "tar"}
-TABLES = {".parquet": "parquet", ".pq": "parquet", ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "csv"}
-DATA_SET_MARKERS = "_SUCCESS", "_metadata", "_common_metadata"
-"""Files that Spark, Dask and pyarrow write beside the parts of a data set."""
+TABLES = {
+    **dict.fromkeys([".parquet", ".pq"], "parquet"),
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    **dict.fromkeys([".csv", ".tsv"], "csv"),
+    ".json": "json",
+}
+DATA_SET_MARKERS = (
+    *("_SUCCESS", "_(?:common_)?metadata", r"_(?:started|committed)_\d+"),
+    r"(?i:thumbs\.db|desktop\.ini)",
+    r".*_\$folder\$",
+)
+MARKER_FILE = re.compile("|".join(DATA_SET_MARKERS))
+"""The names of files that are never puzzles: the markers of Spark, Dask and pyarrow, of Windows, and of S3 folders."""
+DATA_SET_PART = re.compile(r"(?:^|/)(?:(?:part|data|export)[-._]\d|[^/]*\d-of-\d)[^/]*$")
+"""How Spark, Dask, pyarrow, DuckDB and others name the files of a data set."""
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 CSV_SEPARATORS = ",;\t|"
 _FORMATS = ARCHIVES | TABLES
@@ -23,7 +36,7 @@ def is_plain_text(name: str) -> bool:
 
 
 def formats_of(name: str) -> tuple[str | None, str | None]:
-    """The compression of a file, and the archive or table inside that. A CSV file may yet be a plain grid."""
+    """The compression of a file, and the archive or table inside that. A CSV or JSON file may yet be text."""
     if is_plain_text(name):
         return None, None
     stem, suffix = _without_suffix(name.lower())
@@ -54,9 +67,13 @@ def files_holding(source: str) -> Iterator[str]:
 
 
 def partition_keys(source: str) -> dict[str, str]:
-    """What the folders on a path say of a part of a data set, in Hive's way: year=1999/part-0.parquet."""
+    """The Hive partition keys in a path, such as year in year=1999/part-0.parquet."""
     pairs = (folder.partition("=") for folder in normpath(source).split("/")[:-1])
     return {unquote(key): unquote(value) for key, _, value in pairs if key.strip() and value not in ("", HIVE_NULL)}
+
+
+def is_data_set_part(source: str) -> bool:
+    return bool(DATA_SET_PART.search(source) or partition_keys(source))
 
 
 def source_name(path: str) -> str:

@@ -1,21 +1,19 @@
 """Compressed files and archives, read as streams. Nothing is written to disk."""
 
 import io
-import re
 import struct
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
-from operator import attrgetter
-from posixpath import basename
 from types import SimpleNamespace
 from typing import IO, Any, cast
 
 from pipeline.core import compression
 from pipeline.core.errors import BadInput, PuzzlemillError
-from pipeline.core.paths import DATA_SET_MARKERS, source_name
+from pipeline.core.paths import MARKER_FILE, source_name
 from pipeline.inputs.text import refuse_oversize
 
 BUFFER_BYTES = 1 << 16
@@ -27,6 +25,9 @@ SUSPECT_BYTES = 16 << 20
 """A file that has expanded by more than `RATIO` at this point is measured before any more of it is solved."""
 DIRECTORY_BYTES = 256 << 20
 """zipfile reads a zip's list of members at once, and holds it in up to ten times as much memory."""
+MOST_TAR_MEMBERS = 4_000_000
+"""tarfile keeps the header of every member that it has read."""
+UTF8_FLAG, UNICODE_PATH_FIELD = 0x800, 0x7075
 DAMAGE = (
     *compression.ERRORS,
     zipfile.BadZipFile,
@@ -36,17 +37,16 @@ DAMAGE = (
     OverflowError,
     NotImplementedError,
 )
-UNUSUAL = re.compile(r"/[./_]")
 REST = "..."
-"""The name of whatever follows the damage in a tar."""
+"""The member name under which the rest of a damaged tar is rejected."""
 
 
 Member = tuple[str, int, Callable[[], IO[bytes]]]
-"""A name, a size, and a function that opens it until the next member is asked for."""
+"""A name, a size, and a function that opens the member. That works only until the next member is read."""
 
 
 class _Reader(io.RawIOBase):
-    """Keeps its own position, since zipfile asks for it several times a member."""
+    """A base for streams that track their own position, since zipfile asks for it several times a member."""
 
     def __init__(self, stream: Any) -> None:
         self._stream, self._position = stream, 0
@@ -62,7 +62,7 @@ class _Reader(io.RawIOBase):
 
 
 class _Stored(_Reader):
-    """Libraries raise `OSError` for damaged data, so a failure of the disk or the network has to look different."""
+    """Raises `PuzzlemillError` if the disk or the network fails, since libraries use `OSError` for damaged data."""
 
     def readinto(self, buffer: Any) -> int:
         try:
@@ -79,7 +79,7 @@ class _Stored(_Reader):
 
 
 class _Decompressed(_Reader):
-    """Goes only forward, counts its bytes against the limits, and after a fault stays at fault."""
+    """A decompressed stream that enforces the size limits. It seeks only forward, and repeats its first error."""
 
     def __init__(self, method: str, packed: IO[bytes]) -> None:
         super().__init__(compression.READERS[method](packed))
@@ -103,7 +103,7 @@ class _Decompressed(_Reader):
         return count
 
     def _measure(self) -> None:
-        """Unpack the whole file once, keeping nothing."""
+        """Check the size of the whole file by decompressing it and discarding the data."""
         resume, size = self._packed.tell(), 0
         self._packed.seek(0)
         with compression.READERS[self._method](self._packed) as again:
@@ -137,7 +137,7 @@ def rejoined(head: bytes, rest: IO[bytes]) -> IO[bytes]:
 
 
 def buffered(stream: IO[bytes]) -> IO[bytes]:
-    """A file, ready for a library to read: in few requests, and with its own failures told from damage."""
+    """Wrap a file for a library, so that it is read in few requests and a disk failure is not taken for damage."""
     if isinstance(stream, io.BytesIO):
         return stream
     return cast(IO[bytes], io.BufferedReader(_Stored(stream), STORE_BUFFER_BYTES))
@@ -149,7 +149,7 @@ def decompressed(method: str | None, stream: IO[bytes]) -> IO[bytes]:
 
 @contextmanager
 def damaged(format_name: str) -> Iterator[None]:
-    """Turn a library's complaint into the reject of a damaged file."""
+    """Turn a library's exception into the reject of a damaged file."""
     try:
         yield
     except PuzzlemillError:
@@ -159,7 +159,7 @@ def damaged(format_name: str) -> Iterator[None]:
 
 
 def member_fault(error: Exception) -> BadInput:
-    """The reject for one of `DAMAGE` that was met in reading a member."""
+    """The reject for an exception in `DAMAGE` that was raised while a member was read."""
     if isinstance(error, BadInput):
         return error
     if isinstance(error, PuzzlemillError):
@@ -175,13 +175,15 @@ def refuse_expansion(size: int, packed_size: int) -> None:
 
 
 def members(format_name: str, prefix: str, stream: IO[bytes], packed_size: int) -> Iterator[Member]:
-    """The files of an archive in its own order, less hidden ones. A name that comes again gets ~2, ~3 and so on."""
+    """The files of an archive in its own order, without hidden ones. A repeated name gets ~2, ~3 and so on."""
     seen: dict[str, int] = {}
     with damaged(format_name):
         for name, size, opener in (_zip_members if format_name == "zip" else _tar_members)(stream, packed_size):
-            if name is not REST and UNUSUAL.search(f"/{name}"):
+            if name is not REST:
                 steps = [step for step in name.split("/") if step not in ("", ".", "..")]
-                if any(step[0] == "." or step == "__MACOSX" for step in steps) or basename(name) in DATA_SET_MARKERS:
+                if any(step[0] == "." or step == "__MACOSX" for step in steps):
+                    continue
+                if steps and MARKER_FILE.fullmatch(steps[-1]):
                     continue
                 name = "/".join(steps)
             name = source_name(name)
@@ -202,30 +204,47 @@ def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
             raise BadInput("expected zip's usual compression, deflate; unpack the archive, or pack it again", "zip")
         return archive.open(entry)
 
-    def read_directory(size: int = -1) -> bytes:
+    def bounded_read(size: int = -1) -> bytes:
         if size > DIRECTORY_BYTES:
             limit = f"at most {DIRECTORY_BYTES >> 20} MB"
-            raise BadInput(f"expected a zip whose list of members is {limit}; split it, or use tar", "too_large")
+            raise BadInput(f"expected a zip whose list of members is {limit}; split it", "too_large")
         return stream.read(size)
 
-    file: Any = SimpleNamespace(read=read_directory, seek=stream.seek, tell=stream.tell, seekable=stream.seekable)
+    file: Any = SimpleNamespace(read=bounded_read, seek=stream.seek, tell=stream.tell, seekable=stream.seekable)
     with zipfile.ZipFile(file) as archive:
-        file.read, entries = stream.read, archive.infolist()
-        refuse_expansion(sum(map(attrgetter("file_size"), entries)), packed_size)  # zipfile holds each to its size
-        # Each entry is let go once it is read, which makes room for what the run keeps of it.
-        archive.NameToInfo.clear()
-        entries.reverse()
-        while entries:
-            if (entry := entries.pop()).filename[-1:] != "/":
-                yield entry.filename, entry.file_size, partial(opened, entry)
+        entries = archive.infolist()
+        refuse_expansion(sum(entry.file_size for entry in entries), packed_size)  # zipfile enforces each size
+        for entry in entries:
+            # Some Windows programs separate folders with a backslash.
+            if not (name := _zip_name(entry).replace("\\", "/")).endswith("/"):
+                yield name, entry.file_size, partial(opened, entry)
+
+
+def _zip_name(entry: zipfile.ZipInfo) -> str:
+    """A member's name, the same in every Python version. zipfile reads the Unicode Path field only from 3.12 on."""
+    name = entry.orig_filename
+    if entry.flag_bits & UTF8_FLAG:
+        stored = name.encode()
+    else:
+        stored = name.encode("cp437")
+        with suppress(UnicodeDecodeError):  # many programs write UTF-8 and do not set the flag
+            name = stored.decode()
+    extra = entry.extra
+    while len(extra) >= 4:
+        tag, size = struct.unpack_from("<HH", extra)
+        field, extra = extra[4 : 4 + size], extra[4 + size :]
+        if tag == UNICODE_PATH_FIELD and field.startswith(struct.pack("<BL", 1, zlib.crc32(stored))):
+            name = field[5:].decode(errors="replace") or name
+    return name
 
 
 def _tar_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
     size = 0
     with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8") as archive:
         try:
-            while entry := archive.next():
-                archive.members.clear()  # type: ignore[attr-defined]
+            for count, entry in enumerate(iter(archive.next, None), 1):
+                if count > MOST_TAR_MEMBERS:
+                    raise BadInput(f"expected a tar of at most {MOST_TAR_MEMBERS:,} members; split it", "too_large")
                 refuse_expansion(size := size + max(entry.size, 0), packed_size)
                 if entry.isreg():
                     yield entry.name, entry.size, partial(archive.extractfile, entry)  # type: ignore[misc]

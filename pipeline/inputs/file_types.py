@@ -1,4 +1,4 @@
-"""Files that are not puzzle text, told by their first bytes so that each is one reject that says what to do."""
+"""Recognising files that are not text by their first bytes, so that each gets one reject that says what to do."""
 
 import re
 
@@ -10,6 +10,10 @@ BOM = rb"(?:\xef\xbb\xbf)?"
 ZIP = rb"PK\x03\x04"
 AS_TEXT = "puzzlemill reads only text, so type the puzzle in, or get it as text from where it came"
 AS_CSV = "save each sheet as CSV in UTF-8"
+JSON_TABLE = (
+    'an array of objects, or one object a line, with each puzzle as text in one field: [{"text": "..."}, ...]. '
+    'In pandas, use to_json(orient="records")'
+)
 
 # In order: (signature, code, what it is and what to do).
 TYPES = [
@@ -42,7 +46,7 @@ TYPES = [
     (
         BOM + rb'\s*(?:\[\s*){0,3}\{\s*"',
         "json",
-        "JSON; write it as JSON Lines, with one object a line and the puzzle's text in one field, in a .jsonl file",
+        f"JSON; give it a name that ends in .json, and let it hold {JSON_TABLE}",
     ),
     (rb"\xff\xfe|\xfe\xff", "binary", "UTF-16; save the file as UTF-8"),
 ]
@@ -50,15 +54,15 @@ SIGNATURES = re.compile(b"|".join(b"(%b)" % signature for signature, _, _ in TYP
 ZIP_NAMES_BYTES = 1 << 14
 
 
-def refuse_other_types(raw: bytes) -> None:
-    """Raise `BadInput` unless a file that starts with `raw` may be puzzle text."""
+def refuse_other_types(raw: bytes, expected: str = "puzzles as text") -> None:
+    """Raise `BadInput` unless a file that starts with `raw` may be text."""
     has_nul = 0 in raw[:HEAD_BYTES]
     if raw.startswith((b"0", b"#", b"T")) and not has_nul:  # most puzzles, of which there may be a million files
         return
     if found := SIGNATURES.match(raw, 0, ZIP_NAMES_BYTES):
         assert found.lastindex
         _, code, what = TYPES[found.lastindex - 1]
-        raise BadInput(f"expected puzzles as text, found {what}", code)
+        raise BadInput(f"expected {expected}, found {what}", code)
     head = raw[:HEAD_BYTES]
     # One stray NUL is a fault of one puzzle; many control bytes are another sort of file.
     if has_nul and len(head) - len(head.translate(None, CONTROL_BYTES)) > len(head) // 50:

@@ -1,4 +1,4 @@
-"""The kind of a file, of a table, or of each member of an archive, as its first text tells it."""
+"""Recognising the kind of a file, a table or an archive's members from their first text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -20,12 +20,17 @@ from pipeline.inputs.text import RECOGNITION_BYTES, plain
 
 
 def by_kind(given: Input, kinds: Sequence[Kind]) -> Iterator[tuple[Kind | BadInput, Input]]:
-    """An input with its kind, or with why it has none. An archive is split into an input for each."""
+    """An input with its kind, or with the reason why it has none. An archive gives one input for each kind.
+
+    A table with no rows has no kind and no fault, so it is left out.
+    """
     if given.kind:
         yield given.kind, given
         return
     members: dict[int, tuple[Kind | BadInput, set[str]]] = {}
     for source, found in _kinds_in(given, kinds).items():
+        if found is None:
+            continue
         if source == source_name(given.name):
             yield found, given
         else:
@@ -35,16 +40,16 @@ def by_kind(given: Input, kinds: Sequence[Kind]) -> Iterator[tuple[Kind | BadInp
         yield found, replace(given, members=frozenset(names), chosen=chosen)
 
 
-def _kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]:
+def _kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput | None]:
     """For each source of an input, the first of `kinds` that recognises it, or why none does."""
     source, column = source_name(given.name), given.text_column
     try:
         if isinstance(given.content, pa.Table):
-            return {source: _of_table(kinds, sliced(given.content), column)}
+            return {source: _of_table(kinds, source, sliced(given.content), column)}
         with opened(given.name, given.content) as (stream, size):
             if not is_archive(source):
                 return {source: _of_file(kinds, source, stream, True, column)}
-            found: dict[str, Kind | BadInput] = {}
+            found: dict[str, Kind | BadInput | None] = {}
             for name, _, open_member in members_of(source, stream, size):
                 if given.members is None or name in given.members:
                     try:
@@ -56,17 +61,19 @@ def _kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput]
         return {source: as_bad_input(error)}
 
 
-def _of_file(kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bool, column: str | None) -> Kind:
+def _of_file(kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bool, column: str | None) -> Kind | None:
     content = content_of(kinds, source, stream, seekable, column)
     if isinstance(content, TableContent):
-        return _of_table(kinds, content.chunks, column)
+        return _of_table(kinds, source, content.chunks, column)
     head = content.read(RECOGNITION_BYTES)
     refuse_other_types(head)
     return _of_texts(kinds, [head])
 
 
-def _of_table(kinds: Sequence[Kind], chunks: Iterable[Chunk], text_column: str | None) -> Kind:
-    column, chunks = with_text_column(kinds, chunks, text_column)
+def _of_table(kinds: Sequence[Kind], source: str, chunks: Iterable[Chunk], text_column: str | None) -> Kind | None:
+    if (found := with_text_column(kinds, source, chunks, text_column)) is None:
+        return None
+    column, chunks = found
     return _of_texts(kinds, first_cells(next(chunks).table[column]))
 
 
@@ -75,6 +82,7 @@ def _of_texts(kinds: Sequence[Kind], texts: list[bytes]) -> Kind:
         for kind in kinds:
             if kind.recognise(text):
                 return kind
-    has_text = any(plain(text).strip() for text in texts)
-    found = "text of no known kind; name the kind with --kind to learn more" if has_text else "an empty file"
-    raise BadInput(f"expected a puzzle, found {found}", "no_puzzle")
+    if not any(plain(text).strip() for text in texts):
+        raise BadInput("expected a puzzle, found an empty file", "no_puzzle")
+    advice = 'See "Files" in docs/running.md for the formats, or name the kind with --kind to learn more'
+    raise BadInput(f"expected a puzzle, found text of no known kind. {advice}", "no_puzzle")

@@ -11,22 +11,19 @@ import pyarrow as pa
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
-from pipeline.core.paths import formats_of, is_archive, is_plain_text, source_name
+from pipeline.core.paths import formats_of, is_archive, is_data_set_part, is_plain_text, source_name
 from pipeline.inputs import archives
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.tables import csv_rows, frames, json_rows, table_batches
-from pipeline.inputs.tables.cells import Chunk
+from pipeline.inputs.tables.cells import ROWS_AT_ONCE, Chunk, whole_content
 from pipeline.inputs.text import refuse_oversize
 from pipeline.inputs.text_files import text_batches, whole_file
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
-CSV_HEAD_BYTES = 1 << 16
-PACKED_PARQUET_BYTES = 256 << 20
-
 
 def as_bad_input(error: Exception) -> BadInput:
-    """The reject for an error met in reading a file. A failing disk is not the file's fault, and is raised."""
+    """The reject for an error met in reading a file. A disk failure is not the file's fault, so it is raised."""
     if isinstance(error, BadInput):
         return error
     if isinstance(error, PermissionError | IsADirectoryError):
@@ -61,12 +58,21 @@ def file_batches(
 def _is_small_text(kind: Kind, name: str, data: bytes, text_column: str | None) -> bool:
     if len(data) >= kind.batch_bytes:
         return False
-    return is_plain_text(name) or (formats_of(name) == (None, "csv") and not _may_be_table([kind], data, text_column))
+    if formats_of(name) == (None, "csv"):
+        return not (_may_be_table([kind], data, text_column) or _is_empty_part([kind], name, data))
+    return is_plain_text(name)
 
 
 def _may_be_table(kinds: Sequence[Kind], csv: bytes, text_column: str | None) -> bool:
-    """A cell with a whole puzzle is in quotes, unless the puzzle is one line."""
+    """A quick test: a cell that holds a whole puzzle is quoted, unless the puzzle is one line."""
     return bool(text_column) or b'"' in csv or any(kind.is_one_line_puzzle(csv) for kind in kinds)
+
+
+def _is_empty_part(kinds: Sequence[Kind], source: str, csv: bytes) -> bool:
+    """Whether a CSV file is a part of a data set that holds at most a header."""
+    if len(csv.strip().splitlines()) > 1 or not is_data_set_part(source):
+        return False
+    return not any(kind.recognise(csv) or kind.is_one_line_puzzle(csv) for kind in kinds)
 
 
 @contextmanager
@@ -140,21 +146,16 @@ def content_of(
     if format_name is None:
         return stream
 
-    row_bytes = 2 * max(kind.puzzle_bytes for kind in kinds)  # with room for escapes and other columns
-    if format_name == "jsonl":
-        return _table(format_name, json_rows.json_chunks(stream, row_bytes))
     if format_name == "parquet":
-        return _table(format_name, frames.parquet_chunks(stream if seekable and not compression else _held(stream)))
-    head = stream.read(CSV_HEAD_BYTES)
-    if _may_be_table(kinds, head, text_column) and (layout := csv_rows.csv_layout(kinds, head, text_column)):
-        return _table(format_name, csv_rows.csv_chunks(head[layout.start :], stream, layout, row_bytes))
-    return io.BytesIO(head) if len(head) < CSV_HEAD_BYTES else archives.rejoined(head, stream)
-
-
-def _held(stream: IO[bytes]) -> IO[bytes]:
-    """Parquet is read from its end, which a packed stream cannot give without all the rest."""
-    if len(data := stream.read(PACKED_PARQUET_BYTES + 1)) > PACKED_PARQUET_BYTES:
-        raise BadInput(
-            f"expected a packed parquet file of at most {PACKED_PARQUET_BYTES >> 20} MB; unpack it", "too_large"
-        )
-    return io.BytesIO(data)
+        if compression or not seekable:  # parquet is read from its end
+            stream = io.BytesIO(whole_content(stream, "a packed parquet file", "unpack it"))
+        return _table(format_name, frames.parquet_chunks(stream, ROWS_AT_ONCE))
+    row_bytes = 2 * max(kind.puzzle_bytes for kind in kinds)  # with room for escapes and other columns
+    head = stream.read(csv_rows.HEAD_BYTES)
+    stream = io.BytesIO(head) if len(head) < csv_rows.HEAD_BYTES else archives.rejoined(head, stream)
+    if format_name != "csv":
+        is_table = format_name == "jsonl" or json_rows.is_table(head)
+        return _table(format_name, json_rows.json_chunks(head, stream, row_bytes)) if is_table else stream
+    if _may_be_table(kinds, head, text_column) and (header := csv_rows.puzzle_header(kinds, head, text_column)):
+        return _table(format_name, csv_rows.csv_chunks(stream, header, row_bytes, kinds))
+    return TableContent(iter(())) if _is_empty_part(kinds, source, head) else stream

@@ -1,4 +1,4 @@
-"""Which puzzles a user means. Every command that takes puzzles asks here."""
+"""Resolving the names that a user gives into inputs. Every command that takes puzzles uses this module."""
 
 import glob
 import io
@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import cached_property, partial
 from itertools import groupby
+from numbers import Real
 from os import PathLike
 from typing import IO, TYPE_CHECKING, Any, TypeVar
 
@@ -40,12 +41,13 @@ class Resolver:
     collection: str | None = None
     """The only collection in which to look for ids."""
     games_first: bool = False
-    """A saved game goes before a file of the same name that has no suffix; ./daily is then the file."""
+    """A saved game takes precedence over a file of the same name that has no suffix; ./daily is then the file."""
     _listings: dict[str, set[str] | None] = field(default_factory=dict)
 
     def inputs(self, puzzles: Iterable[Any]) -> list[Input]:
-        """The inputs for names, paths, open files, DataFrames and Series. What is named twice is taken once."""
+        """The inputs for names, paths, open files, tables and lists of lists. A puzzle named twice is taken once."""
         given = [os.fspath(each) if isinstance(each, PathLike) else each for each in puzzles]
+        given = [given] if _is_list_of_lists(given) else given
         uses = Counter({each for each in given if isinstance(each, str)})
         found = [
             one for each in given for one in (self._named(each) if isinstance(each, str) else [_of_object(each, uses)])
@@ -121,7 +123,7 @@ class Resolver:
         return [each for name in names for each in (_files_in(name) if os.path.isdir(name) else [_found(name)])]
 
     def _in_output(self, source: str) -> list[Input]:
-        """A source of a collection, read from the raw folder, where it has to be as the run found it."""
+        """A source of a collection. It is read from the raw folder, and must not have changed since the run."""
         source = source_name(source)
         owners = [output for output in self.outputs if output.has_source(source)]
         if not owners:
@@ -146,7 +148,7 @@ class Resolver:
         if (source := output.unchanged_source(raw, file)) is None:
             cure = f"run: puzzlemill run {output.collection}"
             raise PuzzlemillError(f"{file} has changed or gone since its puzzles got their ids; {cure}")
-        if source.irregular:  # opening a pipe would wait for ever
+        if source.irregular:  # opening a pipe could block indefinitely
             raise BadInput(f"expected a file, found {source.irregular}", "not_a_file")
         return raw.opened(source)
 
@@ -161,7 +163,7 @@ def _at(found: list[Input], name: str, position: int) -> Input:
 
 
 def _distinct(inputs: list[Input]) -> Iterator[Input]:
-    """Each puzzle once. Neighbours that choose from one file become one input, so that it is read once."""
+    """Drop repeated puzzles. Consecutive inputs that choose from one file are merged, so that it is read once."""
     whole = {each.name for each in inputs if each.members is None}
     members = {member for each in inputs if not each.chosen for member in each.members or ()}
     seen: set[object] = set()
@@ -191,14 +193,14 @@ def _files_in(folder: str) -> Iterator[Input]:
 
 
 def _found(path: str) -> Input:
-    """A pipe that was not named by itself is not waited for."""
+    """A file found in a folder or by a glob. A pipe is rejected, since opening it could block indefinitely."""
     if os.path.isfile(path):
         return Input(path, partial(open, path, "rb"))
     return Input.at_fault(path, BadInput("expected a file, found a broken link, a pipe or a device", "not_a_file"))
 
 
 def _listing(archive: Input) -> set[str] | None:
-    """None for a damaged archive, which is reported when it is read."""
+    """The sources in an archive. None if it is damaged, which is reported when it is read."""
     from pipeline.inputs.stream import members_of, opened
 
     assert callable(archive.content)
@@ -215,23 +217,36 @@ def _members(archive: Input, names: set[str] | None, path: str) -> list[Input]:
     return [replace(archive, members=chosen)] if chosen else []
 
 
+def _is_list_of_lists(given: Any) -> bool:
+    """Whether an object is one puzzle, as rows of numbers."""
+    if not (isinstance(given, list | tuple) and given):
+        return False
+    return all(isinstance(row, list | tuple) and all(isinstance(cell, Real) for cell in row) for row in given)
+
+
 def _of_object(given: Any, uses: Counter[str]) -> Input:
-    """An open file or a table. `uses` counts the names so far, so that each gets its own."""
+    """An open file, a table or a list of lists. `uses` counts the names given so far, to keep each distinct."""
     import pandas as pd
 
     from pipeline.inputs.tables.cells import TEXT
     from pipeline.inputs.tables.frames import arrow_of
 
+    if _is_list_of_lists(given):
+        rows = (f"[{', '.join(map(str, row))}]" for row in given)
+        return Input(_unused_name("list", uses), f"[{', '.join(rows)}]".encode())
     is_table = isinstance(given, pd.DataFrame | pd.Series)
     if not (is_table or hasattr(given, "read")):
         found = type(given).__name__
-        raise UsageError(f"expected a path, an open file, a DataFrame or a Series of puzzles, found {found}")
-    stem = "table" if is_table else _name_of(given)
-    uses[stem] += 1
-    name = stem if uses[stem] == 1 else f"{stem}~{uses[stem]}"
+        raise UsageError(f"expected a path, an open file, a DataFrame, a Series or a list of lists, found {found}")
+    name = _unused_name("table" if is_table else _name_of(given), uses)
     if not is_table:
         return Input.of_stream(name, given)
     return Input(name, arrow_of(given), text_column=TEXT if isinstance(given, pd.Series) else None)
+
+
+def _unused_name(stem: str, uses: Counter[str]) -> str:
+    uses[stem] += 1
+    return stem if uses[stem] == 1 else f"{stem}~{uses[stem]}"
 
 
 def _name_of(stream: IO[Any]) -> str:

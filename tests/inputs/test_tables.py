@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import pipeline
 from pipeline.inputs import stream
-from pipeline.inputs.tables import csv_rows, frames, json_rows
+from pipeline.inputs.tables import csv_rows, json_rows
 from tests.inputs.samples import KINDS, URL, expected, facts, faults, tabled, texts, verdicts, written, zipped
 
 TABLES = ["t.parquet", "t.jsonl", "t.csv"]
@@ -128,8 +128,8 @@ NOTES = st.text(st.sampled_from('ab",;\n é\\'), max_size=8)
 def test_any_table_reads_back_whatever_the_seams(small_batches, monkeypatch, name, rows, block):
     monkeypatch.setattr(csv_rows, "BLOCK_BYTES", block)
     monkeypatch.setattr(json_rows, "BLOCK_BYTES", block)
-    monkeypatch.setattr(frames, "ROWS_AT_ONCE", 3)
-    monkeypatch.setattr(stream, "CSV_HEAD_BYTES", 500 + block)
+    monkeypatch.setattr(stream, "ROWS_AT_ONCE", 3)
+    monkeypatch.setattr(csv_rows, "HEAD_BYTES", 500 + block)
     rows, cells = [(0, "a"), *rows], [*texts("names"), "junk"]
     made = pipeline.solve(written(name, tabled(name, [{"note": note, "grid": cells[i]} for i, note in rows])))
     assert verdicts(made) == [expected("names")[i] for i, _ in rows if i < 4]

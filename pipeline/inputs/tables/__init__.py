@@ -1,4 +1,4 @@
-"""Tables of puzzles, with one puzzle's text in a cell, read a few rows at a time and gathered into batches."""
+"""Tables with one puzzle a row. They are read a few rows at a time, and gathered into batches."""
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import STRETCH, Kind
-from pipeline.core.paths import partition_keys
+from pipeline.core.paths import formats_of, partition_keys
 from pipeline.inputs.batch import Batch, compressed
+from pipeline.inputs.file_types import JSON_TABLE
 from pipeline.inputs.tables.cells import TEXT, TEXT_TYPES, Chunk, as_text, first_cells, is_puzzle
 from pipeline.inputs.text import RETURN, Offsets, joined_cells, refuse_oversize
 
@@ -21,7 +22,10 @@ UNNAMED = "", "__index_level_0__", "Unnamed: 0"  # what pandas calls an index th
 
 def table_batches(kind: Kind, source: str, chunks: Iterable[Chunk], text_column: str | None) -> Iterator[Batch]:
     """The batches of a table. A row's number is both its position and its line."""
-    column, chunks = with_text_column([kind], chunks, text_column)
+    if (found := with_text_column([kind], source, chunks, text_column)) is None:
+        yield replace(Batch.empty(kind), sources=(source,), columns=pa.table({}))
+        return
+    column, chunks = found
     position, total, partition = 1, 0, partition_keys(source)
     for table, faults in _gathered(chunks, kind.batch_bytes):
         data, bounds = _plain_cells(kind, table, column, faults)
@@ -48,10 +52,18 @@ def _one_puzzle_a_row(batch: Batch) -> Batch:
     return _one_puzzle_a_row(replace(batch, data=data, lengths=lengths.tolist(), faults={**batch.faults, **faults}))
 
 
-def with_text_column(kinds: Sequence[Kind], chunks: Iterable[Chunk], named: str | None) -> tuple[str, Iterator[Chunk]]:
-    """The name of the column of puzzles, as the first rows tell it, and all the chunks."""
+def with_text_column(
+    kinds: Sequence[Kind], source: str, chunks: Iterable[Chunk], named: str | None
+) -> tuple[str, Iterator[Chunk]] | None:
+    """The name of the column of puzzles, found from the first rows, and all the chunks.
+
+    None for a file with no rows. That is no reject, since data sets often have empty parts.
+    """
     chunks = (chunk for chunk in chunks if len(chunk.table))
+    format_name = formats_of(source)[1]
     if (first := next(chunks, None)) is None:
+        if format_name:
+            return None
         raise BadInput("expected a puzzle, found a table with no rows", "no_puzzle")
     names = first.table.column_names
     if named is not None:
@@ -69,6 +81,8 @@ def with_text_column(kinds: Sequence[Kind], chunks: Iterable[Chunk], named: str 
         message = f"expected the column {named!r}, found only {_listed(names)}"
     elif found:
         message = f"expected one column of puzzles, found {_listed(found)}; choose one as the text column"
+    elif format_name == "json":
+        raise BadInput(f"expected {JSON_TABLE}; found no puzzle in the fields {_listed(names)}", "json")
     else:
         message = (
             f"expected a column of puzzles as text among {_listed(names)}; if there is one, name it as the text column"
@@ -81,7 +95,7 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _gathered(chunks: Iterable[Chunk], batch_bytes: int) -> Iterator[Chunk]:
-    """Neighbouring chunks joined, up to the size of a batch."""
+    """Neighbouring chunks concatenated, up to the size of a batch."""
     tables: list[pa.Table] = []
     faults: dict[int, BadInput] = {}
     rows = size = 0
@@ -96,7 +110,7 @@ def _gathered(chunks: Iterable[Chunk], batch_bytes: int) -> Iterator[Chunk]:
 
 
 def _plain_cells(kind: Kind, table: pa.Table, column: str, faults: dict[int, BadInput]) -> tuple[bytes, Offsets]:
-    """The cells end to end, each with plain line ends. One that is too large is left out, and added to `faults`."""
+    """The cells concatenated, with LF line ends. A cell that is too large is left out and added to `faults`."""
     cells = table[column] if column in table.column_names else pa.chunked_array([pa.nulls(len(table))])
     cells = cells.cast(pa.large_binary())
     large = pc.greater(pc.binary_length(cells), kind.puzzle_bytes)

@@ -1,112 +1,233 @@
-"""CSV: whether a file is a table of puzzles, and its rows."""
+"""CSV and TSV: finding the separator and the header, and reading the rows with the module `csv`."""
 
 import csv
 import io
 import re
-from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from statistics import mode
 from typing import IO, Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from pipeline.core.errors import BadInput
 from pipeline.core.kind import Kind
 from pipeline.core.paths import CSV_SEPARATORS
 from pipeline.inputs.tables.cells import BLOCK_BYTES, SAMPLE_ROWS, Chunk, distinct_names, is_puzzle
 
+HEAD_BYTES = 1 << 16
+"""How much of a file is searched for its header."""
+MOST_REREADINGS = 5
+"""The lines after an unclosed quote are read again. This is how often a file's average line may be."""
+ESCAPED_QUOTE = '\\"'
+BACKSLASH_ADVICE = "Are quotes escaped with a backslash? Write them twice instead; in Spark, set the option escape='\"'"
+DATA_CELL = re.compile(r"[-+]?[\d.,]+$|.*[\r\n]")
 
-class CsvLayout(NamedTuple):
-    delimiter: str
+
+class Header(NamedTuple):
+    separator: str
     names: list[str]
-    start: int
-    """The offset of the first row of puzzles."""
+    lines: int
+    """The number of lines above the first row."""
+    text_column: int | None = None
+    """The index of the column of puzzles."""
 
 
-def csv_layout(kinds: Sequence[Kind], head: bytes, text_column: str | None) -> CsvLayout | None:
-    """How a CSV file that starts with `head` is a table of puzzles. None if it is none, as when it is one grid."""
-    found = (layout for delimiter in CSV_SEPARATORS if (layout := _layout(kinds, head, delimiter, text_column)))
-    return max(found, key=lambda layout: len(layout.names), default=None)
+class _Record(NamedTuple):
+    """A row near the top of a file, which may be a title, the header or data."""
+
+    cells: list[str]
+    end: int
+    """The number of its last line."""
+    is_prose: bool
+    """Whether a space follows a separator, as it does in a sentence."""
 
 
-def _layout(kinds: Sequence[Kind], head: bytes, delimiter: str, text_column: str | None) -> CsvLayout | None:
-    # In Latin-1 a character is a byte, so that the reader's place is an offset.
-    text = io.StringIO(head.decode("latin-1"), newline="")
-    start = text.seek(len(BOM_UTF8) * head.startswith(BOM_UTF8))
-    above: list[tuple[list[str], int]] = []
-    for _, row in zip(range(SAMPLE_ROWS), csv.reader(text, delimiter=delimiter), strict=False):
-        cells = [cell.encode("latin-1") for cell in row]
-        names = [cell.decode(errors="replace").strip() for cell in cells]
-        if text_column and text_column.lower() in map(str.lower, names):
-            return CsvLayout(delimiter, distinct_names(names), text.tell())
-        if (column := next((i for i, cell in enumerate(cells) if is_puzzle(kinds, cell)), None)) is not None:
-            break
-        above.append((names, text.tell()))
-    else:
-        return None
-    has_lines = len(cells[column].strip().splitlines()) > 1
-    # A title above the header has one cell.
-    for header, end in above:
-        if len(header) > column and header[column] and (sum(map(bool, header)) > 1 or len(cells) == 1 or column):
-            return CsvLayout(delimiter, distinct_names(header), end) if has_lines or len(header) > 1 else None
-    return CsvLayout(delimiter, [f"column{i + 1}" for i in range(len(cells))], start) if has_lines else None
+def puzzle_header(kinds: Sequence[Kind], head: bytes, text_column: str | None) -> Header | None:
+    """The header of a table of puzzles that starts with `head`. None if the file is no such table, as one grid is."""
+    found = (_puzzle_header(kinds, _records(head, separator), separator, text_column) for separator in CSV_SEPARATORS)
+    return max(filter(None, found), key=lambda header: len(header.names), default=None)
 
 
-def csv_chunks(head: bytes, stream: IO[bytes], layout: CsvLayout, row_bytes: int) -> Iterator[Chunk]:
-    """The rows in `head` and then in `stream`, which is read only when rows are asked for.
+def _puzzle_header(kinds: Sequence[Kind], records: list[_Record], separator: str, named: str | None) -> Header | None:
+    for at, record in enumerate(records):
+        if named and named.lower() in (names := [cell.strip().lower() for cell in record.cells]):
+            return _header(separator, record)._replace(text_column=names.index(named.lower()))
+        column = next((i for i, cell in enumerate(record.cells) if is_puzzle(kinds, cell.encode())), None)
+        if column is None:
+            continue
+        width, has_lines = len(record.cells), len(record.cells[column].strip().splitlines()) > 1
+        above = [each for each in records[:at] if any(each.cells[column : column + 1]) and not _is_title(each, width)]
+        if above:
+            header = _header(separator, max(above, key=lambda each: _likeness_to_header(each, width)))
+            return header._replace(text_column=column) if has_lines or len(header.names) > 1 else None
+        title_lines = max((each.end for each in records[:at] if _is_title(each, width)), default=0)
+        return Header(separator, [f"column{i + 1}" for i in range(width)], title_lines, column) if has_lines else None
+    return None
 
-    pyarrow's own streaming reader would run ahead in a thread, on a stream that an archive's next member shares.
-    """
-    gap = re.escape(layout.delimiter).encode()
-    quoted, stray_quote = rb'(?<![^%b\r\n])"(?:[^"]++|"")*+"' % gap, rb'(?<=[^%b\r\n])"' % gap
-    whole_rows = re.compile(rb'(?:(?:[^"\r\n]++|%b|%b)*+[\r\n])*' % (quoted, stray_quote))
-    text = head
-    while block := stream.read(max(BLOCK_BYTES, len(text))):
-        text += block
-        end = whole_rows.match(text).end()  # type: ignore[union-attr]
-        yield _csv_rows(memoryview(text)[:end], layout)
-        if len(text := text[end:]) > row_bytes:
-            raise BadInput(f"expected rows of at most {row_bytes:,} bytes; is a quote left open?", "too_large")
-    yield _csv_rows(memoryview(text + b"\n"), layout)
+
+def any_header(head: bytes, known_columns: Set[str]) -> Header:
+    """The header of any table that starts with `head`. It is the row with the most `known_columns`, in lower case."""
+    candidates = []
+    for separator in CSV_SEPARATORS:
+        records = [record for record in _records(head, separator) if any(record.cells)]
+        width = mode(len(record.cells) for record in reversed(records)) if records else 0
+        for record in records:
+            known = len(known_columns & {cell.strip().lower() for cell in record.cells})
+            is_header = not _is_title(record, width)
+            rank = known, is_header, len(record.cells) == width, width, -record.end if is_header else 0
+            candidates.append((rank, _header(separator, record)))
+    return max(candidates, key=lambda candidate: candidate[0], default=((), Header(",", [], 0)))[1]
 
 
-def _csv_rows(text: memoryview, layout: CsvLayout) -> Chunk:
-    """Rows with nothing in them do not count."""
-    import pyarrow.csv as pacsv
+def _records(head: bytes, separator: str) -> list[_Record]:
+    lines = _lines(head.decode("utf-8-sig", "replace"))
+    records: list[_Record] = []
+    reader, first = _reader(lines, separator, strict=False), 0
+    for cells in islice(reader, SAMPLE_ROWS):
+        records.append(_Record(cells, reader.line_num, f"{separator} " in lines[first]))
+        first = reader.line_num
+    return records
 
-    ragged: list[Any] = []
 
-    def set_aside(row: Any) -> str:
-        ragged.append(row)
-        return "skip"
+def _header(separator: str, record: _Record) -> Header:
+    return Header(separator, distinct_names(cell.strip() for cell in record.cells), record.end)
 
-    if not len(text):
-        return Chunk(pa.table({}), {})
-    table = pacsv.read_csv(
-        pa.BufferReader(_valid_text(text)),
-        pacsv.ReadOptions(use_threads=False, block_size=3 * len(text) + 1, column_names=layout.names),
-        pacsv.ParseOptions(delimiter=layout.delimiter, newlines_in_values=True, invalid_row_handler=set_aside),
-        pacsv.ConvertOptions(column_types=dict.fromkeys(layout.names, pa.string()), check_utf8=False),
-    )
-    is_ragged = np.zeros(len(table) + len(ragged), bool)
-    is_ragged[[row.number - 1 for row in ragged]] = True
-    counts = np.zeros_like(is_ragged)
-    counts[~is_ragged] = np.any([pc.binary_length(column).to_numpy() > 0 for column in table.columns], axis=0)
-    ragged = [row for row in ragged if row.text.strip(f"{layout.delimiter} \t")]
-    counts[[row.number - 1 for row in ragged]] = True
-    if counts.all() and not ragged:
-        return Chunk(table, {})
-    places = np.cumsum(counts) - 1
-    faults = {
-        int(places[row.number - 1]): BadInput(
-            f"expected {row.expected_columns} cells, found {row.actual_columns}", "csv"
+
+def _is_title(record: _Record, width: int) -> bool:
+    """Above rows of `width` cells, a title fills only its first cell, or is a sentence with commas in it."""
+    return (width > 1 and not any(record.cells[1:])) or (record.is_prose and len(record.cells) != width)
+
+
+def _likeness_to_header(record: _Record, width: int) -> tuple[int, ...]:
+    """Rank the rows above the first puzzle. Besides the header, they may be titles or rows with a bad puzzle."""
+    has_data = any(DATA_CELL.match(cell) for cell in record.cells)
+    return len(record.cells) == width, not has_data, not record.is_prose, sum(map(bool, record.cells[1:]))
+
+
+def _lines(text: str) -> list[str]:
+    return io.StringIO(text, newline="").readlines()
+
+
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def csv_chunks(stream: IO[bytes], header: Header, row_bytes: int, kinds: Sequence[Kind] = ()) -> Iterator[Chunk]:
+    """The rows below the header. Rows with nothing in them do not count."""
+    csv.field_size_limit(max(csv.field_size_limit(), row_bytes))  # the module has no limit for just one reader
+    text = io.TextIOWrapper(stream, "utf-8-sig", "replace", newline="")
+    for _ in range(header.lines):
+        text.readline()
+    splitter, rest, more = _RowSplitter(header, kinds, header.lines), "", True
+    while more:
+        block = text.read(max(BLOCK_BYTES, len(rest)))
+        if len(end_of_line := text.readline(row_bytes)) == row_bytes:
+            raise BadInput(f"expected rows of at most {row_bytes:,} bytes", "too_large", splitter.lines_done + 1)
+        more = bool(block)
+        rows, rest = splitter.split(_lines(rest + block + end_of_line), row_bytes if more else 0)
+        faults = {i: row for i, row in enumerate(rows) if isinstance(row, BadInput)}
+        cells = zip(*([None] * len(header.names) if isinstance(row, BadInput) else row for row in rows), strict=True)
+        columns = list(cells) or [()] * len(header.names)
+        yield Chunk(pa.table([pa.array(column, pa.string()) for column in columns], header.names), faults)
+
+
+@dataclass
+class _RowSplitter:
+    """Splits lines into rows, so that a stray quote costs at most its own row."""
+
+    header: Header
+    kinds: Sequence[Kind]
+    lines_done: int
+    lines_reread: int = 0
+    in_bad_row: bool = False
+    """The last row had a bad quote, so the next lines may be the rest of its cells."""
+
+    def split(self, lines: list[str], most_left: int) -> tuple[list[list[str] | BadInput], str]:
+        """The rows in `lines`, and the text of an unfinished last row if that is shorter than `most_left`."""
+        rows: list[list[str] | BadInput] = []
+        first = 0
+        while first < len(lines):
+            cells, end = self._record(lines, first)
+            if cells is None and end == len(lines) and sum(map(len, lines[first:])) < most_left:
+                break
+            if cells is None or self._swallows_rows(cells, lines[first:end]):
+                self._count_rereading(end - first, first, len(lines))
+                row, end = self._with_bad_quote(lines[first:end], first), first + 1
+            else:
+                row = self._checked(cells, lines[first:end], first)
+            if row is not None:
+                rows.append(row)
+            first = end
+        self.lines_done += first
+        return rows, "".join(lines[first:])
+
+    def _record(self, lines: list[str], first: int) -> tuple[list[str] | None, int]:
+        """The cells of the row that starts at line `first`, or None if its quotes are bad; and the line after it."""
+        following = map(lines.__getitem__, range(first, len(lines)))
+        reader = _reader(following, self.header.separator, strict=True)
+        with suppress(csv.Error):
+            return next(reader), first + reader.line_num
+        # A strict reader refuses spaces after a closing quote, which do no harm.
+        padding = re.compile(rf'" +(?=[{self.header.separator}\r\n]|$)')
+        unpadded = (padding.sub('"', lines[at]) for at in range(first, len(lines)))
+        reader = _reader(unpadded, self.header.separator, strict=True)
+        with suppress(csv.Error):
+            return next(reader), first + reader.line_num
+        return None, first + reader.line_num
+
+    def _swallows_rows(self, cells: list[str], lines: list[str]) -> bool:
+        """Whether two stray quotes, such as ditto marks, have made one cell of the rows between them."""
+        column, width = self.header.text_column, len(self.header.names)
+        if len(lines) == 1 or width == 1:
+            return False
+        if column is not None and len(cells) == width and cells[column].count("\n") == len(lines) - 1:
+            return False
+        rows = [self._literal(line) for line in lines]
+        if column is None:
+            return all(len(row) == width for row in rows) and '"' in rows[0] and '"' in rows[-1]
+        return any(len(row) == width and self._has_puzzle(row) for row in rows[1:])
+
+    def _with_bad_quote(self, lines: list[str], first: int) -> list[str] | BadInput | None:
+        """The row that starts with these lines. None if they only continue the bad row before."""
+        literal, is_escaped = self._literal(lines[0]), ESCAPED_QUOTE in lines[-1]
+        if len(literal) == len(self.header.names) and self._has_puzzle(literal) and not is_escaped:
+            self.in_bad_row = False
+            return literal  # a whole row, in which the quote is an ordinary character
+        if self.in_bad_row and not self._has_puzzle(next(csv.reader(lines, delimiter=self.header.separator))):
+            return None
+        self.in_bad_row, line = True, self.lines_done + first + 1
+        advice = BACKSLASH_ADVICE if is_escaped else 'Put a cell with a quote in quotes, and write its own as ""'
+        return BadInput(
+            f"expected a quoted cell to end with its quote, in the row on line {line}. {advice}", "csv", line
         )
-        for row in ragged
-    }
-    return Chunk(table.take(pa.array((np.cumsum(~is_ragged) - 1)[counts], mask=is_ragged[counts])), faults)
 
+    def _checked(self, cells: list[str], lines: list[str], first: int) -> list[str] | BadInput | None:
+        """A row that has the header's cells, or a fault. None for an empty row, or for the rest of a bad one."""
+        width = len(self.header.names)
+        if not any(cells) or not any(map(str.strip, cells)):
+            return None
+        if self.in_bad_row and len(cells) != width and not self._has_puzzle(cells):
+            return None
+        self.in_bad_row = False
+        if len(cells) >= width and not any(cells[width:]):
+            return cells[:width]
+        advice = f". {BACKSLASH_ADVICE}" if ESCAPED_QUOTE in "".join(lines) else ""
+        return BadInput(f"expected {width} cells, found {len(cells)}{advice}", "csv", self.lines_done + first + 1)
 
-def _valid_text(text: memoryview) -> bytes | memoryview:
-    """A byte that is not UTF-8, say in an author's name, costs no puzzle its answer."""
-    return text if np.frombuffer(text, np.uint8).max() < 0x80 else str(text, errors="replace").encode()
+    def _literal(self, line: str) -> list[str]:
+        """The cells of a line in which quotes have no meaning."""
+        return [cell.strip() for cell in line.split(self.header.separator)]
+
+    def _has_puzzle(self, cells: list[str]) -> bool:
+        column = self.header.text_column
+        return column is not None and column < len(cells) and is_puzzle(self.kinds, cells[column].encode())
+
+    def _count_rereading(self, count: int, first: int, lines_at_hand: int) -> None:
+        """Refuse a file with so many bad quotes that reading it would take quadratic time."""
+        self.lines_reread += count
+        if self.lines_reread > MOST_REREADINGS * (self.lines_done + lines_at_hand):
+            message = "expected quotes in pairs, found so many unclosed ones that the rows cannot be told apart"
+            raise BadInput(message, "csv", self.lines_done + first + 1)

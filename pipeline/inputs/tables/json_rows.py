@@ -1,52 +1,93 @@
-"""JSON Lines."""
+"""JSON tables: JSON Lines, or one array of objects."""
 
 import json
+import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, Any
 
 import pyarrow as pa
 
 from pipeline.core.errors import BadInput
-from pipeline.inputs.tables.cells import BLOCK_BYTES, Chunk, strings
+from pipeline.inputs.file_types import JSON_TABLE
+from pipeline.inputs.tables.cells import BLOCK_BYTES, ROWS_AT_ONCE, Chunk, strings, whole_content
 
 MOST_FIELDS = 1000
+ARRAY = re.compile(rb"(?:%b)?\s*\[\s*(?:\{|\]\s*$)" % BOM_UTF8)
+OBJECT = re.compile(rb"(?:%b)?\s*(?:\{|$)" % BOM_UTF8)
+Record = dict[str, Any] | BadInput
 
 
-def json_chunks(stream: IO[bytes], line_bytes: int) -> Iterator[Chunk]:
-    """pyarrow would give up a whole block for one bad line, or for a field that is a number here and text there."""
-    records: list[dict[str, Any]] = []
-    faults: dict[int, BadInput] = {}
-    size = 0
-    for line in iter(partial(stream.readline, line_bytes), b""):
-        if len(line) == line_bytes:
-            raise BadInput(f"expected lines of at most {line_bytes:,} bytes, each one JSON object", "too_large")
-        try:
-            record = json.loads(line.decode("utf-8-sig" if line[0] == BOM_UTF8[0] else "utf-8", "replace"))
-            if not isinstance(record, dict):
-                raise ValueError("found another value")
-        except (ValueError, RecursionError) as error:
-            if not line.removeprefix(BOM_UTF8).strip():
-                continue
-            why = f"{error.msg} at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
-            if line.lstrip(BOM_UTF8 + b" ").startswith(b"["):
-                why = "found an array"
-            record, faults[len(records)] = {}, BadInput(f"expected one JSON object a line: {why}", "json")
-        records.append(record)
-        if (size := size + len(line)) >= BLOCK_BYTES:
-            yield _of_records(records, faults)
-            records, faults, size = [], {}, 0
-    yield _of_records(records, faults)
+def is_table(head: bytes) -> bool:
+    """Whether a .json file that starts with `head` holds objects. Any other is read as text, as a list of lists is."""
+    return bool(ARRAY.match(head) or OBJECT.match(head))
 
 
-def _of_records(records: list[dict[str, Any]], faults: dict[int, BadInput]) -> Chunk:
-    names = dict.fromkeys(chain.from_iterable(records))
+def json_chunks(head: bytes, stream: IO[bytes], line_bytes: int) -> Iterator[Chunk]:
+    """The rows of a stream that starts with `head`, with every value as text."""
+    return (chunk_of(block, strings) for block in json_records(head, stream, line_bytes))
+
+
+def json_records(head: bytes, stream: IO[bytes], line_bytes: int) -> Iterator[list[Record]]:
+    """The records of a stream that starts with `head`, some at a time."""
+    return _array_records(stream) if ARRAY.match(head) else _line_records(stream, line_bytes)
+
+
+def chunk_of(records: list[Record], to_array: Callable[[list[Any]], pa.Array]) -> Chunk:
+    faults = {i: record for i, record in enumerate(records) if isinstance(record, BadInput)}
+    rows = [{} if isinstance(record, BadInput) else record for record in records]
+    names = dict.fromkeys(chain.from_iterable(rows))
     if len(names) > MOST_FIELDS:
-        raise BadInput(f"expected objects with the same fields, found over {MOST_FIELDS:,} different ones", "json")
-    columns = {"": pa.nulls(len(records), pa.string())} if faults else {}
-    for name in names:
-        values = [record.get(name) for record in records]
-        columns[name.encode(errors="replace").decode()] = strings(values)
-    return Chunk(pa.table(columns), faults)
+        raise BadInput(f"expected {JSON_TABLE}; found over {MOST_FIELDS:,} different fields", "json")
+    columns = {name.encode(errors="replace").decode(): to_array([row.get(name) for row in rows]) for name in names}
+    return Chunk(pa.table(columns or {"": pa.nulls(len(rows), pa.string())}), faults)
+
+
+def _array_records(stream: IO[bytes]) -> Iterator[list[Record]]:
+    text = whole_content(stream, "a JSON array", "write it as JSON Lines").decode("utf-8-sig", "replace")
+    try:
+        values = iter(json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"expected a whole JSON array: {error}", "json", getattr(error, "lineno", 1)) from None
+    del text
+    other = BadInput("expected an object in the array, found another value", "json")
+    while block := list(islice(values, ROWS_AT_ONCE)):
+        yield [value if isinstance(value, dict) else other for value in block]
+
+
+def _line_records(stream: IO[bytes], line_bytes: int) -> Iterator[list[Record]]:
+    """pyarrow would give up a whole block for one bad line, or for a field that is a number here and text there."""
+    block: list[Record] = []
+    size = 0
+    for number, line in _filled_lines(stream, line_bytes):
+        block.append(_record(line, number))
+        if (size := size + len(line)) >= BLOCK_BYTES:
+            yield block
+            block, size = [], 0
+    yield block
+
+
+def _filled_lines(stream: IO[bytes], line_bytes: int) -> Iterable[tuple[int, bytes]]:
+    is_first = True
+    for number, line in enumerate(iter(partial(stream.readline, line_bytes), b""), 1):
+        if len(line) == line_bytes:
+            raise BadInput(f"expected lines of at most {line_bytes:,} bytes, each one object", "too_large", number)
+        if line := line.removeprefix(BOM_UTF8).rstrip():
+            if is_first and line.endswith((b"{", b"[", b",")):
+                raise BadInput(f"expected {JSON_TABLE}; found one value over several lines", "json", number)
+            is_first = False
+            yield number, line
+
+
+def _record(line: bytes, number: int) -> Record:
+    try:
+        record = json.loads(line.decode(errors="replace"))
+    except (ValueError, RecursionError) as error:
+        why = f"{error.msg} at character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else str(error)
+    else:
+        if isinstance(record, dict):
+            return record
+        why = "found an array" if isinstance(record, list) else "found another value"
+    return BadInput(f"expected one JSON object a line: {why}", "json", number)
