@@ -33,7 +33,13 @@ def test_a_format_is_recognised_with_no_kind_given(name):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [("runs.dzn", "unknown format"), ("packed_sums.csv", "the number '1600'"), ("url_cut_short.txt", "cut short")],
+    [
+        ("runs.dzn", "unknown format"),
+        ("packed_sums.csv", "the number '1600'"),
+        ("url_cut_short.txt", "cut short"),
+        ("runs.dzn", "docs/kakuro.md"),
+        ("black_cells_listed.txt", "a clue that faces a run"),
+    ],
 )
 def test_a_reject_names_its_cause(name, cause):
     [message] = pipeline.solve(CASES / name, kind="kakuro")["rejects"]["message"]

@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, takewhile
 from pkgutil import resolve_name
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,7 +23,16 @@ from pipeline.core.kind import Kind, Lazy
 from pipeline.core.schema import REJECTS
 from pipeline.core.tables import TEXT
 from pipeline.inputs.columns import with_columns
-from pipeline.inputs.text import RECOGNITION_BYTES, Bytes, Offsets, Text, joined_cells, lines_before, plain
+from pipeline.inputs.text import (
+    CONTINUATION_BYTES,
+    RECOGNITION_BYTES,
+    Bytes,
+    Offsets,
+    Text,
+    joined_cells,
+    lines_before,
+    plain,
+)
 
 R = TypeVar("R")
 EXCERPT_BYTES = 100  # on each side of a fault
@@ -68,6 +77,8 @@ class Batch:
     """The archive that the sources are members of."""
     span: tuple[int, int] | None = None
     """For a stretch of a large, uncompressed text file: its offset and size in that file."""
+    above: Mapping[int, bytes] = field(default_factory=dict, repr=False)
+    """For each text that was cut out of a file: the text of the puzzle before it, which may end with its heading."""
 
     @classmethod
     def of_text(cls, kind: Kind, text: bytes, source: str = "") -> Batch:
@@ -91,6 +102,7 @@ class Batch:
         if len(batches) == 1:
             return first
         firsts = accumulate((len(batch.lengths) for batch in batches[:-1]), initial=0)
+        sparse = [(batch, n) for batch, n in zip(batches, firsts, strict=True) if batch.faults or batch.above]
         joined = replace(
             first,
             sources=[source for batch in batches for source in batch.sources],
@@ -99,9 +111,8 @@ class Batch:
             size=sum(batch.size for batch in batches),
             first_lines=[line for batch in batches for line in batch.first_lines],
             first_positions=[position for batch in batches for position in batch.first_positions],
-            faults={
-                n + i: fault for batch, n in zip(batches, firsts, strict=True) for i, fault in batch.faults.items()
-            },
+            faults={n + i: fault for batch, n in sparse for i, fault in batch.faults.items()},
+            above={n + i: text for batch, n in sparse for i, text in batch.above.items()},
         )
         if first.known_starts is not None:
             offsets = accumulate((len(batch.data) for batch in batches[:-1]), initial=0)
@@ -141,6 +152,7 @@ class Batch:
         checksum = xxhash.xxh3_128(ascii((len(self.lengths), self.archive, list(self.sources), faults, names)).encode())
         checksum.update(np.array([self.lengths, self.first_lines, self.first_positions], np.int64).tobytes())
         checksum.update(self.data)
+        checksum.update(ascii(self.above).encode())
         checksum.update(b"" if self.known_starts is None else self.starts.tobytes())
         for column in () if self.columns is None else self.columns.columns:
             cells, bounds = joined_cells(column.fill_null(""))
@@ -167,6 +179,11 @@ class Batch:
         reader = resolve_name(self.kind.read.target) if isinstance(self.kind.read, Lazy) else self.kind.read
         _, *needs = inspect.signature(reader).parameters
         tables: dict[str, Any] = reader(self, **{name: setup[name] for name in needs if setup and name in setup})
+        # `identities` has added the columns already, but a reader may do without it.
+        return self.with_columns(tables) if self.columns is not None and tables["metadata"].empty else tables
+
+    def with_columns(self, tables: dict[str, Any]) -> dict[str, Any]:
+        """`tables` with the other columns of the batch's table, if it has one, in `puzzles` and `metadata`."""
         if self.columns is None or not self.columns.num_columns:
             return tables
         return tables | with_columns(tables["puzzles"], tables["metadata"], self.columns.take(self._text_of))
@@ -231,9 +248,12 @@ class Batch:
         lines, above = np.split(count(self.data, np.append(offsets, self.bounds[text])), 2)
         return lines - above + first_lines
 
-    def rejects(self, faults: Mapping[int, Fault]) -> pd.DataFrame:
-        """The table `rejects`: the puzzles with these indexes and faults, and the texts that hold no puzzle."""
-        rows = self._texts_without_puzzles()
+    def rejects(self, faults: Mapping[int, Fault], advice: str = "") -> pd.DataFrame:
+        """The table `rejects`: the puzzles with these indexes and faults, and the texts that hold no puzzle.
+
+        `advice` says what a puzzle looks like. It is added to the message for a text with none.
+        """
+        rows = self._texts_without_puzzles(advice)
         if faults:
             index = np.fromiter(faults, np.int64)
             index = index[~self._repeated_rejects(index)]
@@ -268,19 +288,22 @@ class Batch:
         other = [i for i in all_bad if not self.kind.recognise(self._text(i)[:RECOGNITION_BYTES])]
         return np.isin(texts, other) & (bad > np.searchsorted(self._text_of, texts))
 
-    def _texts_without_puzzles(self) -> list[tuple[object, ...]]:
+    def _texts_without_puzzles(self, advice: str) -> list[tuple[object, ...]]:
         rows: list[tuple[object, ...]] = []
         for i in np.flatnonzero(np.bincount(self._text_of, minlength=len(self.lengths)) == 0).tolist():
             empty = "an empty file" if self.columns is None else "an empty cell"
-            found = "only other text" if self._text(i).strip() else empty
+            found = f"only other text{advice and '. '}{advice}" if self._text(i).strip() else empty
             fault = self.faults.get(i) or BadInput(f"expected a puzzle, found {found}", "no_puzzle")
             line = fault.line if self.columns is None else self.first_lines[i]
             rows.append((self._source_of(i), self.first_positions[i], line, fault.code, str(fault), None, None))
         return rows
 
     def _excerpt(self, offset: int) -> tuple[str, int]:
-        left = self.data[max(0, offset - EXCERPT_BYTES) : offset].rpartition(b"\n")[2].decode(errors="replace")
-        right = self.data[offset : offset + EXCERPT_BYTES].partition(b"\n")[0].decode(errors="replace")
+        """The text of the line around an offset, cut between characters, and the offset's column in it."""
+        begin, end = max(0, offset - EXCERPT_BYTES), offset + EXCERPT_BYTES
+        end += len(bytes(takewhile(CONTINUATION_BYTES.__contains__, self.data[end : end + 3])))
+        left = self.data[begin:offset].lstrip(CONTINUATION_BYTES).rpartition(b"\n")[2].decode(errors="replace")
+        right = self.data[offset:end].partition(b"\n")[0].decode(errors="replace")
         return left + right, len(left) + 1
 
 

@@ -11,10 +11,10 @@ TITLE = "title"
 def with_columns(puzzles: pd.DataFrame, metadata: pd.DataFrame, columns: pa.Table) -> dict[str, pd.DataFrame]:
     """`puzzles` and `metadata` with `columns`, which has a row for each puzzle of the batch, read or not.
 
-    A column goes before what the puzzle's own text says. Empty cells are left out.
+    A column takes precedence over the heading in the puzzle's own text. Empty cells are left out.
     """
     ids = puzzles["puzzle"]
-    codes = (ids.cat.codes if isinstance(ids.dtype, pd.CategoricalDtype) else ids).to_numpy()
+    codes = ids.cat.codes.to_numpy()
     keys = [name.strip() for name in columns.column_names]
     values = pa.chunked_array([chunk for column in columns.take(codes).columns for chunk in column.chunks], pa.string())
     values = pc.utf8_trim_whitespace(values)

@@ -1,4 +1,4 @@
-"""What a user hands over in a call: a file or some of its puzzles, a stream, a text or a DataFrame.
+"""Inputs, and `batches`, which reads them for `run`, `solve` and the views.
 
 Nothing heavy is imported until puzzles are read, so that a move in a saved game starts at once.
 """
@@ -32,7 +32,7 @@ SPOOL_BYTES = 64 << 20
 
 @dataclass(frozen=True)
 class Input:
-    """It can be read more than once, even if it is a pipe."""
+    """A file, a stream, a text or a table, or some of its puzzles. It can be read twice, even if it is a pipe."""
 
     name: str
     content: Opener | bytes | pa.Table
@@ -42,12 +42,12 @@ class Input:
     chosen: tuple[tuple[str, int], ...] = ()
     """Only these puzzles, by source and position, in this order."""
     kind: Kind | None = None
-    """Its kind, if that is known without a look at it."""
+    """Its kind, if that is known without reading it."""
     text_column: str | None = None
     saved: bool = False
-    """Its name is that of a saved game."""
+    """Whether its name is that of a saved game."""
     collections: tuple[str, ...] = ()
-    """Where it was named by an id: the collections that have it."""
+    """If it was named by an id: the collections that have it."""
 
     @classmethod
     def of_file(cls, path: str | PathLike[str]) -> Input:

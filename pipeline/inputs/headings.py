@@ -1,12 +1,14 @@
 """The heading of a puzzle: the text above it, which gives its title and metadata.
 
-A puzzle starts at its heading, so the two stay together wherever a file is cut. Its *body* is the puzzle itself.
+The *body* is the puzzle itself. `identities` finds the heading above each body. A reader that knows its grammar well
+can do that faster: it starts each puzzle at its heading with `with_headings`, and tells `identities` the bodies.
 """
 
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
@@ -17,14 +19,15 @@ from pipeline.core.schema import METADATA
 from pipeline.core.tables import TEXT, frame_of
 from pipeline.inputs.batch import Batch, LineCounter
 from pipeline.inputs.columns import TITLE
-from pipeline.inputs.lines import EMPTY, FIELD, KEY, Flags, lines_between, matches
+from pipeline.inputs.lines import BLANK, CELLS, EMPTY, FIELD, KEY, Flags, Lines, classify, lines_between, matches
 from pipeline.inputs.text import Bytes, Offsets, Text, lines_before
 
 SPACES = " \t\n\x0b\x0c\x1a\xa0"
+WORDY = r"[A-WYZa-wyz#\x80-\xff]"
 PLAIN_KEY = re.compile(KEY)
 PLAIN_VALUE = re.compile(r'[^\s,;"](.*[^\s,;])?')
 FIELDS = pa.schema([("index", pa.int64()), ("key", pa.large_string()), ("value", pa.large_string())])
-"""Facts about the puzzles of a batch, by index."""
+"""The schema of metadata for the puzzles of a batch, by index."""
 
 
 def heading(title: str | None, metadata: Mapping[str, str] | Iterable[tuple[str, str]] = ()) -> str:
@@ -46,7 +49,7 @@ def _quoted(text: str) -> str:
 def with_headings(text: Text, bodies: Offsets, body_ends: Offsets) -> Offsets:
     """Where puzzles start, given the whole lines that their bodies span.
 
-    All the text since the body before is a heading, but for a footer: lines that touch that body and not this one.
+    The heading is all the text after the previous body, except a footer: lines that touch that body and not this one.
     """
     fronts = text.bounds[np.searchsorted(text.bounds, bodies, "right") - 1]
     gaps = np.maximum(fronts, np.append(0, body_ends)[:-1])
@@ -78,14 +81,17 @@ def identities(
 ) -> dict[str, pd.DataFrame]:
     """The tables `puzzles` and `metadata` for the puzzles `good`, which could be read.
 
-    `bodies` has the offset at which the heading of each of them ends. `fields` are a format's own, as in `FIELDS`.
+    By default, titles and metadata come from the text above each puzzle. If the puzzles start at their headings,
+    `bodies` gives the offset at which each heading ends. `fields` are a format's own metadata, as in `FIELDS`.
     """
-    starts = batch.starts[good]
-    bodies = starts if bodies is None else bodies
-    headed = bodies > starts
+    if bodies is None:
+        data, heads, ends, bodies = _found_headings(batch, good)
+    else:
+        data, heads, ends = batch.array, batch.starts[good], bodies
+    headed = ends > heads
     titles, facts = pa.nulls(len(good), pa.large_string()), FIELDS.empty_table()
     if headed.any() or fields:
-        named, facts = _read_headings(batch.array, good[headed], starts[headed], bodies[headed])
+        named, facts = _read_headings(data, good[headed], heads[headed], ends[headed])
         for own in fields:
             own = own.filter(np.isin(own["index"], good))
             is_title = pc.equal(own["key"], TITLE)
@@ -99,11 +105,48 @@ def identities(
         "title": pd.array(titles, TEXT),
         "fingerprint": pd.array(pa.array(fingerprints or pa.nulls(len(good)), pa.large_string()), TEXT),
     }
-    return {"puzzles": frame_of(batch.identity(good) | description), "metadata": _metadata(batch, facts)}
+    puzzles = frame_of(batch.identity(good) | description)
+    return batch.with_columns({"puzzles": puzzles, "metadata": _metadata(batch, facts)})
+
+
+def _found_headings(batch: Batch, good: Offsets) -> tuple[Bytes, Offsets, Offsets, Offsets]:
+    """A text that holds the headings of these puzzles, their spans in it, and the bodies' offsets in the batch."""
+    # The heading of a text's first puzzle may lie before the cut, so the puzzle before it is put back.
+    above = [batch.above.get(i, b"") for i in range(len(batch.lengths))]
+    texts = (batch.data[begin:end] for begin, end in pairwise(batch.bounds.tolist()))
+    shifts = np.cumsum([0, *map(len, above)])
+    text = Text(b"".join(chain.from_iterable(zip(above, texts, strict=True))), batch.bounds + shifts)
+    shift = shifts[np.searchsorted(batch.bounds, batch.starts, "right")]
+    starts = np.union1d(batch.starts + shift, text.bounds[:-1][np.diff(shifts) > 0])
+    bodies, body_ends = _bodies(text, starts)
+    at = np.searchsorted(starts, (batch.starts + shift)[good])
+    return text.array, with_headings(text, bodies, body_ends)[at], bodies[at], bodies[at] - shift[good]
+
+
+def _bodies(text: Text, starts: Offsets) -> tuple[Offsets, Offsets]:
+    """The span of each puzzle's body, for a kind whose grammar is not known here."""
+    lines = Lines.of(text.array)
+    texts = lines.texts(np.arange(len(lines)))
+    classes = classify(texts)
+    firsts = np.searchsorted(lines.begins, starts, "right") - 1
+    file_ends = np.searchsorted(lines.begins, text.bounds[np.searchsorted(text.bounds, starts, "right")])
+    limits = np.minimum(np.append(firsts[1:], len(lines)), file_ends)
+    # A line such as `17` or `1.2.3` is a title if it stands alone, and a row if it touches another of its puzzle.
+    has_no_word = (classes != BLANK) & ~(matches(texts, WORDY) & (classes != CELLS))
+    opens = np.isin(np.arange(len(lines)), np.append(firsts, file_ends))
+    follows = has_no_word & np.roll(has_no_word, 1) & ~opens
+    rows = np.append(np.flatnonzero((classes == CELLS) | follows | np.roll(follows, -1)), len(lines))
+    tops, bottoms = rows[np.searchsorted(rows, firsts)], rows[np.searchsorted(rows, limits) - 1] + 1
+    # A puzzle that is all words is its first paragraph.
+    blanks = np.append(np.flatnonzero(classes == BLANK), len(lines))
+    paragraph_ends = np.minimum(blanks[np.searchsorted(blanks, firsts)], limits)
+    has_rows = tops < limits
+    bodies = np.maximum(starts, lines.begins[np.where(has_rows, tops, firsts)])
+    return bodies, np.maximum(bodies, lines.begins[np.where(has_rows, bottoms, paragraph_ends)])
 
 
 def _metadata(batch: Batch, facts: pa.Table) -> pd.DataFrame:
-    """A key that a puzzle has twice keeps its last value."""
+    """The table `metadata`. If a puzzle has a key twice, the last value counts."""
     if len(facts) > 1:
         keys = facts["key"].combine_chunks().dictionary_encode()
         pairs = pd.Series(facts["index"].to_numpy() * len(keys.dictionary) + keys.indices.to_numpy())
@@ -113,7 +156,7 @@ def _metadata(batch: Batch, facts: pa.Table) -> pd.DataFrame:
 
 
 def _read_headings(data: Bytes, index: Offsets, starts: Offsets, ends: Offsets) -> tuple[pa.Table, pa.Table]:
-    """The candidates for each title, of which the last wins, and the other fields.
+    """The candidates for each puzzle's title, of which the last is used; and the other fields.
 
     The title is a field of that name, or else the first plain line of the last paragraph that has one.
     """

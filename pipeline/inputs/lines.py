@@ -1,12 +1,13 @@
-"""The one rule that tells a title from part of a puzzle of any kind.
+"""The one rule that tells a title from a line of a puzzle, for every kind.
 
-A reader first claims the lines that its own grammar knows, and asks `classify` about the rest:
+A reader first handles the lines that its own grammar knows, and calls `classify` on the rest:
 
-- A line with words is TEXT, unless it has at least as many cells (and two or more), or holds a link to a puzzle.
+- A line with words is TEXT. It is CELLS if it also has two or more cells and no more words than cells, or if it holds
+  a link to a puzzle.
 - A line with no word is CELLS, unless it is a divider or one short name, such as `1.` or `Q1`.
-- A bare number may be either. It is a LABEL, and its place decides.
+- A line with only a number is a LABEL. It may be a title or part of a puzzle, depending on the lines around it.
 
-Whatever is CELLS must end in an answer or a reject. The patterns are RE2's, and match bytes.
+Every line of CELLS must end in an answer or a reject. The patterns use RE2's syntax, and match bytes.
 """
 
 from __future__ import annotations
@@ -30,25 +31,29 @@ DIVIDER = r"[-=_~+*]{3,}|\*(?: \*){2,}|(?:```|~~~)\w*|(?:\xe2[\x94\x95].){3,}|se
 EMPTY = rf"^{PADDING}(?:{DIVIDER})?{PADDING}$"
 NUMBER = r"\d{1,10}"
 LETTER = "A-WYZa-wyz"  # x spells a black cell
+ACCENTED = r"[\xc3-\xdf][\x80-\xbf]"  # any letter of two bytes
+ORDINAL = r"\xc2[\xaa\xb0\xba]"  # the raised a or o, or the degree sign that people type for it
 BARE_NUMBER = rf'^[\s"]*(?:#+[ =-]*\n|(?:#+ +)?{NUMBER}{PADDING})$'
 
 KEY_WORD = r"[A-Za-z\xc3-\xef][\w\x80-\xff.-]*"
 KEY = rf"(?:[xX]*[{LETTER}\xc3-\xef][\w\x80-\xff.-]*(?: {KEY_WORD}){{0,2}})"
 FIELD = rf'^[\s"#/]*(?:{KEY}|"[^:]*") ?:(?:[\s,]+[^\s,;]|[^\s,;/\\"])'
-"""Key: value"""
+"""A line of the form `Key: value`."""
 
 WORD = "|".join(
     [
         rf"[{LETTER}][A-Za-z]{{2,}}|[A-Za-z][a-ce-wyz]\w*|[a-wyz]\d+[a-wyz]\w*",  # not ND or XX, which spell black
         r"(?:[\xc3-\xdf][\x80-\xbf]){2,}|(?:[\xe0\xe1\xe3-\xef][\x80-\xbf]{2})+",  # other scripts
+        rf"[{LETTER}]\.?(?:{ORDINAL}|{ACCENTED})|{ACCENTED}[{LETTER}]",
         r"(?:^|[\s(#])(?:(?:19|20)\d\d[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?)\b",  # a date
         r"\d(?:x|\xc3\x97)\d",  # a size
     ]
 )
 CELL = r"\d\\\d*|\\\d|\s[.#]\B|\b\d\d?[,/]\d\d?\s|[\s,;|](?:0|-1)\b|,\?"
+PREFIX = rf"(?:[{LETTER}]{{1,2}}|[{LETTER}]{{0,2}}[\x80-\xff]+)"
 SHORT_NAME = "|".join(
     [
-        rf'^[\s"]*(?:#+ *)?[*(\[]*(?:[{LETTER}]{{1,2}}[-.]? ?|#|[\x80-\xff]+ ?)?{NUMBER}[a-z]?[*)\].:]*{PADDING}$',
+        rf'^[\s"]*(?:#+ *)?[*(\[]*(?:{PREFIX}[-.]? ?|#)?{NUMBER}(?:[a-z]|\.?{ORDINAL})?[*)\].:]*{PADDING}$',
         rf"^[ #]*(?:[{LETTER}]{{1,2}}|[\x80-\xff]+|{NUMBER}(?:(?:[-./:_]| x ){NUMBER})+)[.):]? *\n",
         r"^\s*(?:[-=*]{2,} ?\d+ ?[-=*]{2,}|- \d\d+ -|#?[1-9]\d{0,9} [^\d\\.|]*\d{0,10}[^\d\\.|]*)\s*$",
     ]
@@ -83,7 +88,7 @@ class Lines:
 
 
 def lines_between(data: Bytes, begins: Offsets, ends: Offsets) -> tuple[pa.Array, Offsets, Offsets]:
-    """The lines in these spans of whole lines, without a look at other bytes: each one's text, span and offset."""
+    """The lines in these spans of whole lines: the text of each, the index of its span, and its offset."""
     owners, places = enumerated(ends - begins)
     offsets = begins[owners] + places
     lines = Lines.of(data[offsets])
@@ -91,13 +96,13 @@ def lines_between(data: Bytes, begins: Offsets, ends: Offsets) -> tuple[pa.Array
 
 
 def enumerated(counts: Offsets) -> tuple[Offsets, Offsets]:
-    """For groups of these sizes: the group of each member, and its place in it."""
+    """For groups of these sizes: the group of each member, and its index within the group."""
     group = np.repeat(np.arange(len(counts)), counts)
     return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
 
 
 def matches(texts: pa.Array, pattern: str) -> Flags:
-    # Compiling a pattern costs more than a small file does.
+    # Compiling a pattern takes longer than reading a small file.
     return pc.match_substring_regex(texts, pattern).to_numpy(False) if len(texts) else np.zeros(0, np.bool_)
 
 
@@ -127,7 +132,7 @@ def classify(texts: pa.Array) -> NDArray[np.uint8]:
 
 
 def stray_labels(classes: NDArray[np.uint8], file_ends: Offsets) -> Offsets:
-    """The lines that are a LABEL of nothing, and so part of a puzzle: three in a row, or the last text of a file.
+    """The LABEL lines that cannot be titles, and so are part of a puzzle: three in a row, or the last text of a file.
 
     Each file ends before one of the lines `file_ends`.
     """

@@ -51,7 +51,13 @@ def _puzzles(batch: Batch, indexes: list[int]) -> list[Batch]:
         return [batch]
     bounds = np.r_[0, batch.starts[1:], len(batch.data)]
     lines = batch.first_lines[0] + lines_before(batch.data, bounds[indexes])
-    return [_single(batch, i, bounds[i], bounds[i + 1], line) for i, line in zip(indexes, lines.tolist(), strict=True)]
+    return [
+        replace(
+            _single(batch, i, bounds[i], bounds[i + 1], line),
+            above={0: batch.data[batch.starts[i - 1] : bounds[i]]} if i else batch.above,
+        )
+        for i, line in zip(indexes, lines.tolist(), strict=True)
+    ]
 
 
 def _rows(batch: Batch, indexes: list[int]) -> list[Batch]:

@@ -15,6 +15,8 @@ Offsets: TypeAlias = NDArray[np.int64]
 Bytes: TypeAlias = NDArray[np.uint8]
 
 NEWLINE, RETURN = ord("\n"), ord("\r")
+CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+"""In UTF-8, the bytes of a character after its first."""
 RECOGNITION_BYTES = 16 << 10
 FILE_BYTES = 100 * 10**9
 FILE_PUZZLES = 2 * 10**9
@@ -22,15 +24,15 @@ FILE_PUZZLES = 2 * 10**9
 
 @dataclass(frozen=True)
 class Text:
-    """Files end to end. Every line ends in LF alone, a file's last line too, and no byte order mark is left."""
+    """Files, concatenated. Every line ends in LF, including a file's last line. There are no byte order marks."""
 
     data: bytes
     bounds: Offsets
     """File i is data[bounds[i] : bounds[i + 1]]."""
     before: bytes = b""
-    """Where this is a window on one large file: the two lines before the window."""
+    """For a window on one large file: the two lines before the window."""
     more: bool = False
-    """The file goes on. What follows the last start is split again with the next window."""
+    """Whether the file continues. If so, the text from the last start on is split again with the next window."""
 
     @property
     def array(self) -> Bytes:
@@ -38,7 +40,7 @@ class Text:
 
 
 def plain(raw: bytes) -> bytes:
-    """`raw` with the line ends that `Text` promises."""
+    """`raw` with LF line ends, a final LF, and no byte order mark."""
     if BOM_UTF8[0] in raw:
         raw = raw.replace(BOM_UTF8, b"")
     if RETURN in raw:
@@ -53,7 +55,7 @@ def refuse_oversize(size: int, puzzles: int = 0) -> None:
 
 
 def lines_before(data: bytes, offsets: Offsets) -> Offsets:
-    """How many line ends lie before each of `offsets`. Whole words are counted at once, with no list of lines."""
+    """How many line ends lie before each of `offsets`. They are counted 64 bytes at a time, from a bit mask."""
     bits = np.packbits(np.frombuffer(data, np.uint8) == NEWLINE, bitorder="little")
     words = np.append(bits, np.zeros(8 - len(bits) % 8, np.uint8)).view("<u8")
     before = np.append(0, np.cumsum(np.bitwise_count(words), dtype=np.int64))

@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO
 
 import numpy as np
@@ -29,11 +30,12 @@ def text_batches(kind: Kind, source: str, stream: IO[bytes], length: int | None 
 
     def stretch(data: bytes, starts: Offsets, size: int) -> Batch:
         span = None if length is None else (offset, size)
-        return Batch(kind, (source,), data, (len(data),), size, (line,), (position,), {}, compressed(starts), span=span)
+        batch = Batch(kind, (source,), data, (len(data),), size, (line,), (position,), {}, compressed(starts))
+        return replace(batch, span=span, above={0: above})
 
     def next_block(wanted: int) -> tuple[bytes, bool]:
         if length is not None and length - stream.tell() < wanted + wanted // 4:
-            wanted += wanted // 4  # a scrap at the end would pay the fixed costs of a whole batch
+            wanted += wanted // 4  # avoids a tiny last batch, which has the fixed costs of a full one
         return (block := stream.read(wanted)), len(block) == wanted
 
     block, more = next_block(kind.batch_bytes)
@@ -41,7 +43,8 @@ def text_batches(kind: Kind, source: str, stream: IO[bytes], length: int | None 
         yield whole_file(kind, source, block)
         return
     refuse_other_types(block)
-    line, position, offset, before, carried = 1, 1, 0, b"", b""
+    line, position, offset = 1, 1, 0
+    before = above = carried = b""
     while True:
         window, carried = _whole_lines(carried, block) if more else (carried + block, b"")
         del block  # each copy of the text is as large as a batch
@@ -66,6 +69,7 @@ def text_batches(kind: Kind, source: str, stream: IO[bytes], length: int | None 
             yield stretch(data, starts[:-1], size)
             line, position, offset = line + _count_lines(data), position + len(starts) - 1, offset + size
             refuse_oversize(offset, position)
+            above = data[starts[-2] :]
             before = data[data.rfind(b"\n", 0, max(data.rfind(b"\n", 0, -1), 0)) + 1 :]
         elif len(window) > kind.puzzle_bytes:
             yield _too_large(kind, source, line, position)
@@ -81,7 +85,7 @@ def _too_large(kind: Kind, source: str, line: int, position: int) -> Batch:
 
 
 def _whole_lines(carried: bytes, block: bytes) -> tuple[bytes, bytes]:
-    """The two joined and cut after the last line end, with one copy. A CR at the very end may be half of a CRLF."""
+    """Concatenate the two, and cut after the last line end. A CR at the very end may be half of a CRLF."""
     end = block.rfind(b"\n") + 1
     end = block.rfind(b"\r", end, -1) + 1 or end
     if end:
@@ -97,7 +101,7 @@ def _count_lines(data: bytes) -> int:
 
 
 def _raw_size(window: bytes, tail: bytes) -> int:
-    """How many bytes at the end of `window` became `tail`."""
+    """How many bytes at the end of `window` were normalised into `tail`."""
     lines = tail.count(b"\n")
     nearby = window[-(len(tail) + lines * (1 + len(BOM_UTF8)) + 1) :]
     return sum(map(len, nearby.splitlines(keepends=True)[-lines:]))

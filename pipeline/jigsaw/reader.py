@@ -70,7 +70,7 @@ def _other_cells(text: Text, firsts: Offsets, ends: Offsets) -> tuple[Offsets, O
 
 
 def _first_cells(batch: Batch, puzzles: Offsets) -> Offsets:
-    """The offset of the first line of each that is no title, or else of its first number."""
+    """For each of these puzzles, the offset of its first line of cells, or else of its first bare number."""
     texts, owners, offsets = lines_between(batch.array, batch.starts[puzzles], batch.ends[puzzles])
     order = np.lexsort((-classify(texts).astype(np.int8), owners))
     return offsets[order[np.searchsorted(owners, np.arange(len(puzzles)))]]
@@ -85,7 +85,7 @@ def read(batch: Batch) -> dict[str, Any]:
     columns = {
         "puzzle": batch.ids(good).repeat(counts),
         "tile": parsed.ids[: counts.sum()],
-        "size": size.astype(np.int16).repeat(counts),
+        "size": size.astype(np.int32).repeat(counts),
         "pixels": hex_column(parsed.digits, hex_length(size, size).repeat(counts)),
     }
     tiles = frame_of(columns)

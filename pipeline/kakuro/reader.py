@@ -7,20 +7,21 @@ from pipeline.inputs.batch import Batch, Fault
 from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.text import Offsets, Text
 from pipeline.kakuro.fingerprint import fingerprints_of
-from pipeline.kakuro.formats import layout, line_types
+from pipeline.kakuro.formats import bodies as state
+from pipeline.kakuro.formats import line_types
+from pipeline.kakuro.formats.bodies import START, Bodies, bodies_of, run_starts, stated_sizes, states_of
+from pipeline.kakuro.formats.boundaries import mark_top_rows, puzzle_openers, tops_past_stated_size
 from pipeline.kakuro.formats.janko import claim_pages, read_pages
-from pipeline.kakuro.formats.joining import mark_top_rows, rejoined, tops_past_stated_size
 from pipeline.kakuro.formats.kanpen import read_kanpen
-from pipeline.kakuro.formats.layout import START, Bodies, bodies_of, run_starts, stated_sizes, states_of
 from pipeline.kakuro.formats.line_types import TypedLines, typed_lines
 from pipeline.kakuro.formats.links import read_links, refuse_crowded, unfolded, unwrapped
 from pipeline.kakuro.formats.matrices import claim_matrices, read_matrices
 from pipeline.kakuro.formats.pzpr import claim_pzpr, read_pzpr
-from pipeline.kakuro.formats.reading import Reading, cut_short, quoted
+from pipeline.kakuro.formats.reading import FORMATS_ADVICE, Reading, cut_short, quoted
 from pipeline.kakuro.formats.rows import read_grids, read_lists
 from pipeline.kakuro.grids import grids_of
 
-UNDER_SIZE = layout.SIZED_GRID, layout.KANPEN
+UNDER_SIZE = state.SIZED_GRID, state.KANPEN
 
 
 def split(text: Text) -> Offsets:
@@ -34,20 +35,20 @@ def split(text: Text) -> Offsets:
     heads = np.flatnonzero(states & START)
     tails = np.minimum(np.append(heads[1:], len(lines)), fronts[np.searchsorted(fronts, heads, "right")])
     bodies = bodies_of(lines, states, heads, tails)
-    kept, sure = rejoined(lines, bodies, fronts)
+    kept, sure = puzzle_openers(lines, bodies, fronts)
     ends = bodies.ends[np.roll(np.flatnonzero(kept), -1) - 1]
-    # A size is no footer, even if it touches the puzzle above.
-    sized = np.isin(bodies.layouts, UNDER_SIZE) & (states[heads - 1] == layout.SIZED)
-    heads[sized] = run_starts(states == layout.SIZED, fronts, heads[sized] - 1)
+    # A size is not a footer, even if it touches the puzzle above.
+    sized = np.isin(bodies.formats, UNDER_SIZE) & (states[heads - 1] == state.SIZED)
+    heads[sized] = run_starts(states == state.SIZED, fronts, heads[sized] - 1)
     starts = with_headings(text, lines.begins[heads[kept]], lines.begins[ends])
     return starts[: np.flatnonzero(sure[kept]).max(initial=-1) + 1] if text.more else starts
 
 
 def _lines(data: bytes, bounds: Offsets) -> tuple[TypedLines, Offsets]:
-    """The lines of a text, and those at these offsets. No format claims lines across one of them."""
+    """The typed lines of a text, and the indexes of the lines at `bounds`. No puzzle continues across a bound."""
     lines = typed_lines(data)
-    if joined := unwrapped(lines, np.searchsorted(lines.begins, bounds)):
-        lines = typed_lines(joined)
+    if repaired := unwrapped(lines, np.searchsorted(lines.begins, bounds)):
+        lines = typed_lines(repaired)
     fronts = np.searchsorted(lines.begins, bounds)
     for claim in (claim_pzpr, claim_pages, claim_matrices):
         claim(lines, fronts)
@@ -55,38 +56,40 @@ def _lines(data: bytes, bounds: Offsets) -> tuple[TypedLines, Offsets]:
 
 
 def _last_numbers(lines: TypedLines, fronts: Offsets) -> Offsets:
-    """A number at the end of a file is no title, but all that is left of a puzzle."""
+    """A number at the end of a file is not a title. It is all that is left of a puzzle that was cut off."""
     filled = np.append(-1, np.flatnonzero(lines.types != line_types.BLANK))
     lasts = filled[np.searchsorted(filled, fronts[1:]) - 1]
     return lasts[np.isin(lines.type_at(lasts), (line_types.SIZE, line_types.LABEL))]
 
 
-def read(batch: Batch) -> dict[str, pd.DataFrame]:
-    """The kind's own table is `cells`."""
+def read(batch: Batch, needs_clues: bool = True) -> dict[str, pd.DataFrame]:
+    """The kind's own table is `cells`. An editor passes `needs_clues=False`, to read a grid that has no clues yet."""
     reading = Reading(len(batch))
     lines, bodies, tops = _bodies(batch, batch.data)
-    links = bodies.only(bodies.layouts == layout.LINK)
+    links = bodies.only(bodies.formats == state.LINK)
     if len(links.puzzles):
         refuse_crowded(lines, links, reading)
         if data := unfolded(lines, links.firsts):
             lines, bodies, _ = _bodies(batch, data)
-    for found in np.unique(bodies.layouts).tolist():
-        READERS[found](lines, bodies.only(bodies.layouts == found), reading)
+    for found in np.unique(bodies.formats).tolist():
+        READERS[found](lines, bodies.only(bodies.formats == found), reading)
     cells = reading.cells(batch)
+    if needs_clues and reading.refuse_unclued(cells, tops):
+        cells = reading.cells(batch)
     good = np.flatnonzero(reading.rows)
     tables = identities(batch, good, fingerprints_of(grids_of(cells)), tops[good], reading.fields())
-    return tables | {"cells": cells, "rejects": batch.rejects(reading.faults)}
+    return tables | {"cells": cells, "rejects": batch.rejects(reading.faults, FORMATS_ADVICE)}
 
 
 def _bodies(batch: Batch, data: bytes) -> tuple[TypedLines, Bodies, Offsets]:
-    """With the offset at which each heading ends: at the stated size, the frame or the first line of the body."""
+    """The lines, the bodies, and where each heading ends: at the stated size, the frame or the body's first line."""
     lines, fronts = _lines(data, np.union1d(batch.starts, batch.bounds))
     states = states_of(lines, fronts)
     heads, tails = (np.searchsorted(lines.begins, offsets) for offsets in (batch.starts, batch.ends))
     bodies = bodies_of(lines, states, heads, tails)
     starts = np.append(np.flatnonzero(states & START), len(lines))
     tops = np.minimum(starts[np.searchsorted(starts, heads)], tails)
-    sized = np.isin(bodies.layouts, UNDER_SIZE)
+    sized = np.isin(bodies.formats, UNDER_SIZE)
     tops[sized] = stated_sizes(lines, heads[sized], tops[sized])[1]
     return lines, bodies, lines.begins[tops]
 
@@ -100,19 +103,19 @@ def _refuse_remains(lines: TypedLines, bodies: Bodies, reading: Reading) -> None
 def _refuse_foreign(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
     for puzzle, line in zip(bodies.puzzles, bodies.firsts, strict=True):
         message = f"expected a Kakuro, found {quoted(lines.text(line))}: another kind of puzzle or an unknown format"
-        reading.refuse(puzzle, Fault(lines.begins[line], "no_grid", message))
+        reading.refuse(puzzle, Fault(lines.begins[line], "no_grid", f"{message}. {FORMATS_ADVICE}"))
 
 
 READERS = {
-    layout.GAP: _refuse_remains,
-    layout.FOREIGN: _refuse_foreign,
-    layout.GRID: read_grids,
-    layout.SIZED_GRID: read_grids,
-    layout.KANPEN: read_kanpen,
-    layout.PZPR: read_pzpr,
-    layout.PAGE: read_pages,
-    layout.MATRICES: read_matrices,
-    layout.LIST: read_lists,
-    layout.ONE_LIST: read_lists,
-    layout.LINK: read_links,
+    state.GAP: _refuse_remains,
+    state.FOREIGN: _refuse_foreign,
+    state.GRID: read_grids,
+    state.SIZED_GRID: read_grids,
+    state.KANPEN: read_kanpen,
+    state.PZPR: read_pzpr,
+    state.PAGE: read_pages,
+    state.MATRICES: read_matrices,
+    state.LIST: read_lists,
+    state.ONE_LIST: read_lists,
+    state.LINK: read_links,
 }

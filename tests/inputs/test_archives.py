@@ -2,8 +2,10 @@ import gzip
 import io
 import lzma
 import resource
+import struct
 import tarfile
 import zipfile
+import zlib
 from pathlib import Path
 
 import pytest
@@ -46,6 +48,44 @@ def test_each_member_is_a_source_in_the_archives_order(kind, name):
 def test_compressed_files_that_were_joined_read_as_one(suffix, small_batches):
     data = b"".join(COMPRESS[suffix](f"{text}\n".encode()) for text in texts("names", 12))
     assert verdicts(pipeline.solve(written(f"a.txt.{suffix.upper()}", data))) == expected("names", 12)
+
+
+@pytest.mark.parametrize("suffix", ["xz", "bz2", "gz"])
+@pytest.mark.parametrize("padding", [4, 200_000])
+def test_padding_between_streams_is_skipped(suffix, padding):
+    data = b"".join(COMPRESS[suffix](f"{text}\n".encode()) + bytes(padding) for text in texts("names"))
+    assert verdicts(pipeline.solve(written(f"a.txt.{suffix}", data))) == expected("names")
+
+
+@settings(max_examples=150)
+@given(
+    st.sampled_from(list(COMPRESS)), st.integers(0, 3), st.integers(0, 30) | st.integers(0, 999), st.integers(1, 255)
+)
+def test_every_stream_ends_in_answers_or_a_reject(suffix, damaged, at, flip):
+    streams = [bytearray(COMPRESS[suffix](f"{text}\n".encode())) for text in texts("names")]
+    streams[damaged][at % len(streams[damaged])] ^= flip
+    tables = pipeline.solve(written(f"a.txt.{suffix}", b"".join(streams)), "names")
+    assert len(tables["answers"]) == 4 or faults(tables)
+
+
+def test_names_in_a_zip_are_read_as_their_writers_meant_them():
+    text = texts("names")[0]
+    with zipfile.ZipFile(sink := io.BytesIO(), "w") as archive:
+        for name in "UTF8", "DOS", "win\\a.txt", "win\\Thumbs.db", "win\\.hidden":
+            archive.writestr(name, text)
+        archive.writestr("win\\", "")
+        entry, field = zipfile.ZipInfo("___"), struct.pack("<BL", 1, zlib.crc32(b"___")) + "три".encode()
+        entry.extra = struct.pack("<HH", 0x7075, len(field)) + field
+        archive.writestr(entry, text)
+    data = sink.getvalue().replace(b"UTF8", "äö".encode()).replace(b"DOS", "für".encode("cp437"))
+    tables = pipeline.solve(written("a.zip", data))
+    assert tables["answers"]["source"].tolist() == ["a.zip/äö", "a.zip/für", "a.zip/win/a.txt", "a.zip/три"]
+    assert faults(tables) == []
+
+
+def test_a_tar_with_too_many_members_is_refused(monkeypatch):
+    monkeypatch.setattr("pipeline.inputs.archives.MOST_TAR_MEMBERS", 3)
+    assert faults(pipeline.solve(written("a.tar", tarred(files())))) == [("a.tar#1", "too_large")]
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar.xz"])

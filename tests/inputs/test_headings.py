@@ -1,10 +1,12 @@
 """The rule that tells a title from a puzzle, over joined, titled, mixed and cut-off collections of every kind."""
 
+import re
 from dataclasses import replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, product
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
@@ -12,7 +14,7 @@ from hypothesis import strategies as st
 from pipeline.core.registry import KINDS
 from pipeline.inputs.batch import Batch
 from pipeline.inputs.files import Input, batches
-from pipeline.inputs.headings import heading
+from pipeline.inputs.headings import heading, identities
 from pipeline.kakuro.formats.writers import WRITERS
 from tests.conftest import ROOT
 from tests.jigsaw.samples import generated
@@ -29,6 +31,7 @@ HEADINGS = {
             *("1.", "2)", "17", "007", "Q1", "K-17", "[3]", "1.2", "3/20", "II", "a.txt", "20270102", "1. 10x10"),
             *("2027-01-02", "12/03/2027", "2027-01-02 12:30:00", "Puzzle 12 of 2027-01-02", "Kakuro 10 x 12 #3"),
             *("Puzzle 7: the hard one", "第1题", "Задача 5", "№ 5", "https://example.org/kakuro/001.htm", "Tiles"),
+            *("Nº 1", "N° 2", "n.º 3", "Nº4", "5ª", "Día 6", "Č. 7", "§ 8", "Nº\xa09/20"),
         ]
     },
     "#7\n": ("7", {}),
@@ -159,6 +162,29 @@ def test_a_written_heading_reads_back_exactly(kind, headings):
     body = bodies(kind)[0]
     found, rejects = read(kind, "".join(f"{heading(*each)}{body}---\n" for each in headings))
     assert ([row[2:] for row in found], rejects) == (headings, [])
+
+
+@pytest.mark.parametrize(
+    ("body", "first_line"),
+    [
+        ("53..7....\n6..195...\n", rb"53\."),
+        ("530070000\n\n600195000\n098000060\n", b"530"),
+        ("5.3.70...\n1.2.3.4.5\n", rb"5\.3"),
+        ("CAT\nARE\nTEN\n", b"CAT"),
+    ],
+)
+def test_any_reader_keeps_titles_and_metadata(body, first_line):
+    kind = replace(
+        KINDS["names"],
+        split=lambda text: np.array([line.start() for line in re.finditer(b"(?m)^" + first_line, text.data)], int),
+        read=lambda batch: identities(batch, np.arange(len(batch))) | {"rejects": batch.rejects({})},
+    )
+    text = "".join(f"Day {n}\nlevel: {n}\n{body}\n{body}\n{n}.\n\n{body}\n" for n in range(9))
+    wanted = [each for n in range(9) for each in [(f"Day {n}", {"level": str(n)}), (None, {}), (f"{n}.", {})]]
+    whole = Input("f", text.encode())
+    for size, given_ in product([1 << 20, 100], [whole, whole.only(("f", n + 1) for n in range(27))]):
+        found, _ = tabled(batch.read() for batch in batches(replace(kind, batch_bytes=size), [given_]))
+        assert [row[2:] for row in found] == wanted
 
 
 def test_a_plain_heading_is_written_plainly():

@@ -2,11 +2,13 @@ import csv
 import gzip
 import io
 import json
+import math
 import shutil
+import uuid
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import pipeline
@@ -160,12 +162,68 @@ def test_time_spans_and_periods_are_metadata_as_pandas_prints_them(tmp_path, sto
     assert metadata[["key", "value"]].values.tolist() == [["took", "0 days 00:01:30"], ["issue", "2020-03"]]
 
 
-def test_a_text_column_of_lists_and_an_array_of_json_say_what_they_are(tmp_path):
+def test_a_text_column_of_lists_says_what_it_is():
     [message] = pipeline.solve(pd.Series([["a", "b"]]))["rejects"]["message"]
     assert "expected text in the column 'text', found list" in message
-    (tmp_path / "t.jsonl").write_text(json.dumps(records(), indent=1))
-    [message] = pipeline.solve(tmp_path / "t.jsonl")["rejects"]["message"]
-    assert message == "expected one JSON object a line: found an array"
+
+
+@pytest.mark.parametrize("name", ["t.json", "t.jsonl"])
+@pytest.mark.parametrize("options", [{}, {"indent": 2}, {"lines": True}])
+def test_json_is_an_array_of_records_or_json_lines(name, options):
+    made = pipeline.solve(written(name, pd.DataFrame(records()).to_json(orient="records", **options)))
+    assert (verdicts(made), faults(made)) == (expected("names"), [])
+    assert facts(made) == [(f"{name}#{i}", "id", f"00{i}") for i in (1, 2, 3, 4)]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("value", [{"puzzles": [{"url": URL}]}, {"url": {"0": URL}}, [{"cells": [[{"down": 3}]]}]])
+def test_other_json_is_told_what_to_become(value, indent):
+    [(code, message)] = faults(pipeline.solve(written("t.json", json.dumps(value, indent=indent))), "code", "message")
+    assert (code, '[{"text": "..."}, ...]' in message) == ("json", True)
+
+
+def test_a_list_of_lists_is_a_puzzle_in_json_and_in_python():
+    grid = [[0, 0, 16.0, 17.0], [0, 4.17, -1, -1], [0.20, -1, -1, -1]]
+    files = written("a.json", json.dumps(grid)), written("b.json", json.dumps([{"grid": grid}]))
+    for given_ in *files, grid, [grid], tuple(map(tuple, grid)):
+        assert verdicts(pipeline.solve(given_)) == verdicts(pipeline.solve(io.StringIO(str(grid)))) != []
+    assert pipeline.solve([grid, grid])["answers"]["puzzle"].tolist() == ["list#1", "list~2#1"]
+
+
+@pytest.mark.parametrize("kind", ["names", None])
+def test_an_empty_part_of_a_data_set_is_no_reject(kind):
+    written("set/a.parquet", tabled("a.parquet", records()))
+    pd.DataFrame(records())[:0].to_parquet("set/b.parquet")
+    empty = {"part-1.json": "", "c.json": "[]", "part-2.csv": "", "data_3.csv": "id,grid\n", "y=1/d.csv": ""}
+    for name, content in (empty | {"Thumbs.db": "\0" * 9, "y=1_$folder$": ""}).items():
+        written(f"set/{name}", content)
+    for given_ in "set", shutil.make_archive("set", "zip", "set"):
+        made = pipeline.solve(given_, kind)
+        assert (verdicts(made), faults(made)) == (expected("names"), [])
+    assert faults(pipeline.solve(written("grid.csv", ""), kind)) == [("grid.csv#1", "no_puzzle")]
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_typed_columns_reach_metadata_as_they_are(monkeypatch, stored):
+    monkeypatch.setattr(stream, "ROWS_AT_ONCE", 1)
+    key = uuid.UUID(bytes=b"0123456789abcdef")
+    frame = pd.DataFrame({"grid": URL, "key": [key] * 2, "file": [{"is_binary": 1}] * 2, "png": [{"bytes": b"a"}] * 2})
+    frame.index = pd.RangeIndex(10, 20, 5, name="id")
+    frame.to_parquet("t.parquet")
+    found = [(key, value) for _, key, value in facts(pipeline.solve("t.parquet" if stored else frame))]
+    assert found == [
+        pair for n in ("10", "15") for pair in [("id", n), ("key", str(key)), ("file", '{"is_binary": 1}')]
+    ]
+
+
+@settings(max_examples=20)
+@given(st.sampled_from(TABLES), st.lists(st.floats(allow_infinity=False), min_size=1), st.integers(-(2**63), 2**63 - 1))
+@example("t.parquet", [1e-7, 1e22, 0.1 + 0.2, math.nan], 2**53 + 1)
+def test_numbers_read_back_from_metadata(name, floats, integer):
+    rows = [{"grid": URL, "x": None if math.isnan(x) and "csv" in name else x, "n": integer} for x in floats]
+    found = facts(pipeline.solve(written(name, tabled(name, rows))))
+    assert [float(value) for _, key, value in found if key == "x"] == [x for x in floats if not math.isnan(x)]
+    assert {int(value) for _, key, value in found if key == "n"} == {integer}
 
 
 @pytest.mark.parametrize("packed", [False, True])

@@ -199,10 +199,8 @@ class _RowSplitter:
         if self.in_bad_row and not self._has_puzzle(next(csv.reader(lines, delimiter=self.header.separator))):
             return None
         self.in_bad_row, line = True, self.lines_done + first + 1
-        advice = BACKSLASH_ADVICE if is_escaped else 'Put a cell with a quote in quotes, and write its own as ""'
-        return BadInput(
-            f"expected a quoted cell to end with its quote, in the row on line {line}. {advice}", "csv", line
-        )
+        advice = BACKSLASH_ADVICE if is_escaped else 'A quote inside a quoted cell is written as ""'
+        return BadInput(f"expected a closing quote for a cell of the row on line {line}. {advice}", "csv", line)
 
     def _checked(self, cells: list[str], lines: list[str], first: int) -> list[str] | BadInput | None:
         """A row that has the header's cells, or a fault. None for an empty row, or for the rest of a bad one."""

@@ -1,8 +1,13 @@
-"""The ways in which a Kakuro is written down.
+"""Reading and writing Kakuro as text.
 
-A *spelling* is how a grid of rows writes its black cells, white cells and clues. A *layout* is how a puzzle lies in a
-file: as such rows, as a list of lists, as a link, or in the format of some program.
+A *format* is the way that a puzzle is written: as a grid of rows, a list of lists, a link, or the file of some program.
+A *spelling* is how a grid of rows writes its black cells, white cells and clues. The *body* of a puzzle is its text
+without its heading. A *front* is the first line of a file, where several files are concatenated.
 
-Reading goes from `line_types` to `layout` and `joining`, which find the puzzles; then to the module of each layout,
-most of which hand their rows to `spelling`; and ends in `reading`, which makes the table.
+Reading takes four steps:
+
+1. `line_types` gives each line a type.
+2. `bodies` and `boundaries` find where each puzzle starts and ends, and its format.
+3. The module of each format parses its puzzles. Most of them pass their rows to `spelling`.
+4. `reading` collects the cells and the faults, and makes the table `cells`.
 """

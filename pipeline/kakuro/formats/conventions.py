@@ -1,4 +1,4 @@
-"""Grids that do not mean what they say at first sight."""
+"""Special cases: solutions without clues, 1 for white, sums that lost a zero, and grids that lost their last rows."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +53,7 @@ def _total(digit: Digits, at: int, end: int, step: int) -> int:
 
 
 def dropped_zeros(pairs: Pairs) -> Offsets:
-    """The clues that may be 0.20 printed as the number 0.2, among whole grids end to end."""
+    """The clues that may be 0.20 printed as the number 0.2, among concatenated grids."""
     is_black = pairs[:, 0] != WHITE
     small = np.flatnonzero(is_black & (pairs[:, 1] > 0) & (pairs[:, 1] < 5))
     following = np.append(is_black, np.ones(10, np.bool_))[small[:, None] + np.arange(1, 11)]
@@ -61,9 +61,9 @@ def dropped_zeros(pairs: Pairs) -> Offsets:
 
 
 def is_cut_short(grid: Pairs) -> bool:
-    """Whether a grid [r, c, half] whose down clues outweigh those across lacks its last rows, and has no typing error.
+    """Whether a grid has lost its last rows, and does not just have a wrong clue. It is indexed [r, c, down or across].
 
-    Then every clue fits its run, but for two or more down clues whose runs would have to go on below the grid.
+    That is so if every clue fits its run, except two or more down clues whose runs would have to continue below it.
     """
     (down, below, ends), (across, beside, _) = _runs(grid.transpose(1, 0, 2), 0), _runs(grid, 1)
     unfinished = ends & (down > greatest_sum(below))

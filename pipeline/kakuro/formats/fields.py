@@ -1,4 +1,4 @@
-"""One row of a grid as fields, and one field as a cell. These helpers are compiled into `spelling.read_grids`."""
+"""Splitting a row into fields, and parsing a field as a cell. These helpers are compiled into `spelling.read_grids`."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ DOWN_LETTER, ACROSS_LETTER = b"cf"  # column and row, as in C7F36
 LOWER_CASE = 0x20
 IS_PAD, IS_TAB, IS_COMMA, IS_SEMICOLON, IS_BAR, IS_DIGIT, IS_BLACK, IS_FILLER, IS_MARK = (1 << n for n in range(9))
 IS_GAP = IS_PAD | IS_COMMA | IS_SEMICOLON | IS_BAR
-MARKS = b"-,:/\\"  # what may stand between the sums of a clue; a later one is surer
+MARKS = b"-,:/\\"  # what may stand between the sums of a clue; later ones take precedence
 CLASSES, RANKS = np.zeros(256, np.int64), np.zeros(256, np.int8)
 RANKS[list(MARKS)] = range(1, len(MARKS) + 1)
 for _class, _members in {
@@ -30,7 +30,7 @@ for _class, _members in {
 
 @helper
 def separator_of(data: Bytes, begin: int, end: int, has_marks: bool) -> int:
-    """What splits the top row. That row has no white cell, so the separator is in every gap between its tokens."""
+    """The separator of the top row. That row has no white cell, so the separator is in every gap between its tokens."""
     everywhere, gap, gaps, later = -1, 0, -1, 0
     for at in range(begin, end):
         found = CLASSES[data[np.uint64(at)]]
@@ -62,7 +62,7 @@ def separator_of(data: Bytes, begin: int, end: int, has_marks: bool) -> int:
 
 @helper
 def mark_of(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, separator: int) -> int:
-    """What stands between the sums of a clue: the surest mark beside a digit in the first row that has one."""
+    """What stands between the sums of a clue: the highest-ranked mark beside a digit in the first row that has one."""
     mark = 0
     for row in range(first, last):
         for at in range(begins[row] + 1, ends[row]):
@@ -92,7 +92,7 @@ def next_field(data: Bytes, at: int, end: int, separator: int) -> tuple[int, int
 
 @helper
 def clue_in(data: Bytes, begin: int, stop: int, mark: int) -> tuple[int, int]:
-    """The sums of a black cell in the order written; -1 for both if it is none, for the first if it is one number."""
+    """A black cell's sums in the order written. One number gives (-1, number), and any other field (-1, -1)."""
     first, value, seen, black = -1, 0, 0, True
     for at in range(begin, stop):
         byte = as_int(data[np.uint64(at)])

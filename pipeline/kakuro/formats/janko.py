@@ -11,7 +11,7 @@ import numpy as np
 from pipeline.inputs.batch import Fault
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import spelling
-from pipeline.kakuro.formats.layout import Bodies
+from pipeline.kakuro.formats.bodies import Bodies
 from pipeline.kakuro.formats.line_types import PAGE_HEAD, TypedLines, claim
 from pipeline.kakuro.formats.reading import Reading, cut_short, quoted
 from pipeline.kakuro.formats.rows import check_sizes, read_rows

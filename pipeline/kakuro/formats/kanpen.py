@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from pipeline.inputs.batch import Fault
 from pipeline.inputs.lines import enumerated
 from pipeline.inputs.text import Offsets
+from pipeline.kakuro.formats.bodies import Bodies, stated_sizes
 from pipeline.kakuro.formats.grid import MAX_CLUE
-from pipeline.kakuro.formats.layout import Bodies, stated_sizes
 from pipeline.kakuro.formats.line_types import BLANK, COMMENT, DOTS, TypedLines, numbers_on
 from pipeline.kakuro.formats.reading import Reading, cut_short, quoted
 from pipeline.kakuro.formats.spelling import WHITE

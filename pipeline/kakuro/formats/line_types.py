@@ -1,4 +1,4 @@
-"""The type of each line of a file. What no Kakuro format claims is left to the common rule in `inputs.lines`."""
+"""The type of each line of a file. Lines that match no Kakuro format are classified by `inputs.lines`."""
 
 import re
 from collections.abc import Callable
@@ -18,7 +18,7 @@ TYPES = range(21)
     BLANK,  # also an empty row of a spreadsheet, or a divider
     WORDS,  # a title or a footer
     COMMENT,  # the same after #, which may also stand between the rows of a grid
-    LABEL,  # a bare number that is no size
+    LABEL,  # a bare number that is not a size
     SIZE,  # one or two numbers
     ROW,
     TOP,  # a row that starts a grid wherever it stands
@@ -34,7 +34,7 @@ TYPES = range(21)
     PZPR_HEAD,
     PAGE_HEAD,
     MATRIX_HEAD,
-    INSIDE,  # claimed by the nearest of those three heads above
+    INSIDE,  # a further line of the pzprv3 file, page or matrices above
     UNSURE,
 ) = TYPES
 
@@ -57,7 +57,7 @@ for _class, _members in {
     CLASSES[list(_members)] = _class
 CAPITAL_A, BAR_BYTE, BACKSLASH_BYTE, SMALL_A, SMALL_X, SMALL_Z, OPEN, SPACE, QUOTE, MINUS, ZERO = b'A|\\axz[ "-0'
 LOWER_CASE = 0x20
-SURE_TOKENS = 6  # a line with as many, and no letter, is no title
+SURE_TOKENS = 6  # a line with this many tokens and no letter is not a title
 SIZE_DIGITS = KANPEN_TOKENS = 4
 
 SLASH = "(/|%2F)"
@@ -129,7 +129,7 @@ def _word_follows(data: Bytes, at: int) -> bool:
 
 @helper
 def _opens_comment(data: Bytes, at: int) -> bool:
-    """Whether a line starts as the headings do that `inputs.headings` writes."""
+    """Whether a line starts like a heading that `inputs.headings` writes."""
     if CLASSES[data[at]] != HASH or data[at + 1] != SPACE:
         return False
     return data[at + 2] == QUOTE or SMALL_A <= data[at + 2] | LOWER_CASE <= SMALL_Z
@@ -159,7 +159,7 @@ def _blank_remarks(data: Bytes, begins: Offsets, lines: Offsets) -> None:
 
 @helper
 def _is_size(data: Bytes, at: int) -> bool:
-    """Whether a line of numbers opens with one, and has none that is long or opens with 0."""
+    """Whether a line of numbers starts with a digit, and has no number that is long or has a leading zero."""
     digits, start = 0, at
     while data[at] != NEWLINE:
         found = CLASSES[data[at]]
@@ -204,7 +204,7 @@ def _type_by_characters(data: Bytes, begins: Offsets, types: NDArray[np.uint8]) 
 def _type_by_patterns(texts: pa.Array) -> NDArray[np.uint8]:
     types, waiting, unknown = np.full(len(texts), UNSURE, np.uint8), np.arange(len(texts)), texts
     for place, (line_type, pattern) in enumerate(PATTERNS):
-        if place == LONG_PATTERNS:  # one pass spares most titles all the others
+        if place == LONG_PATTERNS:  # one combined pattern rules out most titles
             found = matches(unknown, SHORT_PATTERNS)
             waiting, unknown = waiting[found], unknown.filter(found)
         if (found := matches(unknown, pattern)).any():
@@ -241,7 +241,7 @@ def claim(
     pattern: re.Pattern[bytes],
     end_of: Callable[[re.Match[bytes]], int] = re.Match.end,
 ) -> None:
-    """Mark as INSIDE the further lines, but for blank ones, of each match of `pattern` at a line of the type `head`."""
+    """Match `pattern` at each line of the type `head`, and mark the match's other non-blank lines as INSIDE."""
     heads = lines.of_type(head)
     limits = lines.begins[fronts[np.searchsorted(fronts, heads, "right")]]
     ends, end = [], 0

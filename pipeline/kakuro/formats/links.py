@@ -12,7 +12,7 @@ from pipeline.compiled.jit import kernel
 from pipeline.inputs.batch import Fault
 from pipeline.inputs.lines import Flags, Lines, matches
 from pipeline.inputs.text import Bytes, Offsets
-from pipeline.kakuro.formats.layout import Bodies
+from pipeline.kakuro.formats.bodies import Bodies
 from pipeline.kakuro.formats.line_types import BLANK, LINK, TypedLines
 from pipeline.kakuro.formats.reading import Reading, cut_short, quoted
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
@@ -49,7 +49,7 @@ def refuse_crowded(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
 
 
 def unfolded(lines: TypedLines, links: Offsets) -> bytes | None:
-    """The text with the folded files among these lines written out, each in its own place. None if there is none."""
+    """The text with each one-line file among `links` restored to its lines, at the same offset. None if none is."""
     folded = links[pc.match_substring_regex(lines.texts(links), FOLDED).to_numpy(False)]
     if not len(folded):
         return None
@@ -64,7 +64,7 @@ def unfolded(lines: TypedLines, links: Offsets) -> bytes | None:
 
 
 def unwrapped(lines: TypedLines, fronts: Offsets) -> bytes | None:
-    """The text with each link that was wrapped over several lines on one, in its own place. None if there is none."""
+    """The text with each wrapped link put on one line, at the same offset. None if no link is wrapped."""
     links = lines.of_type(LINK)
     if not len(links):
         return None
@@ -133,7 +133,7 @@ def _read_urls(lines: Lines, puzzles: Offsets, links: Offsets, reading: Reading)
 def _decode(
     data: Bytes, cursors: Offsets, ends: Offsets, rows: Offsets, cols: Offsets, pairs: Pairs, whole: Flags
 ) -> None:
-    """Move each cursor over as much of its link's body as makes sense, and note whether that was a whole grid."""
+    """Decode each link as far as it is valid. Its cursor ends there, and `whole` says whether the grid is complete."""
     corner = 0
     for link in range(len(ends)):
         at, end, height, width = cursors[link], ends[link], rows[link], cols[link]

@@ -12,8 +12,8 @@ from pipeline.inputs.batch import Fault
 from pipeline.inputs.lines import enumerated
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import spelling
+from pipeline.kakuro.formats.bodies import Bodies
 from pipeline.kakuro.formats.grid import MAX_SIDE
-from pipeline.kakuro.formats.layout import Bodies
 from pipeline.kakuro.formats.line_types import MATRIX_HEAD, TypedLines, claim
 from pipeline.kakuro.formats.reading import Reading, cut_short
 from pipeline.kakuro.formats.rows import check_sizes, grid_rows, read_rows

@@ -10,7 +10,7 @@ from pipeline.inputs.batch import Fault
 from pipeline.inputs.lines import enumerated, matches
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import spelling
-from pipeline.kakuro.formats.layout import Bodies
+from pipeline.kakuro.formats.bodies import Bodies
 from pipeline.kakuro.formats.line_types import BLANK, INSIDE, PZPR_HEAD, TypedLines, numbers_on
 from pipeline.kakuro.formats.reading import Reading, quoted
 from pipeline.kakuro.formats.rows import read_rows

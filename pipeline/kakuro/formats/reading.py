@@ -1,4 +1,4 @@
-"""What the reader of every layout gives: the cells of its good puzzles and the faults of its bad ones."""
+"""Collecting the cells of good puzzles and the faults of bad ones from the readers of all formats."""
 
 from dataclasses import dataclass, field
 
@@ -17,6 +17,10 @@ from pipeline.kakuro.formats.spelling import WHITE, Pairs
 
 # A link or a Kanpen file only states its size. This keeps a few bytes from claiming a huge grid.
 CELLS_PER_BYTE = 16
+FORMATS_ADVICE = (
+    r"A Kakuro is rows such as the three lines '# 3\ 4\', '\4 . .' and '\3 . .'; "
+    'see "Formats" in docs/kakuro.md for the other formats'
+)
 
 
 def quoted(text: bytes) -> str:
@@ -37,7 +41,7 @@ def cut_short(offset: int, expected: str) -> Fault:
 
 
 def surpluses(pairs: Pairs, begins: Offsets, ends: Offsets) -> Offsets:
-    """By how much the down clues of each grid outweigh those across, as they do if it lacks its last rows."""
+    """The sum of each grid's down clues minus that of its across clues. It is positive if the last rows are lost."""
     first = begins.min(initial=len(pairs))
     down, across = pairs[first : ends.max(initial=0)].T
     differences = np.append((down - across) * (down != WHITE), np.int16(0))
@@ -58,7 +62,7 @@ class Reading:
         self.places, self.rows, self.cols = np.zeros((3, self.count), np.int64)
 
     def add(self, puzzles: Offsets, rows: Offsets, cols: Offsets, pairs: Pairs) -> None:
-        """Take the cells of these puzzles, which lie end to end in `pairs`."""
+        """Take the cells of these puzzles, which are concatenated in `pairs`."""
         sizes = rows * cols
         self.places[puzzles] = np.cumsum(sizes) - sizes + sum(map(len, self.pairs))
         self.rows[puzzles], self.cols[puzzles] = rows, cols
@@ -71,7 +75,7 @@ class Reading:
     def plausible(
         self, puzzles: Offsets, offsets: Offsets, rows: Offsets, cols: Offsets, room: Offsets
     ) -> NDArray[np.bool_]:
-        """Which of these stated sizes can be believed of `room` bytes of text. The others are refused."""
+        """Which of these stated sizes are possible for `room` bytes of text. The others are refused."""
         large, small = np.maximum(rows, cols) > MAX_SIDE, np.minimum(rows, cols) < 2
         good = ~large & ~small & (rows * cols <= room * CELLS_PER_BYTE)
         for i in np.flatnonzero(~good):
@@ -88,7 +92,23 @@ class Reading:
                 self.refuse(puzzle, no_white(offset))
             self.add(puzzles, rows, cols, pairs)
 
+    def refuse_unclued(self, cells: pd.DataFrame, offsets: Offsets) -> bool:
+        """Refuse the grids in which no clue faces a run, which are nearly always misread. True if there are any."""
+        good = np.flatnonzero(self.rows)
+        white, down, across = (cells[name].to_numpy() for name in ("white", "down", "across"))
+        bounds = np.append(0, np.cumsum((self.rows * self.cols)[good]))
+        # The left column is black, so an across clue at the end of a row never faces the next row's first cell.
+        has_across = np.logical_or.reduceat(np.append((across[:-1] > 0) & white[1:], False), bounds[:-1])
+        count = len(self.faults)
+        for i in np.flatnonzero(~has_across).tolist():
+            puzzle, grid = good[i], slice(bounds[i], bounds[i + 1])
+            if not down[grid][: -self.cols[puzzle]][white[grid][self.cols[puzzle] :]].any():
+                message = f"expected a clue that faces a run of white cells, found none. {FORMATS_ADVICE}"
+                self.refuse(puzzle, Fault(offsets[puzzle], "no_clue", message))
+        return len(self.faults) > count
+
     def cells(self, batch: Batch) -> pd.DataFrame:
+        """The table `cells` of the puzzles that have no fault."""
         self.rows[list(self.faults)] = 0
         sizes = self.rows * self.cols
         pairs = self.pairs[0] if len(self.pairs) == 1 else np.concatenate([np.empty((0, 2), np.int16), *self.pairs])
@@ -97,7 +117,7 @@ class Reading:
         _tabulate(pairs.reshape(-1), self.places, self.rows, self.cols, *columns.values())
         white, digit, down, across = (columns[name] for name in Cell._fields)
         clear_filled(white, digit, down, across, sizes[sizes > 0], self.cols[sizes > 0])
-        # Codes of the width that pandas picks spare it a conversion.
+        # Repeat codes of pandas' own integer type, so that it need not convert them.
         codes = batch.ids(np.arange(len(batch))).codes.repeat(sizes)
         return pd.DataFrame({"puzzle": batch.ids(codes), **columns}, copy=False)
 

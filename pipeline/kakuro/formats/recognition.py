@@ -1,4 +1,4 @@
-"""Whether a file looks like Kakuro, at a glance and with no heavy import."""
+"""Whether a file looks like Kakuro, from its first text and with no heavy import."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The layouts that are rows of cells: grids in any spelling, and lists of lists."""
+"""Reading the formats that are rows of cells: grids in any spelling, and lists of lists."""
 
 import re
 
@@ -6,11 +6,11 @@ import numpy as np
 
 from pipeline.inputs.batch import Fault
 from pipeline.inputs.lines import Flags, Lines, matches
-from pipeline.inputs.text import Bytes, Offsets
+from pipeline.inputs.text import CONTINUATION_BYTES, Bytes, Offsets
 from pipeline.kakuro.formats import spelling
+from pipeline.kakuro.formats.bodies import SIZED_GRID, Bodies, stated_sizes
 from pipeline.kakuro.formats.conventions import dropped_zeros, is_cut_short
 from pipeline.kakuro.formats.fields import BACKSLASH, ONE
-from pipeline.kakuro.formats.layout import SIZED_GRID, Bodies, stated_sizes
 from pipeline.kakuro.formats.line_types import BLANK, COMMENT, RULE, TypedLines
 from pipeline.kakuro.formats.reading import Reading, cut_short, no_white, quoted, surpluses, too_large
 
@@ -42,11 +42,11 @@ def read_grids(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
     rows = grid_rows(lines, bodies.firsts, bodies.ends)
     good, pairs = read_rows(lines.data, *rows, spelling.LEARNED, bodies.puzzles, reading)
     bodies = bodies.only(good)
-    # A stated size, a frame or a blank line vouches for the end of a grid.
+    # A grid is taken to be complete if it has a stated size or a frame, or if a blank line follows it.
     is_open = (lines.types[bodies.ends - 1] != RULE) & (
         (bodies.ends == len(lines)) | (lines.type_at(bodies.ends) != BLANK)
     )
-    if (bodies.layouts == SIZED_GRID).any():
+    if (bodies.formats == SIZED_GRID).any():
         stated, where = stated_sizes(lines, bodies.heads, bodies.firsts)
         check_sizes(lines, bodies.puzzles, stated, where, reading)
         is_open &= ~stated.all(axis=1)
@@ -59,9 +59,9 @@ def read_grids(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
 
 
 def check_sizes(lines: TypedLines, puzzles: Offsets, stated: Offsets, where: Offsets, reading: Reading) -> None:
-    """Refuse the grids that do not have the size stated on the lines `where`. A size of 0 is none.
+    """Refuse the grids that do not have the size stated on the lines `where`. A size of 0 means none.
 
-    A size may be in either order and may leave out the edge, but a lost row must show.
+    A size may be in either order. It may leave out both the top row and the left column, but not just one of them.
     """
     found = np.column_stack([reading.rows[puzzles], reading.cols[puzzles]])
     low, high = (np.sort(found) - np.sort(stated)).T
@@ -102,17 +102,22 @@ def _list_fault(data: Bytes, begin: int, stop: int) -> Fault:
 def read_rows(
     data: Bytes, begins: Offsets, ends: Offsets, bounds: Offsets, dialect: int, puzzles: Offsets, reading: Reading
 ) -> tuple[Flags, spelling.Pairs]:
-    """Add these grids to `reading`, or refuse them. Which are good, and their cells end to end."""
+    """Add these grids to `reading`, or refuse them. Returns which are good, and their concatenated cells."""
     pairs, reports = reported(data, begins, ends, bounds, dialect)
     good = reports[:, spelling.FAULT] == spelling.FINE
     reading.add(puzzles[good], reports[good, spelling.FOUND], reports[good, spelling.COLS], pairs)
     for puzzle, (fault, begin, end, cols, found, _) in zip(puzzles[~good], reports[~good].tolist(), strict=True):
+        # The bytes of a no-break space count as padding one by one, so a token may start or end inside a character.
+        while begin > 0 and int(data[begin]) in CONTINUATION_BYTES:
+            begin -= 1
+        while end < len(data) and int(data[end]) in CONTINUATION_BYTES:
+            end += 1
         reading.refuse(puzzle, _fault(fault, begin, data[begin:end].tobytes(), cols, found, dialect))
     return good, reading.pairs[-1]
 
 
 def _fault(fault: int, offset: int, text: bytes, cols: int, found: int, dialect: int) -> Fault:
-    """A report of `spelling.read_grids` in words."""
+    """The message for a fault that `spelling.read_grids` reported."""
     token = quoted(text)
     no_top = "Is the top row missing, or is there a blank line inside the grid?"
     match fault:
@@ -138,6 +143,9 @@ def _fault(fault: int, offset: int, text: bytes, cols: int, found: int, dialect:
     if dialect == spelling.LIST:
         advice = ". Is a dot typed for a comma?" if text.count(b".") > 1 or b".-" in text or b"-1." in text else ""
         return Fault(offset, "bad_cell", f"expected 0, -1, a digit or a clue such as 4.17, found {token}{advice}")
+    if b"\\\\" in text:
+        advice = "Is the file a CSV that doubles its backslashes? In Spark, write it with the option escape='\"'"
+        return Fault(offset, "bad_cell", f"expected one backslash in a clue, found {token}. {advice}")
     if len(text) > 1 and text.isdigit():
         message = f"expected a digit, or a clue with a mark between its sums as in 4\\17; found the number {token}"
         return Fault(offset, "bad_cell", message)

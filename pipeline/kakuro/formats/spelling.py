@@ -82,7 +82,7 @@ def _learn(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, d
 
 @helper
 def _cell(data: Bytes, begin: int, stop: int, spelling: Spelling, r: int, on_edge: bool) -> tuple[int, int, int]:
-    """The pair for a field, with a second below 0 if it is no cell; and how it spells an empty white cell, or 0."""
+    """The pair for a field, and how it spells an empty white cell, or 0. A negative second value means a bad field."""
     like_corner = stop - begin == spelling.corner_end - spelling.corner
     for offset in range(stop - begin if like_corner else 0):
         like_corner &= data[begin + offset] == data[spelling.corner + offset]
@@ -109,7 +109,7 @@ def _cell(data: Bytes, begin: int, stop: int, spelling: Spelling, r: int, on_edg
 def _read_row(
     data: Bytes, start: int, end: int, spelling: Spelling, r: int, white: int, pairs: Pairs, out: int
 ) -> tuple[int, int, int, int]:
-    """(A fault or FINE, the span at fault, what was found). If FINE, the last is the spelling of white so far."""
+    """A fault or FINE, the span of the fault, and what was found. For FINE, the last is how white is spelled."""
     separator, cols = spelling.separator, spelling.cols
     at, c = start, -spelling.margin
     while at <= end:
@@ -155,7 +155,7 @@ def _lone_row(data: Bytes, begin: int, end: int, spelling: Spelling, down: bool,
 
 @helper
 def _misfits(pairs: Pairs, at: int, rows: int, cols: int) -> tuple[int, int, bool]:
-    """How many sums face no white cell, as read and with the two swapped, and whether swapping changes anything."""
+    """Count the sums that face no white cell, as read and with down and across swapped. Also whether the two differ."""
     as_read = swapped = 0
     differ = False
     for r in range(rows):
@@ -173,13 +173,13 @@ def _misfits(pairs: Pairs, at: int, rows: int, cols: int) -> tuple[int, int, boo
 
 @helper
 def _put_down_first(pairs: Pairs, out: int, rows: int, spelling: Spelling, across_on_top: bool) -> bool:
-    """Swap the sums of each clue if they are written across first. False if nothing tells."""
+    """Swap the sums of each clue if they are written across first. False if the order cannot be determined."""
     swap, is_diagonal = spelling.dialect == PZPR, spelling.mark == BACKSLASH
     if spelling.dialect == LEARNED and (across_on_top or not is_diagonal):
         as_read, swapped, differ = _misfits(pairs, out, rows, spelling.cols)
         if not is_diagonal and differ and as_read == swapped:
             return False
-        # A backslash draws the diagonal, so only a grid that is wrong all over overrules it.
+        # A backslash draws the diagonal, so the sums are swapped only if every clue then fits.
         swap = swapped < as_read and (not is_diagonal or (swapped == 0 and as_read > 1))
     for at in range(out, out + rows * spelling.cols if swap else 0):
         if pairs[at, 0] != WHITE:

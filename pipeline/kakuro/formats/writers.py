@@ -35,7 +35,7 @@ def tokens(grid: Grid) -> str:
 
 
 def _reads_as_two(grid: Grid) -> bool:
-    """Whether a lower row would start a new puzzle, but for a stated size. Black rows at the bottom do not."""
+    """Whether a lower row would start a new puzzle, unless a size is stated. Black rows at the bottom do not."""
     has_white = [WHITE in row or any(cell.white for cell in row) for row in grid]
     if all(has_white[1:]):
         return False

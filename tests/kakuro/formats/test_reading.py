@@ -236,3 +236,22 @@ def test_empty_lines_inside_a_grid_change_nothing(after, empty, batch_bytes):
 def test_a_grid_without_its_top_row_does_not_spoil_the_one_above():
     found, rejects = parsed(SMALL + "\n" + SMALL.partition("\n")[2])
     assert (found, rejects["position"].tolist()) == ({1: SMALL_GRID}, [2])
+
+
+@pytest.mark.parametrize(
+    "grid", ["# # #\n# . .\n# . .\n", "# \\3 \\4\n3\\ . .\n4\\ . .\n# 3\\ 3\\3\n", "[[0,0,0],[0,1,1]]"]
+)
+def test_a_grid_in_which_no_clue_faces_a_run_is_only_for_an_editor(grid):
+    text = f"{SMALL}\n{grid}\n\n# 3\\\n# .\n\n# #\n\\3 .\n".encode()
+    [batch] = batches(KIND, [Input("a", text)])
+    tables = batch.read()
+    assert tables["rejects"][["position", "code"]].to_numpy().tolist() == [[2, "no_clue"]]
+    assert [puzzle for puzzle, _ in grids(tables["cells"])] == ["a#1", "a#3", "a#4"]
+    assert len(batch.read({"needs_clues": False})["puzzles"]) == 4
+
+
+@pytest.mark.parametrize("token", ["º", "à", "1º", "é" * 99])
+def test_a_reject_quotes_whole_characters(token):
+    _, rejects = parsed(f"# 3\\ 4\\ 5\\ 6\\ 7\\ 8\\\n\\4 . . . . . {token}\n\\3 . . . . . .\n")
+    assert rejects["code"].tolist() == ["bad_cell"]
+    assert "\ufffd" not in rejects["message"][0] + rejects["excerpt"][0]

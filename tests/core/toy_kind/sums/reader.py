@@ -7,15 +7,17 @@ from pipeline.core.checksums import fingerprints
 from pipeline.inputs.batch import Fault
 from pipeline.inputs.headings import identities
 
-SUM = re.compile(rb"\s*([0-9]{1,9}) \+ \? = ([0-9]{1,9})\s*")
+SUM = re.compile(rb" *([0-9]{1,9}) \+ \? = ([0-9]{1,9}) *\n")
 
 
 def split(text):
-    return np.array([line.start() for line in re.finditer(rb"(?m)^.*\S", text.data)], np.int64)
+    """Every line is a puzzle, except a blank line or a line of a heading, which starts with #."""
+    return np.array([line.start() for line in re.finditer(rb"(?m)^ *[^#\s]", text.data)], np.int64)
 
 
 def read(batch):
-    sums = [SUM.fullmatch(batch.data[start:end]) for start, end in zip(batch.starts, batch.ends, strict=True)]
+    """`identities` gives each puzzle the title and the `Key: value` lines above it."""
+    sums = [SUM.match(batch.data, start) for start in batch.starts]
     good, bad = np.flatnonzero([bool(found) for found in sums]), np.flatnonzero([not found for found in sums])
     numbers = [(int(sums[at][1]), int(sums[at][2])) for at in good]
     return identities(batch, good, fingerprints(b"%d %d" % pair for pair in numbers)) | {

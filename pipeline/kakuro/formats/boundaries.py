@@ -1,4 +1,4 @@
-"""Where empty lines mislead: grids with none between them, and a grid with one inside."""
+"""Finding the boundaries that blank lines do not show: grids with none between them, or a grid with one inside."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from pipeline.compiled.jit import kernel
 from pipeline.inputs.lines import Flags, matches
 from pipeline.inputs.text import Bytes, Offsets
-from pipeline.kakuro.formats import layout, spelling
+from pipeline.kakuro.formats import spelling
+from pipeline.kakuro.formats.bodies import GAP, GRID, SIZED_GRID, START, Bodies, run_starts, stated_sizes
 from pipeline.kakuro.formats.fields import CLASSES, COMMA, DASH, DOT, IS_GAP, RANKS, SPACE, ZERO
-from pipeline.kakuro.formats.layout import GRID, SIZED_GRID, START, Bodies, run_starts, stated_sizes
 from pipeline.kakuro.formats.line_types import DOTS, LABEL, NUMBERS, ROW, RULE, TOP, WORDS, TypedLines
 from pipeline.kakuro.formats.reading import surpluses
 from pipeline.kakuro.formats.rows import grid_rows, reported
@@ -16,13 +16,15 @@ from pipeline.kakuro.formats.rows import grid_rows, reported
 NINE = ord("9")
 PAIR = np.array([[0, 2]])
 BLOCK = ROW, DOTS, NUMBERS, RULE
-LOOSE_BYTES = 4 << 20  # loose rows further on than this are many bad puzzles, and not one that is too large
+LOOSE_BYTES = 4 << 20
+"""Rows without a top row are held back for at most this much text. Past it, they count as separate bad puzzles."""
 
 
 def mark_top_rows(lines: TypedLines, fronts: Offsets, more: bool) -> None:
-    """Give the type TOP to each row without white cells that has rows with some below it, or has clues.
+    """Give the type TOP to each row that has no white cells, and has clues or is followed by rows with white cells.
 
-    Of several such rows on end, the top row is the first that differs in width from the grid above, or else the last.
+    Of several such rows in succession, the top row is the first that differs in width from the grid above. If none
+    does, it is the last.
     """
     rows, reports = _whiteless_rows(lines, fronts)
     in_block = np.isin(lines.type_at(rows - 1), BLOCK) & ~np.isin(rows, fronts)
@@ -43,7 +45,7 @@ def mark_top_rows(lines: TypedLines, fronts: Offsets, more: bool) -> None:
 
 
 def _whiteless_rows(lines: TypedLines, fronts: Offsets) -> tuple[Offsets, Offsets]:
-    """The rows without white cells, but for those within the frame of a board; and the report on each."""
+    """The rows without white cells, except those inside the frame of a board; and the report on each."""
     rows = lines.of_type(ROW)
     hopeful = np.empty(len(rows), np.bool_)
     _may_lack_white(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, hopeful)
@@ -76,7 +78,7 @@ def _whiteless_rows(lines: TypedLines, fronts: Offsets) -> tuple[Offsets, Offset
 
 @kernel
 def _may_lack_white(data: Bytes, begins: Offsets, ends: Offsets, found: Flags) -> None:
-    """A quick test that spares most rows a full reading: it stops at the first sign of a white cell or a lower row."""
+    """A quick test that saves parsing most rows. It stops at the first sign of a white cell or of a lower row."""
     for row in range(len(begins)):
         at, end = begins[row], ends[row]
         while at < end and CLASSES[data[np.uint64(at)]] & IS_GAP:
@@ -98,7 +100,7 @@ def _may_lack_white(data: Bytes, begins: Offsets, ends: Offsets, found: Flags) -
 
 
 def tops_past_stated_size(lines: TypedLines, states: NDArray[np.uint8]) -> Offsets:
-    """The top rows that follow a sized grid. Within its stated size, a row without white cells is its own."""
+    """The top rows that follow a sized grid. Within the stated size, a row without white cells belongs to the grid."""
     tops = np.flatnonzero((states == SIZED_GRID) & (lines.types == TOP))
     if not len(tops):
         return tops
@@ -111,37 +113,37 @@ def tops_past_stated_size(lines: TypedLines, states: NDArray[np.uint8]) -> Offse
     return tops[rows >= np.where(cols >= high, low + cols - high, high + cols - low) * (high > 0)]
 
 
-def rejoined(lines: TypedLines, bodies: Bodies, fronts: Offsets) -> tuple[Flags, Flags]:
-    """Which of these bodies do not just carry on the grid above; and before which no further text can change that.
+def puzzle_openers(lines: TypedLines, bodies: Bodies, fronts: Offsets) -> tuple[Flags, Flags]:
+    """Which bodies start a puzzle, and which of those decisions are final whatever text follows.
 
-    Such a body has no top row, the grid above is unfinished without it, and together they read as one grid.
+    A body continues the grid above if it has no top row, that grid is unfinished, and the two read as one grid.
     """
-    firsts, ends, layouts = bodies.firsts, bodies.ends, bodies.layouts
-    sure = layouts != layout.GAP
+    firsts, ends, formats = bodies.firsts, bodies.ends, bodies.formats
+    sure = formats != GAP
     follows = np.diff(np.searchsorted(fronts, bodies.heads, "right"), prepend=0) == 0
-    bare = follows & (layouts == GRID) & (lines.types[firsts] != TOP)
+    bare = follows & (formats == GRID) & (lines.types[firsts] != TOP)
     faults = np.full(len(firsts), spelling.TOP_ROW)
     faults[bare] = _read_alone(lines, firsts[bare])[:, spelling.FAULT]
     headless = (faults != spelling.TOP_ROW) & (faults != spelling.NO_WHITE)
     if not headless.any():
         return ~headless, sure
 
-    # What looks like a lower row is a top row after all if it heads a whole grid. The last grid may yet go on.
+    # What looks like a lower row is a top row after all if it heads a whole grid. The last grid may still continue.
     doubtful = np.flatnonzero(faults == spelling.LOWER_ROW)
     sure[-1] &= ~headless[-1]
     headless[doubtful] = ~_read(lines, firsts[doubtful], ends[doubtful])[1]
     heads = np.flatnonzero(~headless)
     tails = np.append(heads[1:], len(firsts)) - 1
-    chained = (tails > heads) & np.isin(layouts[heads], (GRID, SIZED_GRID))
+    chained = (tails > heads) & np.isin(formats[heads], (GRID, SIZED_GRID))
     tops, bottoms = heads[chained], tails[chained]
     whole, _ = _read(lines, firsts[tops], ends[bottoms])
     upper, finished = _read(lines, firsts[tops], ends[tops])
     only_a_top_row = np.isin(upper[:, spelling.FAULT], spelling.WHITELESS) & (upper[:, spelling.FOUND] == 1)
     at_fault = np.searchsorted(lines.begins, whole[:, spelling.BEGIN], "right") - 1
     is_one_grid = (whole[:, spelling.FAULT] == spelling.FINE) | np.isin(lines.type_at(at_fault), (WORDS, LABEL))
-    joined = np.zeros(len(heads), np.bool_)
-    joined[chained] = only_a_top_row | (~finished & is_one_grid)
-    return ~(headless & joined[np.cumsum(~headless) - 1]), (sure & ~headless) | (lines.begins[firsts] > LOOSE_BYTES)
+    continued = np.zeros(len(heads), np.bool_)
+    continued[chained] = only_a_top_row | (~finished & is_one_grid)
+    return ~(headless & continued[np.cumsum(~headless) - 1]), (sure & ~headless) | (lines.begins[firsts] > LOOSE_BYTES)
 
 
 def _read_alone(lines: TypedLines, rows: Offsets) -> Offsets:

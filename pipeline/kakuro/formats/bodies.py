@@ -1,4 +1,4 @@
-"""Where puzzles start and which layout each has: a finite automaton over the types of the lines."""
+"""Finding where puzzles start and which format each has, with a finite automaton over the types of the lines."""
 
 from typing import NamedTuple
 
@@ -54,7 +54,7 @@ def _transitions() -> NDArray[np.uint8]:
     sized = dict.fromkeys(ROWS, SIZED_GRID | START) | {line.NUMBERS: KANPEN | START, line.BLANK: SIZED}
     # A type that is not listed leaves the state as it is.
     moves = {
-        GAP: between | {line.INSIDE: PAGE},  # only a body's first line tells its layout
+        GAP: between | {line.INSIDE: PAGE},  # only a body's first line tells its format
         SIZED: between | sized,
         FRAME: anywhere | dict.fromkeys(ROWS, GRID),
         GRID: in_grid | {line.RULE: RULED},
@@ -93,7 +93,7 @@ def _walk(transitions: NDArray[np.uint8], types: NDArray[np.uint8], is_front: Fl
 
 
 def run_starts(flags: Flags, fronts: Offsets, lines: Offsets) -> Offsets:
-    """For each of these lines, the first of the flagged lines that run down to it within its file."""
+    """For each of these lines, the first line of the unbroken stretch of flagged lines that holds it, in its file."""
     opens = np.append(flags, False) & ~np.append(False, flags)
     opens[fronts] = True
     firsts = np.flatnonzero(opens)
@@ -107,7 +107,7 @@ class Bodies(NamedTuple):
     heads: Offsets
     firsts: Offsets
     ends: Offsets
-    layouts: NDArray[np.uint8]
+    formats: NDArray[np.uint8]
     """The state at the body's first line, or GAP if there is no body."""
 
     def only(self, which: Flags | Offsets) -> "Bodies":
@@ -117,7 +117,7 @@ class Bodies(NamedTuple):
 def bodies_of(lines: TypedLines, states: NDArray[np.uint8], heads: Offsets, tails: Offsets) -> Bodies:
     """The bodies of the puzzles that lie between these lines."""
     states = np.append(states & ~np.uint8(START), np.uint8(GRID))
-    # Text below a body is no part of it. Between its rows it is a garbled row.
+    # Text below a body is not part of it. Text between its rows is a bad row.
     in_body = np.flatnonzero((states >= GRID) & np.append(lines.types > line.LABEL, True))
     firsts, lasts = in_body[np.searchsorted(in_body, heads)], in_body[np.searchsorted(in_body, tails) - 1]
     found = firsts < tails
@@ -126,9 +126,9 @@ def bodies_of(lines: TypedLines, states: NDArray[np.uint8], heads: Offsets, tail
 
 
 def stated_sizes(lines: TypedLines, heads: Offsets, firsts: Offsets) -> tuple[Offsets, Offsets]:
-    """The two numbers, on one line or two, that stand last between each pair of lines; and the line of the first.
+    """The size that is stated above each body, on one line or two, and the line on which it starts.
 
-    Where there are none, they are 0 and the line is in `firsts`.
+    The last size between `heads` and `firsts` counts. If there is none, the size is 0 and the line is from `firsts`.
     """
     sizes = np.append([-2, -2], lines.of_type(line.SIZE))
     after = np.searchsorted(sizes, firsts)
