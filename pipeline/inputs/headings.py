@@ -131,11 +131,13 @@ def _bodies(text: Text, starts: Offsets) -> tuple[Offsets, Offsets]:
     firsts = np.searchsorted(lines.begins, starts, "right") - 1
     file_ends = np.searchsorted(lines.begins, text.bounds[np.searchsorted(text.bounds, starts, "right")])
     limits = np.minimum(np.append(firsts[1:], len(lines)), file_ends)
-    # A line such as `17` or `1.2.3` is a title if it stands alone, and a row if it touches another of its puzzle.
+    # A line such as `17` or `1.2.3` is a row if it starts a puzzle or touches another such line, and else a title.
     has_no_word = (classes != BLANK) & ~(matches(texts, WORDY) & (classes != CELLS))
     opens = np.isin(np.arange(len(lines)), np.append(firsts, file_ends))
     follows = has_no_word & np.roll(has_no_word, 1) & ~opens
-    rows = np.append(np.flatnonzero((classes == CELLS) | follows | np.roll(follows, -1)), len(lines))
+    is_row = (classes == CELLS) | follows | np.roll(follows, -1)
+    is_row[firsts] |= has_no_word[firsts]
+    rows = np.append(np.flatnonzero(is_row), len(lines))
     tops, bottoms = rows[np.searchsorted(rows, firsts)], rows[np.searchsorted(rows, limits) - 1] + 1
     # A puzzle that is all words is its first paragraph.
     blanks = np.append(np.flatnonzero(classes == BLANK), len(lines))

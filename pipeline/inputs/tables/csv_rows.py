@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 from statistics import mode
 from typing import IO, Any, NamedTuple
 
@@ -47,7 +47,9 @@ class _Record(NamedTuple):
 
 def puzzle_header(kinds: Sequence[Kind], head: bytes, text_column: str | None) -> Header | None:
     """The header of a table of puzzles that starts with `head`. None if the file is no such table, as one grid is."""
-    found = (_puzzle_header(kinds, _records(head, separator), separator, text_column) for separator in CSV_SEPARATORS)
+    found = (
+        _puzzle_header(kinds, _records(head, separator, kinds), separator, text_column) for separator in CSV_SEPARATORS
+    )
     return max(filter(None, found), key=lambda header: len(header.names), default=None)
 
 
@@ -82,13 +84,22 @@ def any_header(head: bytes, known_columns: Set[str]) -> Header:
     return max(candidates, key=lambda candidate: candidate[0], default=((), Header(",", [], 0)))[1]
 
 
-def _records(head: bytes, separator: str) -> list[_Record]:
+def _records(head: bytes, separator: str, kinds: Sequence[Kind] = ()) -> list[_Record]:
     lines = _lines(head.decode("utf-8-sig", "replace"))
     records: list[_Record] = []
-    reader, first = _reader(lines, separator, strict=False), 0
-    for cells in islice(reader, SAMPLE_ROWS):
-        records.append(_Record(cells, reader.line_num, f"{separator} " in lines[first]))
-        first = reader.line_num
+    first = 0
+    while first < len(lines) and len(records) < SAMPLE_ROWS:
+        cells, end = _record(lines, first, separator)
+        literal = _literal(lines[first], separator)
+        after_quote = dropwhile(lambda cell: not cell.startswith('"'), literal)
+        hides_puzzle = end > first + 1 and any(is_puzzle(kinds, cell.encode()) for cell in islice(after_quote, 1, None))
+        if hides_puzzle:
+            cells, end = literal, first + 1
+        elif cells is None:  # it has a stray quote, or continues past the head
+            reader = _reader(lines[first:], separator, strict=False)
+            cells, end = next(reader), first + reader.line_num
+        records.append(_Record(cells, end, f"{separator} " in lines[first]))
+        first = end
     return records
 
 
@@ -113,6 +124,24 @@ def _lines(text: str) -> list[str]:
 
 def _reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _record(lines: list[str], first: int, separator: str) -> tuple[list[str] | None, int]:
+    """The cells of the row that starts at line `first`, or None if its quotes are bad; and the line after it."""
+    reader = _reader(map(lines.__getitem__, range(first, len(lines))), separator, strict=True)
+    with suppress(csv.Error):
+        return next(reader), first + reader.line_num
+    # A strict reader refuses spaces after a closing quote, which do no harm.
+    padding = re.compile(rf'" +(?=[{separator}\r\n]|$)')
+    reader = _reader((padding.sub('"', lines[at]) for at in range(first, len(lines))), separator, strict=True)
+    with suppress(csv.Error):
+        return next(reader), first + reader.line_num
+    return None, first + reader.line_num
+
+
+def _literal(line: str, separator: str) -> list[str]:
+    """The cells of a line in which quotes have no meaning."""
+    return [cell.strip() for cell in line.split(separator)]
 
 
 def csv_chunks(stream: IO[bytes], header: Header, row_bytes: int, kinds: Sequence[Kind] = ()) -> Iterator[Chunk]:
@@ -143,14 +172,14 @@ class _RowSplitter:
     lines_done: int
     lines_reread: int = 0
     in_bad_row: bool = False
-    """The last row had a bad quote, so the next lines may be the rest of its cells."""
+    """The last row had a bad quote, so the lines down to the next quote may be the rest of its cells."""
 
     def split(self, lines: list[str], most_left: int) -> tuple[list[list[str] | BadInput], str]:
         """The rows in `lines`, and the text of an unfinished last row if that is shorter than `most_left`."""
         rows: list[list[str] | BadInput] = []
         first = 0
         while first < len(lines):
-            cells, end = self._record(lines, first)
+            cells, end = _record(lines, first, self.header.separator)
             if cells is None and end == len(lines) and sum(map(len, lines[first:])) < most_left:
                 break
             if cells is None or self._swallows_rows(cells, lines[first:end]):
@@ -164,20 +193,6 @@ class _RowSplitter:
         self.lines_done += first
         return rows, "".join(lines[first:])
 
-    def _record(self, lines: list[str], first: int) -> tuple[list[str] | None, int]:
-        """The cells of the row that starts at line `first`, or None if its quotes are bad; and the line after it."""
-        following = map(lines.__getitem__, range(first, len(lines)))
-        reader = _reader(following, self.header.separator, strict=True)
-        with suppress(csv.Error):
-            return next(reader), first + reader.line_num
-        # A strict reader refuses spaces after a closing quote, which do no harm.
-        padding = re.compile(rf'" +(?=[{self.header.separator}\r\n]|$)')
-        unpadded = (padding.sub('"', lines[at]) for at in range(first, len(lines)))
-        reader = _reader(unpadded, self.header.separator, strict=True)
-        with suppress(csv.Error):
-            return next(reader), first + reader.line_num
-        return None, first + reader.line_num
-
     def _swallows_rows(self, cells: list[str], lines: list[str]) -> bool:
         """Whether two stray quotes, such as ditto marks, have made one cell of the rows between them."""
         column, width = self.header.text_column, len(self.header.names)
@@ -185,18 +200,19 @@ class _RowSplitter:
             return False
         if column is not None and len(cells) == width and cells[column].count("\n") == len(lines) - 1:
             return False
-        rows = [self._literal(line) for line in lines]
+        rows = [_literal(line, self.header.separator) for line in lines]
         if column is None:
             return all(len(row) == width for row in rows) and '"' in rows[0] and '"' in rows[-1]
         return any(len(row) == width and self._has_puzzle(row) for row in rows[1:])
 
     def _with_bad_quote(self, lines: list[str], first: int) -> list[str] | BadInput | None:
         """The row that starts with these lines. None if they only continue the bad row before."""
-        literal, is_escaped = self._literal(lines[0]), ESCAPED_QUOTE in lines[-1]
+        literal, is_escaped = _literal(lines[0], self.header.separator), ESCAPED_QUOTE in lines[-1]
         if len(literal) == len(self.header.names) and self._has_puzzle(literal) and not is_escaped:
             self.in_bad_row = False
             return literal  # a whole row, in which the quote is an ordinary character
-        if self.in_bad_row and not self._has_puzzle(next(csv.reader(lines, delimiter=self.header.separator))):
+        if self.in_bad_row and not self._has_puzzle(next(_reader(lines, self.header.separator, strict=False))):
+            self.in_bad_row = False
             return None
         self.in_bad_row, line = True, self.lines_done + first + 1
         advice = BACKSLASH_ADVICE if is_escaped else 'A quote inside a quoted cell is written as ""'
@@ -208,16 +224,13 @@ class _RowSplitter:
         if not any(cells) or not any(map(str.strip, cells)):
             return None
         if self.in_bad_row and len(cells) != width and not self._has_puzzle(cells):
+            self.in_bad_row = '"' not in lines[0]
             return None
         self.in_bad_row = False
         if len(cells) >= width and not any(cells[width:]):
             return cells[:width]
         advice = f". {BACKSLASH_ADVICE}" if ESCAPED_QUOTE in "".join(lines) else ""
         return BadInput(f"expected {width} cells, found {len(cells)}{advice}", "csv", self.lines_done + first + 1)
-
-    def _literal(self, line: str) -> list[str]:
-        """The cells of a line in which quotes have no meaning."""
-        return [cell.strip() for cell in line.split(self.header.separator)]
 
     def _has_puzzle(self, cells: list[str]) -> bool:
         column = self.header.text_column

@@ -9,11 +9,10 @@ from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
 from pipeline.kakuro.formats.sums import greatest_sum, lacks_zero, least_sum
 
-Digits = NDArray[np.int8]
-Sums = NDArray[np.int16]
+Numbers = NDArray[np.int32]
 
 
-def clear_filled(white: Flags, digit: Digits, down: Sums, across: Sums, sizes: Offsets, cols: Offsets) -> None:
+def clear_filled(white: Flags, digit: Numbers, down: Numbers, across: Numbers, sizes: Offsets, cols: Offsets) -> None:
     """Empty the white cells of two sorts of full grid: one that spells white as 1, and a solution with no clues.
 
     The arguments are columns of the table `cells`, and each grid's number of cells and of columns.
@@ -26,7 +25,7 @@ def clear_filled(white: Flags, digit: Digits, down: Sums, across: Sums, sizes: O
 
 
 @kernel
-def _clear_full(digit: Digits, down: Sums, across: Sums, firsts: Offsets, sizes: Offsets, cols: Offsets) -> None:
+def _clear_full(digit: Numbers, down: Numbers, across: Numbers, firsts: Offsets, sizes: Offsets, cols: Offsets) -> None:
     for grid in range(len(firsts)):
         first, end, width = firsts[grid], firsts[grid] + sizes[grid], cols[grid]
         all_ones, has_clue, has_run = True, False, False
@@ -45,7 +44,7 @@ def _clear_full(digit: Digits, down: Sums, across: Sums, firsts: Offsets, sizes:
 
 
 @helper
-def _total(digit: Digits, at: int, end: int, step: int) -> int:
+def _total(digit: Numbers, at: int, end: int, step: int) -> int:
     total = 0
     while at < end and digit[at]:
         total, at = total + as_int(digit[at]), at + step

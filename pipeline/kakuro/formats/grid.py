@@ -60,11 +60,11 @@ def cells_of(grid: Grid | FrozenGrid, puzzle: str = "puzzle") -> pd.DataFrame:
     import numpy as np
     import pandas as pd
 
-    values = np.fromiter((value for row in grid for cell in row for value in cell), np.int16)
+    values = np.fromiter((value for row in grid for cell in row for value in cell), np.int32)
     white, digit, down, across = values.reshape(-1, len(Cell._fields)).T.copy()
-    r, c = np.indices((len(grid), len(grid[0])), np.int16).reshape(2, -1)
+    r, c = np.indices((len(grid), len(grid[0])), np.int32).reshape(2, -1)
     ids = pd.Categorical.from_codes(np.zeros(len(r), np.int8), pd.Index([puzzle]))
-    columns = {"white": white.astype(bool), "digit": digit.astype(np.int8), "down": down, "across": across}
+    columns = {"white": white.astype(bool), "digit": digit, "down": down, "across": across}
     return pd.DataFrame({"puzzle": ids, "r": r, "c": c, **columns})
 
 

@@ -112,8 +112,8 @@ class Reading:
         self.rows[list(self.faults)] = 0
         sizes = self.rows * self.cols
         pairs = self.pairs[0] if len(self.pairs) == 1 else np.concatenate([np.empty((0, 2), np.int16), *self.pairs])
-        types = {"r": "int16", "c": "int16", "white": "bool", "digit": "int8", "down": "int16", "across": "int16"}
-        columns = {name: np.empty(sizes.sum(), dtype) for name, dtype in types.items()}
+        names = "r", "c", *Cell._fields
+        columns = {name: np.empty(sizes.sum(), np.bool_ if name == "white" else np.int32) for name in names}
         _tabulate(pairs.reshape(-1), self.places, self.rows, self.cols, *columns.values())
         white, digit, down, across = (columns[name] for name in Cell._fields)
         clear_filled(white, digit, down, across, sizes[sizes > 0], self.cols[sizes > 0])
@@ -131,12 +131,12 @@ def _tabulate(
     places: Offsets,
     rows: Offsets,
     cols: Offsets,
-    r: NDArray[np.int16],
-    c: NDArray[np.int16],
+    r: NDArray[np.int32],
+    c: NDArray[np.int32],
     white: NDArray[np.bool_],
-    digit: NDArray[np.int8],
-    down: NDArray[np.int16],
-    across: NDArray[np.int16],
+    digit: NDArray[np.int32],
+    down: NDArray[np.int32],
+    across: NDArray[np.int32],
 ) -> None:
     first = 0
     for puzzle in range(len(places)):
