@@ -18,10 +18,10 @@ TABLES = {
 DATA_SET_MARKERS = (
     *("_SUCCESS", "_(?:common_)?metadata", r"_(?:started|committed)_\d+"),
     r"(?i:thumbs\.db|desktop\.ini)",
-    r".*_\$folder\$",
+    r"[^/]*_\$folder\$",
 )
-MARKER_FILE = re.compile("|".join(DATA_SET_MARKERS))
-"""The names of files that are never puzzles: the markers of Spark, Dask and pyarrow, of Windows, and of S3 folders."""
+MARKER_FILES = "|".join(DATA_SET_MARKERS)
+"""A pattern for the names of files that are never puzzles: markers of Spark, Dask, Windows and S3 folders."""
 DATA_SET_PART = re.compile(r"(?:^|/)(?:(?:part|data|export)[-._]\d|[^/]*\d-of-\d)[^/]*$")
 """How Spark, Dask, pyarrow, DuckDB and others name the files of a data set."""
 HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"

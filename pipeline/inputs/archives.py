@@ -1,6 +1,7 @@
 """Compressed files and archives, read as streams. Nothing is written to disk."""
 
 import io
+import re
 import struct
 import tarfile
 import zipfile
@@ -13,7 +14,7 @@ from typing import IO, Any, cast
 
 from pipeline.core import compression
 from pipeline.core.errors import BadInput, PuzzlemillError
-from pipeline.core.paths import MARKER_FILE, source_name
+from pipeline.core.paths import MARKER_FILES, source_name
 from pipeline.inputs.text import refuse_oversize
 
 BUFFER_BYTES = 1 << 16
@@ -37,6 +38,7 @@ DAMAGE = (
     OverflowError,
     NotImplementedError,
 )
+IGNORED = re.compile(rf"/(?:\.|__MACOSX(?:/|\Z)|(?:{MARKER_FILES})\Z)")
 REST = "..."
 """The member name under which the rest of a damaged tar is rejected."""
 
@@ -181,11 +183,9 @@ def members(format_name: str, prefix: str, stream: IO[bytes], packed_size: int) 
         for name, size, opener in (_zip_members if format_name == "zip" else _tar_members)(stream, packed_size):
             if name is not REST:
                 steps = [step for step in name.split("/") if step not in ("", ".", "..")]
-                if any(step[0] == "." or step == "__MACOSX" for step in steps):
-                    continue
-                if steps and MARKER_FILE.fullmatch(steps[-1]):
-                    continue
                 name = "/".join(steps)
+                if IGNORED.search(f"/{name}"):
+                    continue
             name = source_name(name)
             while count := seen.get(name):
                 seen[name], name = count + 1, f"{name}~{count + 1}"
@@ -223,7 +223,7 @@ def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
 def _zip_name(entry: zipfile.ZipInfo) -> str:
     """A member's name, the same in every Python version. zipfile reads the Unicode Path field only from 3.12 on."""
     name = entry.orig_filename
-    if entry.flag_bits & UTF8_FLAG:
+    if name.isascii() or entry.flag_bits & UTF8_FLAG:
         stored = name.encode()
     else:
         stored = name.encode("cp437")

@@ -81,10 +81,10 @@ class Batch:
     """For each text that was cut out of a file: the text of the puzzle before it, which may end with its heading."""
 
     @classmethod
-    def of_text(cls, kind: Kind, text: bytes, source: str = "") -> Batch:
+    def of_text(cls, kind: Kind, text: bytes, source: str = "", archive: str = "") -> Batch:
         """A whole file. Its line ends and byte order mark are normalised."""
         data = plain(text)
-        return cls(kind, (source,), data, (len(data),), len(text))
+        return cls(kind, (source,), data, (len(data),), len(text), archive=archive)
 
     @classmethod
     def of_fault(cls, kind: Kind, source: str, fault: BadInput, position: int = 1) -> Batch:

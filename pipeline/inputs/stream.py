@@ -100,20 +100,21 @@ def _archive_batches(
     unpacked = 0  # a member that is compressed or a table holds more than the archive says
     for member in members_of(archive, stream, size):
         if wanted is None or member[0] in wanted:
-            for batch in _member_batches(kind, member, text_column):
+            for batch in _member_batches(kind, archive, member, text_column):
                 archives.refuse_expansion(unpacked := unpacked + batch.size, size)
-                yield replace(batch, archive=archive)
+                yield batch
 
 
-def _member_batches(kind: Kind, member: archives.Member, text_column: str | None) -> Iterator[Batch]:
+def _member_batches(kind: Kind, archive: str, member: archives.Member, text_column: str | None) -> Iterator[Batch]:
     name, size, open_member = member
     try:
         if size < kind.batch_bytes and is_plain_text(name):
-            yield whole_file(kind, name, open_member().read())
+            yield whole_file(kind, name, open_member().read(), archive)
         else:
-            yield from _batches(kind, name, open_member(), None, text_column)
+            for batch in _batches(kind, name, open_member(), None, text_column):
+                yield replace(batch, archive=archive)
     except archives.DAMAGE as error:
-        yield Batch.of_fault(kind, name, archives.member_fault(error))
+        yield replace(Batch.of_fault(kind, name, archives.member_fault(error)), archive=archive)
 
 
 def _batches(kind: Kind, source: str, stream: IO[bytes], size: int | None, text_column: str | None) -> Iterator[Batch]:

@@ -16,10 +16,10 @@ from pipeline.inputs.text import NEWLINE, Offsets, Text, plain, refuse_oversize
 SLICE = 1 << 19
 
 
-def whole_file(kind: Kind, source: str, raw: bytes) -> Batch:
+def whole_file(kind: Kind, source: str, raw: bytes, archive: str = "") -> Batch:
     """A file that is smaller than a batch."""
     refuse_other_types(raw)
-    return Batch.of_text(kind, raw, source)
+    return Batch.of_text(kind, raw, source, archive)
 
 
 def text_batches(kind: Kind, source: str, stream: IO[bytes], length: int | None = None) -> Iterator[Batch]:

@@ -24,6 +24,7 @@ MOST_REREADINGS = 5
 ESCAPED_QUOTE = '\\"'
 BACKSLASH_ADVICE = "Are quotes escaped with a backslash? Write them twice instead; in Spark, set the option escape='\"'"
 DATA_CELL = re.compile(r"[-+]?[\d.,]+$|.*[\r\n]")
+Row = list[str] | BadInput
 
 
 class Header(NamedTuple):
@@ -174,15 +175,15 @@ class _RowSplitter:
     in_bad_row: bool = False
     """The last row had a bad quote, so the lines down to the next quote may be the rest of its cells."""
 
-    def split(self, lines: list[str], most_left: int) -> tuple[list[list[str] | BadInput], str]:
+    def split(self, lines: list[str], most_left: int) -> tuple[list[Row], str]:
         """The rows in `lines`, and the text of an unfinished last row if that is shorter than `most_left`."""
-        rows: list[list[str] | BadInput] = []
+        rows: list[Row] = []
         first = 0
-        while first < len(lines):
+        while (first := self._take_ordinary_rows(lines, first, rows)) < len(lines):
             cells, end = _record(lines, first, self.header.separator)
             if cells is None and end == len(lines) and sum(map(len, lines[first:])) < most_left:
                 break
-            if cells is None or self._swallows_rows(cells, lines[first:end]):
+            if cells is None or self._swallows_rows(lines[first:end]):
                 self._count_rereading(end - first, first, len(lines))
                 row, end = self._with_bad_quote(lines[first:end], first), first + 1
             else:
@@ -193,19 +194,32 @@ class _RowSplitter:
         self.lines_done += first
         return rows, "".join(lines[first:])
 
-    def _swallows_rows(self, cells: list[str], lines: list[str]) -> bool:
+    def _take_ordinary_rows(self, lines: list[str], first: int, rows: list[Row]) -> int:
+        """Add rows as long as they have the header's cells and line ends only in the puzzle. Returns the next line."""
+        column, width, start = self.header.text_column or 0, len(self.header.names), first
+        reader = _reader(map(lines.__getitem__, range(first, len(lines))), self.header.separator, strict=True)
+        with suppress(csv.Error):
+            for cells in reader:
+                end = start + reader.line_num
+                if len(cells) != width or not cells[column].strip() or self.in_bad_row:
+                    break
+                if end - first > 1 and (self.header.text_column is None or cells[column].count("\n") < end - first - 1):
+                    break
+                rows.append(cells)
+                first = end
+        return first
+
+    def _swallows_rows(self, lines: list[str]) -> bool:
         """Whether two stray quotes, such as ditto marks, have made one cell of the rows between them."""
         column, width = self.header.text_column, len(self.header.names)
         if len(lines) == 1 or width == 1:
-            return False
-        if column is not None and len(cells) == width and cells[column].count("\n") == len(lines) - 1:
             return False
         rows = [_literal(line, self.header.separator) for line in lines]
         if column is None:
             return all(len(row) == width for row in rows) and '"' in rows[0] and '"' in rows[-1]
         return any(len(row) == width and self._has_puzzle(row) for row in rows[1:])
 
-    def _with_bad_quote(self, lines: list[str], first: int) -> list[str] | BadInput | None:
+    def _with_bad_quote(self, lines: list[str], first: int) -> Row | None:
         """The row that starts with these lines. None if they only continue the bad row before."""
         literal, is_escaped = _literal(lines[0], self.header.separator), ESCAPED_QUOTE in lines[-1]
         if len(literal) == len(self.header.names) and self._has_puzzle(literal) and not is_escaped:
@@ -218,7 +232,7 @@ class _RowSplitter:
         advice = BACKSLASH_ADVICE if is_escaped else 'A quote inside a quoted cell is written as ""'
         return BadInput(f"expected a closing quote for a cell of the row on line {line}. {advice}", "csv", line)
 
-    def _checked(self, cells: list[str], lines: list[str], first: int) -> list[str] | BadInput | None:
+    def _checked(self, cells: list[str], lines: list[str], first: int) -> Row | None:
         """A row that has the header's cells, or a fault. None for an empty row, or for the rest of a bad one."""
         width = len(self.header.names)
         if not any(cells) or not any(map(str.strip, cells)):
