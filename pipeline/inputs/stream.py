@@ -154,6 +154,8 @@ def content_of(
     row_bytes = 2 * max(kind.puzzle_bytes for kind in kinds)  # with room for escapes and other columns
     head = stream.read(csv_rows.HEAD_BYTES)
     stream = io.BytesIO(head) if len(head) < csv_rows.HEAD_BYTES else archives.rejoined(head, stream)
+    if not head.strip() and not is_data_set_part(source):
+        return stream  # an empty file, as a failed export leaves
     if format_name != "csv":
         is_table = format_name == "jsonl" or json_rows.is_table(head)
         return _table(format_name, json_rows.json_chunks(head, stream, row_bytes)) if is_table else stream

@@ -200,7 +200,8 @@ def test_an_empty_part_of_a_data_set_is_no_reject(kind):
     for given_ in "set", shutil.make_archive("set", "zip", "set"):
         made = pipeline.solve(given_, kind)
         assert (verdicts(made), faults(made)) == (expected("names"), [])
-    assert faults(pipeline.solve(written("grid.csv", ""), kind)) == [("grid.csv#1", "no_puzzle")]
+    for name in "failed.csv", "failed.jsonl":
+        assert faults(pipeline.solve(written(name, ""), kind)) == [(f"{name}#1", "no_puzzle")]
 
 
 @pytest.mark.parametrize("stored", [False, True])
