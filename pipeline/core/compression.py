@@ -14,6 +14,8 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+__all__ = ["ERRORS", "READERS", "WRITERS", "zstd"]
+
 READ_BYTES = 1 << 16
 
 

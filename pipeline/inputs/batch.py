@@ -127,8 +127,8 @@ class Batch:
         """Pickle the fields alone. A registered kind goes by name, since its record may hold lambdas."""
         from pipeline.core.registry import KINDS  # late, because loading a kind may import this module
 
-        kind, *values = (getattr(self, each.name) for each in fields(self))
-        return _unpickled, (kind.name if KINDS.get(kind.name) is kind else kind, *values)
+        kind = self.kind.name if KINDS.get(self.kind.name) is self.kind else self.kind
+        return _unpickled, (kind, *(getattr(self, each.name) for each in fields(self)[1:]))
 
     @property
     def position(self) -> int:

@@ -6,7 +6,7 @@ describe a fault.
 
 from typing import Any, TypeAlias
 
-from pipeline.jigsaw.limits import MAX_ID_DIGITS
+from pipeline.jigsaw.options import MAX_ID_DIGITS
 
 Text: TypeAlias = Any
 """Whatever gives a byte for an index."""
