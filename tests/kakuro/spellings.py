@@ -27,10 +27,13 @@ SMALL_GRID = [
 
 
 def parsed(text, batch_bytes=KIND.batch_bytes):
-    """({position: grid}, rejects) of a file."""
+    """({position: grid}, rejects) of a file, as an editor reads it: a grid needs no clues."""
     kind = replace(KIND, batch_bytes=batch_bytes)
     data = text if isinstance(text, bytes) else text.encode()
-    tables = [itemgetter("cells", "rejects")(read(batch)) for batch in surviving_batches(kind, [Input("f", data)])]
+    tables = [
+        itemgetter("cells", "rejects")(read(batch, needs_clues=False))
+        for batch in surviving_batches(kind, [Input("f", data)])
+    ]
     found = {int(puzzle[2:]): grid for cells, _ in tables for puzzle, grid in grids(cells)}
     return found, pd.concat([rejects for _, rejects in tables], ignore_index=True)
 
