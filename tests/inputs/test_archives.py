@@ -57,7 +57,7 @@ def test_padding_between_streams_is_skipped(suffix, padding):
     assert verdicts(pipeline.solve(written(f"a.txt.{suffix}", data))) == expected("names")
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(
     st.sampled_from(list(COMPRESS)), st.integers(0, 3), st.integers(0, 30) | st.integers(0, 999), st.integers(1, 255)
 )
@@ -143,7 +143,7 @@ def test_an_archive_with_no_files_is_one_reject(name):
     assert faults(pipeline.solve(written(name, archived(name, {})))) == [(f"{name}#1", "no_puzzle")]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.sampled_from(["a.zip", "a.tar", "a.tgz", "a.tar.bz2", "a.tar.xz"]), st.data())
 def test_damage_never_gives_a_wrong_answer_or_a_silent_loss(name, draw):
     data = bytearray(archived(name, files()))

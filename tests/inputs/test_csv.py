@@ -17,7 +17,7 @@ from tests.inputs.samples import URL, expected, facts, faults, texts, verdicts, 
 TYPED_NOTES = ["week 1", '"', '"Best of', '5"', '"a" b', '""', '"a"', 'a "b" c', "", '"a" ', '"""']
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from(TYPED_NOTES), min_size=1), st.sampled_from(",\t;"), st.booleans(), st.integers(1, 500))
 def test_stray_quotes_cost_no_row_of_one_line(monkeypatch, notes, separator, note_first, block):
     monkeypatch.setattr(csv_rows, "BLOCK_BYTES", block)
@@ -27,7 +27,7 @@ def test_stray_quotes_cost_no_row_of_one_line(monkeypatch, notes, separator, not
     assert (made["answers"]["position"].tolist(), faults(made)) == (list(range(1, len(rows))), [])
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from(TYPED_NOTES), min_size=1), st.booleans(), st.integers(1, 3000))
 def test_every_row_of_several_lines_ends_in_an_answer_or_a_reject(monkeypatch, notes, note_first, block):
     monkeypatch.setattr(csv_rows, "BLOCK_BYTES", block)

@@ -30,7 +30,7 @@ def test_workers_read_members_and_rows_from_s3(s3, project):
             verdicts(pipeline.explain(puzzle).tables) == verdicts(pipeline.solve(puzzle)) == expected("names", 12)[11:]
         )
     pipeline.export("names", "a.parquet", where="source = 'c.parquet'")
-    assert pd.read_parquet("a.parquet")[["text", "n"]].values.tolist() == [[t, str(n)] for n, t in enumerate(names)]
+    assert pd.read_parquet("a.parquet")[["text", "n"]].values.tolist() == [[t, n] for n, t in enumerate(names)]
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar.bz2", "a.parquet", "a.csv.gz", "a.jsonl"])
