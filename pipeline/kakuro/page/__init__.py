@@ -61,8 +61,8 @@ def _solved(puzzles: Sequence[Puzzle]) -> Iterator[tuple[Puzzle, tuple[Any, ...]
         cells = pd.concat([cells_of(puzzle.grid, number) for number, puzzle in batch.items()], ignore_index=True)
         runs_of = rows_by_puzzle(stages.runs(cells), "direction", "r", "c", "length", "clue")
         verdicts = stages.verdicts(cells).set_index("puzzle").loc[list(batch)]
-        for number, verdict in zip(batch, rows_of(verdicts, "status", "reason", "level", "first"), strict=True):
-            yield batch[number], verdict, runs_of(number)
+        for number, row in zip(batch, rows_of(verdicts, "status", "reason", "level", "first"), strict=True):
+            yield batch[number], row, runs_of(number)
 
 
 def _data(grid: Grid, digits: str, runs: list[tuple[str, int, int, int, int]]) -> dict[str, Any]:

@@ -97,8 +97,9 @@ export class Board {
 
   content(cell) {
     if (this.game.digit(cell)) return `${this.game.digit(cell)}`;
-    const marks = [...this.game.entries[cell].marks].map((mark) => element("span", { class: `mark-${mark}` }, mark));
-    return marks.length > 0 && element("div", { class: "marks" }, marks);
+    const { marks } = this.game.entries[cell];
+    const spot = (digit) => element("span", {}, marks.includes(digit) && digit);
+    return marks !== "" && element("div", { class: "marks" }, [..."123456789"].map(spot));
   }
 
   label(cell, { wrong, repeated, hinted }) {

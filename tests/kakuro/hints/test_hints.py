@@ -10,6 +10,7 @@ import pipeline
 from benchmarks.peers.kakuro_cpsat import read_grids
 from pipeline.kakuro import stages
 from pipeline.kakuro.formats.grid import Cell, filled, grids
+from pipeline.kakuro.formats.writers import tokens
 from pipeline.kakuro.hints import hint_path, next_hint
 from pipeline.kakuro.hints.phrases import TECHNIQUES
 from pipeline.kakuro.schemas import LEVELS
@@ -144,7 +145,12 @@ def test_a_path_that_outgrows_its_buffer_is_whole(monkeypatch):
 
 
 def test_uncompiled_kernels_give_the_same_hints(tmp_path):
-    pipeline.generate("kakuro", tmp_path / "a.txt", 25, size="7x7", rating="3.4-4.3")
+    pipeline.generate("kakuro", tmp_path / "many.txt", 200, 1, size="7x7", rating="3.4-4.3")
+    tables = pipeline.solve(tmp_path / "many.txt", tables=["cells", "steps"])
+    steps, grid_by_id = tables["steps"], dict(grids(tables["cells"]))
+    wordings = "Contradiction:", "Region sum:", "cells must be", "that fit are", "Sum limits:", "Subset:"
+    examples = [steps.loc[steps["text"].str.contains(wording), "puzzle"].iloc[0] for wording in wordings]
+    (tmp_path / "a.txt").write_text("\n".join(tokens(grid_by_id[puzzle]) for puzzle in examples))
     code = (
         "import pipeline; from pipeline.kakuro import stages; cells = pipeline.solve('a.txt')['cells'];"
         "print(stages.steps(cells, stages.verdicts(cells)).to_csv())"
@@ -159,4 +165,4 @@ def test_uncompiled_kernels_give_the_same_hints(tmp_path):
         for setting in "01"
     )
     assert compiled == uncompiled
-    assert all(f"{name}: " in compiled for name in ("Contradiction", "Region sum", "Exact fit", "Sum limits", "Subset"))
+    assert all(wording in compiled for wording in wordings)
