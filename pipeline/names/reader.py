@@ -13,8 +13,8 @@ from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.lines import BLANK
 from pipeline.inputs.text import Bytes, Offsets, Text, lines_before
 from pipeline.names.alphabet import SEPARATORS, SIDE
+from pipeline.names.blocks import find_blocks
 from pipeline.names.elements import TABLE_KEY, table_description
-from pipeline.names.layout import layout
 from pipeline.names.line_counts import ZERO, LineCounts
 from pipeline.names.positions import grid_table
 
@@ -36,7 +36,7 @@ def split(text: Text) -> Offsets:
         return np.arange(len(digits)) * digits.strides[0]
 
     counts = LineCounts(text.data)
-    rows, firsts, block, sizes = layout(counts, text.bounds, files_end=not text.more)
+    rows, firsts, block, sizes = find_blocks(counts, text.bounds, files_end=not text.more)
     if not len(rows):
         return rows
     if sizes[0] % SIDE and (len(sizes) > 1 or not text.more) and counts.is_row[0] and _carries_on(text, rows):
@@ -124,7 +124,7 @@ def _by_lines(batch: Batch) -> tuple[Offsets, Offsets, Bytes, dict[int, Fault]]:
     """The indexes, offsets and rows of the puzzles that can be read, and the first fault of each other puzzle."""
     counts = LineCounts(batch.data)
     begins = counts.lines.begins
-    rows, firsts, block, sizes = layout(counts, batch.bounds, files_end=False)
+    rows, firsts, block, sizes = find_blocks(counts, batch.bounds, files_end=False)
     # These match the puzzles that `split` found, unless a last row is cut short or a block has a wrong row count.
     places = np.searchsorted(rows, np.searchsorted(begins, np.append(batch.starts, len(batch.data))))
     tops, heights = places[:-1], np.diff(places)
