@@ -102,6 +102,10 @@ class Project:
         return [str(Path(folder, name).relative_to(state)) for folder, _, names in os.walk(state) for name in names]
 
 
+def kept_runs(project):
+    return pipeline.status(project.config)["collections"][0]["kept_runs"]
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

@@ -24,7 +24,7 @@ from pipeline.runner.work import Task, build_parts, read_receipt
 from pipeline.storage.log import RunRecord
 from pipeline.storage.manifest import Group, Manifest, Part
 from pipeline.storage.next_state import NextState
-from pipeline.storage.parquet import add_examples, add_table
+from pipeline.storage.parquet import add_examples
 from pipeline.storage.sources import Source, wait
 from pipeline.storage.stores.base import Store
 
@@ -172,16 +172,14 @@ def _add_base(plan: Plan, state: NextState, setup: dict[str, Any]) -> dict[str, 
     kind, manifest = plan.collection.kind, state.manifest
     schemas = {}
     for name in (name for name in (*plan.tables, *plan.hidden) if name not in plan.stages):
-        found = [
-            (part.schemas[name], part.rows.get(name, 0), part.source) for part in manifest.parts if name in part.schemas
-        ]
-        if name in plan.made_from and (found or name in kind.table_names):
-            schemas[name] = common_schema(f"{kind.stages}: {name}", found) if found else kind.schema(name)
-            table = schemas[name].arrow.empty_table()
+        if name in plan.made_from and name in kind.table_names:
+            schema, table = kind.schema(name), kind.schema(name).arrow.empty_table()
+        elif common := common_schema(f"{kind.stages}: {name}", manifest.batch_schemas(name)):
+            schema, table = common, common.arrow.empty_table()
         else:
-            [(schemas[name], table)] = made_tables(kind, Batch.empty(kind), setup, {name})
-        if not any(name in part.sizes for part in manifest.parts):
-            add_table(state.drafts, manifest.base, schemas[name], table, state.published)
+            [(schema, table)] = made_tables(kind, Batch.empty(kind), setup, {name})
+        schemas[name] = schema
+        state.add_unless_in_parts(schema, table)
     return schemas
 
 

@@ -1,7 +1,7 @@
 """One batch through a kind's reader and stages."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -59,9 +59,10 @@ def _inferred_schema(kind: Kind, name: str, frame: pd.DataFrame) -> Table:
     return Table(name, "", tuple(replace(c, categories=categories.get(c.name)) for c in inferred_columns(frame)))
 
 
-def common_schema(place: str, found: Iterable[tuple[Table, int, str]]) -> Table:
-    """The one schema of a table, given its schema, row count and first puzzle in each batch."""
-    batches = list(found)
+def common_schema(place: str, batches: Sequence[tuple[Table, int, str]]) -> Table | None:
+    """The one schema of a table, given its schema, row count and first puzzle in each batch. None without a batch."""
+    if not batches:
+        return None
     # An empty result has whatever types pandas had at hand, so it counts only if all are empty.
     (first, _, first_puzzle), *others = [batch for batch in batches if batch[1]] or batches[:1]
     for other, _, puzzle in others:

@@ -174,6 +174,11 @@ class Manifest:
         stored = (*self.tables, *self.hidden)
         return {name: (table, part) for table in stored for name, part in self.files(table).items()}
 
+    def batch_schemas(self, table: str) -> list[tuple[Table, int, str]]:
+        """For a table that the kind does not declare: its schema, row count and first puzzle in each part."""
+        parts = (part for part in self.parts if table in part.schemas)
+        return [(part.schemas[table], part.rows.get(table, 0), f"{part.source}#{part.position}") for part in parts]
+
     def content(self, *tables: str) -> list[str]:
         """A value that changes whenever one of these tables does."""
         return [next(iter(self.files(table))) for table in tables if table in (*self.tables, *self.hidden)]

@@ -66,11 +66,16 @@ class NextState:
 
         return self.earlier is None or outline(self.earlier.manifest) != outline(self.manifest)
 
-    def add(self, schema: Table, table: pa.Table) -> None:
-        """Add a table that belongs to no batch."""
+    def add_unless_in_parts(self, schema: Table, table: pa.Table) -> None:
+        """Write the one file of a table for which no batch has rows."""
         from pipeline.storage.parquet import add_table
 
-        add_table(self.drafts, self.manifest.base, schema, table, self.published)
+        if not any(schema.name in part.sizes for part in self.manifest.parts):
+            add_table(self.drafts, self.manifest.base, schema, table, self.published)
+
+    def add(self, schema: Table, table: pa.Table) -> None:
+        """Add the table of a check, such as `changes`."""
+        self.add_unless_in_parts(schema, table)
         self.manifest.tables.append(schema.name)
         self.manifest.schemas[schema.name] = schema
 

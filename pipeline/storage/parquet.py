@@ -11,7 +11,6 @@ from pipeline.core.tables import with_ordered_categories
 from pipeline.storage.folders import Folder
 from pipeline.storage.manifest import Part, Row, file_checksum
 
-GROUP_ROWS = 1 << 19
 EXAMPLES = 5
 EXAMPLE_CHARACTERS = 200
 
@@ -72,16 +71,5 @@ def as_parquet(table: pa.Table, schema: Table) -> pa.Buffer:
         data_page_size=1 << 17,  # a page is still in the cache when its checksum is taken
         max_rows_per_page=1 << 18,
     ) as writer:
-        is_cut = len(table) > GROUP_ROWS and schema.per_puzzle and "puzzle" in coded and not table["puzzle"].null_count
-        for start in range(0, len(table) or 1, GROUP_ROWS):
-            group = table.slice(start, GROUP_ROWS)
-            writer.write_table(_with_own_ids(group) if is_cut else group)
+        writer.write_table(table, max(len(table), 1))  # one row group, since each repeats the dictionary of ids
     return sink.getvalue()
-
-
-def _with_own_ids(group: pa.Table) -> pa.Table:
-    """The dictionary of `puzzle` cut down to these sorted rows. Each row group stores its own."""
-    [ids] = group["puzzle"].chunks
-    codes = ids.indices.to_numpy()
-    own = pa.DictionaryArray.from_arrays(codes - codes[0], ids.dictionary[codes[0] : int(codes[-1]) + 1], safe=False)
-    return group.set_column(group.schema.get_field_index("puzzle"), group.field("puzzle"), own)

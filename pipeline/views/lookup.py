@@ -104,7 +104,7 @@ def _from_file(
 ) -> Explanation:
     given = replace(given, text_column=given.text_column or (owner and owner.text_column) or None)
     known = owner.kind if owner else kinds[0] if len(kinds) == 1 else None
-    found, given = (known, given) if known else next(by_kind(given, kinds))
+    found, given = (known, given) if known else next(by_kind(given, kinds), (BadInput("it has no puzzles"), given))
     if isinstance(found, BadInput):
         raise BadInput(f"{given.source}: {found}")
     notes = [f"Solved now, from the file{f', with the options of the collection {owner.name}' if owner else ''}."]

@@ -53,6 +53,17 @@ def test_runs_on_s3_are_incremental_and_equal_those_on_disk(s3, bucket, project)
         pd.testing.assert_frame_equal(table, pipeline.read_table("names", name, project.config))
 
 
+def test_kept_runs_are_read_and_restored_on_s3(s3, bucket, project):
+    runs = []
+    for count in 1, 2, 3, 4:
+        s3.pipe(f"{bucket}/raw/b.txt", "\n".join(grids(4)[:count]).encode())
+        runs.append(pipeline.run(project.config)["run"])
+    assert [len(pipeline.read_table("names", "answers", project.config, run=run)) for run in runs] == [2, 3, 4, 5]
+    pipeline.restore("names", project.config, run=runs[0])
+    assert pipeline.diff("names", project.config)["change"].tolist() == ["removed"] * 3
+    assert len(pipeline.read_table("names", "answers", project.config, run="previous")) == 5
+
+
 def test_the_commands_follow_the_pointer(mill, bucket):
     assert mill("run").returncode == 0
     for arguments in (["show", "names", "answers"], ["sql", "select name from names.answers"], ["explain", "a.txt#1"]):
@@ -65,11 +76,12 @@ def test_a_killed_run_on_s3_changes_nothing_and_holds_no_lock(s3, bucket, projec
     pipeline.generate("names", project.root / "large.txt", 60_000)
     s3.put(str(project.root / "large.txt"), f"{bucket}/raw/large.txt")
     process = project.start("--jobs", "1")
-    wait_for(lambda: len(s3.glob(f"{bucket}/out/_puzzlemill/drafts/names/*.json")) >= 3)
+    wait_for(lambda: len(s3.glob(f"{bucket}/out/_puzzlemill/drafts/names/*.receipt")) >= 3)
     process.send_signal(signal.SIGKILL)
     process.communicate()
     assert len(pipeline.read_table("names", "answers", project.config)) == 1
     monkeypatch.setattr(lease, "DEAD_SECONDS", 10**6)
+    assert pipeline.status(project.config)["collections"][0]["last_run"]["state"] == "died"
     figures = project.run()
     assert figures["solved"] == 60_001
     assert figures["batches_reused"] >= 2

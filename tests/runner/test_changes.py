@@ -79,22 +79,29 @@ def test_diff_without_a_collection_tells_of_the_last_run_that_changed_any(projec
     assert [line.split()[:2] for line in mill("diff").stdout.splitlines()] == [["b:", "1"], ["added", "b2.txt#1"]]
 
 
-def test_the_record_is_bounded_and_its_totals_exact(project, mill, monkeypatch):
-    monkeypatch.setattr(changes, "MOST_FIRST_ROWS", 3)
+def test_the_table_is_complete_or_absent_and_diff_is_complete(project, mill, monkeypatch):
     monkeypatch.setattr(changes, "MOST_ROWS", 4)
-    project.write("a.txt", "\n".join(grids(20)[:10]))
-    assert (project.run()["puzzles_added"], len(changed(project))) == (10, 3)
-    project.write("b.txt", "\n".join(grids(20)[10:]))
-    assert (project.run()["puzzles_added"], len(changed(project))) == (10, 4)
-    assert "4 of the 10 changes are recorded" in mill("diff").stderr
+    for name, some in ("a.txt", grids(24)[:10]), ("b.txt", grids(24)[10:20]):
+        project.write(name, "\n".join(some))
+        assert project.run()["puzzles_added"] == 10
+        assert not (project.out / "names/changes").exists()
+        assert pipeline.diff("names", project.config)["new_name"].tolist() == [judged(grid)[1] for grid in some]
+    assert mill("diff").stdout.count("added    b.txt") == 10
+    assert "puzzlemill diff names" in mill("show", "names", "changes").stderr
+    project.write("c.txt", "\n".join(grids(24)[20:]))
+    project.run()
+    assert len(changed(project)) == 4
 
 
-def test_only_the_batches_that_changed_are_read(project, small_batches, monkeypatch):
+def test_only_the_batches_that_changed_are_compared(project, small_batches, monkeypatch):
     project.write("a.txt", "\n".join(grids(30)))
     project.run()
     project.write("b.txt", MENDELEEV)
-    monkeypatch.setattr("pipeline.storage.output.Output.read_file", lambda *args, **more: pytest.fail("read"))
-    assert project.run()["puzzles_added"] == 1
+    compared, as_answers = [], changes.as_answers
+    monkeypatch.setattr(
+        changes, "as_answers", lambda rows, schema: compared.append(len(rows)) or as_answers(rows, schema)
+    )
+    assert (project.run()["puzzles_added"], compared) == (1, [1])
 
 
 @settings(max_examples=12)

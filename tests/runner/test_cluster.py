@@ -29,9 +29,12 @@ def test_the_scheduler_needs_no_puzzlemill(project, without_puzzlemill):
     project.write("a.txt", MENDELEEV)
     with cluster(1, scheduler=without_puzzlemill) as (address, _):
         assert project.run(scheduler=address)["solved"] == 1
-        (project.root / "mine.py").write_text("def broken(answers):\n    return answers['absent']\n")
+        (project.root / "mine.py").write_text(
+            "import pipeline, helper\n@pipeline.per_puzzle\ndef broken(answers): helper.f()"
+        )
+        (project.root / "helper.py").write_text("import os\ndef f(): raise ValueError(os.getpid())")
         project.configure(stages="mine.py")
-        with pytest.raises(pipeline.PuzzlemillError, match=r"mine\.py:2"):
+        with pytest.raises(pipeline.PuzzlemillError, match=rf"helper\.py:2: in f: ValueError: (?!{os.getpid()}\b)"):
             project.run(scheduler=address)
 
 
@@ -42,23 +45,14 @@ def test_a_worker_without_puzzlemill_is_an_error(project, without_puzzlemill):
 
 
 @needs_mounts
-def test_a_worker_may_have_a_copy_of_the_sources_if_it_is_the_same(project):
+def test_a_worker_that_lacks_the_clients_sources_is_sent_their_text(project):
     project.write("a.txt", MENDELEEV)
     pipeline.generate("names", project.raw / "large.txt", 15_000)
     copy = shutil.copytree(project.raw, project.root / "copy", copy_function=shutil.copy)
+    (copy / "a.txt").unlink()
+    (copy / "large.txt").write_bytes((copy / "large.txt").read_bytes().replace(b"1", b"2"))
     with cluster(1, worker=seeing(copy, project.raw)) as (address, _):
         assert project.run(scheduler=address)["solved"] == 15_001
-        published = project.snapshot()
-        for name in "a.txt", "large.txt":
-            text = (copy / name).read_bytes()
-            (copy / name).write_bytes(text.replace(b"1", b"2", 1))
-            with pytest.raises(pipeline.PuzzlemillError, match=f"a worker's copy of {name} differs"):
-                project.run(scheduler=address, force=True)
-            (copy / name).write_bytes(text)
-        (copy / "a.txt").unlink()
-        with pytest.raises(pipeline.PuzzlemillError, match=r"a worker's copy of a\.txt differs"):
-            project.run(scheduler=address, force=True)
-    assert project.snapshot() == published
 
 
 @needs_mounts
@@ -80,7 +74,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_files_of_a_local_run(project):
     project.config.write_text(project.config.read_text() + "  kakuro: {kind: kakuro, files: .kakuro/*}\n")
     with cluster() as (address, worker):
         process = project.start("--scheduler", address)
-        wait_for(lambda: sum(name.endswith(".json") for name in project.state_files()) >= 3)
+        wait_for(lambda: sum(name.endswith(".receipt") for name in project.state_files()) >= 3)
         worker.kill()
         assert process.poll() is None
         assert process.wait(300) == 3, process.stderr.read()
@@ -90,7 +84,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_files_of_a_local_run(project):
 
 
 def test_a_scheduler_that_is_not_there_is_an_error(project, monkeypatch):
-    monkeypatch.setattr("pipeline.runner.cluster.CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr("pipeline.runner.executors.CONNECT_SECONDS", 0.5)
     project.write("a.txt", MENDELEEV)
     with pytest.raises(pipeline.PuzzlemillError, match="no Dask scheduler answers"):
         project.run(scheduler=f"tcp://127.0.0.1:{free_port()}")

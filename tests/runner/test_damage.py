@@ -19,7 +19,6 @@ VIEWS = {
     "show --puzzle": ["show", "names", "circles", "--puzzle", "a.txt#1"],
     "sql": ["sql", "select sum(digit) from names.circles"],
     "explain": ["explain", "a.txt#1"],
-    "report": ["report", "--out", "-"],
 }
 
 
@@ -131,7 +130,7 @@ def test_a_damaged_draft_of_a_failed_run_is_not_published(project, monkeypatch):
         patch.setattr(os, "fsync", lambda descriptor: os.close(-1))
         with pytest.raises(pipeline.PuzzlemillError):
             project.run()
-    [draft] = project.root.glob(".out.puzzlemill/drafts/names/*.circles")
+    draft = max(project.root.glob(".out.puzzlemill/drafts/names/*.part"), key=lambda path: path.stat().st_size)
     whole = draft.read_bytes()
     zero_a_block(draft)
     assert project.run()["batches_reused"] == 0

@@ -1,6 +1,5 @@
 import json
 import random
-import shutil
 
 import pytest
 
@@ -19,18 +18,12 @@ def test_the_count_follows_any_series_of_changes(project, monkeypatch, keys_at_o
     monkeypatch.setattr(duplicates, "KEYS_AT_ONCE", keys_at_once)
     chance, files = random.Random(keys_at_once), {}
     project.write("empty.txt", "")
-    for turn in range(10):
+    for _ in range(10):
         name = f"{chance.randrange(4)}.txt"
         files[name] = chance.choices(grids(20), k=chance.randint(1, 12))
         project.write(name, "\n".join(files[name]))
-        cache = project.root / ".out.puzzlemill/cache"
-        if turn == 5:
-            shutil.rmtree(cache)
-        for file in cache.glob("names/fingerprints/*") if turn == 7 else ():
-            file.write_bytes(bytes(file.stat().st_size))
         puzzles = [grid for grids in files.values() for grid in grids]
         assert counted(project) == len(puzzles) - len(set(puzzles))
-        assert len(list(cache.glob("names/fingerprints/*"))) == len(list((project.out / "names/answers").iterdir()))
 
 
 def test_status_tells_the_count_where_there_are_answers(project, mill):

@@ -19,8 +19,35 @@ EDIT = st.one_of(
     st.tuples(st.sampled_from(["append", "spoil", "disguise", "touch", "delete", "compress"]), NAME, st.none()),
     st.tuples(st.just("rename"), NAME, NAME),
     st.tuples(st.just("elements"), st.none(), st.integers(100, 119)),
-    st.tuples(st.just("tables"), st.none(), st.sampled_from(["[]", "[answers]", "[valid, symbols]"])),
+    st.tuples(
+        st.just("tables"),
+        st.none(),
+        st.sampled_from(["[]", "[answers]", "[valid, symbols]", "[top]", "[priced, texts]"]),
+    ),
+    st.tuples(st.sampled_from(["stages", "helper", "lookup"]), st.none(), st.integers(1, 3)),
 )
+STAGES = """
+from pathlib import Path
+
+import pandas as pd
+
+import helper
+import pipeline
+
+def prices():
+    return pd.read_csv(Path(__file__).with_name("prices.csv"))
+
+@pipeline.per_puzzle
+def letters(answers):
+    return answers[["puzzle"]].assign(letters=helper.count(answers["name"]).astype("Int64") * {factor})
+
+@pipeline.per_puzzle
+def priced(letters, prices, valid):
+    return letters.assign(price=letters["letters"] * prices["price"].sum()).merge(valid[["puzzle"]].drop_duplicates())
+
+def top(priced):
+    return priced.dropna().nlargest({factor}, "price")
+"""
 
 
 def apply(project, action, name, value):
@@ -30,7 +57,13 @@ def apply(project, action, name, value):
     elif action == "elements":
         project.write("t.csv", "\n".join(ELEMENT_TABLE.split("\n")[:value]))
     elif action == "tables":
-        project.configure(elements="t.csv", tables=value)
+        project.configure(elements="t.csv", stages="mine.py", tables=value)
+    elif action == "stages":
+        (project.root / "mine.py").write_text(STAGES.format(factor=value))
+    elif action == "helper":
+        (project.root / "helper.py").write_text(f"def count(names): return names.str.len() + {value}")
+    elif action == "lookup":
+        (project.root / "prices.csv").write_text(f"price\n{value}\n")
     elif not path.exists():
         return
     elif action in ("append", "spoil"):
@@ -52,7 +85,9 @@ def apply(project, action, name, value):
 @settings(max_examples=25)
 @given(rounds=st.lists(st.lists(EDIT, min_size=1, max_size=4), min_size=1, max_size=4))
 def test_after_any_edits_the_files_are_those_of_a_run_from_nothing(tmp_path_factory, rounds):
-    project = Project(tmp_path_factory.mktemp("edits"), elements="t.csv")
+    project = Project(tmp_path_factory.mktemp("edits"), elements="t.csv", stages="mine.py")
+    for action in "stages", "helper", "lookup":
+        apply(project, action, None, 1)
     for name, content in {"t.csv": ELEMENT_TABLE, "z.txt": MENDELEEV, "a.txt": "\n".join(grids(12))}.items():
         project.write(name, content)
     for name in "bcdf":
@@ -91,12 +126,35 @@ def test_only_what_changed_is_built(project):
     assert project.run(force=True)["batches_reused"] == 0
 
 
+def test_adding_a_table_writes_only_that_one_and_dropping_one_writes_none(project):
+    project.write("a.txt", "\n".join(grids(12)))
+    project.configure(tables="[answers]")
+    project.run()
+    inodes = {path.name: path.stat().st_ino for path in (project.out / "names/answers").iterdir()}
+    project.configure(tables="[answers, circles]")
+    assert project.run()["stage_seconds"].keys() == {"read", "circles", "write"}
+    assert len(project.table("circles")) == sum(digit in "123456789" for digit in "".join(grids(12)))
+    project.configure(tables="[answers]")
+    assert built(project.run()) == 0
+    assert {path.name: path.stat().st_ino for path in (project.out / "names/answers").iterdir()} == inodes
+
+
+def test_an_inbox_may_be_emptied(project):
+    project.configure(allow_empty="true")
+    project.write("a.txt", MENDELEEV)
+    project.run()
+    (project.raw / "a.txt").unlink()
+    assert (project.run()["puzzles_removed"], len(project.table("answers"))) == (1, 0)
+
+
 def test_daily_additions_leave_few_parts(project):
     for day in range(24):
         project.write(f"{day:03d}.txt", MENDELEEV)
         figures = project.run()
     assert figures["batches"] < 16
-    assert sum(not name.startswith("cache") for name in project.state_files()) <= 3  # the lock, and a log or two
+    assert (
+        sum(not name.startswith(("cache", "kept")) for name in project.state_files()) <= 3
+    )  # the lock, and a log or two
 
 
 def test_new_code_redoes_everything(mill, project):
@@ -104,7 +162,7 @@ def test_new_code_redoes_everything(mill, project):
     shutil.copytree(ROOT / "pipeline", project.root / "pipeline", ignore=shutil.ignore_patterns("__pycache__"))
     mill("run")  # `python -m` finds the copy first
     for file, effect in (
-        ("views/summary.py", "up to date"),
+        ("views/terminal/summary.py", "up to date"),
         ("names/elements.csv", "the code"),
         ("names/stages.py", "the code"),
     ):
@@ -129,17 +187,18 @@ def test_dry_run_says_why_and_changes_nothing(mill, project):
 
 
 @pytest.mark.parametrize("gone", ["raw", "raw/one"])
-def test_vanished_sources_leave_the_output_alone_unless_forced(mill, project, gone):
+def test_vanished_sources_leave_the_output_alone_unless_allowed(mill, project, gone):
     project.configure(files="[one/*, two/*]")
     project.write("one/a.txt", MENDELEEV)
     project.write("two/a.txt", MENDELEEV)
     mill("run")
     before = project.snapshot()
     shutil.rmtree(project.root / gone)
-    done = mill("run")
-    assert (done.returncode, project.snapshot()) == (1, before)
-    assert "--force" in done.stderr
-    assert mill("run", "--force").returncode == 0
+    for flags in [], ["--force"]:
+        done = mill("run", *flags)
+        assert (done.returncode, project.snapshot()) == (1, before)
+        assert "--allow-empty" in done.stderr
+    assert mill("run", "--allow-empty").returncode == 0
     assert project.table("answers")["source"].tolist() == ([] if gone == "raw" else ["two/a.txt"])
 
 

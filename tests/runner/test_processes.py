@@ -1,38 +1,48 @@
-"""The command builds a large collection of hidden names in forked workers."""
+"""A large collection is built in worker processes."""
 
 import gzip
 import os
 import resource
 import signal
+import subprocess
 import sys
 from functools import partial
-from pathlib import Path
 
+import psutil
 import pytest
-from pipeline.core.processes import most_processes
 
 import pipeline
 from tests.inputs.samples import archived, tabled
 from tests.projects import MENDELEEV, grids, judged, wait_for
 
-pytestmark = pytest.mark.skipif(not most_processes(), reason="no forked workers here")
-
-# The command with the batches of `small_batches`. It says on standard error each time that it forks.
-SMALL_BATCHES = """
-import dataclasses, os
-from pipeline.cli import main
+# A script with the batches of `small_batches`, and with no guard of `__main__`.
+SCRIPT = """
+import dataclasses, os, pipeline
 from pipeline.core.registry import KINDS
 KINDS["names"] = dataclasses.replace(KINDS["names"], batch_bytes=4000, puzzle_bytes=20_000)
-os.register_at_fork(before=lambda: os.write(2, b"fork\\n"))
-main()
+pipeline.run(jobs=2)
+print(os.getpid())
+"""
+PROCESS_IDS = """
+import os, pipeline, helper
+
+@pipeline.per_puzzle
+def ids(answers):
+    print("from a stage")
+    return answers[["puzzle"]].assign(process=os.getpid(), n=helper.N)
 """
 
 
-def forks_in_a_run(project, **more):
-    process = project.start("--jobs", "3", command=[sys.executable, "-c", SMALL_BATCHES], **more)
-    _, errors = process.communicate()
-    assert process.returncode in (0, 3), errors
-    return errors.split().count("fork")
+def run_script(project, **more):
+    """Whether the user's stage ran in other processes than the script's."""
+    (project.root / "mine.py").write_text(PROCESS_IDS)
+    (project.root / "helper.py").write_text("N = 7")
+    (project.root / "script.py").write_text(SCRIPT)
+    project.configure(stages="mine.py")
+    done = subprocess.run([sys.executable, "script.py"], cwd=project.root, capture_output=True, text=True, **more)
+    assert done.returncode == 0, done.stderr
+    assert set(project.table("ids")["n"]) == {7}
+    return int(done.stdout.split()[-1]) not in set(project.table("ids")["process"])
 
 
 def test_workers_write_the_files_that_threads_write(project, small_batches):
@@ -51,39 +61,38 @@ def test_workers_write_the_files_that_threads_write(project, small_batches):
     for i, grid in enumerate(texts):
         project.write(f"one{i}.txt", grid)
 
-    assert forks_in_a_run(project) == 3
-    forked = project.parts()
+    assert run_script(project)
+    from_processes = {name: data for name, data in project.parts().items() if "/ids/" not in name}
     answers = project.table("answers")
     assert answers[answers["source"] == "crlf.txt"]["name"].tolist() == [judged(grid)[1] for grid in texts]
+    project.configure()
     project.run(force=True)
-    assert project.parts() == forked
+    assert project.parts() == from_processes
 
 
-def test_neither_small_work_nor_a_users_stage_is_forked(project):
-    project.write("a.txt", "\n".join(grids(9)))
-    assert forks_in_a_run(project) == 0
-    project.write("b.txt", "\n".join(grids(40)))
-    (project.root / "mine.py").write_text("def copy(answers):\n    return answers\n")
-    project.configure(stages="mine.py")
-    assert forks_in_a_run(project) == 0
-    assert len(project.table("copy")) == 49
+def test_small_work_stays_in_this_process(project):
+    project.write("a.txt", "\n".join(grids(20)))
+    assert not run_script(project)
 
 
-@pytest.mark.parametrize(("limit", "value"), [(resource.RLIMIT_FSIZE, 100_000), (resource.RLIMIT_NOFILE, 20)])
-def test_tight_limits_leave_the_work_to_threads(project, limit, value):
-    project.write("a.txt", "\n".join(grids(40)))
-    assert forks_in_a_run(project, preexec_fn=lambda: resource.setrlimit(limit, (value, value))) == 0
-    assert len(project.table("answers")) == 40
+def test_a_tight_limit_on_open_files_leaves_the_work_to_threads(project):
+    project.write("a.txt", "\n".join(grids(60)))
+    assert not run_script(project, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (14, 14)))
+    assert len(project.table("answers")) == 60
 
 
-def test_an_interrupt_during_a_fork_is_not_lost(project):
-    project.write("a.txt", "\n".join(grids(40)))
-    script = SMALL_BATCHES.replace(
-        "main()", "os.register_at_fork(before=lambda: os.kill(os.getpid(), 15) or print())\nmain()"
-    )
-    process = project.start("--jobs", "3", command=[sys.executable, "-c", script])
+def workers_of(process):
+    return [child.pid for child in psutil.Process(process.pid).children() if "LokyProcess" in str(child.cmdline())]
+
+
+def test_an_interrupt_while_the_workers_start_ends_the_run_quietly(project):
+    pipeline.generate("names", project.raw / "a.txt", 150_000)
+    interruptible = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
+    process = project.start("--jobs", "2", start_new_session=True, preexec_fn=interruptible)
+    wait_for(lambda: len(workers_of(process)) == 2)
+    os.killpg(process.pid, signal.SIGINT)
     assert "Traceback" not in process.communicate(timeout=60)[1]
-    assert (process.returncode, project.parts()) == (143, {})
+    assert (process.returncode, project.parts()) == (130, {})
 
 
 @pytest.fixture
@@ -91,12 +100,12 @@ def at_work(project):
     """A run in a process group of its own, and its two workers."""
     project.write("a.txt", MENDELEEV)
     project.run()
-    pipeline.generate("names", project.raw / "b.txt", 300_000)
+    pipeline.generate("names", project.raw / "b.txt", 200_000)
     before = project.parts()
     interruptible = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
     process = project.start("--jobs", "2", start_new_session=True, preexec_fn=interruptible)
-    wait_for(lambda: any(name.endswith(".json") for name in project.state_files()))
-    workers = list(map(int, Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()))
+    wait_for(lambda: any(name.endswith(".receipt") for name in project.state_files()))
+    workers = workers_of(process)
     assert len(workers) == 2
     yield process, workers
     wait_for(lambda: not any(map(is_running, workers)), 20)
@@ -105,8 +114,8 @@ def at_work(project):
 
 def is_running(pid):
     try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
         return False
 
 

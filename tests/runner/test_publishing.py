@@ -14,7 +14,7 @@ import pytest
 import pipeline
 from pipeline.storage.stores import disk
 from tests.conftest import COMMAND
-from tests.projects import MENDELEEV, UNPRIVILEGED, Project, grids, needs_permissions, wait_for
+from tests.projects import MENDELEEV, UNPRIVILEGED, Project, grids, judged, kept_runs, needs_permissions, wait_for
 
 # The command, killed just before its n-th change to the file system.
 DYING = """
@@ -30,24 +30,27 @@ main()
 
 
 def is_clean(project):
-    return all(name.startswith(("lock", "cache/")) or name.endswith(".jsonl") for name in project.state_files())
+    return all(
+        name.startswith(("lock", "cache/", "kept/")) or name.endswith(".jsonl") for name in project.state_files()
+    )
 
 
 @pytest.fixture
 def busy(project):
-    """A project with output, and some twenty batches to do."""
+    """A project with output, and some ten batches to do."""
     project.write("a.txt", MENDELEEV)
     project.run()
-    pipeline.generate("names", project.raw / "b.txt", 250_000)
+    pipeline.generate("names", project.raw / "b.txt", 150_000)
     return project
 
 
 def wait_for_a_finished_batch(project):
-    wait_for(lambda: sum(name.endswith(".json") for name in project.state_files()) >= 3)
+    wait_for(lambda: sum(name.endswith(".receipt") for name in project.state_files()) >= 3)
 
 
 def test_a_kill_at_any_step_leaves_one_whole_state(tmp_path):
     project = Project(tmp_path, tables="[answers]")
+    project.config.write_text(f"keep: 2\n{project.config.read_text()}")
     project.write("a.txt", MENDELEEV)
     project.run()
     (project.out / "names/notes.md").write_text("mine")
@@ -62,6 +65,11 @@ def test_a_kill_at_any_step_leaves_one_whole_state(tmp_path):
         assert left in (old, project.parts())
         assert (project.out / "names/notes.md").read_text() == "mine"
         assert is_clean(project)
+        # The run before is readable whatever the kill interrupted, and so is the oldest that `keep` allows.
+        names = [
+            pipeline.read_table("names", "answers", project.config, run=run)["name"][0] for run in kept_runs(project)
+        ]
+        assert names == ["MENDELEEV", *(judged(grid)[1] for grid in grids(100)[:step])][::-1][:2]
         states.append(left == old)
         if process.returncode != -signal.SIGKILL:
             break
@@ -78,7 +86,7 @@ def test_a_stopped_run_changes_nothing_and_its_batches_are_reused(busy, stop, st
     assert "Traceback" not in process.communicate()[1]
     assert (process.returncode, busy.snapshot()) == (status, before)
     figures = busy.run()
-    assert figures["solved"] == 250_001
+    assert figures["solved"] == 150_001
     assert figures["batches_reused"] >= 2
     assert is_clean(busy)
 
@@ -91,7 +99,7 @@ def test_a_second_run_waits_for_the_first(busy):
     assert "waiting" in second.stderr.readline()
     first.send_signal(signal.SIGCONT)
     figures = [json.loads(process.communicate()[0])["collections"][0] for process in (first, second)]
-    assert [(row["changed"], row["solved"]) for row in figures] == [(True, 250_001), (False, 250_001)]
+    assert [(row["changed"], row["solved"]) for row in figures] == [(True, 150_001), (False, 150_001)]
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
@@ -111,7 +119,7 @@ def test_a_failing_write_leaves_the_output_alone(busy):
     process = busy.start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)))
     assert "Traceback" not in process.communicate()[1]
     assert (process.returncode, busy.snapshot()) == (1, before)
-    assert busy.run()["solved"] == 250_001
+    assert busy.run()["solved"] == 150_001
     assert is_clean(busy)
 
 

@@ -3,8 +3,8 @@
 import logging
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -33,36 +33,26 @@ log = logging.getLogger("puzzlemill")
 MEMORY_BYTES = 4 * 10**9
 """The most that the whole tables of one stage may take as DataFrames."""
 
-
-@dataclass(frozen=True)
-class StoredFile:
-    """Where a worker finds one table of one part."""
-
-    schema: Table
-    folder: Folder | None = None
-    """None if the part has no rows of the table."""
-    name: str = ""
-    checksum: str = ""
-
-    def read(self) -> pa.Table:
-        if self.folder is None:
-            return self.schema.arrow.empty_table()
-        if file_checksum(data := self.folder.get(self.name) or b"") != self.checksum:
-            raise DamagedOutput(f"{self.folder.path(self.name)} is damaged, or a worker does not share that folder")
-        return pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False).cast(self.schema.arrow)
+StoredFile = tuple[Folder, str, str]
+"""A folder, the name of a file in it, and the file's checksum."""
 
 
 @dataclass(frozen=True)
 class StageCall:
-    """One call of a per_puzzle stage, on a worker."""
+    """A stage and its arguments. For a per_puzzle stage, it is the task for one batch."""
 
     stage: UserStage
     code: UserCode
     options: dict[str, Any]
-    batch_tables: dict[str, StoredFile]
-    whole_tables: dict[str, StoredFile]
+    schemas: dict[str, Table]
+    """The schemas of the tables that it takes."""
     drafts: Folder
-    key: str
+    key: str = ""
+    """The key of the batch's part."""
+    by_batch: tuple[str, ...] = ()
+    """The tables of which it takes only the batch's rows."""
+    files: dict[str, StoredFile] = field(default_factory=dict)
+    """The file of each table. A table has none if the batch has no rows of it."""
 
 
 def build_user_tables(
@@ -74,67 +64,44 @@ def build_user_tables(
     seconds: Counter[str],
 ) -> None:
     """Add the table of each of the user's stages to `state`, and its schema to `schemas`."""
-    manifest, code = state.manifest, UserCode.of(plan.stages.values())
+    code = UserCode.of(plan.stages.values())
     with code.executed():
+        # Taken before any stage runs, since one may change a global variable.
         checksums = {
-            name: code.checksum(stage) for name, stage in plan.stages.items() if is_per_puzzle(code.function(stage))
+            name: code.checksum(each) for name, each in plan.stages.items() if is_per_puzzle(code.function(each))
         }
         for name, stage in plan.stages.items():
             options = {need: setup[need] for need in stage.needs if need in setup and need not in schemas}
-            needs = {need: schemas[need] for need in stage.needs if need in schemas}
+            call = StageCall(
+                stage, code, options, {need: schemas[need] for need in stage.needs if need in schemas}, state.drafts
+            )
             if name in checksums:
-                if not (by_batch := [need for need in needs if need in manifest.made_from]):
-                    raise PuzzlemillError(
-                        f"{stage}: a per_puzzle stage must take a table that is made batch by batch, such as answers"
-                    )
-                whole = [need for need in needs if need not in by_batch]
-                _check_memory(stage, state, whole, "take smaller tables")
-                inputs = [manifest.made_from[need] for need in by_batch], manifest.content(*whole)
-                manifest.made_from[name] = file_checksum(repr((checksums[name], inputs)).encode())
-                calls = _due_calls(plan, state, stage, code, options, needs)
-                by_key = {part.key: part for part in manifest.parts}
-                for receipt in workers.map(build_user_part, calls, len(calls)):
-                    [made] = read_receipt(state.drafts, receipt, set(), seconds)
-                    by_key[made.key].update(made)
-                if found := [
-                    (p.schemas[name], p.rows.get(name, 0), f"{p.source}#{p.position}")
-                    for p in manifest.parts
-                    if name in p.schemas
-                ]:
-                    schemas[name] = common_schema(str(stage), found)
-                    if not any(rows for _, rows, _ in found):
-                        add_table(
-                            state.drafts,
-                            manifest.base,
-                            schemas[name],
-                            schemas[name].arrow.empty_table(),
-                            state.published,
-                        )
-                    continue
-            started = time.perf_counter()
-            schemas[name], table = _whole_table(state, stage, code, options, needs)
-            add_table(state.drafts, manifest.base, schemas[name], table, state.published)
-            seconds.update({name: time.perf_counter() - started})
+                _add_to_parts(plan, state, call, checksums[name], workers, seconds)
+            if schema := common_schema(str(stage), state.manifest.batch_schemas(name)):
+                table = schema.arrow.empty_table()
+            else:
+                started = time.perf_counter()
+                schema, table = _whole_table(state, call)
+                seconds.update({name: time.perf_counter() - started})
+            schemas[name] = schema
+            state.add_unless_in_parts(schema, table)
 
 
-def _whole_table(
-    state: NextState, stage: UserStage, code: UserCode, options: dict[str, Any], needs: dict[str, Table]
-) -> tuple[Table, pa.Table]:
-    _check_memory(
-        stage, state, list(needs), "mark it with @pipeline.per_puzzle, or let it take a smaller table from such a stage"
-    )
-    output, manifest = state.output(), state.manifest
+def _whole_table(state: NextState, call: StageCall) -> tuple[Table, pa.Table]:
+    stage, output, manifest = call.stage, state.output(), state.manifest
+    advice = "mark it with @pipeline.per_puzzle, or let it take a smaller table from such a stage"
+    _check_memory(stage, state, list(call.schemas), advice)
 
     def frame(schema: Table) -> pd.DataFrame:
         parts = in_parallel(lambda file: output.read_file(file).cast(schema.arrow), manifest.files(schema.name))
         return to_frame(pa.concat_tables(parts), schema)
 
-    arguments = options | {name: frame(schema) for name, schema in needs.items()}
+    arguments = call.options | {name: frame(schema) for name, schema in call.schemas.items()}
     try:
-        return call_stage(stage, code.function(stage), arguments)
+        return call_stage(stage, call.code.function(stage), arguments)
     except PuzzlemillError as error:
         # A stage need not cope with empty tables, or an unreadable file would fail the whole run.
-        if manifest.statuses().total() or all(manifest.rows(name) for name in needs):
+        if manifest.statuses().total() or all(map(manifest.rows, call.schemas)):
             raise
         log.warning("%s is left empty, since there is no puzzle to make it from: %s", stage.name, error)
         schema = Table(stage.name, stage.description, (PUZZLE,))
@@ -150,39 +117,47 @@ def _check_memory(stage: UserStage, state: NextState, tables: list[str], advice:
         )
 
 
-def _due_calls(
-    plan: Plan, state: NextState, stage: UserStage, code: UserCode, options: dict[str, Any], needs: dict[str, Table]
-) -> list[StageCall]:
-    """A call for each part that lacks the stage's table. The other parts take it over from the earlier run."""
-    manifest = state.manifest
-    is_current = plan.earlier is not None and plan.earlier.made_from.get(stage.name) == manifest.made_from[stage.name]
+def _add_to_parts(
+    plan: Plan, state: NextState, call: StageCall, code_checksum: str, workers: Workers, seconds: Counter[str]
+) -> None:
+    """Give each part its rows of a per_puzzle table. It keeps those of the earlier run if nothing has changed."""
+    stage, manifest = call.stage, state.manifest
+    by_batch = tuple(name for name in call.schemas if name in manifest.made_from)
+    whole = [name for name in call.schemas if name not in by_batch]
+    if not by_batch:
+        raise PuzzlemillError(f"{stage}: a per_puzzle stage must take a table that comes in batches, such as answers")
+    _check_memory(stage, state, whole, "let it take smaller tables")
+    inputs = [manifest.made_from[name] for name in by_batch], manifest.content(*whole)
+    manifest.made_from[stage.name] = file_checksum(repr((code_checksum, inputs)).encode())
+    is_current = plan.earlier and plan.earlier.made_from.get(stage.name) == manifest.made_from[stage.name]
 
-    def files(part: Part, by_batch: bool) -> Iterator[tuple[str, StoredFile]]:
-        for name, schema in needs.items():
-            if (name in manifest.made_from) == by_batch:
-                place = (*state.location(name, part), part.checksums[name]) if name in part.sizes else ()
-                yield name, StoredFile(schema, *place)
+    def files(part: Part, tables: Iterable[str]) -> dict[str, StoredFile]:
+        return {name: (*state.location(name, part), part.checksums[name]) for name in tables if name in part.sizes}
 
-    whole, calls = dict(files(manifest.base, False)), []
+    due = {}
     for part in manifest.parts:
-        own = dict(files(part, True))
         if is_current and part.key in plan.reusable:
             part.update(plan.reusable[part.key].only({stage.name}))
-        elif part.statuses or any(file.folder for file in own.values()):  # else the batch has nothing but rejects
-            calls.append(StageCall(stage, code, options, own, whole, state.drafts, part.key))
-    return calls
+        elif part.statuses or files(part, by_batch):  # else the batch has nothing but rejects
+            due[part.key] = part
+    calls = (
+        replace(call, key=key, by_batch=by_batch, files=files(part, by_batch) | files(manifest.base, whole))
+        for key, part in due.items()
+    )
+    for receipt in workers.map(build_user_part, calls, len(due)):
+        [made] = read_receipt(state.drafts, receipt, set(), seconds)
+        due[made.key].update(made)
 
 
 def build_user_part(call: StageCall) -> str:
     """Write one batch's rows of a per_puzzle table as a draft, and return the name of the receipt."""
     started, stage, part = time.perf_counter(), call.stage, Part(call.key)
-    files = call.batch_tables | call.whole_tables
-    tables = {name: file.read() for name, file in files.items()}
-    frames = {name: to_frame(table, files[name].schema) for name, table in tables.items()}
+    tables = {name: _read(call.files.get(name), schema) for name, schema in call.schemas.items()}
+    frames = {name: to_frame(table, call.schemas[name]) for name, table in tables.items()}
     schema, table = call_stage(stage, call.code.function(stage), call.options | frames)
     if len(table):
-        given = [tables[name]["puzzle"].unique() for name, file in call.batch_tables.items() if file.schema.per_puzzle]
         ids = table["puzzle"].unique()
+        given = [tables[name]["puzzle"].unique() for name in call.by_batch if call.schemas[name].per_puzzle]
         if len(others := ids.filter(pc.invert(pc.is_in(ids, pa.concat_arrays([ids[:0], *given]))))):
             raise PuzzlemillError(
                 f"{stage}: a per_puzzle stage must return only puzzles of its batch, and {others[0].as_py()!r} "
@@ -191,3 +166,12 @@ def build_user_part(call: StageCall) -> str:
         add_table(call.drafts, part, schema, table)
     part.schemas[stage.name] = schema
     return write_receipt(call.drafts, [part], [], {stage.name: time.perf_counter() - started})
+
+
+def _read(file: StoredFile | None, schema: Table) -> pa.Table:
+    if file is None:
+        return schema.arrow.empty_table()
+    folder, name, checksum = file
+    if file_checksum(data := folder.get(name) or b"") != checksum:
+        raise DamagedOutput(f"{folder.path(name)} is damaged, or a worker does not share that folder")
+    return pq.ParquetFile(pa.BufferReader(data)).read(use_threads=False).cast(schema.arrow)

@@ -1,0 +1,220 @@
+"""Kept runs: reading them, comparing them, restoring them and pruning them."""
+
+import json
+import signal
+import sys
+from datetime import datetime, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pipeline
+from tests.projects import MENDELEEV, Project, grid_with, grids, judged, kept_runs, wait_for
+from tests.runner.test_publishing import DYING
+
+
+def names(project, run=None):
+    return pipeline.read_table("names", "answers", project.config, run=run)["name"].tolist()
+
+
+def keep(project, count):
+    lines = [line for line in project.config.read_text().splitlines() if not line.startswith("keep")]
+    project.config.write_text("\n".join([f"keep: {count}", *lines]))
+
+
+@pytest.fixture
+def week(project):
+    """The records of three runs. In the second, b.txt is a reject."""
+    records = []
+    project.write("a.txt", grid_with(A=1))
+    for text in grid_with(D=1), grid_with(D=1)[1:], grid_with(E=1):
+        project.write("b.txt", text)
+        records.append(pipeline.run(project.config))
+    return records
+
+
+def test_every_view_reads_an_earlier_run(project, week, mill):
+    monday, tuesday, _ = (record["run"] for record in week)
+    assert "expected 26 digits" in mill("show", "names", "rejects", "--run", tuesday).stdout
+    assert "expected 26 digits" in mill("explain", "b.txt#1", "--run", "previous").stdout
+    assert mill("sql", "select max(name) from names.answers", "--run", monday).stdout.split()[-1] == "D"
+    assert grid_with(D=1) in mill("export", "names", "--run", monday).stdout
+    assert monday in mill("report", "--run", monday, "--out", "-").stdout
+    assert pipeline.sql("select name from names.answers", project.config, run=tuesday)["name"].tolist() == ["A"]
+    assert mill("explain", "raw/b.txt", "--run", "previous").returncode == 2
+
+
+def test_a_run_is_named_by_id_time_or_date(project, week):
+    idle = pipeline.run(project.config)["run"]
+    first, second, _ = (datetime.fromisoformat(record["started"]) for record in week)
+    assert names(project, (second - timedelta(microseconds=1)).isoformat()) == ["A", "D"]
+    assert names(project, idle) == names(project, datetime.now().date() + timedelta(1)) == ["A", "E"]
+    assert names(project, week[2]["started"][:10]) == ["A", "E"]  # a date means its end
+    with pytest.raises(pipeline.PuzzlemillError, match=f"no kept run.*{week[0]['run']}"):
+        names(project, first.date() - timedelta(1))
+    with pytest.raises(pipeline.UsageError, match="expected a run's id"):
+        names(project, "tuesday")
+
+
+def test_diff_between_any_two_runs(project, week, mill):
+    def diff(**runs):
+        rows = pipeline.diff("names", project.config, **runs)
+        return rows[["change", "old_name", "new_name"]].fillna("").values.tolist()
+
+    monday, tuesday, _ = (record["run"] for record in week)
+    assert diff(run=monday) == [["added", "", "A"], ["added", "", "D"]]
+    assert diff(run=tuesday) == diff(since=monday, run=tuesday) == [["changed", "D", ""]]
+    assert diff(since=monday) == [["changed", "D", "E"]]
+    assert diff(run=pipeline.run(project.config)["run"]) == []
+    assert "name: D -> E" in mill("diff", "--since", monday).stdout
+
+
+def test_restore_publishes_the_old_tables_until_the_next_run(project, week, mill):
+    latest = project.parts()
+    done = mill("restore", "names", "--run", week[0]["run"])
+    assert (done.returncode, "will follow the raw folder again" in done.stdout) == (0, True)
+    assert project.table("answers")["name"].tolist() == ["A", "D"]
+    assert project.table("changes")[["old_name", "new_name"]].values.tolist() == [["E", "D"]]
+    assert (names(project, "previous"), len(pipeline.read_runs(project.config))) == (["A", "E"], 4)
+    assert "out of date" in mill("status").stdout
+    project.run()
+    assert project.parts() == latest
+
+
+def test_runs_that_change_nothing_do_not_count_and_a_pruned_run_lists_the_others(project, week):
+    keep(project, 1)
+    (project.raw / "a.txt").touch()
+    for flags in {}, {}, {"force": True}:
+        project.run(**flags)
+    assert kept_runs(project) == [week[1]["run"]]
+    with pytest.raises(pipeline.PuzzlemillError, match=f"remain are: {week[2]['run']} .current., {week[1]['run']}$"):
+        names(project, week[0]["run"])
+    keep(project, 0)
+    project.run()
+    assert not [name for name in project.state_files() if name.startswith("kept")]
+
+
+def test_editing_a_stage_does_not_push_out_the_history_of_the_answers(project, week):
+    project.configure(stages="mine.py")
+    keep(project, 3)
+    for number in range(8):
+        (project.root / "mine.py").write_text(f"def mine(answers): return {number}")
+        project.run()
+    assert [names(project, record["run"]) for record in week] == [["A", "D"], ["A"], ["A", "E"]]
+    assert pipeline.read_table("names", "mine", project.config, run="previous")["mine"].tolist() == [6]
+    assert len(kept_runs(project)) == 6
+
+
+def disk_use(*folders):
+    return sum(path.stat().st_size for folder in folders for path in folder.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("file", ["all.txt", "night{}.txt"])
+def test_ten_small_additions_take_little_more_room_than_the_last_run(project, file):
+    project.write("all.txt", "\n".join(grids(5500)[:5000]))
+    project.run()
+    for night in range(10):
+        with (project.raw / file.format(night)).open("a") as stream:
+            stream.write("\n" + "\n".join(grids(5500)[5000 + 50 * night :][:50]))
+        project.run()
+    alone = Project(project.root / "alone")
+    alone.run(raw=project.raw)
+    assert len(names(project, kept_runs(project)[-1])) == 5000
+    assert disk_use(project.out, project.root / ".out.puzzlemill") < 1.3 * disk_use(
+        *alone.out.glob("names/[!c]*"), alone.out / "names/circles"
+    )
+
+
+@pytest.mark.usefixtures("small_batches")
+@settings(max_examples=10)
+@given(steps=st.lists(st.one_of(st.lists(st.integers(0, 8), min_size=1, max_size=14), st.integers(0, 2)), max_size=7))
+def test_after_any_runs_and_restores_every_kept_run_has_the_tables_it_had(tmp_path_factory, steps):
+    project = Project(tmp_path_factory.mktemp("history"))
+    keep(project, 3)
+    expected = {}
+    for step in [[0], *steps]:
+        if isinstance(step, list):
+            project.write("a.txt", "\n".join(grids(9)[at] for at in step))
+            expected[pipeline.run(project.config)["run"]] = [judged(grids(9)[at])[1] for at in step]
+        elif run := next(iter(kept_runs(project)[step:]), None):
+            expected[pipeline.restore("names", project.config, run=run)["run"]] = expected[run]
+    for run in kept_runs(project):
+        valid = pipeline.read_table("names", "valid", project.config, run=run).sort_values("digit")
+        assert names(project, run) == expected[run]
+        assert sorted(valid.groupby("puzzle")["symbol"].sum()) == sorted(expected[run])
+
+
+def test_a_kill_at_any_step_of_a_restore_loses_no_kept_run(project, week):
+    expected = {record["run"]: names(project, record["run"]) for record in week}
+    keep(project, 100)
+    for step in range(0, 200, 3):
+        before = names(project)
+        target = week[before == ["A", "D"]]["run"]
+        command = [sys.executable, "-c", DYING.replace("main()", "del sys.argv[1]\nmain()"), str(step)]
+        process = project.start("restore", "names", "--run", target, command=command)
+        process.communicate()
+        assert names(project) in (before, expected[target])
+        assert {run: names(project, run) for run in expected} == expected
+        if process.returncode != -signal.SIGKILL:
+            break
+    assert (process.returncode, step > 10) == (0, True)
+
+
+def test_a_damaged_kept_file_is_refused(project, week):
+    for path in (project.root / ".out.puzzlemill/kept/names").iterdir():
+        path.write_bytes(path.read_bytes()[:-1])
+    before = project.snapshot()
+    for call in names, lambda project, run: pipeline.restore("names", project.config, run=run):
+        with pytest.raises(pipeline.PuzzlemillError, match="missing or damaged"):
+            call(project, "previous")
+    assert project.snapshot() == before
+
+
+def test_status_tells_a_run_in_progress_from_one_that_died(project, mill):
+    def last_run():
+        return json.loads(mill("status", "--json").stdout)["collections"][0]["last_run"]
+
+    project.write("a.txt", MENDELEEV)
+    project.run()
+    (project.root / "mine.py").write_text("import time\ndef slow():\n    open('began', 'w')\n    time.sleep(600)")
+    project.configure(stages="mine.py")
+    process = project.start()
+    wait_for((project.root / "began").exists)
+    assert (last_run()["state"], last_run()["exit_status"]) == ("in progress", None)
+    process.kill()
+    process.communicate()
+    assert (last_run()["state"], "died" in mill("status").stdout) == ("died", True)
+    project.configure()
+    project.run()
+    assert pipeline.read_runs(project.config)["error"].notna().tolist() == [False, True, False]
+
+
+def test_removals_are_printed_under_quiet_and_fail_only_the_run_that_makes_them(project, mill):
+    project.configure(fail_on="[removed, changed]")
+    project.write("a.txt", "\n".join(grids(3)))
+    assert mill("run", "--quiet").returncode == 0
+    project.write("a.txt", grids(3)[0])
+    done = mill("run", "--quiet")
+    assert (done.returncode, "2 removed" in done.stdout) == (4, True)
+    assert "failed on removed: a.txt#2, a.txt#3" in done.stderr
+    assert "failed on removed" in mill("status").stdout
+    done = mill("run", "--quiet")
+    assert (done.returncode, done.stdout) == (0, "")
+    project.write("a.txt", MENDELEEV)
+    assert project.run()["failed_on"] == ["changed"]
+
+
+def test_paths_come_from_the_environment_or_the_call(project, monkeypatch):
+    project.write("a.txt", MENDELEEV)
+    project.configure(processed="out/${DS}")
+    monkeypatch.delenv("DS", raising=False)
+    with pytest.raises(pipeline.UsageError, match=r"config.yaml:2: processed: the environment variable DS is not set"):
+        project.run()
+    other = {"raw": project.raw, "processed": project.root / "other"}
+    pipeline.run(project.config, **other)
+    assert pipeline.status(project.config, **other)["collections"][0]["up_to_date"]
+    assert pipeline.solve("a.txt#1", config=project.config, **other)["answers"]["name"].tolist() == ["MENDELEEV"]
+    monkeypatch.setenv("DS", "2027-01-02")
+    project.run()
+    assert (project.out / "2027-01-02/names/answers").is_dir()
