@@ -108,7 +108,7 @@ class Source:
                 yield from (saves.load(each.name) for each in inputs)
                 continue
             for batch in surviving_batches(KIND, inputs):
-                tables = batch.read()
+                tables = batch.read({"needs_clues": False})  # a grid with no clues yet is a draft
                 for fault in rows_of(tables["rejects"], "source", "line", "message"):
                     log.error("%s", rejected(*fault))
                 self.rejected += len(tables["rejects"])

@@ -25,3 +25,9 @@ def test_a_hint_tells_as_many_steps_as_are_asked_for(mill):
     assert first == whole[:1] == ["Look at (5, 3), by way of row 5 across and column 3 down."]
     assert whole[2:] == ["So (5, 3) holds 7."]
     assert mill("kakuro", "hint", "p", "--step", 1, "--all").returncode == 2
+
+
+def test_a_pattern_with_no_clues_opens_in_the_editor(mill, tmp_path):
+    (tmp_path / "draft.txt").write_text("# # #\n# . .\n# . .\n")
+    done = mill("kakuro", "edit", "draft.txt", input="clues 3 4 3 4\nrules\n")
+    assert (done.returncode, "one solution" in done.stdout) == (0, True)
