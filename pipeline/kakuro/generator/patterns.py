@@ -58,7 +58,7 @@ def _puzzles(name: str, content: bytes) -> Iterator[tuple[int, Layout]]:
     from pipeline.kakuro.record import KIND
 
     for batch in surviving_batches(KIND, [Input(name, partial(io.BytesIO, content))]):
-        tables = KIND.read(batch)
+        tables = batch.read({"needs_clues": False})
         for line, message in rows_of(tables["rejects"], "line", "message"):
             raise UsageError(f"{name}:{line}: {message}")
         for line, (_, grid) in zip(tables["puzzles"]["line"], grids(tables["cells"]), strict=True):
