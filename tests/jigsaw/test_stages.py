@@ -12,8 +12,9 @@ from pipeline.inputs.batch import Batch
 from pipeline.jigsaw import picture_pixels, stages, tile_pixels
 from pipeline.jigsaw.record import KIND
 from tests.jigsaw.judge import hunt, picture_of
-from tests.jigsaw.samples import cut, generated, nasty, parsed, sheet, shuffled, written
+from tests.jigsaw.samples import cut, generated, nasty, parsed, sheet, shuffled, solved, written
 
+STAGES = [name for name in KIND.graph if hasattr(stages, name)]
 HOOK = pd.DataFrame({"r": [0, 0, 1], "c": [0, 1, 0]})
 
 
@@ -77,7 +78,7 @@ def with_one_label(table):
 
 
 @pytest.mark.parametrize("change", [jumbled, through_parquet, of_some_puzzles, of_no_puzzle, with_one_label])
-@pytest.mark.parametrize("name", KIND.graph)
+@pytest.mark.parametrize("name", STAGES)
 def test_a_stage_goes_by_labels_and_values(tables, name, change):
     inputs = {need: change(tables[need]) for need in KIND.graph[name].needs if need in tables}
     before = {need: table.copy() for need, table in inputs.items()}
@@ -87,7 +88,7 @@ def test_a_stage_goes_by_labels_and_values(tables, name, change):
         pd.testing.assert_frame_equal(table, before[need])
 
 
-@pytest.mark.parametrize("name", KIND.graph)
+@pytest.mark.parametrize("name", STAGES)
 def test_a_missing_column_is_named_unless_it_is_not_needed(tables, name):
     for need in {*KIND.graph[name].needs} & {*tables} - {"puzzles"}:
         for column in tables[need]:
@@ -207,3 +208,31 @@ def test_pixels_take_hex_digits_in_either_case_and_no_other_character(size):
 def test_other_bad_tables_are_refused(one, name, table, column, value, message):
     with pytest.raises(UsageError, match=f"^{table}: .*{message}"):
         called(name, one | {table: edited(one[table], column, value)})
+
+
+def test_every_integer_column_has_at_least_32_bits(tables):
+    columns = {f"{name}.{column}": dtype for name, table in tables.items() for column, dtype in table.dtypes.items()}
+    columns |= {
+        f"stored {t.name}.{field.name}": field.type.to_pandas_dtype() for t in KIND.schemas for field in t.arrow
+    }
+    integers = {name: pd.api.types.pandas_dtype(t) for name, t in columns.items() if pd.api.types.is_integer_dtype(t)}
+    assert {"tiles.size", "assemblies.rows", "stored edges.lone"} <= set(integers)
+    assert [name for name in integers if integers[name].itemsize < 4] == []
+
+
+def test_ordinary_arithmetic_does_not_overflow():
+    text = written(shuffled(Random(4), cut(sheet(Random(4), 2, 2, 200), 200)))
+    for made in made_from(KIND.read(Batch.of_text(KIND, text.encode())) | {"marks": HOOK}), solved(text, ["##", "#"]):
+        assert (made["tiles"]["size"] * made["tiles"]["size"]).tolist() == [40_000] * 4
+        assert (made["edges"]["lone"] * 100 * 200).tolist() == [40_000] * 4
+        for orientations in (made[name]["orientation"] for name in ("pattern", "placements", "monsters")):
+            assert (orientations * 100 * 100).tolist() == [each * 10_000 for each in orientations.tolist()]
+
+
+def test_assemblies_has_nulls_where_no_assembly_was_found(one):
+    found, missing = stages.assemblies(one["tiles"]), stages.assemblies(one["tiles"].query("tile != 2"))
+    assert found[["r", "c", "orientation", "rows"]].notna().all(axis=None)
+    assert found["other_rows"].isna().all()
+    assert missing[["r", "c", "orientation", "rows", "other_rows"]].isna().all(axis=None)
+    framed = tables_of({tile: ["...", ".#.", "..."] for tile in (0, 1, 2, 3)})["assemblies"]
+    assert framed[["rows", "other_rows"]].to_numpy().tolist() == [[2, 1]] * 4
