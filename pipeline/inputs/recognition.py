@@ -84,5 +84,5 @@ def _of_texts(kinds: Sequence[Kind], texts: list[bytes]) -> Kind:
                 return kind
     if not any(plain(text).strip() for text in texts):
         raise BadInput("expected a puzzle, found an empty file", "no_puzzle")
-    advice = 'See "Files" in docs/running.md for the formats, or name the kind with --kind to learn more'
+    advice = "See docs/running.md#files for the formats, or name the kind with --kind to learn more"
     raise BadInput(f"expected a puzzle, found text of no known kind. {advice}", "no_puzzle")

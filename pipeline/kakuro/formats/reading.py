@@ -17,10 +17,7 @@ from pipeline.kakuro.formats.spelling import WHITE, Pairs
 
 # A link or a Kanpen file only states its size. This keeps a few bytes from claiming a huge grid.
 CELLS_PER_BYTE = 16
-FORMATS_ADVICE = (
-    r"A Kakuro is rows such as the three lines '# 3\ 4\', '\4 . .' and '\3 . .'; "
-    'see "Formats" in docs/kakuro.md for the other formats'
-)
+FORMATS_ADVICE = r"Write rows such as '# 3\ 4\', '\4 . .' and '\3 . .', or see docs/kakuro.md#formats"
 
 
 def quoted(text: bytes) -> str:
