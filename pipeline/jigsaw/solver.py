@@ -59,12 +59,12 @@ def assemble(tiles: pd.DataFrame, budget: int) -> pd.DataFrame:
 def join_insides(placements: pd.DataFrame, tiles: pd.DataFrame) -> pd.DataFrame:
     loose, packed = pack_tiles(tiles)
     grouped, placed = pack_placements(placements, loose)
-    layout = np.full(len(placements), NONE, np.int32)
-    if (wrong := lay_out(packed, placed, layout)) != NONE:
+    assembly = np.full(len(placements), NONE, np.int32)
+    if (wrong := lay_out(packed, placed, assembly)) != NONE:
         raise refusal(grouped.table, "placements", wrong, "expected one of the puzzle's tiles, alone in its cell")
     inside = packed.size[placed.puzzle] - 2
     bitmaps = Bitmaps.blank(np.diff(placed.first) // placed.cols * inside, placed.cols * inside)
-    paint(packed, placed, layout, bitmaps)
+    paint(packed, placed, assembly, bitmaps)
     columns = {"puzzle": grouped.puzzles, "height": bitmaps.height, "width": bitmaps.width}
     return pd.DataFrame(columns | {"pixels": hex_pictures(bitmaps)}, copy=False)
 

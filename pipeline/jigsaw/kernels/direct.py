@@ -31,14 +31,14 @@ def assemble_directly(tiles: Packed, edges: Chains, used_space: Flat, number_spa
         for cell in range(puzzle.tiles):
             at = puzzle.first + cell
             if cell >= cols:
-                pose = first_match(chains, found.layout[at - cols] ^ UPSIDE_DOWN)
+                pose = first_match(chains, found.assembly[at - cols] ^ UPSIDE_DOWN)
             else:
-                pose = swapped(first_match(chains, swapped(found.layout[at - 1]) ^ UPSIDE_DOWN)) if cell else corner
+                pose = swapped(first_match(chains, swapped(found.assembly[at - 1]) ^ UPSIDE_DOWN)) if cell else corner
             if pose < 0 or used_by[pose >> 3] == p:
                 break
-            found.layout[at], used_by[pose >> 3] = pose, p
+            found.assembly[at], used_by[pose >> 3] = pose, p
         else:
-            if _rows_fit(chains, found.layout, puzzle.first, rows, cols):
+            if _rows_fit(chains, found.assembly, puzzle.first, rows, cols):
                 found.outcome[p], found.rows[p] = UNIQUE, rows
 
 
@@ -75,9 +75,9 @@ def _top_left(packed: Packed, puzzle: TileSet, chains: Chains) -> tuple[int, int
 
 
 @inlined
-def _rows_fit(chains: Chains, layout: Flat, first: int, rows: int, cols: int) -> bool:
+def _rows_fit(chains: Chains, assembly: Flat, first: int, rows: int, cols: int) -> bool:
     for start in range(first + cols, first + rows * cols, cols):
         for at in range(start + 1, start + cols):
-            if chains.slot[swapped(layout[at])] != chains.slot[swapped(layout[at - 1]) ^ UPSIDE_DOWN]:
+            if chains.slot[swapped(assembly[at])] != chains.slot[swapped(assembly[at - 1]) ^ UPSIDE_DOWN]:
                 return False
     return True

@@ -74,8 +74,8 @@ def turns(board: Board) -> int:
 
 
 @helper
-def canonical_orientation(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, layout: Flat) -> None:
-    """Copy the grid to `layout`, turned to have the lowest id at the top left, and then at the top right."""
+def canonical_orientation(packed: Packed, puzzle: TileSet, chains: Chains, board: Board, assembly: Flat) -> None:
+    """Copy the grid to `assembly`, turned to have the lowest id at the top left, and then at the top right."""
     rows, cols, best = as_int(board.shape[0]), as_int(board.shape[1]), 0
     for turn in range(1, turns(board)):
         order = 0
@@ -90,4 +90,4 @@ def canonical_orientation(packed: Packed, puzzle: TileSet, chains: Chains, board
             best = turn
     for r in range(rows):
         for c in range(cols):
-            layout[puzzle.first + r * cols + c] = turned(board, best, r, c)
+            assembly[puzzle.first + r * cols + c] = turned(board, best, r, c)

@@ -23,7 +23,7 @@ class Assemblies(NamedTuple):
     """The rows of an assembly of another shape, or 0."""
     steps: Flat
     """What is left of the budget."""
-    layout: Flat
+    assembly: Flat
     """The poses of the first assembly in reading order. A puzzle has the same range of indexes as its tiles."""
     fault: Flat
     """By tile: its index in `FAULTS`, or NONE."""
@@ -37,13 +37,13 @@ class Assemblies(NamedTuple):
         puzzles, tiles = len(packed.size), len(packed.ids)
         rows, other_rows = np.zeros((2, puzzles), np.int32)
         outcome, steps = np.full(puzzles, UNFINISHED, np.int8), np.full(puzzles, budget, np.int64)
-        layout, fault = np.empty(tiles, np.int32), np.full(tiles, NONE, np.int8)
+        assembly, fault = np.empty(tiles, np.int32), np.full(tiles, NONE, np.int8)
         sides, lone = np.empty(4 * tiles, np.int32), np.empty(tiles, np.int8)
-        return cls(outcome, rows, other_rows, steps, layout, fault, sides, lone)
+        return cls(outcome, rows, other_rows, steps, assembly, fault, sides, lone)
 
 
 class Cells(NamedTuple):
-    """`Assemblies.layout` as the columns of a table."""
+    """`Assemblies.assembly` as the columns of a table."""
 
     tile: Flat
     r: Flat
@@ -70,7 +70,7 @@ def list_cells(tiles: Packed, results: Assemblies, into: Cells) -> None:
         first, end, rows = packed.first[p], packed.first[p + 1], found.rows[p]
         cols, r, c = (end - first) // max(rows, 1), 0, 0
         for i in range(first, end):
-            pose = found.layout[i] if rows else 8 * packed.by_id[i]
+            pose = found.assembly[i] if rows else 8 * packed.by_id[i]
             tile = first + (pose >> 3)
             cells.tile[i], cells.fault[i], cells.lone[i] = packed.ids[tile], found.fault[tile], found.lone[tile]
             cells.top[i], cells.bottom[i] = found.sides[4 * tile], found.sides[4 * tile + 1]

@@ -30,7 +30,7 @@ def lay_out(tiles: Packed, table: Placements, into: Flat) -> int:
 
     Returns a placement whose tile is unknown or whose cell is taken, or NONE.
     """
-    packed, placed, layout = unchecked(tiles), unchecked(table), unchecked(into)
+    packed, placed, assembly = unchecked(tiles), unchecked(table), unchecked(into)
     for group in range(len(table.puzzle)):
         first, p = placed.first[group], placed.puzzle[group]
         first_tile = at = packed.first[p]
@@ -39,29 +39,29 @@ def lay_out(tiles: Packed, table: Placements, into: Flat) -> int:
             while at < packed.first[p + 1] and packed.ids[first_tile + packed.by_id[at]] != placed.ids[row]:
                 at += 1
             cell = first + placed.r[row] * placed.cols[group] + placed.c[row]
-            if at == packed.first[p + 1] or layout[cell] != NONE:
+            if at == packed.first[p + 1] or assembly[cell] != NONE:
                 return row
-            layout[cell], at = 8 * packed.by_id[at] + placed.orientation[row], at + 1
+            assembly[cell], at = 8 * packed.by_id[at] + placed.orientation[row], at + 1
     return NONE
 
 
 @kernel
 def paint(tiles: Packed, table: Placements, poses: Flat, into: Bitmaps) -> None:
-    packed, placed, layout, pictures = unchecked(tiles), unchecked(table), unchecked(poses), unchecked(into)
+    packed, placed, assembly, pictures = unchecked(tiles), unchecked(table), unchecked(poses), unchecked(into)
     for group in range(len(table.puzzle)):
         puzzle, cell = tile_set(packed, placed.puzzle[group]), placed.first[group]
         if puzzle.size == USUAL_SIZE:
-            _paint_one(packed.strips, of_usual_size(puzzle), layout, cell, pictures, group)
+            _paint_one(packed.strips, of_usual_size(puzzle), assembly, cell, pictures, group)
         else:
-            _paint_one(packed.strips, puzzle, layout, cell, pictures, group)
+            _paint_one(packed.strips, puzzle, assembly, cell, pictures, group)
 
 
 @inlined
-def _paint_one(strips: Flat, puzzle: TileSet, layout: Flat, cell: int, pictures: Bitmaps, picture: int) -> None:
+def _paint_one(strips: Flat, puzzle: TileSet, assembly: Flat, cell: int, pictures: Bitmaps, picture: int) -> None:
     inside, height, start = puzzle.size - 2, pictures.height[picture], pictures.start[picture]
     for top in range(0, height, inside):
         for left in range(0, pictures.width[picture], inside):
-            pose, cell = as_int(layout[cell]), cell + 1
+            pose, cell = as_int(assembly[cell]), cell + 1
             for r in range(0, inside, 8):
                 for c in range(0, inside, 8):
                     block, at = inside_block(strips, puzzle, pose, r, c), start + (left + c >> 3) * height + top + r

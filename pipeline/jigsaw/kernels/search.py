@@ -55,7 +55,7 @@ def _try_every_shape(
             while complete:
                 if found.rows[p] == 0:
                     found.rows[p] = rows
-                    canonical_orientation(packed, puzzle, chains, board, found.layout)
+                    canonical_orientation(packed, puzzle, chains, board, found.assembly)
                 if found.rows[p] != rows:
                     found.other_rows[p] = rows
                     return outcomes.OTHER_SHAPE
@@ -108,7 +108,7 @@ def _other_picture(packed: Packed, puzzle: TileSet, board: Board, found: Assembl
     for attempt in range(turns(board) + 1):
         turn, count = attempt if attempt < turns(board) else nearest, 0
         for cell in range(puzzle.tiles):
-            ours, theirs = found.layout[puzzle.first + cell], turned(board, turn, cell // cols, cell % cols)
+            ours, theirs = found.assembly[puzzle.first + cell], turned(board, turn, cell // cols, cell % cols)
             if ours != theirs and inside_order(packed.strips, puzzle, as_int(ours), theirs):
                 board.differing[count] = ours >> 3
                 count += 1
@@ -130,7 +130,7 @@ def _other_corners(packed: Packed, puzzle: TileSet, chains: Chains, board: Board
     count = min(rows, 2) * min(cols, 2)
     for i in range(CORNERS):
         cell = (i >> 1) * (rows - 1) * cols + (i & 1) * (cols - 1)
-        corners[i] = found.layout[puzzle.first + cell] if i < count else NONE
+        corners[i] = found.assembly[puzzle.first + cell] if i < count else NONE
         corners[CORNERS + i] = board.grid[cell] if i < count else NONE
     for i in range(CORNERS, CORNERS + count):
         own = corners[i]
