@@ -34,7 +34,7 @@ LIST_SHARE = 2 / 3
 SHARED_ROWS, FEWEST_ROWS, MOST_ROWS = 120_000, 12, 1_000
 """The puzzles share `SHARED_ROWS` rows of each table. Each gets between `FEWEST_ROWS` and `MOST_ROWS`."""
 PREVIEW_ROWS = 25
-FINDINGS, FINDING_BYTES = 100, 5_000
+FINDINGS, FINDING_BYTES = 100, 10_000
 """The most mismatches, and changes of each sort, that are shown; and the share of the report that each one needs."""
 LONGEST_VALUE = 2_000
 

@@ -217,3 +217,13 @@ def test_an_earlier_run(opened, look, project):
         assert "a.txt#2" in look(*shlex.split(command)[1:], cwd=project).stdout
     refused = look("report", "--run", "2001-01-01", cwd=project)
     assert (refused.returncode, runs[1] in refused.stderr, (project / "report.html").exists()) == (1, True, False)
+
+
+def test_changes_that_are_too_many_to_store_lead_to_diff(opened, look, project, monkeypatch):
+    monkeypatch.setattr("pipeline.checks.changes.MOST_ROWS", 1)
+    for text in ADA, f"{DEED}\n{DEED}":
+        (project / "raw/a.txt").write_text(text)
+        pipeline.run(project / "config.yaml")
+    page = opened(project, "#collection=first")
+    assert (line(page), page.locator(".findings table").count()) == (["first: 1 added, 1 changed"], 0)
+    assert "a.txt#2" in look(*shlex.split(page.inner_text(".findings code"))[1:], cwd=project).stdout
