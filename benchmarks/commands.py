@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pandas as pd
+
 from benchmarks.projects import project
 from benchmarks.timing import MILL, SEED, SHARED, command_cost, report
 
@@ -33,8 +35,10 @@ def first_jobs(folder: Path) -> Iterator[str]:
         return
     shutil.copy(SHARED / "jigsaw/real/01.txt", folder / "day20.txt")
     yield "solve day20.txt"
-    published = (SHARED / "kakuro/janko.txt").read_text().split("\n\n")
-    for name, puzzle in ("one", published[0]), ("largest", max(published, key=len)):
+    published = (SHARED / "kakuro/janko.txt").read_text().strip().split("\n\n")
+    statuses = pd.read_csv(SHARED / "kakuro/janko.answers.csv")["status"]
+    solved = [puzzle for puzzle, status in zip(published, statuses, strict=True) if status == "solved"]
+    for name, puzzle in ("one", solved[0]), ("largest", max(solved, key=len)):
         (folder / f"{name}.txt").write_text(puzzle)
         yield from (f"solve {name}.txt", f"kakuro hint {name}.txt", f"kakuro convert {name}.txt --to html")
     for count in 10, 100, 300, len(published):

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from pipeline.core.errors import UsageError
-from pipeline.core.tables import TEXT
 from pipeline.kakuro.combinations import LONGEST_RUN, can_be_made
 from pipeline.kakuro.messages import why_not_made
 from pipeline.kakuro.ordering import PLACE
@@ -65,13 +64,14 @@ def _rows_that_break(table: pd.DataFrame, *checks: tuple[int, "pd.Series[bool]",
     """A check is a rule, a mask of the rows that break it, and one message for all those rows or one for each."""
     rules, masks, messages = zip(*checks, strict=True)
     rows = [np.flatnonzero(mask.to_numpy()) for mask in masks]
-    texts, repeats = [], []
+    texts: list[str] = []
+    repeats: list[int] = []
     for text, found in zip(messages, rows, strict=True):
         texts += [text] if isinstance(text, str) else text
         repeats += [len(found)] if isinstance(text, str) else [1] * len(found)
     places = {name: table[name].array.take(np.concatenate(rows)) for name in PLACE}
     rule = np.array(rules, np.int32).repeat(list(map(len, rows)))
-    message = pd.Categorical(pd.array(texts, TEXT)).repeat(repeats)
+    message = pd.Categorical(pd.array(texts, dtype="str")).repeat(repeats)
     return pd.DataFrame({**places, "rule": rule, "message": message}, copy=False)
 
 

@@ -36,6 +36,22 @@ def test_after_compile_every_kernel_is_stored_and_nothing_compiles(mill, tmp_pat
         assert (command, done.returncode, "Compiling" in done.stderr) == (command, 0, False)
 
 
+def test_one_real_puzzle_needs_no_compiler(mill, tmp_path, shared):
+    (tmp_path / "one.txt").write_text((shared / "kakuro/janko.txt").read_text().partition("\n\n")[0])
+    shutil.copy(shared / "jigsaw/real/01.txt", tmp_path / "day20.txt")
+    empty = {"NUMBA_CACHE_DIR": str(tmp_path / "kernels"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    for command in (
+        "solve day20.txt",
+        "solve one.txt",
+        "kakuro hint one.txt",
+        "kakuro convert one.txt --to html",
+        "generate kakuro --seed 1",
+    ):
+        cold, warm = mill(*command.split(), env=empty), mill(*command.split())
+        assert (command, cold.returncode, cold.stdout) == (command, 0, warm.stdout)
+        assert not list((tmp_path / "kernels").rglob("pipeline.*")), command
+
+
 def test_the_samples_need_no_compiler_and_give_the_same_tables(mill, tmp_path):
     mill("init", "cold")
     shutil.copytree(tmp_path / "cold", tmp_path / "warm")
