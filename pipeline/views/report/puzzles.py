@@ -6,7 +6,7 @@ The script draws nothing itself. It gets SVG markup, and for a tile map the numb
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,11 +16,11 @@ import pyarrow.compute as pc
 from pipeline.core.escaping import printable
 from pipeline.core.schema import Table
 from pipeline.drawing.page import packed
-from pipeline.drawing.shapes import Drawing, Ink, Line, Panel, Shape, Sprite, TileMap
+from pipeline.drawing.shapes import Drawing, Ink, Line, Panel, Sprite, TileMap
 from pipeline.drawing.svg import shapes_svg, swatch_svg
 from pipeline.views.terminal.columns import escaped
 
-CHUNK_PUZZLES, CHUNK_CELLS = 40, 100_000
+CHUNK_PUZZLES, CHUNK_CELLS = 40, 300_000
 """A chunk is a group of puzzles that are compressed together. It ends at either limit."""
 LONGEST_CELL = 200
 EXACT = 2**53
@@ -89,55 +89,39 @@ def chunks(
         described = {"name": schema.name, "description": printable(schema.description), "shared": not schema.per_puzzle}
         return described | {"counts": list(map(len, own)), "columns": columns_of(first)}
 
-    def chunk(puzzles: dict[str, Any], layers: _Layers) -> Chunk:
+    def chunk(puzzles: dict[str, Any]) -> Chunk:
         rows = [stage(schema, puzzles) for schema in tables]
-        content = {"drawings": list(puzzles.values()), "layers": layers.encoded, "tables": rows, "mostRows": most_rows}
-        return Chunk(list(puzzles), packed(content))
+        return Chunk(list(puzzles), packed({"drawings": list(puzzles.values()), "tables": rows, "mostRows": most_rows}))
 
     puzzles: dict[str, Any] = {}
-    layers = _Layers(sprites)
+    cells = 0
     for puzzle, drawing in drawn:
-        puzzles[puzzle] = _encoded(drawing, layers)
-        if len(puzzles) == CHUNK_PUZZLES or layers.cells > CHUNK_CELLS:
-            yield chunk(puzzles, layers)
-            puzzles, layers = {}, _Layers(sprites)
+        puzzles[puzzle] = _encoded(drawing, sprites)
+        layers = (layer for panel in chain(drawing.panels, *drawing.stages.values()) for layer in panel.layers)
+        cells += sum(len(layer.sprites) if isinstance(layer, TileMap) else 1 for layer in layers)
+        if len(puzzles) == CHUNK_PUZZLES or cells > CHUNK_CELLS:
+            yield chunk(puzzles)
+            puzzles, cells = {}, 0
     if puzzles:
-        yield chunk(puzzles, layers)
+        yield chunk(puzzles)
 
 
-class _Layers:
-    """The layers of a chunk's panels. One that several panels share is stored once."""
-
-    def __init__(self, sprites: Sprites) -> None:
-        self.encoded: list[Any] = []
-        self.cells = 0
-        self._sprites = sprites
-        self._numbers: dict[tuple[int, ...], tuple[int, Any]] = {}  # holding the layer keeps its id from being reused
-
-    def of(self, panel: Panel) -> list[Any]:
-        numbers: list[int] = []
+def _encoded(drawing: Drawing, sprites: Sprites) -> dict[str, Any]:
+    def layers(panel: Panel) -> Iterator[str | list[Any]]:
         for is_tile_map, group in groupby(panel.layers, lambda layer: isinstance(layer, TileMap)):
-            layers: list[Any] = list(group)
-            numbers += map(self._number, layers) if is_tile_map else [self._number(layers)]
-        return [panel.caption, panel.width, panel.height, numbers]
-
-    def _number(self, layer: TileMap | list[Shape]) -> int:
-        key = (id(layer),) if isinstance(layer, TileMap) else tuple(map(id, layer))
-        if key not in self._numbers:
-            self._numbers[key] = len(self.encoded), layer
-            if isinstance(layer, TileMap):
-                self.encoded.append([layer.cols, layer.pitch, list(map(self._sprites.__getitem__, layer.sprites))])
+            alike: list[Any] = list(group)
+            if is_tile_map:
+                yield from ([each.cols, each.pitch, list(map(sprites.__getitem__, each.sprites))] for each in alike)
             else:
-                self.encoded.append(shapes_svg(layer))
-            self.cells += len(layer.sprites if isinstance(layer, TileMap) else layer)
-        return self._numbers[key][0]
+                yield shapes_svg(alike)
 
+    def panels(some: Iterable[Panel]) -> list[Any]:
+        return [[panel.caption, panel.width, panel.height, list(layers(panel))] for panel in some]
 
-def _encoded(drawing: Drawing, layers: _Layers) -> dict[str, Any]:
     return {
-        "panels": list(map(layers.of, drawing.panels)),
+        "panels": panels(drawing.panels),
         "legend": [(swatch_svg(pen), meaning) for pen, meaning in drawing.legend],
-        "stages": {name: list(map(layers.of, panels)) for name, panels in drawing.stages.items()},
+        "stages": {name: panels(each) for name, each in drawing.stages.items()},
         "sketches": {name: _spans(lines) for name, lines in drawing.sketches.items() if name not in drawing.stages},
     }
 

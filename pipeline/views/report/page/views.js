@@ -21,9 +21,11 @@ function layerMarkup(layer, sprites) {
   return numbers.map((number, at) => (number ? placed(number, at) : "")).join("");
 }
 
-function picture([caption, width, height, layers], markupOf, label) {
+function picture([caption, width, height, layers], sprites, label) {
   const size = `width="${width + 4}" height="${height + 4}" viewBox="-2 -2 ${width + 4} ${height + 4}"`;
-  const svg = fromMarkup(`<svg ${size} role="img">${layers.map(markupOf).join("")}</svg>`);
+  const svg = fromMarkup(
+    `<svg ${size} role="img">${layers.map((layer) => layerMarkup(layer, sprites)).join("")}</svg>`,
+  );
   return Object.assign(svg, { ariaLabel: caption || label });
 }
 
@@ -32,11 +34,11 @@ export async function cover({ chunks, sprites }) {
   if (!chunks.length) return null;
   const chunk = await unpacked(chunks.at(-1));
   const panel = chunk.drawings[0].panels.at(-1);
-  return panel && picture(panel, (layer) => layerMarkup(chunk.layers[layer], sprites), "One of its puzzles");
+  return panel && picture(panel, sprites, "One of its puzzles");
 }
 
-function figure(panel, markupOf, label) {
-  const [[caption, width], svg] = [panel, picture(panel, markupOf, label)];
+function figure(panel, sprites, label) {
+  const [[caption, width], svg] = [panel, picture(panel, sprites, label)];
   const zoom = () => {
     button.ariaPressed = made.classList.toggle("zoomed");
   };
@@ -113,9 +115,8 @@ function rowsOf({ counts, shared }, mostRows, at) {
 
 function stageViews(collection, chunk, at, id) {
   const drawing = chunk.drawings[at];
-  const markupOf = (layer) => layerMarkup(chunk.layers[layer], collection.sprites);
   const paper = (panels, label, legend = []) => {
-    const figures = panels.map((panel) => figure(panel, markupOf, label));
+    const figures = panels.map((panel) => figure(panel, collection.sprites, label));
     const keys = legend.map(([swatch, text]) => element("li", {}, fromMarkup(swatch), text));
     return panels.length > 0 && element("div", { class: "paper" }, figures, element("ul", { class: "legend" }, keys));
   };
