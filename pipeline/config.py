@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
+from importlib import import_module
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from string import Template
@@ -226,6 +227,7 @@ def _collection(config: Path, name: str, keys: dict[Any, Any]) -> Collection:
     except UsageError as error:
         raise error.at("fail_on") from None
     needed = [ALWAYS_WRITTEN, *(("answers", "metadata") if given.expected else ())]
+    needed += import_module(kind.grading).TABLES if given.expected and kind.grading else ()
     needed += ["answers"] * ("changes" in given.tables or bool(set(fail_on) & set(EVENTS)))
     tables = sorted({*given.tables, *needed} - set(COMPARISONS)) if given.tables else []
     if MISMATCH in fail_on and not given.expected:

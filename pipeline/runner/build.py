@@ -8,7 +8,7 @@ from typing import Any
 
 from pipeline.checks.changes import add_changes
 from pipeline.checks.duplicates import count_duplicates
-from pipeline.checks.expected import mismatches, read_expected
+from pipeline.checks.expected import compare, read_expected
 from pipeline.core.errors import UsageError
 from pipeline.core.graph import upstream
 from pipeline.core.paths import is_plain_text
@@ -76,11 +76,8 @@ def build(
         manifest.duplicates = count_duplicates(state.output()) if earlier is None else earlier
     if plan.expected and expected is not None:
         output = state.output()
-        table = mismatches(
-            plan.expected.name,
-            expected,
-            kind.schema("answers"),
-            lambda name: map(output.read_file, manifest.files(name)),
+        table, manifest.expected_summary = compare(
+            plan.expected.name, expected, kind, lambda name: map(output.read_file, manifest.files(name))
         )
         add_examples(manifest.base, MISMATCHES.name, table)
         state.add(MISMATCHES, table)

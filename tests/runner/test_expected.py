@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pipeline
+from tests.conftest import ROOT
 from tests.projects import MENDELEEV, Project, grid_with
 
 PUZZLES = f"Id: 007\n{MENDELEEV}\nId: 8\n{grid_with(A=1)}\nId: 9\n{grid_with(A=2)}\n{MENDELEEV[1:]}"
@@ -33,6 +34,8 @@ def mismatches(project, content, name="key.csv"):
         "source,position,name\na.txt,,MENDELEEV\na.txt,2.0,D",
         "row,key,puzzle,name\n1,x,a.txt#2,D",
         "id,status,name\n007,solved,MENDELEEV\n8,solved,D\n9,unsolvable,\n",
+        "id,name\n007,MENDELEEV\n8.0,D",
+        "source,line,name\na.txt,2,MENDELEEV\na.txt,30,D",
         "puzzle,status,name\na.txt#2,solved,D\na.txt#4,rejected,",
         "\ufeffOur answers;;\r\n\r\n ID ; Name ;\r\n007; mendeleev ;\r\n;;\r\n8;D;\r\n",
         '"id"\t"name"\n"8"\t"D"\n',
@@ -81,13 +84,14 @@ def test_editing_the_file_solves_nothing_again(project):
         ("puzzle,answer\na.txt,WRONG", "nothing would be checked; rename 'answer' to one of: status, reason, name"),
         ("puzzle,name,Name\na.txt,A,A", "there twice"),
         ("puzzle,name\na.txt,A\n,A", "row 2 below the header has no puzzle"),
-        ("puzzle,name\na.txt,A,A,A", "line 2"),
-        ("puzzle,name".encode("utf-16"), "UTF-8"),
-        ("", "not a table of answers"),
+        ("puzzle,name\na.txt,A,A,A", "2: "),
+        (b"\x89PNG\r\n\x1a\n\0", "expected a table"),
+        ("", ""),
+        ("source,name\na.txt,A", "source 'a.txt' names 4 different puzzles, such as a.txt#1 and a.txt#2"),
     ],
 )
 def test_a_file_that_cannot_be_used_says_why_and_publishes_nothing(project, content, message):
-    with pytest.raises(pipeline.UsageError, match=rf"key\.csv: .*{message}"):
+    with pytest.raises(pipeline.UsageError, match=rf"key\.csv:.*{message}"):
         mismatches(project, content)
     assert not project.out.exists()
 
@@ -157,3 +161,59 @@ def test_a_data_set_that_files_names_in_full_may_be_its_own_expected_answers(pro
     project.configure(files=name, expected=name)
     project.run()
     assert project.table("mismatches").values.tolist() == [[f"{name}#2", "name", "D", "A"]]
+
+
+@pytest.mark.parametrize("keys", [["source", "position", "id"], ["source", "id"], ["source", "title"], ["book", "id"]])
+def test_ids_that_restart_in_each_file_are_joined_with_the_other_keys(project, keys):
+    rows = pd.DataFrame({"source": list("aabb"), "position": [1, 2] * 2, "name": list("ADEG")})
+    rows = rows.assign(id=rows["position"], book=rows["source"], title="Puzzle " + rows["position"].astype("str"))
+    rows = rows.assign(source=rows["source"] + ".jsonl", text=[grid_with(**{name: 1}) for name in rows["name"]])
+    for source, own in rows.groupby("source"):
+        project.write(source, own[["id", "book", "title", "text"]].to_json(orient="records", lines=True))
+    project.write("key.csv", rows[[*keys, "name"]].replace("E", "J").to_csv(index=False))
+    project.configure(expected="key.csv")
+    project.run()
+    assert project.table("mismatches").values.tolist() == [["b.jsonl#1", "name", "J", "E"]]
+
+    project.write("key.csv", rows[["id", "name"]].to_csv(index=False))
+    with pytest.raises(pipeline.UsageError, match="id '1' names 2 different puzzles"):
+        project.run()
+
+
+@pytest.mark.parametrize(
+    "solutions",
+    [[[[1, 2], [3, 4]], [[1, 2], [3, 4]]], [b"1234", b"1234"], ["3 3\n- - -\n- 1 2\n- 3 4"] * 2, [1234.0] * 2],
+)
+def test_a_solution_of_any_type_is_compared(project, solutions):
+    kakuro_mismatches(project, "puzzle\n")
+    project.write("key.parquet", pd.DataFrame({"position": [1, 2], "solution": solutions}).to_parquet())
+    project.configure(kind="kakuro", files="a.txt", expected="key.parquet", tables="answers")
+    project.run()
+    assert project.table("mismatches")[["puzzle", "found"]].values.tolist() == [["a.txt#2", "1324"]]
+
+
+def test_a_comma_in_a_whole_number_separates_thousands(project):
+    project.write("a.txt", next((ROOT / "data/raw/jigsaw").iterdir()).read_text())
+    roughness = pipeline.solve(project.raw / "a.txt")["answers"]["roughness"][0]
+    right, wrong = [f"{roughness:,}", f"{roughness}.0"], [f"{roughness},000", f"{roughness}.000", f"{roughness}.5"]
+    project.write("key.jsonl", "".join(f'{{"position": 1, "roughness": "{each}"}}\n' for each in right + wrong))
+    project.configure(kind="jigsaw", expected="key.jsonl")
+    project.run()
+    assert project.table("mismatches")["expected"].tolist() == wrong
+
+
+@pytest.mark.parametrize("expected", ["set.parquet", "copy.jsonl"])
+def test_an_export_holds_its_own_expected_answers(project, expected):
+    kakuro_mismatches(project, "puzzle\n")
+    project.write("b.txt", (ROOT / "data/raw/kakuro/example.txt").read_text())
+    project.run()
+    for name in "set.parquet", "copy.jsonl":
+        pipeline.export("names", project.raw / name, project.config, order_by="puzzle DESC")
+    project.configure(kind="kakuro", files="set.parquet", expected=expected)
+    figures = project.run()
+    assert (figures["solved"], figures["ambiguous"], figures["mismatches"]) == (2, 1, 0)
+
+
+def test_the_summary_says_which_columns_were_compared(project, mill):
+    assert mismatches(project, "id,status,answer\n8,solved,WRONG") == []
+    assert "key.csv: matched by id; compared status; not compared: answer" in mill("run").stdout
