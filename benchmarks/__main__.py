@@ -13,6 +13,7 @@ AREAS = [
     "jigsaw",
     "scheduled",
     "checks",
+    "grading",
     "stored",
     "views",
     "tables_and_archives",

@@ -3,6 +3,7 @@
 from pipeline.api import book, diff, explain, export, generate, read_runs, read_table, restore, run, solve, sql, status
 from pipeline.core.errors import BadInput, PuzzlemillError, UsageError
 from pipeline.core.graph import per_puzzle
+from pipeline.grading import grade
 
 __all__ = [
     "BadInput",
@@ -14,6 +15,7 @@ __all__ = [
     "explain",
     "export",
     "generate",
+    "grade",
     "per_puzzle",
     "read_runs",
     "read_table",

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from pipeline import __version__
-from pipeline.cli import book, export, generate, kakuro, look, project, solve
+from pipeline.cli import book, export, generate, grade, kakuro, look, project, solve
 from pipeline.cli.flags import group
 from pipeline.core.registry import KINDS
 
@@ -39,6 +39,7 @@ for command in (
     look.explain,
     look.report,
     export.export,
+    grade.grade,
 ):
     app.command()(command)
 app.command("compile")(project.compile_kernels)
