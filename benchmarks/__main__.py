@@ -14,6 +14,8 @@ AREAS = [
     "scheduled",
     "checks",
     "grading",
+    "user_stages",
+    "history",
     "stored",
     "views",
     "tables_and_archives",

@@ -1,4 +1,4 @@
-"""What a scheduled job adds to a run: users' stages, expected answers and the record of changes."""
+"""What a scheduled job adds to a run: expected answers and the record of changes."""
 
 import os
 
@@ -7,7 +7,6 @@ from benchmarks.projects import first_run, project
 from benchmarks.timing import MILL, SEED, command_cost, cpu_seconds, report
 
 SIZES = 100, int(1_000_000 * float(os.environ.get("SCALE", 1)))
-STAGES = 'def lengths(answers):\n    return answers[["puzzle"]].assign(letters=answers["name"].str.len())\n'
 
 
 def main(count: int) -> None:
@@ -34,10 +33,6 @@ def main(count: int) -> None:
             once(f"{rows:,} expected answers", "run")
         once("nothing to do", "run", "--quiet", "--fail-on", "mismatch")
         report(f"{count:,} names: the same in Python", f"{cpu_seconds(lambda: pipeline.run(config)):.3f} s CPU")
-
-        (root / "stages.py").write_text(STAGES)
-        config.write_text(plain_config.replace("}", ", stages: stages.py}"))
-        once("a user's stage added", "run")
 
 
 if __name__ == "__main__":

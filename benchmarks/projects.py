@@ -25,6 +25,7 @@ def first_run(root: Path, *flags: str, repeat: int = 3) -> Cost:
     """The cost of `puzzlemill run` with no earlier output."""
     costs = []
     for _ in range(repeat):
-        shutil.rmtree(root / "out", ignore_errors=True)
+        for folder in "out", ".out.puzzlemill":
+            shutil.rmtree(root / folder, ignore_errors=True)
         costs.append(command_cost(*MILL, "run", *flags, cwd=root, repeat=1))
     return min(costs)

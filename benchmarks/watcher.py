@@ -12,17 +12,17 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-SAMPLE_SECONDS = 1.0  # a sample takes 10 ms, and workers keep their peak once they have reached it
+SAMPLE_SECONDS = 0.25  # a sample takes a few milliseconds
 
 
 def shared_kilobytes(pid: int) -> int:
-    """That of a process, its workers and its files in memory, each shared page counted once. 0 with no workers."""
+    """The memory of a process and its workers, with each shared page counted once. 0 with no workers."""
     with suppress(OSError, TypeError):  # one of them has just ended
-        if workers := Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+        if workers := [
+            each for file in Path(f"/proc/{pid}/task").glob("*/children") for each in file.read_text().split()
+        ]:
             maps = [Path(f"/proc/{each}/smaps_rollup").read_text() for each in (pid, *workers)]
-            in_memory = [fd for fd in Path(f"/proc/{pid}/fd").iterdir() if os.readlink(fd).startswith("/memfd:")]
-            mapped = sum(int(re.search(r"Pss: +(\d+)", text)[1]) for text in maps)
-            return mapped + sum(file.stat().st_size for file in in_memory) // 1024
+            return sum(int(re.search(r"Pss: +(\d+)", text)[1]) for text in maps)
     return 0
 
 

@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 from pipeline.core.tables import frame_of
 from pipeline.names.alphabet import SIDE, SYMBOL_AT
 
-LETTERS = list(ascii_uppercase)
-# melt repeats these labels for every cell, which is cheap only for categories. A letter's code is its row.
-LABELS = pd.Index([*LETTERS, "puzzle", "c"], dtype="object")
-GRID_COLUMNS = pd.CategoricalIndex(["puzzle", "c", *LETTERS], categories=LABELS, ordered=True)
+LETTERS = pd.CategoricalIndex(list(ascii_uppercase))
+"""The labels of a grid's rows. melt repeats them for every cell, which is cheap only for categories."""
 POSITIONS = pd.DataFrame(
     {
         "symbol": pd.Categorical(SYMBOL_AT),
@@ -29,10 +27,9 @@ def grid_table(puzzles: pd.Categorical, digits: NDArray[np.int8]) -> pd.DataFram
     """
     by_row = digits.reshape(-1, SIDE, SIDE).swapaxes(0, 1).astype(np.int32, order="C").reshape(SIDE, -1)
     keys = {"puzzle": puzzles.repeat(SIDE), "c": np.tile(np.arange(SIDE, dtype=np.int32), len(puzzles))}
-    halves = frame_of(keys), pd.DataFrame(by_row.T, copy=False)
-    return pd.concat(halves, axis="columns").set_axis(GRID_COLUMNS, axis="columns")
+    return frame_of(keys | dict(zip(ascii_uppercase, by_row, strict=True)))
 
 
 def cell(table: pd.DataFrame) -> "pd.Series[int]":
     """(r, c) as one number, since a join on one key is faster than on two."""
-    return pd.Series(table["r"].to_numpy(np.int16) * SIDE + table["c"].to_numpy(np.int8), table.index, copy=False)
+    return table["r"].astype("int32") * SIDE + table["c"].astype("int32")

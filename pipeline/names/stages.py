@@ -6,7 +6,7 @@ from pipeline.core.joins import STATUS
 from pipeline.core.schema import AMBIGUOUS, SOLVED, UNSOLVABLE
 from pipeline.core.validation import require
 from pipeline.names.alphabet import ONE_OR_TWO_LETTERS
-from pipeline.names.positions import GRID_COLUMNS, POSITIONS, cell
+from pipeline.names.positions import LETTERS, POSITIONS, cell
 from pipeline.names.reasons import reasons
 
 
@@ -20,10 +20,13 @@ def symbols(elements: "pd.Series[str]") -> pd.DataFrame:
 
 def circles(grids: pd.DataFrame) -> pd.DataFrame:
     """(puzzle, r, c, digit) for each digit but 0. `grids` has (puzzle, c), and that column's digits under A to Z."""
-    require(grids, "grids", list(GRID_COLUMNS))
-    cells = grids.reindex(columns=GRID_COLUMNS).melt(id_vars=["puzzle", "c"], var_name="r", value_name="digit")
-    filled = cells[cells["digit"] != 0].reset_index(drop=True)
-    return filled.assign(r=filled["r"].cat.codes.astype("int32"))[["puzzle", "r", "c", "digit"]]  # A is 0
+    require(grids, "grids", ["puzzle", "c", *LETTERS])
+    cells = grids.reindex(columns=LETTERS).melt(var_name="r", value_name="digit")
+    filled = cells[cells["digit"] != 0]
+    # melt stacks the 26 columns. As id_vars, puzzle and c would be repeated for every empty cell too.
+    found = grids[["puzzle", "c"]].take(filled.index % len(grids)).reset_index(drop=True)
+    found = found.assign(r=filled["r"].array.codes.astype("int32"), digit=filled["digit"].array)  # A is 0
+    return found[["puzzle", "r", "c", "digit"]]
 
 
 def valid(circles: pd.DataFrame, symbols: pd.DataFrame) -> pd.DataFrame:

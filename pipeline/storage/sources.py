@@ -8,7 +8,7 @@ from functools import cache
 from typing import NamedTuple
 
 from pipeline.core.errors import PuzzlemillError
-from pipeline.core.paths import DATA_SET_MARKERS
+from pipeline.core.paths import MARKER_FILES
 
 WILDCARD = re.compile(r"[*?[]")
 
@@ -35,14 +35,14 @@ def glob_parts(glob: str) -> list[str]:
 
 @cache
 def part_pattern(part: str, is_last: bool) -> re.Pattern[str]:
-    """What one part of a glob matches: its own text too, as a name may hold brackets."""
-    markers = "".join(rf"(?!{name}\Z)" for name in DATA_SET_MARKERS if is_last)
-    passed_over = "" if part.startswith(".") else rf"(?!\.){markers}"
-    return re.compile(rf"{re.escape(part)}\Z|{passed_over}{translate(part)}")
+    """The names that one part of a glob matches. It matches its own text too, since a name may hold brackets."""
+    markers = rf"(?!(?:{MARKER_FILES})\Z)" if is_last else ""
+    ignored = "" if part.startswith(".") else rf"(?!\.){markers}"
+    return re.compile(rf"{re.escape(part)}\Z|{ignored}{translate(part)}")
 
 
 def wait(sources: Iterable[Source]) -> None:
-    """Wait until any further write to these files will show in their stamps: two in one tick get the same time."""
+    """Wait until a further write to these files would change their stamps. Two writes in one tick get one time."""
     newest = max((source.changed for source in sources), default=0)
     tick = 0.02 if newest % 1 else 2  # some file systems count whole seconds, or pairs of them
     time.sleep(min(tick, max(0, newest + tick - time.time())))

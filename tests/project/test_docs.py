@@ -14,7 +14,7 @@ from nbclient import NotebookClient
 import pipeline
 from pipeline.checks.changes import changes_schema
 from pipeline.core.registry import KINDS
-from pipeline.core.schema import METADATA, MISMATCHES, REJECTS, answers_table
+from pipeline.core.schema import METADATA, MISMATCHES, PUZZLE, REJECTS, TEXTS, answers_table
 from pipeline.storage.log import RUNS
 from tests.conftest import ROOT
 
@@ -88,6 +88,11 @@ def assert_reads(page, text):
     assert page.read_text() == text
 
 
+def test_the_readme_shows_what_the_first_run_prints(mill):
+    mill("init")
+    assert mill("run").stdout in (ROOT / "README.md").read_text()
+
+
 def printed(tables, name, columns):
     rows = tables[name][columns].to_string(index=False, max_rows=5).splitlines()
     return [f"{name} ({len(tables[name])})", *rows]
@@ -110,21 +115,20 @@ def test_the_readme_has_the_stages_and_the_tables_of_the_code():
     assert_reads(page, before + source[source.index("\ndef ") + 1 :] + between + "\n".join([*side_by_side, after]))
 
 
-def reference(table):
-    rows = [f"| `{c.name}` | {c.type}{', nullable' * c.nullable} | {c.description} |\n" for c in table.columns]
-    return f"{table.description}.\n\n| column | type | meaning |\n|---|---|---|\n{''.join(rows)}\n"
+def reference(heading, table, left_out=()):
+    columns = [column for column in table.columns if column not in left_out]
+    rows = [f"| `{c.name}` | {c.type}{'?' * c.nullable} | {c.description} |\n" for c in columns]
+    return f"### {heading}\n\n{table.description}.\n\n| column | type | meaning |\n|---|---|---|\n{''.join(rows)}\n"
 
 
 def test_the_table_reference_is_that_of_the_schemas():
     page = ROOT / "docs/tables.md"
-    opening = page.read_text().partition("## Every kind")[0]
-    text = f"{opening}## Every kind\n\n### rejects\n\n{reference(REJECTS)}### metadata\n\n{reference(METADATA)}"
-    text += f"### mismatches\n\n{reference(MISMATCHES)}### changes\n\n{reference(changes_schema(answers_table()))}"
+    answers = answers_table()
+    common = answers, REJECTS, METADATA, TEXTS, MISMATCHES, changes_schema(answers)
+    text = page.read_text().partition("## Every kind")[0] + "## Every kind\n\n"
+    text += "".join(reference(table.name, table, [PUZZLE]) for table in common)
     text += "Each answer column of the kind has such a pair too.\n\n"
     for kind in KINDS.values():
-        tables = [table for table in kind.schemas if table not in (REJECTS, METADATA)]
-        text += f"## {kind.name}\n\n" + "".join(
-            f"### {kind.name}.{table.name}\n\n{reference(table)}" for table in tables
-        )
-    text += f"## The log of runs\n\n{reference(RUNS)}"[:-1]
-    assert_reads(page, text)
+        tables = [table for table in kind.schemas if table not in common]
+        text += f"## {kind.name}\n\n" + "".join(reference(f"{kind.name}.{t.name}", t, answers.columns) for t in tables)
+    assert_reads(page, text + reference("The log of runs", RUNS)[1:-1])
