@@ -10,7 +10,7 @@ from benchmarks.timing import MILL, SEED, command_cost, report
 SIZES = 100, int(1_000_000 * float(os.environ.get("SCALE", 1)))
 STAGES = {
     "a total over answers": 'def mine(answers):\n    return (answers["name"].str.len() + {}).value_counts()\n',
-    "a row for each answer": 'def mine(answers):\n    return answers[["puzzle"]].assign(n=answers["name"].str.len() + {})\n',
+    "a row for each answer": 'def mine(answers):\n    return answers[["puzzle"]].assign(n=answers.line + {})\n',
     "per_puzzle over valid": (
         'import pipeline\n@pipeline.per_puzzle\ndef mine(valid):\n    return valid.groupby("puzzle")["r"].max() + {}\n'
     ),

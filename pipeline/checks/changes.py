@@ -1,7 +1,8 @@
 """The puzzles that differ between two states of a collection, for the table `changes` and for `diff`."""
 
+import logging
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
@@ -21,7 +22,7 @@ from pipeline.core.schema import (
     Table,
     answers_table,
 )
-from pipeline.storage.manifest import Part
+from pipeline.storage.manifest import Manifest, Part
 from pipeline.storage.next_state import NextState
 from pipeline.storage.output import DamagedOutput, Output
 from pipeline.storage.parquet import EXAMPLES
@@ -29,6 +30,7 @@ from pipeline.storage.parquet import EXAMPLES
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+log = logging.getLogger("puzzlemill")
 MOST_ROWS = 100_000
 """A run with more changes stores no table `changes`. `diff` then works them out from the kept runs."""
 ROWS_AT_ONCE = 10_000
@@ -65,7 +67,8 @@ def add_changes(state: NextState) -> None:
     with differences(old, new, old_may_be_damaged=True) as (totals, batches):
         if old and old.manifest.changes and not any(totals.values()):
             manifest.changes = old.manifest.changes
-            state.carry_over(schema.name)
+            if has_complete_changes(old.manifest):
+                state.carry_over(schema.name)
             return
         is_stored = sum(totals[change] for change in CHANGES) <= MOST_ROWS
         rows, firsts = [], {name: list[str]() for name in ("unsolved", *EVENTS)}
@@ -75,10 +78,15 @@ def add_changes(state: NextState) -> None:
             for name, mask in (masks | {event: pc.equal(batch["change"], event) for event in EVENTS}).items():
                 firsts[name] += batch["puzzle"].filter(mask)[: EXAMPLES - len(firsts[name])].to_pylist()
     manifest.changes = totals | {"run": manifest.run, "started": manifest.made_at}
-    manifest.changes |= {"since": old.manifest.made_by if old and "answers" in old.manifest.tables else None}
+    manifest.changes |= {"since": old.manifest.made_by if old else None}
     manifest.changes |= {f"first_{name}": ids for name, ids in firsts.items()}
     if is_stored:
         state.add(schema, pa.Table.from_batches(rows, schema.arrow))
+
+
+def has_complete_changes(manifest: Manifest) -> bool:
+    """Format 2 stored only the first rows of a long table `changes`."""
+    return "changes" in manifest.tables and manifest.rows("changes") == sum(manifest.changes[each] for each in CHANGES)
 
 
 @contextmanager
@@ -121,8 +129,12 @@ def _results(output: Output, parts: list[Part], may_be_damaged: bool = False) ->
     names = {(table, part.key): name for table in RESULT_TABLES for name, part in output.manifest.files(table).items()}
     for part in parts:
         for table in filter(part.sizes.__contains__, RESULT_TABLES):
-            with suppress(*[DamagedOutput] * may_be_damaged):  # its puzzles then count as added
+            try:
                 yield output.read_file(names[table, part.key])
+            except DamagedOutput:
+                if not may_be_damaged:
+                    raise
+                log.warning("%s: some earlier %s are lost, so their puzzles count as added", output.collection, table)
 
 
 def _as_additions(answers: Table, batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -15,12 +15,9 @@ TABLES = {
     **dict.fromkeys([".csv", ".tsv"], "csv"),
     ".json": "json",
 }
-DATA_SET_MARKERS = (
-    *("_SUCCESS", "_(?:common_)?metadata", r"_(?:started|committed)_\d+"),
-    r"(?i:thumbs\.db|desktop\.ini)",
-    r"[^/]*_\$folder\$",
+MARKER_FILES = (
+    r"_SUCCESS|_(?:common_)?metadata|_(?:started|committed)_\d+|(?i:thumbs\.db|desktop\.ini)|[^/]*_\$folder\$"
 )
-MARKER_FILES = "|".join(DATA_SET_MARKERS)
 """A pattern for the names of files that are never puzzles: markers of Spark, Dask, Windows and S3 folders."""
 DATA_SET_PART = re.compile(r"(?:^|/)(?:(?:part|data|export)[-._]\d|[^/]*\d-of-\d)[^/]*$")
 """How Spark, Dask, pyarrow, DuckDB and others name the files of a data set."""

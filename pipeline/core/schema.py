@@ -28,7 +28,9 @@ class Column:
     description: str
     nullable: bool = False
     compress: bool = True
-    """False where the values are too random to repay it. Small integers are then packed into a few bits."""
+    """False where the values are too random to repay it."""
+    dictionary: bool = False
+    """True for a number with few values in no pattern, which a dictionary packs into a few bits."""
     categories: tuple[str, ...] | None = None
     """The values that it can take, in order. Users get it as an ordered categorical."""
 

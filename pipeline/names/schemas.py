@@ -4,7 +4,7 @@ from pipeline.core.schema import METADATA, PUZZLE, REJECTS, Column, Table, answe
 
 ROW = Column("r", "int32", "The row, from 0 for A")
 COLUMN = Column("c", "int32", "The column, from 0 for A")
-DIGIT = Column("digit", "int32", "The digit in the circle, 1 to 9", compress=False)
+DIGIT = Column("digit", "int32", "The digit in the circle, 1 to 9", compress=False, dictionary=True)
 SYMBOL = Column("symbol", "string", "The row's letter and the column's, or the one letter on the diagonal")
 
 SCHEMAS = (

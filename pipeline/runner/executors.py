@@ -21,8 +21,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 log = logging.getLogger("puzzlemill")
-BATCHES_A_PROCESS = 4
-"""Starting a process takes about as long as building a few batches, so it must get at least this many."""
+BATCHES_A_PROCESS = 8
+"""Starting a process takes about as long as building this many batches, so it must get at least as many."""
 CONNECT_SECONDS = 15
 OTHER_VERSION = "a worker lacks puzzlemill, or has another version of it, numpy, pandas or pyarrow than this client"
 

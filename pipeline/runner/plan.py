@@ -154,7 +154,9 @@ class Plan:
             if names:
                 more = f" and {len(names) - NAMED_SOURCES:,} more" if len(names) > NAMED_SOURCES else ""
                 reasons.append(f"{change}: {', '.join(names[:NAMED_SOURCES])}{more}")
-        return reasons or ["a source that could not be read may be readable now"] * (not all(self.kept))
+        if not reasons and self.due:
+            reasons.append("a source that could not be read may be readable now")
+        return reasons
 
     @cached_property
     def due(self) -> dict[int, list[Source]]:

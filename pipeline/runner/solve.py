@@ -21,7 +21,7 @@ from pipeline.inputs.batch import Batch, surviving
 from pipeline.inputs.files import Input, batches
 from pipeline.inputs.recognition import by_kind
 from pipeline.runner.resolve import Resolver
-from pipeline.runner.tables import made_tables
+from pipeline.runner.tables import common_schema, made_tables
 from pipeline.runner.user_stages.definitions import GivenStage, UserStage, check_stages, read_stages
 from pipeline.storage.folders import folder_at
 
@@ -131,7 +131,8 @@ def _tables(kind: Kind, groups: list[Group], wanted: Set[str], stages: Mapping[s
     schemas, tables = {}, {}
     for name in names:
         parts = [made[name] for made in results][: 1 if name in setup else None]
-        schemas[name] = max(parts, key=lambda part: len(part[1]))[0]  # an empty table may have other types
+        found = [(schema, len(table), f"batch {number}") for number, (schema, table) in enumerate(parts, 1)]
+        schemas[name] = common_schema(name, found) or kind.schema(name)
         tables[name] = pa.concat_tables(table for schema, table in parts if schema == schemas[name])
     if stages:
         from pipeline.runner.user_stages.calls import call_stage

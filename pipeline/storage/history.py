@@ -5,12 +5,14 @@ has is not stored twice. Any other file is compressed with the files that replac
 that only grew costs little, although its whole file was written again.
 """
 
+import logging
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
+from functools import cache
 
 from pipeline.core.compression import zstd
 from pipeline.core.errors import PuzzlemillError, UsageError
@@ -26,6 +28,10 @@ Reader = Callable[[str], bytes | memoryview | None]
 STORED_NAME = re.compile(rf"[0-9a-f]{{16}}-{RUN_ID}\.zst|\.[0-9a-f]{{16}}\.draft")
 LARGEST_WINDOW = 31  # zstd's limit, as a power of two
 MOST_BASES = 2
+LONGEST_CHAIN = 20
+"""How many files must at most be unpacked in turn to read one."""
+
+log = logging.getLogger("puzzlemill")
 
 
 def add_history(
@@ -43,11 +49,21 @@ def add_history(
             deltas[manifest := file_checksum(data)] = [_put(store, collection, new, data, [])]
             files = sorted(set(checksums.values()))
             kept = [KeptRun(old.made_by, old.made_at, new.made_at, old.changed_answers, manifest, files), *kept]
-    new.kept = retained(kept, keep)
     current = {part.checksums.get(table) for table, part in new.all_files().values()}
+
+    @cache
+    def is_readable(checksum: str) -> bool:
+        return checksum in current or (checksum in deltas and all(map(is_readable, deltas[checksum][1:])))
+
+    new.kept = []
+    for run in retained(kept, keep):
+        if all(map(is_readable, run.files)):
+            new.kept.append(run)
+        else:
+            log.warning("%s: the run %s is not kept, because a file that it needs was lost", collection, run.run)
     needed, new.deltas = [checksum for run in new.kept for checksum in (run.manifest, *run.files)], {}
     for checksum in needed:
-        if checksum in deltas and checksum not in current and checksum not in new.deltas:
+        if checksum not in current and checksum not in new.deltas:
             new.deltas[checksum] = deltas[checksum]
             needed += deltas[checksum][1:]
 
@@ -82,6 +98,10 @@ def file_reader(store: Store, collection: str, current: Manifest, read_current: 
     return lambda checksum: read(checksum, {})
 
 
+class NoSuchRun(PuzzlemillError):
+    """A collection had no output at that time, or that run has been pruned."""
+
+
 def run_at(store: Store, collection: str, current: Manifest, when: str) -> KeptRun | None:
     """The kept run whose tables were current at `when`, as `--run` gives it. None stands for the current run."""
     by_id = {current.run: None, current.made_by: None} | {run.run: run for run in current.kept}
@@ -98,7 +118,7 @@ def run_at(store: Store, collection: str, current: Manifest, when: str) -> KeptR
         found = [run for run in current.kept if times(run.started) <= moment < times(run.replaced)]
     if not found:
         runs = [f"{current.made_by} (current)", *(run.run for run in current.kept)]
-        raise PuzzlemillError(f"{collection} has no kept run for {when}. The runs that remain are: {', '.join(runs)}")
+        raise NoSuchRun(f"{collection} has no kept run for {when}. The runs that remain are: {', '.join(runs)}")
     return found[0]
 
 
@@ -154,7 +174,16 @@ def _store_files(
     old_files, new_files = old.all_files(), new.all_files()
     current = {part.checksums.get(table) for table, part in new_files.values()}
     old_keys = {part.key for part in old.parts}
-    # Only new batches serve as bases. So a chain of bases is no longer than the list of kept runs.
+    dependents: dict[str, list[str]] = {}
+    for checksum, (_, *bases) in deltas.items():
+        for base in bases:
+            dependents.setdefault(base, []).append(checksum)
+
+    @cache
+    def chain_length(checksum: str) -> int:
+        return 1 + max(map(chain_length, dependents.get(checksum, ())), default=0)
+
+    # Only new batches serve as bases, so that edits of a stage make no chain that keeps their pruned files alive.
     successors: dict[str, list[tuple[tuple[str, int], str, str]]] = {}
     for name, (table, part) in sorted(new_files.items(), key=lambda file: _place(file[1][1])):
         if part is not new.base and part.key not in old_keys:
@@ -164,7 +193,7 @@ def _store_files(
         table, part = old_files[name]
         if (checksum := part.checksums.get(table, "")) in current or (data := read_old(name)) is None:
             return checksum
-        candidates = [] if part is old.base else successors.get(table, [])
+        candidates = [] if part is old.base or chain_length(checksum) >= LONGEST_CHAIN else successors.get(table, [])
         start = max(bisect_right(candidates, _place(part), key=lambda candidate: candidate[0]) - 1, 0)
         bases = {base: read_new(file) for _, file, base in candidates[start : start + MOST_BASES]}
         intact = {base: content for base, content in bases.items() if content is not None}

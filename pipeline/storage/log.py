@@ -11,12 +11,12 @@ import os
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, TypedDict
 
 from pipeline import __version__
-from pipeline.core.errors import warning_on_failure
+from pipeline.core.errors import PuzzlemillError, warning_on_failure
 from pipeline.core.output_file import DRAFT_SUFFIX
 from pipeline.core.schema import CHANGES, STATUSES, Column, Table
 from pipeline.storage.manifest import FORMAT, parsed_record
@@ -105,8 +105,9 @@ def logged_run(store: Store, collections: Sequence[str]) -> Iterator[RunRecord]:
         record["seconds"] = round(time.perf_counter() - started, 3)
         with warning_on_failure("this run is missing from the log"):
             _append(store, record)
-            leftovers = [name for name in store.state.files("runs") if name.endswith(DRAFT_SUFFIX)]
-            store.remove_state([UNFINISHED, *leftovers])
+            with suppress(PuzzlemillError):  # a run that lost its lock leaves these files to the one that has it
+                leftovers = [name for name in store.state.files("runs") if name.endswith(DRAFT_SUFFIX)]
+                store.remove_state([UNFINISHED, *leftovers])
 
 
 def _day(record: Mapping[str, Any]) -> str:
@@ -137,7 +138,11 @@ def _records(store: Store) -> Iterator[dict[str, Any]]:
 
 def latest_runs(store: Store) -> Iterator[dict[str, Any]]:
     """The rows of `RUNS`, newest first, with dicts in place of JSON. A file is read only when it is reached."""
+    seen = set()
     for record in _records(store):
+        if record["run"] in seen:  # a run that stalled was taken for dead, and has since logged its own end
+            continue
+        seen.add(record["run"])
         for collection in reversed(record["collections"]):
             row = record | collection | {"started": datetime.fromisoformat(record["started"])}
             yield {column: row.get(column) for column in RUNS.names}

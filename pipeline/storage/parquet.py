@@ -58,7 +58,7 @@ def as_parquet(table: pa.Table, schema: Table) -> pa.Buffer:
         table = with_ordered_categories(table.cast(schema.arrow), schema)
     sink = pa.BufferOutputStream()
     coded = [column.name for column in table.schema if pa.types.is_dictionary(column.type)]
-    packed = [column.name for column in schema.columns if column.type.startswith("int") and not column.compress]
+    packed = [column.name for column in schema.columns if column.dictionary]
     with pq.ParquetWriter(
         sink,
         table.schema,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from pipeline.checks.changes import Totals, changes_schema, differences
+from pipeline.checks.changes import Totals, changes_schema, differences, has_complete_changes
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError, UsageError
 from pipeline.core.schema import CHANGES, Table
@@ -47,10 +47,12 @@ def diff_of(config: Config, collection: str, since: str | None) -> Iterator[Diff
         raise PuzzlemillError(f"{collection} has no record of changes yet; run: puzzlemill run")
     else:
         period = f"in run {recorded['run']}"
-        if "changes" in new.manifest.tables:
+        if has_complete_changes(new.manifest):
             yield Diff(period, recorded, new.schema("changes"), new.table("changes").to_batches())
             return
-        old = _before(current, recorded.get("since"), recorded["run"]) if recorded.get("since", True) else None
+        puzzles = new.manifest.statuses().total() + new.manifest.rows("rejects")
+        if [recorded[change] for change in CHANGES] != [puzzles, 0, 0]:  # else that run began with no puzzles
+            old = _before(current, recorded.get("since"), recorded["run"])
     with differences(old, new) as (totals, batches):
         yield Diff(period, totals, schema, batches)
 

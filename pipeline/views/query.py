@@ -12,6 +12,7 @@ import duckdb
 from pipeline.config import Config
 from pipeline.core.errors import PuzzlemillError, UsageError
 from pipeline.core.schema import Column, Table
+from pipeline.storage.history import NoSuchRun
 from pipeline.storage.log import RUNS, runs_table
 from pipeline.storage.output import Output, current_output, read_output
 from pipeline.storage.stores import open_store
@@ -38,12 +39,20 @@ def query_rows(config: Config, query: str, megabytes: int | None = None) -> Iter
             for table in output.manifest.tables
         }
 
-    stored = [name for name in config.collections if current_output(config, name)]
-    views = {key: view for name in stored for key, view in read_output(config, name, views_of).items()}
+    stored = [name for name in config.collections if current_output(replace(config, run=None), name)]
+    views: dict[tuple[str, str], View] = {}
+    without_run = {}
+    for name in stored:
+        try:
+            views |= read_output(config, name, views_of)
+        except NoSuchRun as error:  # it matters only if the query needs that collection
+            without_run[name] = error
     with database(megabytes) as connection:
         try:
             yield rows_of_query(connection, views | {("main", RUNS.name): _log(config, RUNS.name in text)}, query)
         except duckdb.CatalogException as error:
+            for name in (name for name in without_run if name.lower() in str(error).lower()):
+                raise without_run[name] from None
             lines = [str(error).splitlines()[0], f"The tables are: {', '.join([*map('.'.join, views), RUNS.name])}"]
             if absent := " ".join(name for name in config.collections if name not in stored):
                 lines.append(f"For the tables of collections with no output yet, run: puzzlemill run {absent}")

@@ -218,3 +218,33 @@ def test_paths_come_from_the_environment_or_the_call(project, monkeypatch):
     monkeypatch.setenv("DS", "2027-01-02")
     project.run()
     assert (project.out / "2027-01-02/names/answers").is_dir()
+
+
+def test_a_collection_without_that_run_matters_only_to_a_query_that_needs_it(project, week, mill):
+    project.config.write_text(project.config.read_text() + "  other: {kind: names, files: a.txt}\n")
+    project.run()
+    assert mill("sql", "select count(*) from names.answers", "--run", "previous").stdout.split()[-1] == "1"
+    assert "other has no kept run" in mill("sql", "from other.answers", "--run", "previous").stderr
+    done = mill("diff", "--since", "previous")
+    assert (done.returncode, "1 changed" in done.stdout, "other has no kept run" in done.stderr) == (0, True, True)
+
+
+def test_runs_that_need_a_lost_file_are_dropped_with_a_warning(project, week, caplog):
+    next((project.out / "names/answers").iterdir()).unlink()
+    project.write("c.txt", MENDELEEV)
+    project.run()
+    assert (kept_runs(project), caplog.text.count("is not kept")) == ([], 3)
+
+
+def test_a_long_history_is_stored_in_short_chains(project, monkeypatch):
+    monkeypatch.setattr("pipeline.storage.history.LONGEST_CHAIN", 3)
+    for count in range(1, 9):
+        project.write("a.txt", "\n".join(grids(8)[:count]))
+        project.run()
+    deltas = json.loads((project.out / "names/_puzzlemill.json").read_text())["deltas"]
+
+    def length(checksum):
+        return 1 + max(map(length, deltas[checksum][1:]), default=0) if checksum in deltas else 0
+
+    assert max(map(length, deltas)) == 3
+    assert [len(names(project, run)) for run in kept_runs(project)] == [7, 6, 5, 4, 3, 2, 1]

@@ -31,7 +31,7 @@ for step in itertools.count():
     manifest = store.manifest("names")
     manifest.run, manifest.tables = "20300101T000000-00000000", ["answers"]
     part = min(Path("merged/out/names/answers").absolute().iterdir())
-    store.stage("names", manifest, {f"answers/{n:06d}-{'1' * 16}.parquet": str(part) for n in range(3)})
+    store.prepare("names", manifest, {f"answers/{n:06d}-{'1' * 16}.parquet": str(part) for n in range(3)})
     if not (child := os.fork()):
         left, changes = itertools.count(step, -1), ("os.rename", "os.link", "os.remove", "os.rmdir")
         sys.addaudithook(lambda event, _: event in changes and not next(left) and os._exit(1))

@@ -1,5 +1,6 @@
 """Output as earlier releases stored it. The files in `stored/` are never made anew."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -43,3 +44,15 @@ def test_stored_output_opens_whole_and_becomes_the_first_kept_run(tmp_path, name
     restored = True
     assert_tables_are_the_stored_ones()
     assert all(figures["changed"] for figures in pipeline.run(config)["collections"])
+
+
+def test_a_sample_of_changes_in_format_2_is_not_taken_for_all(tmp_path):
+    shutil.copytree(Path(__file__).parent / "stored/format_2", tmp_path, dirs_exist_ok=True)
+    path = tmp_path / "out/kakuro/_puzzlemill.json"
+    manifest = json.loads(path.read_text())
+    manifest["changes"]["added"] = 2  # as after a first run, of which the table has one row
+    path.write_text(json.dumps(manifest))
+    for _ in range(2):
+        assert len(pipeline.diff("kakuro", tmp_path / "config.yaml")) == 2
+        pipeline.run(tmp_path / "config.yaml")
+    assert not (tmp_path / "out/kakuro/changes").exists()

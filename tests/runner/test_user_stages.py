@@ -4,6 +4,7 @@ import json
 import sys
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import pipeline
@@ -249,6 +250,12 @@ def test_totals_and_rankings_are_those_of_the_whole_collection(project, stages, 
         ("t.groupby(t['n'].to_numpy() * 2).size()", {"index": [10, 14], "a": [2, 1]}),
         ("t.groupby('k').agg({'n': ['min', 'size']})", {"k": ["a", "b"], "n_min": [5, 7], "n_size": [2, 1]}),
         ("pd.crosstab(t['k'], t['n'])", {"k": ["a", "b"], "5": [2, 0], "7": [0, 1]}),
+        ("(t['n'].astype('int32') % 5 // 2).rename(None).value_counts()", {"index": [0, 1], "count": [2, 1]}),
+        ("t.groupby([t['n'].to_numpy(), 'k']).size()", {"level_0": [5, 7], "k": ["a", "b"], "a": [2, 1]}),
+        ("t.groupby('n')['k'].unique()", {"n": [5, 7], "k": [["a"], ["b"]]}),
+        ("t['k'].describe()[['top', 'freq']]", {"index": ["top", "freq"], "k": ["a", "2"]}),
+        ("t['n'].value_counts(bins=[4, 6, 8])", {"index": ["(3.999, 6.0]", "(6.0, 8.0]"], "count": [2, 1]}),
+        ("t.assign(puzzle=t['k'].astype('category'))[::-1][['puzzle']]", {"puzzle": ["b", "a", "a"]}),
         ("t[t['n'] > 5]", {"k": ["b"], "n": [7]}),
         ("t.set_index('k', drop=False).tail(1)", {"k": ["b"], "n": [7]}),
     ],
@@ -257,7 +264,7 @@ def test_the_keys_of_a_result_are_kept(project, stages, body, expected):
     stages.write_text(
         f"import pandas as pd\nt = pd.DataFrame({{'k': list('aab'), 'n': [5, 5, 7]}})\ndef a(): return {body}"
     )
-    assert pipeline.solve(project.raw, stages=stages)["a"].to_dict("list") == expected
+    assert pipeline.solve(project.raw, stages=stages)["a"].pipe(pa.table).to_pydict() == expected
 
 
 PRICED = """
@@ -266,7 +273,7 @@ import pandas as pd
 import pipeline
 from lib.rates import rate
 
-FEE = int(Path(__file__).with_name("fee.txt").read_text())
+FEE = pd.read_csv(Path(__file__).with_name("fee.txt"), header=None)[0].max()
 
 def prices():
     return pd.read_csv(Path(__file__).with_name("prices.csv"))

@@ -101,7 +101,7 @@ def _whole_table(state: NextState, call: StageCall) -> tuple[Table, pa.Table]:
         return call_stage(stage, call.code.function(stage), arguments)
     except PuzzlemillError as error:
         # A stage need not cope with empty tables, or an unreadable file would fail the whole run.
-        if manifest.statuses().total() or all(map(manifest.rows, call.schemas)):
+        if manifest.statuses().total() or not call.schemas:
             raise
         log.warning("%s is left empty, since there is no puzzle to make it from: %s", stage.name, error)
         schema = Table(stage.name, stage.description, (PUZZLE,))

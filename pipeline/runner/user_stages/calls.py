@@ -42,7 +42,7 @@ def call_stage(stage: UserStage, function: Callable[..., Any], arguments: Mappin
             )
         return schema, checked(frame, schema).cast(schema.arrow).combine_chunks()
     except (ValueError, TypeError, OverflowError, pa.ArrowException) as error:
-        raise PuzzlemillError(f"{stage}: {error}") from None
+        raise PuzzlemillError(f"{stage}: {'; '.join(map(str, error.args))}") from None
 
 
 def is_users_file(path: str) -> bool:
@@ -67,7 +67,8 @@ def located_errors(place: str) -> Iterator[None]:
 def _as_frame(name: str, result: Any) -> pd.DataFrame:
     if result is not None and pd.api.types.is_scalar(result):
         result = pd.Series([result])
-    if isinstance(result, pd.Series):
+    is_series = isinstance(result, pd.Series)
+    if is_series:
         is_unnamed = result.name is None or result.name in result.index.names
         result = result.to_frame(name if is_unnamed else result.name)
     if not isinstance(result, pd.DataFrame):
@@ -78,30 +79,46 @@ def _as_frame(name: str, result: Any) -> pd.DataFrame:
         "_".join(filter(None, map(str, each))) if isinstance(each, tuple) else str(each) for each in result.columns
     ]
     frame = result.set_axis(labels, axis="columns")
-    return pd.concat([_keys(frame), frame.reset_index(drop=True)], axis="columns")
+    columns = [*_keys(frame, is_series), *((label, values.array) for label, values in frame.items())]
+    stored = [_storable(pd.Series(values, name=label, dtype=values.dtype, copy=False)) for label, values in columns]
+    return pd.concat(stored, axis="columns") if stored else frame
 
 
-def _keys(frame: pd.DataFrame) -> pd.DataFrame:
-    """The levels of the index that say something, as columns. Row numbers do not."""
-    keys = {}
+def _keys(frame: pd.DataFrame, is_series: bool) -> Iterator[tuple[str, Any]]:
+    """The name and values of each level of the index that is neither row numbers nor a copy of a column."""
     for number, label in enumerate(frame.index.names):
         values = frame.index.get_level_values(number)
-        if label is None and _is_row_numbers(values, frame):
+        if label is None and number == frame.index.nlevels - 1 and _is_row_numbers(values, frame, is_series):
             continue
         name = str(label) if label is not None else "index" if frame.index.nlevels == 1 else f"level_{number}"
-        if name in frame and values.equals(pd.Index(frame[name])):
-            continue
-        if name in frame or name in keys:
+        if name not in frame:
+            yield name, values.array
+        elif not values.equals(pd.Index(frame[name])):
             raise ValueError(f"the index and a column are both named {name!r}, with different values; rename one")
-        keys[name] = values.array
-    return pd.DataFrame(keys, pd.RangeIndex(len(frame)))
 
 
-def _is_row_numbers(values: "pd.Index[Any]", frame: pd.DataFrame) -> bool:
-    """Integers with no name are the keys of a result that is all numbers, unless they only count its rows."""
-    if not len(values):
+def _is_row_numbers(values: "pd.Index[Any]", frame: pd.DataFrame, is_series: bool) -> bool:
+    """Whether an index with no name is what filtering and sorting leave of a RangeIndex. In doubt, it is not."""
+    if not len(values) or isinstance(values, pd.RangeIndex):
         return True
-    if not pd.api.types.is_integer_dtype(values):
+    if values.dtype != "int64":
         return False
-    counts_rows = values.min() == 0 and values.max() < len(values)
-    return counts_rows or frame.index.nlevels > 1 or not all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+    if is_series:
+        return frame.index.nlevels > 1 or PUZZLE.name in frame
+    is_permutation = values.min() == 0 and values.max() == len(values) - 1
+    return is_permutation or frame.index.nlevels > 1 or not all(map(pd.api.types.is_numeric_dtype, frame.dtypes))
+
+
+def _storable(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    """A column in a type that parquet has: arrays become lists, intervals categories, and mixed values text."""
+    if values.name == PUZZLE.name and isinstance(values.dtype, pd.CategoricalDtype):
+        return values.astype("str")
+    if isinstance(values.dtype, pd.IntervalDtype | pd.PeriodDtype):
+        return values.astype("category")
+    if values.dtype != object or pd.api.types.infer_dtype(values) not in ("mixed", "mixed-integer", "unknown-array"):
+        return values
+    if all(map(pd.api.types.is_scalar, values)):
+        return values.astype("str")
+    return values.map(
+        lambda cell: list(cell) if isinstance(cell, pd.api.extensions.ExtensionArray | pd.Index) else cell
+    )

@@ -5,6 +5,8 @@ So the code that runs is the code whose checksum is stored, in a notebook and on
 """
 
 import ast
+import io
+import logging
 import os
 import pickle
 import sys
@@ -12,22 +14,18 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from importlib import metadata
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib import invalidate_caches, metadata
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, resolve_name, spec_from_file_location
 from itertools import accumulate
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import numpy as np
-import pandas as pd
 import xxhash
 
 from pipeline.runner.user_stages.calls import is_users_file, located_errors
 from pipeline.runner.user_stages.definitions import SourceFile, UserStage, parsed, stage_nodes
-
-DATA_TYPES = pd.DataFrame, pd.Series, np.ndarray, dict, list, tuple, str, bytes, int, float, pd.Timestamp
 
 _lock = threading.RLock()
 _active: dict[str, "UserCode"] = {}
@@ -72,11 +70,10 @@ class UserCode:
 
     @contextmanager
     def executed(self) -> Iterator[None]:
-        """Execute the files. Afterwards, `sys.path` and the modules that were loaded before are put back."""
-        folders = [str(Path(file.path).absolute().parent) for file in self.files]
+        """Execute the files. Afterwards, the modules that were loaded before are put back."""
         hidden: dict[str, ModuleType] = {}
-        sys.path[:0] = folders
         sys.meta_path.insert(0, self)
+        invalidate_caches()  # a module may be newer than Python's listing of its folder
         try:
             for name in self.modules.keys() & sys.modules.keys():
                 hidden[name] = sys.modules.pop(name)
@@ -94,8 +91,6 @@ class UserCode:
         finally:
             _active.pop(self.id, None)
             sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
-            for folder in filter(sys.path.__contains__, folders):
-                sys.path.remove(folder)
             for name in self.modules:
                 sys.modules.pop(name, None)
             sys.modules.update(hidden)
@@ -110,8 +105,13 @@ class UserCode:
         return spec_from_file_location(name, self.modules[name].path, loader=_Loader(name, self.modules[name]))
 
     def _usual_spec(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
+        """Look beside the files first, as for a script. `sys.path` stays as it is, since new workers inherit it."""
+        folders = [os.path.dirname(os.path.abspath(file.path)) for file in self.files]
+        beside = None if path else PathFinder.find_spec(name, folders)
+        if beside and beside.origin:
+            return beside
         finders = (finder for finder in sys.meta_path if not isinstance(finder, UserCode))
-        return next(filter(None, (finder.find_spec(name, path) for finder in finders)), None)
+        return next(filter(None, (finder.find_spec(name, path) for finder in finders)), beside)
 
     def _read_imports(self, hidden: dict[str, ModuleType]) -> None:
         """Read every module of the user's that an import statement names, even inside a function."""
@@ -184,13 +184,24 @@ def _code_of(stage: str, file: SourceFile) -> str:
 
 
 def _data_in(variables: Mapping[str, Any]) -> Iterator[bytes]:
-    """A lookup table that is read when the module is executed must count like the code that uses it."""
+    """The values that a module's code may have read from a file when it was executed, such as a lookup table."""
     for name, value in variables.items():
-        if isinstance(value, set | frozenset):
+        if name.startswith("__") or isinstance(value, ModuleType | logging.Logger | io.IOBase):
+            continue
+        if isinstance(value, FunctionType):
+            yield from _data_in({f"default {at}": each for at, each in enumerate(value.__defaults__ or ())})
+            yield from _data_in(value.__kwdefaults__ or {})
+        elif isinstance(value, type):
+            is_own = value.__module__ == variables.get("__name__")
+            own = {name: each for name, each in vars(value).items() if is_own and not hasattr(each, "__get__")}
+            yield from _data_in({name: each for name, each in own.items() if not name.startswith("_")})
+        elif isinstance(value, set | frozenset):
             yield repr(sorted(map(repr, value))).encode()
-        elif isinstance(value, DATA_TYPES) and not name.startswith("__"):
-            with suppress(pickle.PicklingError, TypeError, AttributeError):
+        else:
+            try:
                 yield pickle.dumps(value)
+            except Exception:  # it cannot be compared, so the table is rebuilt in every run
+                yield os.urandom(8)
 
 
 def _version(module: str) -> list[str]:

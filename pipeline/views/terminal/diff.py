@@ -1,5 +1,6 @@
 """What `diff` prints."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from pipeline.config import Config
 from pipeline.core.escaping import printable
+from pipeline.storage.history import NoSuchRun
 from pipeline.views.diff import default_collections, diff_of
 from pipeline.views.terminal.summary import change_tally
 
@@ -17,7 +19,16 @@ VALUE_CHARACTERS = 60
 def print_diff(config: Config, collection: str | None, since: str | None, form: str) -> None:
     with ExitStack() as stack:
         names = [collection] if collection else default_collections(config, since)
-        diffs = {name: stack.enter_context(diff_of(config, name, since)) for name in names}
+        diffs, missing = {}, []
+        for name in names:
+            try:
+                diffs[name] = stack.enter_context(diff_of(config, name, since))
+            except NoSuchRun as error:
+                missing.append(str(error))
+        if not diffs:
+            raise NoSuchRun("\n".join(missing))
+        for message in missing:
+            logging.getLogger("puzzlemill").warning("%s", message)
         if form == "table":
             for name, diff in diffs.items():
                 print(f"{name}: {change_tally(diff.totals) or 'no puzzles changed'} {diff.period}")
@@ -30,7 +41,7 @@ def print_diff(config: Config, collection: str | None, since: str | None, form: 
         tables = (pa.Table.from_batches(diff.batches, diff.schema.arrow) for diff in diffs.values())
         labelled = [
             table.add_column(2, "collection", pa.repeat(name, len(table)))
-            for name, table in zip(names, tables, strict=True)
+            for name, table in zip(diffs, tables, strict=True)
         ]
         with database() as connection:
             print_rows(connection.from_arrow(pa.concat_tables(labelled, promote_options="permissive")), form, None)
