@@ -67,7 +67,7 @@ def final_values(reply: str, subject: str, values_in: Callable[[str], Iterator[V
     """
     strong_cue = _strong_cue(subject)
     mentions: list[str] = []
-    for line in reversed(final_part(reply).split("\n")):
+    for line in filter(None, reversed(final_part(reply).split("\n"))):
         found: list[str] = []
         is_stated, list_end = False, None
         for value in values_in(line):
@@ -108,9 +108,12 @@ def _strong_cue(subject: str) -> re.Pattern[str]:
 def number_mark(reply: str, right: str | None, subject: str, other_subjects: Sequence[str] = ()) -> Mark:
     """Grade a reply that should give the whole number `right`. Numbers that it gives for other subjects are ignored."""
     length = len(right or "")
+    long_enough = re.compile(rf"[0-9](?:[\W_]{{0,3}}[0-9]){{{max(min(length - 1, SURE_DIGITS) - 2, 0)}}}")
     own, other = _label(subject), _label("|".join(other_subjects) or "(?!)")
 
     def values_in(line: str) -> Iterator[Value]:
+        if not (long_enough.search(line) or may_state(line, subject)):
+            return  # most lines of a long reply
         for match in NUMBER.finditer(line):
             start, end = match.span()
             before, number = line[max(start - CUE_REACH, 0) : start], whole_number(match[0]) or match[0]
