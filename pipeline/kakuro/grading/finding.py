@@ -60,7 +60,7 @@ BREAKS = tuple(map(re.compile, (r"\n[ \t]*+\n|\n[-=*_]{3,}\n", r"\n", r"[.:!?] |
 LINES = 1
 
 ROW_IS = re.compile(r"(row \d{1,4})(?: is| should be| must be|:)")
-NAMED_ROW = re.compile(r"row (\d{1,4}):([ *\[#,1-9]*+)(?![+\d])")
+NAMED_ROW = re.compile(r"row (\d{1,4}):([ *\[#,]*+[1-9][ *#,1-9]*+)(?![+\d])")
 REPEATED_WORD = re.compile(r"\b([a-z]{2,}+)[\"', |]++\1\b")
 """A word in neighbouring cells is a mark for black."""
 WHOLE_LINE = re.compile(r"\n[^\n1-9]*+[1-9].*+\n")
@@ -141,7 +141,8 @@ def _pair_lists(text: str) -> list[tuple[int, int, Pairs]]:
 def _hits(pairs: Pairs, shape: Shape, shift: int) -> int:
     """How many pairs give a digit for a white cell, or the clue of a black one, if `shift` is added to r and c."""
     return sum(
-        (value in DIGITS and (r + shift, c + shift) in shape.white) or shape.has_clue(r + shift, c + shift, value)
+        (value in DIGITS and shape.white_number(r + shift, c + shift) is not None)
+        or shape.has_clue(r + shift, c + shift, value)
         for (r, c), value in pairs.items()
     )
 
@@ -149,7 +150,7 @@ def _hits(pairs: Pairs, shape: Shape, shift: int) -> int:
 def _of_pairs(pairs: Pairs, shift: int, shape: Shape) -> Reading:
     digits, surplus = list(shape.givens), 0
     for (r, c), value in pairs.items():
-        if (at := shape.white.get((r + shift, c + shift))) is not None:
+        if (at := shape.white_number(r + shift, c + shift)) is not None:
             digits[at] = entry_of(value)
         else:
             surplus += value in DIGITS and not shape.has_clue(r + shift, c + shift, value)
@@ -159,7 +160,8 @@ def _of_pairs(pairs: Pairs, shift: int, shape: Shape) -> Reading:
 def _of_named_rows(block: str, shape: Shape) -> Iterator[Reading]:
     """Rows that are given one at a time, as in "row 2 should be 5 2 1 4", the last first."""
     for number, written in reversed(NAMED_ROW.findall(block)):
-        cells = [(int(number), c) for c in range(shape.cols) if (int(number), c) in shape.white]
+        row = shape.cells[(r := int(number)) * shape.cols :][: shape.cols]
+        cells = [(r, c) for c, cell in enumerate(row) if cell != BLACK]
         if len(digits := digits_of(written)) == len(cells):
             yield _of_pairs(dict(zip(cells, digits, strict=True)), 0, shape)
 

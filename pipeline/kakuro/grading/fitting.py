@@ -1,10 +1,12 @@
 """Fitting a piece of text to the shape of a Kakuro: as a grid, or as the digits of the white cells in order."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
-from itertools import chain, count
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 BLACK, EMPTY, NOT_A_DIGIT = "#", ".", "?"
 
@@ -32,17 +34,17 @@ SPLITTERS: tuple[Callable[[str], list[str]], ...] = (
 class Shape:
     """A puzzle's cells in reading order, each `BLACK`, `EMPTY` or a given digit, and the clues of each cell."""
 
-    def __init__(self, cells: str, cols: int, down: Sequence[int], across: Sequence[int]) -> None:
+    def __init__(self, cells: str, cols: int, down: NDArray[np.integer], across: NDArray[np.integer]) -> None:
         self.cells, self.cols, self.down, self.across = cells, cols, down, across
         self.rows = len(cells) // cols
         self.givens = cells.replace(BLACK, "")
         """For each white cell, `EMPTY` or its given digit."""
 
-    @cached_property
-    def white(self) -> dict[tuple[int, int], int]:
-        """The number of each white cell in reading order, by (r, c)."""
-        places = (divmod(at, self.cols) for at, cell in enumerate(self.cells) if cell != BLACK)
-        return dict(zip(places, count()))
+    def white_number(self, r: int, c: int) -> int | None:
+        """The number of a white cell in reading order. None for any other position."""
+        at = r * self.cols + c
+        is_white = 0 <= r < self.rows and 0 <= c < self.cols and self.cells[at] != BLACK
+        return at - self.cells.count(BLACK, 0, at) if is_white else None
 
     def has_clue(self, r: int, c: int, value: str) -> bool:
         at = r * self.cols + c
