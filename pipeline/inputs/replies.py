@@ -11,17 +11,27 @@ from typing import NamedTuple
 
 from pipeline.core.grading import FULL_MARKS, UNREADABLE, WRONG, Mark
 
-FINAL_MARKERS = "</think>", "</thinking>", "<answer>", "\\boxed{", "answer:", 'answer":', "answer**:", "final answer is"
+FINAL_MARKERS = (
+    "</think>",
+    "</thinking>",
+    "<answer>",
+    "\\boxed{",
+    "answer:",
+    'answer":',
+    "answer**:",
+    "final answer is",
+    "there is no solution",
+)
 ESCAPE = re.compile(r"\\(?:[\\\"]|n(?!e[q ])|r(?=\\n)|t(?![a-z])|u[0-9a-f]{4})")
 ESCAPED = {"\\\\": "\\", '\\"': '"', "\\n": "\n", "\\r": "", "\\t": "\t"}
 MARKUP = re.compile(r"</?[a-z_]+ ?/?>|```\w*|\\(?:begin|end)\{\w+\}(?:\{[|lcr ]*\})?|\\(?:text|math)[a-z]*|\\[][()]")
 
 CUE_REACH = 60
 """How many characters before a value may hold its cue."""
-SUBJECTS = "answer|result|solution|correction"
+SUBJECTS = "answer|result|solution|correction|final|guess|choice|sorry|scratch that"
 TWO_WORDS = re.compile(" [a-z]+ [a-z]")
 OPENING = r"[\s*_`\"'$([{\u201c\u2018]*"
-ALONE = re.compile(rf"[\s>#-]*(?:\d{{1,2}}[.)] )?{OPENING}")
+ALONE = re.compile(rf"[\s>#]*(?P<bullet>[-*] |\d{{1,2}}[.)] )?{OPENING}")
 END_OF_LINE = re.compile(r"[\s*_`\"'$)\]}.,!?\u201d\u2019]*$")
 END_OF_CLAUSE = re.compile(r"[*_`\"'$\u201d\u2019]*(?:$|[.,;!?)\]}/|]| [^\w\s]| (?:or|and|because|since|as|which)\b)")
 WEAK_CUE = re.compile(rf"(?:[:=>|\u2192\u21d2]|\*\*|\b(?:is|be|get|gives|spells|means?|or|no|wait),?){OPENING}$", re.I)
@@ -76,7 +86,7 @@ def final_values(reply: str, subject: str, values_in: Callable[[str], Iterator[V
                 continue
             if (
                 (list_end is not None and LIST_GAP.fullmatch(line, list_end, value.start))
-                or (value.start < CUE_REACH and ALONE.fullmatch(before) and END_OF_LINE.match(line, value.end))
+                or _stands_alone(value, line)
                 or (value.has_form and WEAK_CUE.search(before))
                 or strong_cue.search(before)
             ):
@@ -89,6 +99,14 @@ def final_values(reply: str, subject: str, values_in: Callable[[str], Iterator[V
     return mentions[:1]
 
 
+def _stands_alone(value: Value, line: str) -> bool:
+    """Lists of symbols and of tiles are remarks, so an item of a list must be a word or have the form of an answer."""
+    opening = ALONE.fullmatch(line, 0, value.start) if value.start < CUE_REACH else None
+    if opening is None or not END_OF_LINE.match(line, value.end):
+        return False
+    return not opening["bullet"] or value.has_form or (value.text.isalpha() and len(value.text) > 2)
+
+
 def may_state(line: str, subject: str) -> bool:
     """A quick test that is true of every line that can state a value which has no form of its own."""
     return _cue_words(subject).search(line.lower()) is not None or TWO_WORDS.search(line) is None
@@ -96,13 +114,15 @@ def may_state(line: str, subject: str) -> bool:
 
 @cache
 def _cue_words(subject: str) -> re.Pattern[str]:
-    return re.compile(f"{SUBJECTS}|{subject}|it is|it's|actually|mean")
+    return re.compile(f"{SUBJECTS}|{subject}|it is|it's|actually|mean|choose")
 
 
 @cache
 def _strong_cue(subject: str) -> re.Pattern[str]:
     link = r"[*\"'\s]*(?:\b(?:is|was|are|be|must|should|would|then|thus|therefore|actually)\b ?|[:=|] ?)+"
-    return re.compile(rf"(?:(?:{SUBJECTS}|{subject}){link}|\bit(?: is|'s)|actually,?|\bmeant?){OPENING}$", re.I)
+    return re.compile(
+        rf"(?:(?:{SUBJECTS}|{subject}){link}|\bit(?: is|'s)|actually,?|\bmeant?|\bchoose){OPENING}$", re.I
+    )
 
 
 def number_mark(reply: str, right: str | None, subject: str, other_subjects: Sequence[str] = ()) -> Mark:
@@ -117,7 +137,7 @@ def number_mark(reply: str, right: str | None, subject: str, other_subjects: Seq
         for match in NUMBER.finditer(line):
             start, end = match.span()
             before, number = line[max(start - CUE_REACH, 0) : start], whole_number(match[0]) or match[0]
-            is_long = len(number) >= SURE_DIGITS and not match["expression"]
+            is_long = len(number) >= SURE_DIGITS and not match["expression"] and "e" not in number
             is_labelled = own.after.match(line, end) is not None
             if not (is_labelled or is_long or END_OF_CLAUSE.match(line, end)):
                 continue

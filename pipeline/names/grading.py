@@ -9,7 +9,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from pipeline.core.grading import FULL_MARKS, UNREADABLE, WRONG, Mark
-from pipeline.inputs.replies import END_OF_CLAUSE, Value, final_values, may_state
+from pipeline.inputs.replies import CUE_REACH, END_OF_CLAUSE, Value, final_values, may_state
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,9 +19,11 @@ TABLES: frozenset[str] = frozenset()
 
 # A name may be spelled out in symbols or letters, as in M-EN-DE-LE-EV.
 WORD = re.compile(
-    r"(?<![^\W_])(?:(?P<spelled>[A-Z]{1,2}(?:(?:, | ?[-+] ?| )[A-Z]{1,2}\b)+)|[^\W_]+(?:-[^\W_]+)*)(?!'[a-z])"
+    r"(?<![^\W_])(?:(?P<spelled>[A-Z]{1,2}(?:(?:, | ?[-+] ?| )[A-Z]{1,2}\b)+)|[^\W_]+(?:[-_][^\W_]+)*)(?!'[a-z])"
 )
 CAPITALS = re.compile(rf"[A-Z](?:[A-Z]{{2}}|[a-z]{{2,}}+{END_OF_CLAUSE.pattern})")
+NOUN_PHRASE = re.compile(r"\b(?:the|an?|from|in) (?:[A-Z][a-z]+ )?$")
+"""What stands before a capitalised word that is not an answer, as in "the Periodic Table"."""
 SUBJECT = "name|word|spells|spelling"
 NOT_NAMES = frozenset(
     "answer name result solution explanation reasoning verification check steps summary note json ok okay done thanks "
@@ -66,7 +68,12 @@ def _words(name: str, line: str) -> Iterator[Value]:
         elif (len(word) > 2 and text.isupper()) or (_resembles(word, name) and (ends_clause or text != name.lower())):
             yield Value(word, start, end, True)
         elif ends_clause:
-            yield Value(word, start, end, len(word) > 2 and text.istitle())
+            yield Value(
+                word,
+                start,
+                end,
+                len(word) > 2 and text.istitle() and not NOUN_PHRASE.search(line, max(start - CUE_REACH, 0), start),
+            )
 
 
 def _resembles(word: str, name: str) -> bool:

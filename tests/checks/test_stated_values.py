@@ -83,6 +83,7 @@ def test_names_in_prose():
         "Name: M + EN + DE + LE + EV = MENDELEEV",
         "MENDELEEV is the hidden name.",
         "I think Mendeleev.",
+        "The answer is MENDELEEV, who made the Periodic Table.\n1. M\n2. EN\n3. DE",
         "The circles spell MENDELEEV, not CURIE.",
         "The name is **MENDELEEV**, after Dmitri Mendeleev, who made the periodic table.",
         json.dumps({"name": "Mendeleev"}),
@@ -98,11 +99,19 @@ def test_names_in_prose():
         "The name is MENDELEEV. On reflection I prefer mendeleyev here.",
         "MENDELEEV-CURIE",
         "MENDELEEV2",
+        "MENDELEEV_X",
+        "The name is MENDELEEV. My final guess is curie.",
+        "1. mendeleev\n2. curie",
         "I would say Mendeleev or maybe curie.",
         "Answer: MENDELEEV\nAnswer: M",
     ]
     unreadable = ["", "I cannot find the name.", "The answer is unknown.", MENDELEEV, "It is not MENDELEEV."]
-    unreadable += ["<think>MENDELEEV</think>I do not know.", "mendeleev curie bohr", "MENDELEEV is wrong."]
+    unreadable += [
+        "<think>MENDELEEV</think>I do not know.",
+        "mendeleev curie bohr",
+        "MENDELEEV is wrong.",
+        "MENDELEEV? No, there is no solution.",
+    ]
     for grade, replies in ("correct", right), ("wrong", wrong), ("unreadable", unreadable):
         assert_all(grade, MENDELEEV, replies)
 
@@ -124,6 +133,7 @@ def test_corner_products_in_prose():
     grouped = f"{product:,}"
     right = [grouped, grouped.replace(",", " "), grouped.replace(",", "."), f"${grouped.replace(',', '{,}')}$"]
     right += [f"{product}.0", f"The product is 1951 x 3079 x 2971 x 1171 = {product}.", f"{product} (1951 * 3079)"]
+    right += [f"The answer is {product} (about 2.2e14).\nCorners:\n- 1951\n- 3079"]
     right += [f"The product is {product}, there are 2 monsters, and the roughness is 273."]
     wrong = [f"-{product}", f"{product}.5", f"{grouped},000", f"{product:.3e}", f"The answer is {product} + 1."]
     wrong += [f"{product}. Actually, it is 42.", f"Answer: {product}\nOn reflection {product + 1} fits better."]
