@@ -25,7 +25,7 @@ def grid_table(puzzles: pd.Categorical, digits: NDArray[np.int8]) -> pd.DataFram
 
     melt goes through a table column by column. With a grid's rows as the columns, its cells come out in reading order.
     """
-    by_row = digits.reshape(-1, SIDE, SIDE).swapaxes(0, 1).astype(np.int32, order="C").reshape(SIDE, -1)
+    by_row = digits.reshape(-1, SIDE, SIDE).swapaxes(0, 1).reshape(SIDE, -1).astype(np.int32)
     keys = {"puzzle": puzzles.repeat(SIDE), "c": np.tile(np.arange(SIDE, dtype=np.int32), len(puzzles))}
     return frame_of(keys | dict(zip(ascii_uppercase, by_row, strict=True)))
 

@@ -23,10 +23,10 @@ def circles(grids: pd.DataFrame) -> pd.DataFrame:
     require(grids, "grids", ["puzzle", "c", *LETTERS])
     cells = grids.reindex(columns=LETTERS).melt(var_name="r", value_name="digit")
     filled = cells[cells["digit"] != 0]
-    # melt stacks the 26 columns. As id_vars, puzzle and c would be repeated for every empty cell too.
-    found = grids[["puzzle", "c"]].take(filled.index % len(grids)).reset_index(drop=True)
-    found = found.assign(r=filled["r"].array.codes.astype("int32"), digit=filled["digit"].array)  # A is 0
-    return found[["puzzle", "r", "c", "digit"]]
+    rows = filled.index.to_numpy() % len(grids)  # as id_vars, puzzle and c would be copied for each empty cell too
+    r = filled["r"].cat.codes.to_numpy("int32")  # A is 0
+    puzzle, c = (grids[column].array.take(rows) for column in ("puzzle", "c"))
+    return pd.DataFrame({"puzzle": puzzle, "r": r, "c": c, "digit": filled["digit"].array}, copy=False)
 
 
 def valid(circles: pd.DataFrame, symbols: pd.DataFrame) -> pd.DataFrame:

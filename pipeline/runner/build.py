@@ -16,7 +16,6 @@ from pipeline.core.progress import progress
 from pipeline.core.schema import MISMATCHES, Table
 from pipeline.inputs.batch import Batch, surviving
 from pipeline.runner.executors import Workers
-from pipeline.runner.grouping import text_bytes
 from pipeline.runner.plan import Plan
 from pipeline.runner.tables import common_schema, made_tables, warn_of_undeclared_stages
 from pipeline.runner.user_stages.building import build_user_tables
@@ -118,9 +117,8 @@ def _groups(
 
     sources = [source for group in due.values() for source in group]
     wait(sources)
-    estimate = sum(map(text_bytes, sources)) // kind.batch_bytes
     with progress(plan.collection.name, sum(source.size for source in sources)) as advance:
-        for receipt in workers.map(build_parts, tasks(), estimate):
+        for receipt in workers.map(build_parts, tasks(), plan.due_batches) if due else ():
             batch, parts = submitted.popleft()
             parts += read_receipt(template.drafts, receipt, built, seconds)
             advance(batch.size)

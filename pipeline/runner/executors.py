@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
-from itertools import chain, islice
+from importlib import import_module
 from typing import Any, TypeVar
 
 from pipeline.core.errors import PuzzlemillError, UsageError
@@ -21,8 +21,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 log = logging.getLogger("puzzlemill")
-BATCHES_A_PROCESS = 8
-"""Starting a process takes about as long as building this many batches, so it must get at least as many."""
+BATCHES_A_PROCESS = 12
+"""A process repays its start-up only if it gets about this many batches. Fewer are quicker in threads."""
 CONNECT_SECONDS = 15
 OTHER_VERSION = "a worker lacks puzzlemill, or has another version of it, numpy, pandas or pyarrow than this client"
 
@@ -43,15 +43,9 @@ class Workers(ExitStack):
 
         Results must be small. A process that dies while it writes more than a pipe holds would hang the pool.
         """
-        tasks = iter(tasks)
-        first = list(islice(tasks, 1))
-        if not first:
-            return
-        tasks = chain(iter(first), tasks)
-        del first
         if self.scheduler:
             yield from self._on_cluster(function, tasks)
-        elif pool := self._process_pool(min(worker_count(self.jobs), batches // BATCHES_A_PROCESS)):
+        elif pool := self.process_pool(batches):
             try:
                 yield from in_order(lambda task: pool.submit(function, task), tasks, lambda: self._processes)
             except BrokenExecutor:
@@ -60,7 +54,9 @@ class Workers(ExitStack):
             with thread_pool(count := worker_count(self.jobs)) as threads:
                 yield from in_order(lambda task: threads.submit(function, task), tasks, lambda: count)
 
-    def _process_pool(self, count: int) -> Executor | None:
+    def process_pool(self, batches: int) -> Executor | None:
+        """The pool, if this much work repays one. Call it early, and the workers start while this process imports."""
+        count = 0 if self.scheduler else min(worker_count(self.jobs), batches // BATCHES_A_PROCESS)
         if count > max(self._processes, 1):
             with suppress(OSError, NotImplementedError):  # some containers allow no semaphores or few open files
                 self._pool, self._processes = self.enter_context(_processes(count)), count
@@ -114,7 +110,9 @@ def _processes(count: int) -> Iterator[Executor]:
     """loky starts fresh interpreters and does not import the main script, so it works from any script or notebook."""
     from loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),))
+    # Arrow's own allocator cannot reuse the memory that numpy frees, which costs each worker some 50 MB.
+    allocator = {"ARROW_DEFAULT_MEMORY_POOL": os.environ.get("ARROW_DEFAULT_MEMORY_POOL", "system")}
+    pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=allocator)
     try:
         # Ctrl-C is for this process, which then stops the pool. The workers inherit the mask while they start.
         before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -126,7 +124,7 @@ def _processes(count: int) -> Iterator[Executor]:
     except BaseException:
         pool.shutdown(kill_workers=True)
         raise
-    pool.shutdown()
+    pool.shutdown(wait=False)  # the workers exit while this process publishes
 
 
 def _start_worker(parent: int) -> None:
@@ -137,3 +135,4 @@ def _start_worker(parent: int) -> None:
 
     sys.stdout = sys.stderr  # what a stage prints is not part of the command's result
     threading.Thread(target=end_with_parent, daemon=True).start()
+    import_module("pandas")

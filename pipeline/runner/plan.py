@@ -19,7 +19,7 @@ from pipeline.core.kind import Kind
 from pipeline.core.options import option_files
 from pipeline.core.paths import source_name
 from pipeline.core.schema import COMPARISONS
-from pipeline.runner.grouping import groups
+from pipeline.runner.grouping import groups, text_bytes
 from pipeline.runner.user_stages.definitions import UserStage, check_stages, read_stages
 from pipeline.storage.folders import Folder, folder_at
 from pipeline.storage.history import retained
@@ -162,6 +162,14 @@ class Plan:
     def due(self) -> dict[int, list[Source]]:
         """The groups of sources to read, by their index."""
         return {index: self.groups[index] for index, kept in enumerate(self.kept) if kept is None}
+
+    @property
+    def due_batches(self) -> int:
+        """An estimate of how many batches the due sources fill."""
+        return (
+            sum(text_bytes(source) for group in self.due.values() for source in group)
+            // self.collection.kind.batch_bytes
+        )
 
     def _is_current(self, group: Group, sources: list[Source]) -> bool:
         if self.missing or not all(part.key in self.reusable for part in group.parts):

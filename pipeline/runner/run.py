@@ -115,6 +115,7 @@ def _built(
     seconds: Counter[str],
 ) -> tuple[Plan, NextState]:
     """Build what `plan` calls for. If a source changes or a published file is damaged meanwhile, plan again."""
+    workers.process_pool(plan.due_batches)
     from pipeline.runner.build import build  # an idle run imports no pandas
 
     name = plan.collection.name

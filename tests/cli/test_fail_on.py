@@ -31,7 +31,7 @@ def test_a_mismatch(project, mill):
     project.configure(expected="key.csv", fail_on="mismatch")
     done = mill("run")
     assert (done.returncode, done.stderr) == (4, "names: failed on mismatch: a.txt#1, b.txt#1\n")
-    assert done.stdout.splitlines()[1] == "  a.txt#1  mismatch  name: expected DALTON, found MENDELEEV"
+    assert done.stdout.splitlines()[2] == "  a.txt#1  mismatch  name: expected DALTON, found MENDELEEV"
 
 
 def test_solve_takes_the_flag(troubled, mill):

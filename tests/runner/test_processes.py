@@ -76,9 +76,9 @@ def test_small_work_stays_in_this_process(project):
 
 
 def test_a_tight_limit_on_open_files_leaves_the_work_to_threads(project):
-    project.write("a.txt", "\n".join(grids(100)))
+    project.write("a.txt", "\n".join(grids(150)))
     assert not run_script(project, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (14, 14)))
-    assert len(project.table("answers")) == 100
+    assert len(project.table("answers")) == 150
 
 
 def workers_of(process):
@@ -86,7 +86,7 @@ def workers_of(process):
 
 
 def test_an_interrupt_while_the_workers_start_ends_the_run_quietly(project):
-    pipeline.generate("names", project.raw / "a.txt", 260_000)
+    pipeline.generate("names", project.raw / "a.txt", 300_000)
     interruptible = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
     process = project.start("--jobs", "2", start_new_session=True, preexec_fn=interruptible)
     wait_for(lambda: len(workers_of(process)) == 2)
@@ -100,7 +100,7 @@ def at_work(project):
     """A run in a process group of its own, and its two workers."""
     project.write("a.txt", MENDELEEV)
     project.run()
-    pipeline.generate("names", project.raw / "b.txt", 260_000)
+    pipeline.generate("names", project.raw / "b.txt", 300_000)
     before = project.parts()
     interruptible = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
     process = project.start("--jobs", "2", start_new_session=True, preexec_fn=interruptible)

@@ -144,7 +144,7 @@ def _add_to_parts(
         replace(call, key=key, by_batch=by_batch, files=files(part, by_batch) | files(manifest.base, whole))
         for key, part in due.items()
     )
-    for receipt in workers.map(build_user_part, calls, len(due)):
+    for receipt in workers.map(build_user_part, calls, len(due)) if due else ():
         [made] = read_receipt(state.drafts, receipt, set(), seconds)
         due[made.key].update(made)
 
