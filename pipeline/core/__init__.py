@@ -1,1 +1,1 @@
-"""What a kind is made of: its record, schemas, options, the stage graph, drawing primitives and errors."""
+"""What a kind is made of: its record, schemas, options and stage graph. Also errors and small shared tools."""

@@ -26,7 +26,7 @@ def package_checksum(package: str) -> str:
 
 
 def with_checksum(data: bytes) -> bytes:
-    """The content of a file in a cache."""
+    """Return `data` with its checksum in front, so that a damaged cache file can be detected."""
     return xxhash.xxh3_64_digest(data) + data
 
 

@@ -1,4 +1,4 @@
-"""What `fail_on` can name, and the exit status that follows."""
+"""The conditions that `fail_on` can name, and the exit status of a run."""
 
 from collections.abc import Iterable, Mapping
 

@@ -45,12 +45,12 @@ def evaluate(stages: Mapping[str, Stage], known: Mapping[str, Any], wanted: Iter
 
 
 def _steps(stages: Mapping[str, Stage], known: Mapping[str, Any], name: str) -> list[str]:
-    """`name`, after all that it needs. A parameter that names nothing keeps its default."""
+    """List the tables that `name` depends on, in the order in which to make them, and then `name` itself."""
     needs = () if name in known else [need for need in stages[name].needs if need in known or need in stages]
     return list(dict.fromkeys([*(step for need in needs for step in _steps(stages, known, need)), name]))
 
 
 def upstream(needs: Mapping[str, Iterable[str]], name: str) -> set[str]:
-    """All that a table is made from, at any remove. `needs` has the parameters of each stage."""
+    """Return everything that a table depends on, directly or indirectly. `needs` has each stage's parameters."""
     direct = set(needs.get(name, ()))
     return direct.union(*(upstream(needs, need) for need in direct))

@@ -12,7 +12,7 @@ STATUS = pd.CategoricalDtype(list(STATUSES))
 
 
 def rows_among(wanted: Any, ids: Any) -> NDArray[np.intp]:
-    """Where each of the ids `wanted` stands among `ids`, or -1. Within a batch, no string is looked at."""
+    """Return the position in `ids` of each id in `wanted`, or -1. With equal categories, only codes are compared."""
     if not len(wanted):
         return np.empty(0, np.intp)
     if isinstance(ids, pd.Categorical) and isinstance(wanted, pd.Categorical) and ids.categories is wanted.categories:
@@ -23,5 +23,5 @@ def rows_among(wanted: Any, ids: Any) -> NDArray[np.intp]:
 
 
 def with_answers(puzzles: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
-    """The two joined. `puzzles` is not stored, so it may be an earlier `answers`, whose answer columns give way."""
+    """Join `found` to `puzzles`. If `puzzles` is an earlier `answers`, the columns of `found` replace its own."""
     return puzzles[[name for name in puzzles if name == "puzzle" or name not in found]].merge(found, on="puzzle")

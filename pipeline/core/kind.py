@@ -38,9 +38,9 @@ class Lazy:
 
 
 def option(default: T, description: str, *, file: bool = False) -> T:
-    """A field of a frozen options dataclass: a key in `config.yaml` and a flag of the command.
+    """Declare a field of an options dataclass. It becomes a key in `config.yaml` and a flag of the command.
 
-    With `file`, the value names a file, and a change in that file's content redoes the collection.
+    With `file`, the value names a file. The collection is rebuilt when that file's content changes.
     """
     return field(default=default, metadata={"description": description, "file": file})
 
@@ -167,14 +167,14 @@ class Kind:
 
     @property
     def packages(self) -> list[str]:
-        """Where its code lies: a folder of this package, or whole packages from elsewhere."""
+        """The packages that hold the kind's reader and stages. Their code is part of the checksum of its tables."""
         steps = [step for step in (self.split, self.read, self.prepare) if step]
         modules = [self.stages, *(s.target if isinstance(s, Lazy) else getattr(s, "func", s).__module__ for s in steps)]
         paths = [module.partition(":")[0].split(".") for module in modules]
         return sorted({".".join(path[: 2 if path[0] == "pipeline" else 1]) for path in paths})
 
     def setup(self, options: Any, files: dict[str, bytes]) -> dict[str, Any]:
-        """What is the same for every batch, by name: the options, and the tables that follow from them alone."""
+        """Return the values that are the same for every batch: the options, and tables such as `symbols`."""
         plain = {name: value for name, value in vars(options).items() if name not in self.graph}
         settings = plain | (self.prepare(options, files) if self.prepare else {})
         shared = [schema.name for schema in self.schemas if not schema.per_puzzle]

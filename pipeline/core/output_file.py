@@ -49,7 +49,7 @@ def create_text(path: str | PathLike[str], overwrite: bool = False) -> AbstractC
 
 
 def refuse_sources(path: str | PathLike[str], sources: Iterable[str]) -> None:
-    """Even --force does not replace a file with what is made from it."""
+    """Refuse to overwrite one of the input files, even with --force."""
     if os.path.isfile(path):
         for file in {file for source in sources for file in files_holding(source)}:
             if os.path.isfile(file) and os.path.samefile(path, file):

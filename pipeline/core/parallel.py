@@ -68,10 +68,10 @@ def in_order(start: Callable[[T], Future[R]], items: Iterable[T], workers: Calla
 
 
 def in_slices(work: Callable[[slice], object], count: int) -> None:
-    """Call `work` on slices that together are `range(count)`, on this thread and on any idle ones of its pool.
+    """Cut `range(count)` into slices, and call `work` for each on this thread or an idle one of its pool.
 
-    Batches are cut by size, but a few hard puzzles can outweigh all the others. `work` may call only one kernel, and
-    may write to shared arrays only through it.
+    This shares out a batch in which a few hard puzzles take most of the time. `work` must write to shared arrays
+    through a single kernel, because an interpreted kernel may put its arrays back as they were.
     """
     threads = getattr(_thread, "size", 1)
     step = max(1, count // (SLICES_A_THREAD * threads) if threads > 1 else count)

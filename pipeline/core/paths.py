@@ -1,4 +1,4 @@
-"""What a file's name says."""
+"""What can be told from a file's name: its compression, its format and its partition keys."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def is_plain_text(name: str) -> bool:
 
 
 def formats_of(name: str) -> tuple[str | None, str | None]:
-    """The compression of a file, and the archive or table inside that. A CSV or JSON file may yet be text."""
+    """Return a file's compression, and the type of archive or table inside. A .csv file may also be one grid."""
     if is_plain_text(name):
         return None, None
     stem, suffix = _without_suffix(name.lower())

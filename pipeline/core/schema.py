@@ -57,7 +57,7 @@ class Table:
 
     @property
     def per_puzzle(self) -> bool:
-        """Whether each row belongs to one puzzle. In a user's table, `puzzle` may also be a count."""
+        """Whether the table has a text column `puzzle`. In a user's table, a column of that name may be a count."""
         return any((column.name, column.type) == (PUZZLE.name, PUZZLE.type) for column in self.columns)
 
     @property

@@ -15,13 +15,16 @@ TEXT = pd.StringDtype(na_value=np.nan)
 
 
 def frame_of(columns: dict[str, Any]) -> pd.DataFrame:
-    """With no copy, and with labels of type object, which pandas looks up faster than its own strings."""
+    """Make a DataFrame without copying the columns. Its labels are objects, which pandas looks up faster."""
     frame = pd.DataFrame(dict(enumerate(columns.values())), copy=False)
     return frame.set_axis(pd.Index(list(columns), dtype="object"), axis="columns")
 
 
 def checked(frame: pd.DataFrame, schema: Table) -> pa.Table:
-    """`frame` in the types of `schema`, puzzle by puzzle. A missing column, a lossy cast or a forbidden null raises."""
+    """Convert `frame` to the types of `schema`, sorted by puzzle.
+
+    A missing column, a cast that loses data, or a null in a column that allows none raises an exception.
+    """
     if not len(frame) and set(schema.names) <= set(frame.columns.tolist()):
         return schema.arrow.empty_table()
     arrays = {column.name: _array(frame[column.name], column) for column in schema.columns}
@@ -33,7 +36,7 @@ def checked(frame: pd.DataFrame, schema: Table) -> pa.Table:
 
 
 def _sorted_by(table: pa.Table, keys: NDArray[np.integer]) -> pa.Table:
-    """A stable sort. Equal keys mostly stand together, and to sort their runs takes half as long as to sort all."""
+    """Sort `table` stably by `keys`. It sorts whole stretches of equal keys, which is quicker than sorting rows."""
     if (keys[:-1] <= keys[1:]).all():
         return table
     bounds = np.flatnonzero(np.concatenate([[True], keys[:-1] != keys[1:], [True]])).astype(np.int32)
@@ -118,8 +121,9 @@ def to_frame(table: pa.Table, *schemas: Table) -> pd.DataFrame:
 
 def with_ordered_categories(table: pa.Table, schema: Table) -> pa.Table:
     """`table` with ordered dictionaries. Each lists all its categories, so that several files keep the order."""
-    for at, column in enumerate(schema.columns):
+    for column in schema.columns:
         if column.categories:
+            at = table.schema.get_field_index(column.name)
             categories = pa.array(column.categories, pa.string())
             codes = pc.index_in(table[at].combine_chunks(), categories)
             if codes.null_count > table[at].null_count:

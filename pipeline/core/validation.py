@@ -11,7 +11,10 @@ from pipeline.core.errors import UsageError
 def require(
     table: pd.DataFrame, name: str, columns: Sequence[str], nullable: Sequence[str] = (), **ranges: tuple[int, int]
 ) -> None:
-    """Raise unless `table` has `columns`, full unless `nullable`, and in each of `ranges` whole numbers within it."""
+    """Raise `UsageError` unless `table` has all of `columns`.
+
+    Only the `nullable` ones may have nulls. A column named in `ranges` must hold whole numbers within those bounds.
+    """
     types = dict(zip(table.columns, table.dtypes, strict=True))
     for column in columns:
         if column not in types:

@@ -33,7 +33,10 @@ log = logging.getLogger("puzzlemill")
 def build(
     store: Store, plan: Plan, workers: Workers, run: RunRecord, built: set[str], seconds: Counter[str]
 ) -> NextState:
-    """Write the drafts that `plan` calls for. `built` gets the keys of the new parts, `seconds` the stages' times."""
+    """Build everything that `plan` lists, as drafts.
+
+    The keys of the parts that are built are added to `built`, and the time of each stage is added to `seconds`.
+    """
     collection, kind = plan.collection, plan.collection.kind
     if plan.earlier and plan.reasons:
         log.info("%s: %s", collection.name, "; ".join(plan.reasons))
@@ -89,7 +92,7 @@ def build(
 def _groups(
     store: Store, plan: Plan, setup: dict[str, Any], workers: Workers, built: set[str], seconds: Counter[str]
 ) -> list[Group]:
-    """Each group of sources with its parts. Only the groups that are due are read."""
+    """Return each group of sources with its parts. Unchanged groups keep their parts, and the others are built."""
     kind, tables, due = plan.collection.kind, set(plan.made_from), plan.due
     template = Task(
         kind=kind,
@@ -130,20 +133,21 @@ def _groups(
         return part
 
     return [
-        Group(kept.stamps, [part.only(tables) for part in kept.parts])
-        if kept
+        Group(earlier.stamps, [part.only(tables) for part in earlier.parts])
+        if earlier
         else Group(
             {source.name: source.stamp for source in due[index]},
             [completed(part) for parts in surviving(results[index]) for part in parts],
         )
-        for index, kept in enumerate(plan.kept)
+        for index, earlier in enumerate(plan.unchanged)
     ]
 
 
 def _tasks(template: Task, plan: Plan, sources: list[Source], workers: Workers) -> Iterator[tuple[Task | Part, Batch]]:
-    """The tasks for one group, or the published parts that make them needless. Each comes with its batch, without text.
+    """Yield the tasks for one group of sources, each with a copy of its batch that has no text.
 
-    A worker reads a group of small files itself. A large file or an archive is cut into batches here.
+    A worker reads a group of small files itself. A large file or an archive is cut into batches here. For a batch that
+    is published already, its part is yielded in place of a task.
     """
     published = frozenset(key for source in sources for key in plan.keys_by_file.get(source.name, ()))
     task = replace(template, sources=tuple(sources), published=published)
@@ -163,7 +167,10 @@ def _tasks(template: Task, plan: Plan, sources: list[Source], workers: Workers) 
 
 
 def _add_base(plan: Plan, state: NextState, setup: dict[str, Any]) -> dict[str, Table]:
-    """Write the kind's tables that no part has, such as `symbols` or an empty one. Returns every table's schema."""
+    """Write the kind's tables that have no rows in any part: empty tables, and those like `symbols`.
+
+    Returns the schema of each of the kind's stored tables.
+    """
     kind, manifest = plan.collection.kind, state.manifest
     schemas = {}
     for name in (name for name in (*plan.tables, *plan.hidden) if name not in plan.stages):
@@ -187,7 +194,7 @@ def _expected_answers(plan: Plan) -> Any:
 
 
 def _graph(plan: Plan, setup: dict[str, Any]) -> dict[str, list[str]]:
-    """What each stage behind the tables needs, without a user's parameters that keep their defaults."""
+    """Map each stage that the tables depend on to the tables and options that it takes."""
     kind = plan.collection.kind
     known = {*setup, *kind.nameable_tables, *plan.stages}
     needs = {name: list(stage.needs) for name, stage in kind.graph.items()}

@@ -1,10 +1,10 @@
-"""Which sources share a batch.
+"""Dividing the sources into groups that share a batch.
 
-The groups depend only on the sources, not on earlier runs, so many runs give the same files as one.
+The groups depend only on the sources. A series of runs therefore gives the same files as a single run.
 
-A group that is too large is cut before the name with the highest hash. Neighbours that fit in one batch are then joined
-again, starting at the lowest hash. So a new, changed or deleted source moves only the cuts next to it. Filling batches
-in order would move every later cut.
+The method is content-defined chunking on the hashes of the file names. A group that is too large is cut before the name
+with the highest hash. Neighbours that fit in one batch are then joined again. A new or deleted file moves only the cuts
+next to it, whereas filling batches in order would move every later cut.
 """
 
 from bisect import bisect_left

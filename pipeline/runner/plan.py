@@ -64,7 +64,7 @@ class Plan:
 
     @cached_property
     def made_from(self) -> dict[str, str]:
-        """For each of the kind's tables that the batches give, the checksum of the recipe."""
+        """Map each table that the kind makes from a batch to one checksum of the code and options."""
         others = {*self.stages, *(schema.name for schema in self.collection.kind.schemas if not schema.per_puzzle)}
         names = (name for name in (*self.tables, *self.hidden) if name not in others)
         return dict.fromkeys(names, _checksum([repr(self.recipe).encode()]))
@@ -87,14 +87,14 @@ class Plan:
 
     @cached_property
     def reusable(self) -> dict[str, Part]:
-        """The published parts that are intact and were made by the same recipe, by key."""
+        """Map the key of each published part to that part, if it is intact and the code and options are the same."""
         if self.force or not self.earlier or self.earlier.recipe != self.recipe:
             return {}
         return {part.key: part for part in self.earlier.parts if part.key not in self.inspection.damaged}
 
     @cached_property
     def keys_by_file(self) -> dict[str, list[str]]:
-        """The keys of the reusable parts, by the file in which each one starts."""
+        """Map each source file to the keys of the reusable parts whose first puzzle is in that file."""
         keys: dict[str, list[str]] = {}
         for group in self.earlier.groups if self.earlier else ():
             files = {source_name(name): name for name in group.stamps} if len(group.parts) > 1 else {}
@@ -103,8 +103,8 @@ class Plan:
         return keys
 
     @cached_property
-    def kept(self) -> list[Group | None]:
-        """For each group of sources, its record in the earlier manifest if it need not be read."""
+    def unchanged(self) -> list[Group | None]:
+        """For each group of sources, return its parts from the earlier run if it is unchanged, and otherwise None."""
         before = {next(iter(group.stamps)): group for group in self.earlier.groups} if self.earlier else {}
         found = [before.get(sources[0].name) for sources in self.groups]
         return [
@@ -161,7 +161,7 @@ class Plan:
     @cached_property
     def due(self) -> dict[int, list[Source]]:
         """The groups of sources to read, by their index."""
-        return {index: self.groups[index] for index, kept in enumerate(self.kept) if kept is None}
+        return {index: self.groups[index] for index, group in enumerate(self.unchanged) if group is None}
 
     @property
     def due_batches(self) -> int:
@@ -231,7 +231,7 @@ def plan_of(config: Config, collection: Collection, store: Store, force: bool = 
 def _tables(
     config: Config, collection: Collection, stages: dict[str, UserStage]
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The tables that the config asks for, and the others that the user's stages among them need."""
+    """Return the tables that the config asks for, and the further tables that the user's stages need."""
     kind = collection.kind
     known = [*kind.table_names, *stages]
     for name in set(collection.tables) - set(known):

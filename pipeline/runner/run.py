@@ -81,7 +81,10 @@ def _blaming(record: RunRecord, collection: Collection) -> Iterator[None]:
 def _brought_up_to_date(
     config: Config, store: Store, plan: Plan, workers: Workers, record: RunRecord
 ) -> tuple[NextState | None, Manifest, dict[str, Any]]:
-    """The state to publish if there is one, the collection's manifest after the run, and its entry in the log."""
+    """Build one collection if it is out of date.
+
+    Returns the state to publish or None, the manifest that is current after the run, and the entry for the log.
+    """
     built: set[str] = set()
     seconds: Counter[str] = Counter()
     state = None
@@ -162,7 +165,7 @@ def log_entry(collection: Collection, manifest: Manifest, record: RunRecord) -> 
 
 
 def _source_changes(plan: Plan, manifest: Manifest) -> dict[str, list[str]]:
-    """The first new, changed and deleted sources. One whose batches are as they were was only touched."""
+    """List the first new, changed and deleted sources. A file that was touched but not changed is left out."""
     before = {tuple(part.key for part in group.parts) for group in plan.earlier.groups} if plan.earlier else set()
     same = {name for group in manifest.groups if tuple(p.key for p in group.parts) in before for name in group.stamps}
     changes = plan.source_changes | {"changed": [name for name in plan.source_changes["changed"] if name not in same]}

@@ -43,10 +43,11 @@ def solved(
     config: str | PathLike[str] = CONFIG,
     text_column: str | None = None,
 ) -> list[tuple[Kind | None, Tables]]:
-    """The tables of each kind found among `puzzles`, and under None the rejects of files of no kind.
+    """Solve `puzzles` in memory, and return the tables for each kind found among them.
 
-    `puzzles` are whatever the resolver takes. Each kind takes the `options` that it knows, and for an id these go
-    before its collection's. `wanted` limits a kind's tables, and the files and functions `stages` add to them.
+    The rejects for files of no known kind come under the kind None. Each kind takes the `options` that it knows. A
+    puzzle that is named by its id also gets its collection's options. `wanted` chooses among the kind's tables, and
+    `stages` adds the user's.
     """
     kinds = [kind_named(kind)] if kind else list(KINDS.values())
     given = _options_by_kind(kinds, options)
@@ -81,7 +82,7 @@ def solved(
 
 
 def _options_by_kind(kinds: list[Kind], options: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
-    """Those that each kind knows, checked before any puzzle is read."""
+    """Split `options` by the kinds that know them, and check them before any puzzle is read."""
     known = {kind.name: [field.name for field in fields(kind.options)] for kind in kinds}
     every_option = dict.fromkeys(name for names in known.values() for name in names)
     for name in options.keys() - every_option.keys():
@@ -102,7 +103,10 @@ def _groups(kind: Kind, inputs: list[Input], given: Mapping[str, Any], resolver:
 def setup_of(
     kind: Kind, given: Mapping[str, Any], config: "Config | None" = None, owner: "Collection | None" = None
 ) -> dict[str, Any]:
-    """From the `given` options over those of `owner`. A given file is in the working folder, the owner's in raw."""
+    """Call `kind.setup` with the `given` options, and with those of the collection `owner` as defaults.
+
+    A file in a given option is relative to the working folder. One in the collection's options is relative to raw.
+    """
     options = checked_options(kind.options, {**(asdict(owner.options) if owner else {}), **given})
 
     def open_file(name: str) -> IO[bytes]:

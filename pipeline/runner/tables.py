@@ -1,4 +1,4 @@
-"""One batch through a kind's reader and stages."""
+"""Passing one batch through a kind's reader and stages."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence, Set
@@ -49,7 +49,7 @@ def warn_of_undeclared_stages(kind: Kind) -> None:
 
 @cache
 def _warn(message: str) -> None:
-    """Once a process, not once a batch."""
+    """Log a warning. The cache keeps it from being repeated for every batch."""
     log.warning("%s", message)
 
 

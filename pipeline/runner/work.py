@@ -57,7 +57,7 @@ class Task:
 
 
 def _input(task: Task, source: Source) -> Input:
-    """A small file is fetched whole. A large one is opened when its batches are asked for."""
+    """Turn a source into an input. A small file is read at once, and a large one only as its batches are needed."""
     try:
         if source.irregular:
             raise BadInput(f"expected a file, found {source.irregular}", "not_a_file")
@@ -69,7 +69,7 @@ def _input(task: Task, source: Source) -> Input:
 
 
 def build_parts(task: Task) -> str:
-    """Write the task's parts as drafts, and return the name of the receipt that lists them."""
+    """Build the task's batches and write their tables as drafts. Returns the result of `write_receipt`."""
     if code_version(task.kind) != task.recipe["the code"]:
         raise PuzzlemillError(OTHER_VERSION)
     seconds: Counter[str] = Counter()
@@ -128,14 +128,17 @@ def _finished_draft(drafts: Folder, record: str) -> Part | None:
 
 
 def write_receipt(drafts: Folder, parts: list[Part], built: list[str], seconds: dict[str, Any]) -> str:
-    """Store a task's result, which may be too large to return, and return the name of its file."""
+    """Write a receipt, a small file that lists a task's parts, and return its name.
+
+    A worker returns only this name, because the list can be too large for the pipe of a process pool.
+    """
     name = f"{os.urandom(16).hex()}.receipt"
     drafts.put(name, dumped({"parts": parts, "built": built, "seconds": seconds}))
     return name
 
 
 def read_receipt(drafts: Folder, name: str, built: set[str], seconds: Counter[str]) -> list[Part]:
-    """The parts of a finished task. The keys of the new ones are added to `built`, and its times to `seconds`."""
+    """Return the parts that a receipt lists. Add the keys of the new ones to `built`, and the times to `seconds`."""
     values = parsed_record(drafts.get(name), drafts.path(name), MANIFEST_FORMAT)
     if values is None:
         raise PuzzlemillError(f"a worker does not share the folder {drafts.root} with this client")

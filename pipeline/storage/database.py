@@ -32,7 +32,7 @@ def bounded_connection(memory_limit: str = MEMORY_LIMIT, threads: int = 2) -> It
 
 @contextmanager
 def streamed(connection: duckdb.DuckDBPyConnection, name: str, reader: pa.RecordBatchReader) -> Iterator[None]:
-    """`reader` as a table for one query. If it raises, so does the query, where DuckDB would pass on only the text."""
+    """Register `reader` as a table for one query. An exception from the reader is raised as it is, not as DuckDB's."""
     failures: list[Exception] = []
 
     def batches() -> Iterator[pa.RecordBatch]:

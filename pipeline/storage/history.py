@@ -69,7 +69,7 @@ def add_history(
 
 
 def retained(runs: list[KeptRun], keep: int) -> list[KeptRun]:
-    """The newest `keep` runs, and the newest `keep` that changed the answers, which edits of stages cannot push out."""
+    """Choose the runs to keep: the newest `keep`, and also the newest `keep` that changed the answers."""
     with_answers = [run for run in runs if run.changed_answers][:keep]
     return [run for at, run in enumerate(runs) if at < keep or run in with_answers]
 
@@ -154,7 +154,7 @@ def _answers(manifest: Manifest) -> list[str]:
 
 
 def _kept_manifest(old: Manifest, checksums: dict[str, str]) -> bytes:
-    """`old` without its own history, and with the checksums that format 1 lacks."""
+    """Serialise `old` without its list of kept runs. `checksums` is filled in, because format 1 stored none."""
     copy = deepcopy(replace(old, run=old.made_by, kept=[], deltas={}))
     for name, (table, part) in copy.all_files().items():
         part.checksums[table] = checksums[name]
@@ -170,7 +170,10 @@ def _store_files(
     read_old: Reader,
     read_new: Reader,
 ) -> dict[str, str]:
-    """Store the files that `new` lacks, and add them to `deltas`. Returns the checksum of each file of `old`."""
+    """Compress and store each file of `old` that `new` does not have, and record it in `deltas`.
+
+    Returns the checksum of each file of `old`, by name.
+    """
     old_files, new_files = old.all_files(), new.all_files()
     current = {part.checksums.get(table) for table, part in new_files.values()}
     old_keys = {part.key for part in old.parts}

@@ -63,7 +63,7 @@ def mark_intact(store: Store, collection: str, stamp: bytes) -> None:
 
 
 def mark_suspect(store: Store, collection: str) -> None:
-    """Make the next run read every part. A failing disk changes a file without changing its stamp."""
+    """Make the next run check every file. A failing disk can damage a file without changing its size or times."""
     with suppress(OSError, PuzzlemillError):  # whoever noticed may have no right to write
         store.state.remove([_mark(collection)])
 

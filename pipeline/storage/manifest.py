@@ -67,7 +67,7 @@ class Part:
         return replace(self, **kept)
 
     def update(self, other: Part) -> None:
-        """Add the tables of `other`, which is from the same batch."""
+        """Add the tables of another part that was built from the same batch."""
         for name in BY_TABLE:
             getattr(self, name).update(getattr(other, name))
 
@@ -160,17 +160,18 @@ class Manifest:
         return [self.folder(table) for table in (*self.tables, *self.hidden)]
 
     def files(self, table: str) -> dict[str, Part]:
-        """The files of a table, in order.
+        """Map the name of each file of a table to its part, in order.
 
-        Every name holds the checksum of the whole table. pyarrow ignores a file that vanishes while it lists a
-        folder. If two states shared a name, a reader could get only the shared files while the state is swapped.
+        Each name includes a checksum of the whole table, so two versions of a table share no name. Otherwise a reader
+        that lists the folder during a publish could get only the shared files, because pyarrow ignores files that
+        vanish.
         """
         parts = [part for part in self.parts if table in part.sizes] or [self.base]
         state = file_checksum(" ".join(part.checksums.get(table, part.key) for part in parts).encode())
         return {f"{self.folder(table)}/{index:06d}-{state}.parquet": part for index, part in enumerate(parts)}
 
     def all_files(self) -> dict[str, tuple[str, Part]]:
-        """The table and the part of every file."""
+        """Map the name of every parquet file to its table and its part."""
         stored = (*self.tables, *self.hidden)
         return {name: (table, part) for table in stored for name, part in self.files(table).items()}
 
@@ -180,7 +181,7 @@ class Manifest:
         return [(part.schemas[table], part.rows.get(table, 0), f"{part.source}#{part.position}") for part in parts]
 
     def content(self, *tables: str) -> list[str]:
-        """A value that changes whenever one of these tables does."""
+        """Return a string for each of these tables that is stored. It includes a checksum of the table's content."""
         return [next(iter(self.files(table))) for table in tables if table in (*self.tables, *self.hidden)]
 
     def rows(self, table: str) -> int:
@@ -199,7 +200,7 @@ class Manifest:
         }
 
     def problems(self) -> dict[str, int]:
-        """How many rows meet each lasting condition of `fail_on`, the most serious first."""
+        """Count the mismatches, the rejects and the unsolved puzzles of each status, the most serious first."""
         counts = self.statuses()
         counts.update({condition: self.rows(table) for condition, table in TABLE_OF.items() if table in self.tables})
         return {condition: counts[condition] for condition in CONDITIONS}

@@ -67,7 +67,7 @@ class NextState:
         return self.earlier is None or outline(self.earlier.manifest) != outline(self.manifest)
 
     def add_unless_in_parts(self, schema: Table, table: pa.Table) -> None:
-        """Write the one file of a table for which no batch has rows."""
+        """Write `table` as a single file, unless the parts have rows of it."""
         from pipeline.storage.parquet import add_table
 
         if not any(schema.name in part.sizes for part in self.manifest.parts):
@@ -80,7 +80,7 @@ class NextState:
         self.manifest.schemas[schema.name] = schema
 
     def carry_over(self, table: str) -> None:
-        """Take over a table that belongs to no batch from the earlier state, unless it is absent or damaged there."""
+        """Reuse the earlier run's `changes` or `mismatches`, unless that table is absent or damaged."""
         if self.earlier is None or table not in self.earlier.manifest.tables:
             return
         before = self.earlier.manifest
@@ -94,7 +94,7 @@ class NextState:
         self.manifest.schemas[table] = before.schemas[table]
 
     def prepare(self, keep: int) -> None:
-        """Store the earlier state as a kept run, and put the files where one step can publish them."""
+        """Store the earlier state as a kept run. Then assemble the new state, so that one step can publish it."""
         if self.earlier:
             old, new = self.earlier, self.output()
             history.add_history(self.store, self.collection, keep, old.manifest, new.manifest, old.content, new.content)

@@ -120,7 +120,7 @@ def _check_memory(stage: UserStage, state: NextState, tables: list[str], advice:
 def _add_to_parts(
     plan: Plan, state: NextState, call: StageCall, code_checksum: str, workers: Workers, seconds: Counter[str]
 ) -> None:
-    """Give each part its rows of a per_puzzle table. It keeps those of the earlier run if nothing has changed."""
+    """Add a per_puzzle table to each part. A part keeps its earlier file if the stage and its inputs are unchanged."""
     stage, manifest = call.stage, state.manifest
     by_batch = tuple(name for name in call.schemas if name in manifest.made_from)
     whole = [name for name in call.schemas if name not in by_batch]
@@ -150,7 +150,7 @@ def _add_to_parts(
 
 
 def build_user_part(call: StageCall) -> str:
-    """Write one batch's rows of a per_puzzle table as a draft, and return the name of the receipt."""
+    """Call a per_puzzle stage for one batch, and write its rows as a draft. Returns the result of `write_receipt`."""
     started, stage, part = time.perf_counter(), call.stage, Part(call.key)
     tables = {name: _read(call.files.get(name), schema) for name, schema in call.schemas.items()}
     frames = {name: to_frame(table, call.schemas[name]) for name, table in tables.items()}

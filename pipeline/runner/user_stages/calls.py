@@ -98,7 +98,7 @@ def _keys(frame: pd.DataFrame, is_series: bool) -> Iterator[tuple[str, Any]]:
 
 
 def _is_row_numbers(values: "pd.Index[Any]", frame: pd.DataFrame, is_series: bool) -> bool:
-    """Whether an index with no name is what filtering and sorting leave of a RangeIndex. In doubt, it is not."""
+    """Tell whether an unnamed index holds only row numbers. If it could hold keys, the answer is no."""
     if not len(values) or isinstance(values, pd.RangeIndex):
         return True
     if values.dtype != "int64":

@@ -105,7 +105,10 @@ class UserCode:
         return spec_from_file_location(name, self.modules[name].path, loader=_Loader(name, self.modules[name]))
 
     def _usual_spec(self, name: str, path: Sequence[str] | None) -> ModuleSpec | None:
-        """Look beside the files first, as for a script. `sys.path` stays as it is, since new workers inherit it."""
+        """Find a module beside the files of stages, or else where Python would.
+
+        This does not change `sys.path`, because new worker processes would inherit it.
+        """
         folders = [os.path.dirname(os.path.abspath(file.path)) for file in self.files]
         beside = None if path else PathFinder.find_spec(name, folders)
         if beside and beside.origin:
@@ -184,7 +187,7 @@ def _code_of(stage: str, file: SourceFile) -> str:
 
 
 def _data_in(variables: Mapping[str, Any]) -> Iterator[bytes]:
-    """The values that a module's code may have read from a file when it was executed, such as a lookup table."""
+    """Serialise a module's global values for a checksum. They may have been read from a file, like a lookup table."""
     for name, value in variables.items():
         if name.startswith("__") or isinstance(value, ModuleType | logging.Logger | io.IOBase):
             continue

@@ -54,7 +54,7 @@ def read_stages(given: Iterable[GivenStage]) -> dict[str, UserStage]:
 
 
 def check_stages(stages: Mapping[str, UserStage], kind: Kind) -> None:
-    """Refuse names that are taken, and parameters that name nothing."""
+    """Refuse a stage whose name is taken, or that has a required parameter which is neither a table nor an option."""
     offered = [*kind.nameable_tables, *(field.name for field in fields(kind.options))]
     taken = {*offered, *COMPARISONS, *(need for stage in kind.graph.values() for need in stage.needs)}
     for stage in stages.values():

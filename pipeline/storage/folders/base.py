@@ -56,7 +56,7 @@ class Folder(ABC):
 
     @abstractmethod
     def matches(self, glob: str) -> list[Source]:
-        """The sources that `glob` finds. As in a shell, `*` passes over hidden files, and `**` spans folders."""
+        """List the sources that match `glob`. As in a shell, `*` ignores hidden files, and `**` includes subfolders."""
 
     @abstractmethod
     def opened(self, source: Source) -> AbstractContextManager[IO[bytes]]:
@@ -64,11 +64,7 @@ class Folder(ABC):
 
     @abstractmethod
     def content(self, source: Source) -> bytes:
-        """A small source whole, with the same check."""
-
-    def found_here(self, source: Source) -> Source:
-        """A source that another machine found, as this one sees it."""
-        return source
+        """Read a small source whole. Raises `SourceChanged` if it was written to since it was found."""
 
     def is_readable(self, name: str) -> bool:
         """False if permissions are known to forbid reading the file."""

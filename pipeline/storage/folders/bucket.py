@@ -88,10 +88,10 @@ class Bucket(Folder):
             before, etag = self.get_with_etag(name)
             if self.put_if(name, (before or b"") + data, etag):
                 return
-        raise StoreError(f"{self.path(name)}: others keep writing to it")
+        raise StoreError(f"{self.path(name)}: cannot append, because other runs keep changing this object")
 
     def copy(self, origin: str, name: str) -> None:
-        """`origin` is a URL."""
+        """Copy the object at the URL `origin` to `name`, inside the store."""
         self._call("copy_object", name, CopySource=dict(zip(("Bucket", "Key"), _split(origin), strict=True)))
 
     def remove(self, names: Iterable[str]) -> None:

@@ -48,7 +48,7 @@ class Disk(Folder):
         return None
 
     def pin(self, name: str) -> Callable[[], pa.Buffer]:
-        """A mapped file outlives its name, and takes no file descriptor."""
+        """Map the file into memory. The mapping stays valid if the file is deleted, and needs no file descriptor."""
         import pyarrow as pa
 
         with pa.memory_map(self.path(name)) as file:
@@ -122,7 +122,7 @@ class Disk(Folder):
                     raise SourceChanged(source.name)
 
     def content(self, source: Source) -> bytes:
-        """Four system calls, as there may be a hundred thousand files."""
+        """Read the file with as few system calls as possible, since there may be a hundred thousand."""
         try:
             descriptor = os.open(f"{self.root}/{source.name}", os.O_RDONLY | os.O_NONBLOCK)
         except FileNotFoundError:
@@ -134,9 +134,6 @@ class Disk(Folder):
             return data
         finally:
             os.close(descriptor)
-
-    def found_here(self, source: Source) -> Source:
-        return _source(source.name, self.path(source.name))
 
     def is_readable(self, name: str) -> bool:
         return os.access(self.path(name), os.R_OK)

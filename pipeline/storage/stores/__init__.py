@@ -1,4 +1,4 @@
-"""The store for a place."""
+"""Choosing the store for a folder or an S3 URL."""
 
 from pipeline.storage.stores.base import Store
 from pipeline.storage.stores.bucket import BucketStore

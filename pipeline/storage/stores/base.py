@@ -16,7 +16,7 @@ log = logging.getLogger("puzzlemill")
 
 DRAFT = re.compile(r"[0-9a-f]{16,32}\.\w+(\.[0-9a-f]{8}\.draft)?|\.[0-9a-f]{16}\.draft")
 MANIFEST_START = b'{"format"'  # of every manifest, even one that is cut short
-WAITING = "another run is at work on %s; waiting for it"
+WAITING = "another run is in progress on %s; waiting for it"
 
 
 class Store(ABC):
@@ -45,7 +45,7 @@ class Store(ABC):
         self.remove_state(self.draft_files(collection))
 
     def remove_state(self, names: list[str]) -> None:
-        """Delete files that were listed under the lock."""
+        """Delete files from the state folder. The caller must have held the lock when it listed them."""
         self.state.remove(names)
 
     def put_durably(self, name: str, data: bytes) -> None:
@@ -70,7 +70,7 @@ class Store(ABC):
 
     @abstractmethod
     def prepare(self, collection: str, manifest: Manifest, files: dict[str, str]) -> None:
-        """Put the next state together where no reader looks. `files` gives, for each name, the path of its content."""
+        """Assemble the next state in a place that readers do not use. `files` maps each name to its content's path."""
 
     @abstractmethod
     def publish(self, collection: str, manifest: Manifest) -> None:

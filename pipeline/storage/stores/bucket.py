@@ -1,7 +1,7 @@
-"""Publishing on S3, which cannot rename: an immutable run, and then one pointer to it.
+"""Publishing on S3, which cannot rename. A run writes its tables under its own id, then replaces the manifest.
 
-A run can stall at any request and wake up without its lease. So it replaces the pointer only if that is still the
-version it started from, and deletes only what it listed while it held the lease.
+A run can stall for so long that another takes over its lock. To do no harm then, it replaces the manifest only if that
+is unchanged since the run started. It also deletes only files that it listed while it had the lock.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Publishing on a file system: the next state is built aside from hard links, and swapped in."""
+"""Publishing on a file system. The next state is assembled from hard links in another folder, then swapped in."""
 
 import ctypes
 import errno
@@ -188,7 +188,7 @@ def _is_ours(name: Path, tables: set[str]) -> bool:
 
 
 def _left_behind(live: Path, tables: set[str], folder: str, names: list[str]) -> list[str]:
-    """Which of `names` the next state does not take over: our files, and table folders with nothing else."""
+    """Choose the `names` not to copy to the next state: our own files, and table folders that hold nothing else."""
 
     def is_plain_table(name: Path) -> bool:
         files = _files(live / name)
@@ -212,7 +212,7 @@ def _make_writable(root: Path) -> None:
 
 
 def _remove_state(aside: Path, live: Path) -> None:
-    """Remove the state `aside` in favour of `live`. A user's file goes only if `live` has it too."""
+    """Delete the folder `aside`. A file of the user's in it is moved to `live`, unless `live` has that file too."""
     tables = _tables_in(aside)
     _make_writable(aside)
     for name in sorted(_files(aside), key=lambda name: (str(name) == MANIFEST, name.name == BLOCKER)):
@@ -222,7 +222,11 @@ def _remove_state(aside: Path, live: Path) -> None:
             (live / name).parent.mkdir(parents=True, exist_ok=True)
             (aside / name).rename(live / name)
         else:
-            log.warning("%s is another version of your file %s; delete it if you do not need it", aside / name, name)
+            log.warning(
+                "your file changed during the run. An earlier version is kept as %s, and the current one is %s",
+                aside / name,
+                name,
+            )
     for folder, _, _ in os.walk(aside, topdown=False):
         with suppress(OSError):
             os.rmdir(folder)

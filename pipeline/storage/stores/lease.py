@@ -70,7 +70,7 @@ class Lease:
             raise LeaseLost
 
     def _local_owner(self, stack: ExitStack) -> str | None:
-        """Take this user's file lock, and return a name that all its holders share. None without a cache folder."""
+        """Take a file lock for this user and machine, and return a name for it. None if there is no cache folder."""
         with suppress(OSError, RuntimeError):
             if (path := self._lock_file()).is_absolute():  # a user with no home gets ~
                 stack.enter_context(file_lock(path, self._state.root))
