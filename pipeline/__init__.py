@@ -25,4 +25,4 @@ __all__ = [
     "sql",
     "status",
 ]
-__version__ = "0.2.1"
+__version__ = "0.3.0"

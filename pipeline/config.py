@@ -80,7 +80,7 @@ class Config:
 
 @dataclass(frozen=True)
 class _TopKeys:
-    collections: dict[Any, Any]
+    collections: dict  # type: ignore[type-arg]
     raw: str = "data/raw"
     processed: str = "data/processed"
     keep: int = 10

@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import MISSING, fields
 from functools import cache
 from os import PathLike, fspath
-from typing import IO, Any, TypeVar, cast
+from types import UnionType
+from typing import IO, Any, TypeVar, cast, get_args
 
 from pipeline.core.errors import UsageError, unknown
 
@@ -15,18 +16,20 @@ OPTION_FILE_BYTES = 8 << 20
 
 
 def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
-    """The dataclass `record` made from `values`. An error carries the key at fault as `key`."""
-    if not values and all(field.default is not MISSING for field in fields(record)):  # type: ignore[arg-type]
-        return record()  # the usual call of `solve` need not wait for pydantic
-    from pydantic import ValidationError
-
-    known = {field.name: field.default for field in fields(record)}  # type: ignore[arg-type]
+    """Make the dataclass `record` from `values`. A `UsageError` has the name of the wrong key in its `key`."""
+    known = {field.name: field for field in fields(record)}  # type: ignore[arg-type]
     for key, value in values.items():
         if key not in known:
             raise unknown("key", key, known).at(key)
-        if isinstance(value, bool) and not isinstance(known[key], bool):  # pydantic would take it for 0 or 1
+        if isinstance(value, bool) and not isinstance(known[key].default, bool):  # pydantic would take it for 0 or 1
             raise UsageError(f"{key}: expected a number or text, found {value}").at(key)
     values = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in values.items()}
+    required = {name for name, field in known.items() if field.default is field.default_factory is MISSING}
+    # Importing pydantic takes a third of an idle run, so it is left for values that need converting or refusing.
+    if required <= values.keys() and all(_is_exactly(value, known[key].type) for key, value in values.items()):
+        return record(**values)
+    from pydantic import ValidationError
+
     try:
         return _adapter(cast(Hashable, record)).validate_python(values)
     except ValidationError as invalid:
@@ -35,6 +38,12 @@ def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
             raise UsageError(str(first["ctx"]["error"])) from None
         key = first["loc"][0]
         raise UsageError(f"{key}: {first['msg'].lower()}").at(key) from None
+
+
+def _is_exactly(value: object, hint: Any) -> bool:
+    if hint == list[str]:
+        return isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return type(value) in (get_args(hint) if isinstance(hint, UnionType) else [hint])
 
 
 @cache

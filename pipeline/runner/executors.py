@@ -58,7 +58,8 @@ class Workers(ExitStack):
         """The pool, if this much work repays one. Call it early, and the workers start while this process imports."""
         count = 0 if self.scheduler else min(worker_count(self.jobs), batches // BATCHES_A_PROCESS)
         if count > max(self._processes, 1):
-            with suppress(OSError, NotImplementedError):  # some containers allow no semaphores or few open files
+            # Some containers allow no semaphores or few open files, and a daemon process may have no children.
+            with suppress(OSError, NotImplementedError, AssertionError):
                 self._pool, self._processes = self.enter_context(_processes(count)), count
         return self._pool if count > 1 else None
 

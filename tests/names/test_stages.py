@@ -1,3 +1,5 @@
+import shutil
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -5,6 +7,7 @@ from hypothesis import strategies as st
 
 import pipeline
 from pipeline.names import stages
+from tests.conftest import ROOT
 from tests.projects import LETTERS, MENDELEEV, grid_with, judged
 
 COLUMNS = ["puzzle", "r", "c", "digit"]
@@ -49,3 +52,22 @@ def test_random_grids_agree_with_the_definition(tmp_path_factory, circles):
     assert list(zip(answers["status"], answers["name"].where(answers["name"].notna(), None), strict=True)) == [
         judged(text) for text in texts
     ]
+
+
+def test_ordinary_pandas_gives_the_ordinary_result_in_an_edited_stage(project, mill):
+    shutil.copytree(ROOT / "pipeline", project.root / "pipeline", ignore=shutil.ignore_patterns("__pycache__"))
+    path = project.root / "pipeline/names/stages.py"  # `python -m` finds this copy first
+    edited = path.read_text().partition("\ndef valid(")
+    body = (
+        "\ndef valid(circles, symbols):\n"
+        "    circles = circles[circles['puzzle'] != 'a.txt#1']\n"
+        "    kept = circles[~(circles['r'] * 26 + circles['c']).isin(symbols['r'] * 26 + symbols['c'])]\n"
+        "    return kept.merge(POSITIONS).assign(extra=1)\n"
+        "def unused(valid): return valid\n"
+    )
+    path.write_text(edited[0] + body + edited[2][edited[2].index("\ndef answers(") :])
+    project.write("a.txt", f"{MENDELEEV}\n{MENDELEEV}")
+    warnings = mill("run").stderr
+    assert project.table("answers")["name"].fillna("").tolist() == ["", "MENDELEEV"]
+    assert "valid has the column 'extra'; to store it, add a Column" in warnings
+    assert "unused is never called; to store its table, add a Table" in warnings

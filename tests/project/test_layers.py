@@ -1,6 +1,7 @@
 """Data flows one way, and so do imports."""
 
 import ast
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -23,12 +24,12 @@ ALLOWED = {
 
 
 def imported_by(node):
-    """What a file imports when it runs."""
+    """What a file imports, also inside functions and only for type checking."""
     if isinstance(node, ast.ImportFrom):
         yield from (f"{node.module}.{alias.name}" for alias in node.names)
     elif isinstance(node, ast.Import):
         yield from (alias.name for alias in node.names)
-    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+    else:
         for child in ast.iter_child_nodes(node):
             yield from imported_by(child)
 
@@ -43,6 +44,19 @@ def test_a_layer_imports_nothing_from_above_or_beside_it(layer):
     }
     assert uses
     assert [use for use in uses if use[1] not in {layer, *ALLOWED[layer]}] == []
+
+
+def test_no_modules_import_each_other():
+    paths = {
+        ".".join(p.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): p for p in PACKAGE.rglob("*.py")
+    }
+
+    def modules_of(path):
+        names = (name for name in imported_by(ast.parse(path.read_text())) if name != "pipeline.__version__")
+        return {name if name in paths else name.rpartition(".")[0] for name in names} & paths.keys()
+
+    graph = {module: modules_of(path) - {module} for module, path in paths.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(paths)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -81,12 +81,22 @@ def test_a_tight_limit_on_open_files_leaves_the_work_to_threads(project):
     assert len(project.table("answers")) == 150
 
 
+def test_a_daemon_process_such_as_a_task_queues_worker_uses_threads(project):
+    project.write("a.txt", "\n".join(grids(150)))
+    script = SCRIPT.replace(
+        "pipeline.run(jobs=2)",
+        "import multiprocessing\nmultiprocessing.get_context('fork').Pool(1).apply(pipeline.run, kwds={'jobs': 2})",
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=project.root, check=True, timeout=120)
+    assert len(project.table("answers")) == 150
+
+
 def workers_of(process):
     return [child.pid for child in psutil.Process(process.pid).children() if "LokyProcess" in str(child.cmdline())]
 
 
 def test_an_interrupt_while_the_workers_start_ends_the_run_quietly(project):
-    pipeline.generate("names", project.raw / "a.txt", 300_000)
+    pipeline.generate("names", project.raw / "a.txt", 340_000)
     interruptible = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
     process = project.start("--jobs", "2", start_new_session=True, preexec_fn=interruptible)
     wait_for(lambda: len(workers_of(process)) == 2)
@@ -100,7 +110,7 @@ def at_work(project):
     """A run in a process group of its own, and its two workers."""
     project.write("a.txt", MENDELEEV)
     project.run()
-    pipeline.generate("names", project.raw / "b.txt", 300_000)
+    pipeline.generate("names", project.raw / "b.txt", 340_000)
     before = project.parts()
     interruptible = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
     process = project.start("--jobs", "2", start_new_session=True, preexec_fn=interruptible)

@@ -82,7 +82,7 @@ class Store(ABC):
 
 
 def is_file_locked(path: Path) -> bool:
-    """Whether a process holds `file_lock`. filelock cannot tell without taking the lock for itself."""
+    """Whether a process holds `file_lock`."""
     try:
         with path.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -95,17 +95,15 @@ def is_file_locked(path: Path) -> bool:
 
 @contextmanager
 def file_lock(path: Path, guarded: str) -> Iterator[None]:
-    """A lock that the system itself lets go of when the process dies."""
-    from filelock import FileLock, Timeout
-
+    """Hold a lock, which the operating system releases if the process dies."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(path)
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        log.warning(WAITING, guarded)
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+    with path.open("ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            log.warning(WAITING, guarded)
+            fcntl.flock(file, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            fcntl.flock(file, fcntl.LOCK_UN)  # a process that a stage forked would otherwise keep it
