@@ -1,5 +1,6 @@
 """What a run has to do, and why. Planning reads no source, and executes no file of stages."""
 
+import logging
 import os
 import posixpath
 from collections.abc import Iterable
@@ -28,6 +29,7 @@ from pipeline.storage.manifest import Group, Manifest, Part
 from pipeline.storage.sources import Source
 from pipeline.storage.stores.base import Store
 
+log = logging.getLogger("puzzlemill")
 LIBRARIES = ("numpy", "pandas", "pyarrow")
 SHARED_CODE = (
     "pipeline.core",
@@ -240,6 +242,8 @@ def _tables(
     if not stages:
         return tables, ()
     check_stages(stages, kind)
+    if not stages.keys() & set(tables):
+        log.warning("%s: `tables` lists none of your stages, so they do not run: %s", collection.name, ", ".join(stages))
     needs = {name: stage.needs for name, stage in stages.items()}
     needed = set().union(*(upstream(needs, table) for table in tables)) - set(tables)
     return tables, tuple(name for name in (*kind.nameable_tables, *stages) if name in needed)

@@ -163,12 +163,15 @@ def test_a_collection_of_nothing_but_rejects_fails_no_stage(project, stages):
     assert (len(project.table("first")), list(project.table("lengths"))) == (0, ["puzzle", "letters"])
 
 
-def test_tables_chooses_among_them_and_only_needed_stages_run(project, stages):
+def test_tables_chooses_among_them_and_only_needed_stages_run(project, stages, caplog):
     stages.write_text(LENGTHS + "def broken(circles): raise ValueError\n")
     project.configure(stages="mine.py", tables="[long_names]")
     project.run()
     assert project.table("long_names")["puzzle"].tolist() == ["a.txt#1"]
     assert not (project.out / "names/lengths").exists()
+    project.configure(stages="mine.py", tables="[answers]")
+    project.run()
+    assert "`tables` lists none of your stages" in caplog.text
     project.configure(stages="mine.py", tables="[long_name]")
     with pytest.raises(pipeline.UsageError, match="Did you mean 'long_names'"):
         project.run()
