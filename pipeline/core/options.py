@@ -25,7 +25,7 @@ def checked_options(record: type[T], values: Mapping[Any, Any]) -> T:
             raise UsageError(f"{key}: expected a number or text, found {value}").at(key)
     values = {key: fspath(value) if isinstance(value, PathLike) else value for key, value in values.items()}
     required = {name for name, field in known.items() if field.default is field.default_factory is MISSING}
-    # Importing pydantic takes a third of an idle run, so it is left for values that need converting or refusing.
+    # Setting up pydantic would slow an idle run, so it is left for values that need converting or refusing.
     if required <= values.keys() and all(_is_exactly(value, known[key].type) for key, value in values.items()):
         return record(**values)
     from pydantic import ValidationError
