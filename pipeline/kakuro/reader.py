@@ -9,14 +9,14 @@ from pipeline.inputs.text import Offsets, Text
 from pipeline.kakuro.fingerprint import fingerprints_of
 from pipeline.kakuro.formats import bodies as state
 from pipeline.kakuro.formats import line_types
-from pipeline.kakuro.formats.bodies import START, Bodies, bodies_of, run_starts, stated_sizes, states_of
+from pipeline.kakuro.formats.bodies import START, Bodies, block_starts, bodies_of, stated_sizes, states_of
 from pipeline.kakuro.formats.boundaries import mark_top_rows, puzzle_openers, tops_past_stated_size
-from pipeline.kakuro.formats.janko import claim_pages, read_pages
+from pipeline.kakuro.formats.janko import mark_pages, read_pages
 from pipeline.kakuro.formats.kanpen import read_kanpen
 from pipeline.kakuro.formats.line_types import TypedLines, typed_lines
-from pipeline.kakuro.formats.links import read_links, refuse_crowded, unfolded, unwrapped
-from pipeline.kakuro.formats.matrices import claim_matrices, read_matrices
-from pipeline.kakuro.formats.pzpr import claim_pzpr, read_pzpr
+from pipeline.kakuro.formats.links import read_links, refuse_several_links, unfolded, unwrapped
+from pipeline.kakuro.formats.matrices import mark_matrices, read_matrices
+from pipeline.kakuro.formats.pzpr import mark_pzpr, read_pzpr
 from pipeline.kakuro.formats.reading import FORMATS_ADVICE, Reading, cut_short, quoted
 from pipeline.kakuro.formats.rows import read_grids, read_lists
 from pipeline.kakuro.grids import grids_of
@@ -25,50 +25,50 @@ UNDER_SIZE = state.SIZED_GRID, state.KANPEN
 
 
 def split(text: Text) -> Offsets:
-    """The offsets at which puzzles start."""
-    lines, fronts = _lines(text.data, text.bounds)
-    mark_top_rows(lines, fronts, text.more)
-    states = states_of(lines, fronts)
+    """The byte offsets at which puzzles start."""
+    lines, breaks = _lines(text.data, text.bounds)
+    mark_top_rows(lines, breaks, text.more)
+    states = states_of(lines, breaks)
     states[tops_past_stated_size(lines, states)] |= START
     if not text.more:
-        states[_last_numbers(lines, fronts)] = START
+        states[_last_numbers(lines, breaks)] = START
     heads = np.flatnonzero(states & START)
-    tails = np.minimum(np.append(heads[1:], len(lines)), fronts[np.searchsorted(fronts, heads, "right")])
+    tails = np.minimum(np.append(heads[1:], len(lines)), breaks[np.searchsorted(breaks, heads, "right")])
     bodies = bodies_of(lines, states, heads, tails)
-    kept, sure = puzzle_openers(lines, bodies, fronts)
+    kept, sure = puzzle_openers(lines, bodies, breaks)
     ends = bodies.ends[np.roll(np.flatnonzero(kept), -1) - 1]
     # A size is not a footer, even if it touches the puzzle above.
     sized = np.isin(bodies.formats, UNDER_SIZE) & (states[heads - 1] == state.SIZED)
-    heads[sized] = run_starts(states == state.SIZED, fronts, heads[sized] - 1)
+    heads[sized] = block_starts(states == state.SIZED, breaks, heads[sized] - 1)
     starts = with_headings(text, lines.begins[heads[kept]], lines.begins[ends])
     return starts[: np.flatnonzero(sure[kept]).max(initial=-1) + 1] if text.more else starts
 
 
 def _lines(data: bytes, bounds: Offsets) -> tuple[TypedLines, Offsets]:
-    """The typed lines of a text, and the indexes of the lines at `bounds`. No puzzle continues across a bound."""
+    """The typed lines of a text, and the line numbers of the byte offsets `bounds`, which are the breaks."""
     lines = typed_lines(data)
     if repaired := unwrapped(lines, np.searchsorted(lines.begins, bounds)):
         lines = typed_lines(repaired)
-    fronts = np.searchsorted(lines.begins, bounds)
-    for claim in (claim_pzpr, claim_pages, claim_matrices):
-        claim(lines, fronts)
-    return lines, fronts
+    breaks = np.searchsorted(lines.begins, bounds)
+    for mark in (mark_pzpr, mark_pages, mark_matrices):
+        mark(lines, breaks)
+    return lines, breaks
 
 
-def _last_numbers(lines: TypedLines, fronts: Offsets) -> Offsets:
-    """A number at the end of a file is not a title. It is all that is left of a puzzle that was cut off."""
+def _last_numbers(lines: TypedLines, breaks: Offsets) -> Offsets:
+    """Find the files' last lines that hold only numbers. They are not titles, but the start of a cut-off puzzle."""
     filled = np.append(-1, np.flatnonzero(lines.types != line_types.BLANK))
-    lasts = filled[np.searchsorted(filled, fronts[1:]) - 1]
+    lasts = filled[np.searchsorted(filled, breaks[1:]) - 1]
     return lasts[np.isin(lines.type_at(lasts), (line_types.SIZE, line_types.LABEL))]
 
 
 def read(batch: Batch, needs_clues: bool = True) -> dict[str, pd.DataFrame]:
-    """The kind's own table is `cells`. An editor passes `needs_clues=False`, to read a grid that has no clues yet."""
+    """Read a batch into `cells` and the common tables. With `needs_clues=False`, a grid with no clues is accepted."""
     reading = Reading(len(batch))
     lines, bodies, tops = _bodies(batch, batch.data)
     links = bodies.only(bodies.formats == state.LINK)
     if len(links.puzzles):
-        refuse_crowded(lines, links, reading)
+        refuse_several_links(lines, links, reading)
         if data := unfolded(lines, links.firsts):
             lines, bodies, _ = _bodies(batch, data)
     for found in np.unique(bodies.formats).tolist():
@@ -82,9 +82,9 @@ def read(batch: Batch, needs_clues: bool = True) -> dict[str, pd.DataFrame]:
 
 
 def _bodies(batch: Batch, data: bytes) -> tuple[TypedLines, Bodies, Offsets]:
-    """The lines, the bodies, and where each heading ends: at the stated size, the frame or the body's first line."""
-    lines, fronts = _lines(data, np.union1d(batch.starts, batch.bounds))
-    states = states_of(lines, fronts)
+    """Returns the typed lines, the bodies, and for each puzzle the byte offset at which its title and metadata end."""
+    lines, breaks = _lines(data, np.union1d(batch.starts, batch.bounds))
+    states = states_of(lines, breaks)
     heads, tails = (np.searchsorted(lines.begins, offsets) for offsets in (batch.starts, batch.ends))
     bodies = bodies_of(lines, states, heads, tails)
     starts = np.append(np.flatnonzero(states & START), len(lines))

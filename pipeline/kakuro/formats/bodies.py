@@ -13,12 +13,12 @@ from pipeline.kakuro.formats.line_types import TypedLines, numbers_on
 
 STATES = range(17)
 (
-    GAP,
-    SIZED,  # a gap that holds a size
+    GAP,  # between puzzles
+    SIZED,  # between puzzles, after a line with a size
     KANPEN_GAP,
     LIST_GAP,
     FOREIGN_GAP,
-    FRAME,  # the top rule of a boxed grid
+    FRAME,  # the line above the top row of a boxed grid
     # From here on, the line is in the body of a puzzle.
     GRID,
     RULED,
@@ -38,7 +38,7 @@ TEXTS = (line.WORDS, line.LABEL)
 
 
 def _transitions() -> NDArray[np.uint8]:
-    """The state after a line, by the state before it and the line's type."""
+    """The automaton's table: [state before a line, the line's type] gives the state after the line."""
     heads = {line.LINK: LINK, line.LIST_WHOLE: ONE_LIST, line.LIST_HEAD: LIST, line.FOREIGN: FOREIGN}
     heads |= {
         line.PZPR_HEAD: PZPR,
@@ -75,47 +75,46 @@ def _transitions() -> NDArray[np.uint8]:
 TRANSITIONS = _transitions()
 
 
-def states_of(lines: TypedLines, fronts: Offsets) -> NDArray[np.uint8]:
-    """The state after each line, with `START` added. A file begins at each of the lines `fronts`."""
-    is_front = np.zeros(len(lines) + 1, np.bool_)
-    is_front[fronts] = True
+def states_of(lines: TypedLines, breaks: Offsets) -> NDArray[np.uint8]:
+    """Run the automaton, and return its state after each line. It restarts at each of `breaks`."""
+    is_break = np.zeros(len(lines) + 1, np.bool_)
+    is_break[breaks] = True
     states = np.empty_like(lines.types)
-    _walk(TRANSITIONS, lines.types, is_front, states)
+    _walk(TRANSITIONS, lines.types, is_break, states)
     return states
 
 
 @kernel
-def _walk(transitions: NDArray[np.uint8], types: NDArray[np.uint8], is_front: Flags, states: NDArray[np.uint8]) -> None:
+def _walk(transitions: NDArray[np.uint8], types: NDArray[np.uint8], is_break: Flags, states: NDArray[np.uint8]) -> None:
     state = as_int(GAP)
     for at in range(len(types)):
-        states[at] = transitions[GAP if is_front[at] else state, types[at]]
+        states[at] = transitions[GAP if is_break[at] else state, types[at]]
         state = as_int(states[at]) & ~START
 
 
-def run_starts(flags: Flags, fronts: Offsets, lines: Offsets) -> Offsets:
-    """For each of these lines, the first line of the unbroken stretch of flagged lines that holds it, in its file."""
+def block_starts(flags: Flags, breaks: Offsets, lines: Offsets) -> Offsets:
+    """For each of `lines`, the first line of the block of consecutive flagged lines that it is in."""
     opens = np.append(flags, False) & ~np.append(False, flags)
-    opens[fronts] = True
+    opens[breaks] = True
     firsts = np.flatnonzero(opens)
     return firsts[np.searchsorted(firsts, lines, "right") - 1]
 
 
 class Bodies(NamedTuple):
-    """Puzzle puzzles[i] starts at line heads[i], and its body is the lines from firsts[i] to before ends[i]."""
+    """Where some puzzles are in the text. Each field is an array with one entry for each puzzle."""
 
-    puzzles: Offsets
-    heads: Offsets
-    firsts: Offsets
-    ends: Offsets
-    formats: NDArray[np.uint8]
-    """The state at the body's first line, or GAP if there is no body."""
+    puzzles: Offsets  # the puzzle's index in the batch
+    heads: Offsets  # its first line, which may be a title
+    firsts: Offsets  # the first line of its body
+    ends: Offsets  # the line after its body
+    formats: NDArray[np.uint8]  # the state at the body's first line, or GAP if there is no body
 
     def only(self, which: Flags | Offsets) -> "Bodies":
         return Bodies._make(column[which] for column in self)
 
 
 def bodies_of(lines: TypedLines, states: NDArray[np.uint8], heads: Offsets, tails: Offsets) -> Bodies:
-    """The bodies of the puzzles that lie between these lines."""
+    """Find the body of each puzzle. Puzzle i takes the lines from `heads[i]` to just before `tails[i]`."""
     states = np.append(states & ~np.uint8(START), np.uint8(GRID))
     # Text below a body is not part of it. Text between its rows is a bad row.
     in_body = np.flatnonzero((states >= GRID) & np.append(lines.types > line.LABEL, True))
@@ -126,9 +125,9 @@ def bodies_of(lines: TypedLines, states: NDArray[np.uint8], heads: Offsets, tail
 
 
 def stated_sizes(lines: TypedLines, heads: Offsets, firsts: Offsets) -> tuple[Offsets, Offsets]:
-    """The size that is stated above each body, on one line or two, and the line on which it starts.
+    """Read the size that is written above each body, as two numbers on one line or on two lines.
 
-    The last size between `heads` and `firsts` counts. If there is none, the size is 0 and the line is from `firsts`.
+    Returns the two numbers and the size's first line. For a body with no size, they are (0, 0) and its own first line.
     """
     sizes = np.append([-2, -2], lines.of_type(line.SIZE))
     after = np.searchsorted(sizes, firsts)
@@ -137,6 +136,5 @@ def stated_sizes(lines: TypedLines, heads: Offsets, firsts: Offsets) -> tuple[Of
     on_one_line = (count == 2) & (last >= heads)
     on_two_lines = (count == 1) & (earlier_count == 1) & (before >= heads) & (before == last - 1)
     stated = np.where(on_two_lines[:, None], np.column_stack([earlier[:, 0], values[:, 0]]), values[:, :2])
-    return stated * (on_one_line | on_two_lines)[:, None], np.select(
-        [on_one_line, on_two_lines], [last, before], firsts
-    )
+    first_line = np.select([on_one_line, on_two_lines], [last, before], firsts)
+    return stated * (on_one_line | on_two_lines)[:, None], first_line

@@ -1,4 +1,4 @@
-"""Finding the boundaries that blank lines do not show: grids with none between them, or a grid with one inside."""
+"""Splitting grids that have no blank line between them, and joining the parts of a grid that has one inside."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,27 +7,27 @@ from pipeline.compiled.jit import kernel
 from pipeline.inputs.lines import Flags, matches
 from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats import spelling
-from pipeline.kakuro.formats.bodies import GAP, GRID, SIZED_GRID, START, Bodies, run_starts, stated_sizes
+from pipeline.kakuro.formats.bodies import GAP, GRID, SIZED_GRID, START, Bodies, block_starts, stated_sizes
 from pipeline.kakuro.formats.fields import CLASSES, COMMA, DASH, DOT, IS_GAP, RANKS, SPACE, ZERO
 from pipeline.kakuro.formats.line_types import DOTS, LABEL, NUMBERS, ROW, RULE, TOP, WORDS, TypedLines
-from pipeline.kakuro.formats.reading import surpluses
-from pipeline.kakuro.formats.rows import grid_rows, reported
+from pipeline.kakuro.formats.reading import down_minus_across
+from pipeline.kakuro.formats.rows import grid_rows, parse_grids
 
 NINE = ord("9")
 PAIR = np.array([[0, 2]])
 BLOCK = ROW, DOTS, NUMBERS, RULE
 LOOSE_BYTES = 4 << 20
-"""Rows without a top row are held back for at most this much text. Past it, they count as separate bad puzzles."""
+"""Rows with no top row are kept together until more text is read. After this much text, they are split anyway."""
 
 
-def mark_top_rows(lines: TypedLines, fronts: Offsets, more: bool) -> None:
-    """Give the type TOP to each row that has no white cells, and has clues or is followed by rows with white cells.
+def mark_top_rows(lines: TypedLines, breaks: Offsets, more: bool) -> None:
+    """Give the type TOP to the rows that start a grid. `more` says that the text continues after these lines.
 
-    Of several such rows in succession, the top row is the first that differs in width from the grid above. If none
-    does, it is the last.
+    Such a row has no white cells, and either has clues or is followed by a lower row. Where several rows without white
+    cells follow each other, the top row is the first one whose width differs from the grid above, or else the last.
     """
-    rows, reports = _whiteless_rows(lines, fronts)
-    in_block = np.isin(lines.type_at(rows - 1), BLOCK) & ~np.isin(rows, fronts)
+    rows, reports = _whiteless_rows(lines, breaks)
+    in_block = np.isin(lines.type_at(rows - 1), BLOCK) & ~np.isin(rows, breaks)
     if not len(rows):
         return
 
@@ -40,16 +40,16 @@ def mark_top_rows(lines: TypedLines, fronts: Offsets, more: bool) -> None:
     below = rows[lasts] + 1
     goes_on = np.isin(lines.type_at(below), (ROW, DOTS, NUMBERS))
     goes_on |= (lines.type_at(below) == RULE) & (lines.type_at(below + 1) == ROW)
-    is_top = (goes_on & ~np.isin(below, fronts)) | (reports[lasts, spelling.FAULT] == spelling.TOP_ROW)
+    is_top = (goes_on & ~np.isin(below, breaks)) | (reports[lasts, spelling.FAULT] == spelling.TOP_ROW)
     lines.types[rows[tops[is_top & ~(more & (below + 1 >= len(lines)))]]] = TOP
 
 
-def _whiteless_rows(lines: TypedLines, fronts: Offsets) -> tuple[Offsets, Offsets]:
-    """The rows without white cells, except those inside the frame of a board; and the report on each."""
+def _whiteless_rows(lines: TypedLines, breaks: Offsets) -> tuple[Offsets, Offsets]:
+    """The line numbers and the parser's reports of the rows without white cells. Rows in a boxed grid are left out."""
     rows = lines.of_type(ROW)
-    hopeful = np.empty(len(rows), np.bool_)
-    _may_lack_white(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, hopeful)
-    rows = rows[hopeful]
+    suspect = np.empty(len(rows), np.bool_)
+    _may_lack_white(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, suspect)
+    rows = rows[suspect]
     reports = _read_alone(lines, rows)
     faults, is_open = reports[:, spelling.FAULT], reports[:, spelling.IS_OPEN] > 0
     kept = (faults == spelling.NO_WHITE) | (faults == spelling.TOP_ROW)
@@ -57,17 +57,17 @@ def _whiteless_rows(lines: TypedLines, fronts: Offsets) -> tuple[Offsets, Offset
     kept[ruled] = ~matches(lines.texts(rows[ruled] - 1), r"^\s*\+")
     rows, reports, is_open = rows[kept], reports[kept], is_open[kept]
 
-    # Empty fields are a margin, unless the row reads as one with white cells under the top row above.
+    # Empty fields may be white cells or unused columns. They are white if the row parses under the last top row.
     kept = np.ones(len(rows), np.bool_)
-    doubtful = np.flatnonzero(is_open & np.isin(lines.type_at(rows - 1), BLOCK) & ~np.isin(rows, fronts))
+    doubtful = np.flatnonzero(is_open & np.isin(lines.type_at(rows - 1), BLOCK) & ~np.isin(rows, breaks))
     if len(doubtful):
-        firsts = run_starts(np.isin(lines.types, BLOCK), fronts, rows[doubtful])
+        firsts = block_starts(np.isin(lines.types, BLOCK), breaks, rows[doubtful])
         top = -1
         for i, first in zip(doubtful.tolist(), firsts.tolist(), strict=True):
             top = rows[i - 1] if i and kept[i - 1] else top
             if top >= first:
                 pair = np.array([top, rows[i]])
-                _, [report] = reported(
+                _, [report] = parse_grids(
                     lines.data, lines.begins[pair], lines.begins[pair + 1] - 1, PAIR, spelling.LEARNED
                 )
                 kept[i] = report[spelling.FAULT] not in (spelling.FINE, spelling.NO_ORDER)
@@ -78,7 +78,7 @@ def _whiteless_rows(lines: TypedLines, fronts: Offsets) -> tuple[Offsets, Offset
 
 @kernel
 def _may_lack_white(data: Bytes, begins: Offsets, ends: Offsets, found: Flags) -> None:
-    """A quick test that saves parsing most rows. It stops at the first sign of a white cell or of a lower row."""
+    """Flag the rows that could be top rows. This quick test rules out most rows, so that they need not be parsed."""
     for row in range(len(begins)):
         at, end = begins[row], ends[row]
         while at < end and CLASSES[data[np.uint64(at)]] & IS_GAP:
@@ -100,7 +100,7 @@ def _may_lack_white(data: Bytes, begins: Offsets, ends: Offsets, found: Flags) -
 
 
 def tops_past_stated_size(lines: TypedLines, states: NDArray[np.uint8]) -> Offsets:
-    """The top rows that follow a sized grid. Within the stated size, a row without white cells belongs to the grid."""
+    """Under a stated size, a row without white cells starts a new grid only if the size is used up. Find such rows."""
     tops = np.flatnonzero((states == SIZED_GRID) & (lines.types == TOP))
     if not len(tops):
         return tops
@@ -113,14 +113,14 @@ def tops_past_stated_size(lines: TypedLines, states: NDArray[np.uint8]) -> Offse
     return tops[rows >= np.where(cols >= high, low + cols - high, high + cols - low) * (high > 0)]
 
 
-def puzzle_openers(lines: TypedLines, bodies: Bodies, fronts: Offsets) -> tuple[Flags, Flags]:
-    """Which bodies start a puzzle, and which of those decisions are final whatever text follows.
+def puzzle_openers(lines: TypedLines, bodies: Bodies, breaks: Offsets) -> tuple[Flags, Flags]:
+    """Flag the bodies that start a puzzle, and the bodies for which more text could not change that answer.
 
-    A body continues the grid above if it has no top row, that grid is unfinished, and the two read as one grid.
+    A body is the rest of the grid above if it has no top row, that grid is unfinished, and the two parse as one grid.
     """
     firsts, ends, formats = bodies.firsts, bodies.ends, bodies.formats
     sure = formats != GAP
-    follows = np.diff(np.searchsorted(fronts, bodies.heads, "right"), prepend=0) == 0
+    follows = np.diff(np.searchsorted(breaks, bodies.heads, "right"), prepend=0) == 0
     bare = follows & (formats == GRID) & (lines.types[firsts] != TOP)
     faults = np.full(len(firsts), spelling.TOP_ROW)
     faults[bare] = _read_alone(lines, firsts[bare])[:, spelling.FAULT]
@@ -128,7 +128,7 @@ def puzzle_openers(lines: TypedLines, bodies: Bodies, fronts: Offsets) -> tuple[
     if not headless.any():
         return ~headless, sure
 
-    # What looks like a lower row is a top row after all if it heads a whole grid. The last grid may still continue.
+    # A body that parses as a finished grid has a top row after all. The last body may continue in later text.
     doubtful = np.flatnonzero(faults == spelling.LOWER_ROW)
     sure[-1] &= ~headless[-1]
     headless[doubtful] = ~_read(lines, firsts[doubtful], ends[doubtful])[1]
@@ -147,14 +147,16 @@ def puzzle_openers(lines: TypedLines, bodies: Bodies, fronts: Offsets) -> tuple[
 
 
 def _read_alone(lines: TypedLines, rows: Offsets) -> Offsets:
-    """The report on each of these rows as a grid of its own."""
+    """Parse each of these rows as a grid of one row, and return the parser's reports."""
     alone = np.arange(len(rows))[:, None] + np.arange(2)
-    return reported(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, alone, spelling.LEARNED)[1]
+    return parse_grids(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, alone, spelling.LEARNED)[1]
 
 
 def _read(lines: TypedLines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Flags]:
-    """The report on each of these stretches of lines, and whether it is a finished grid."""
-    pairs, reports = reported(lines.data, *grid_rows(lines, firsts, ends), spelling.LEARNED)
+    """Parse each range of lines as a grid. Returns the reports, and flags for the grids whose clue totals agree."""
+    pairs, reports = parse_grids(lines.data, *grid_rows(lines, firsts, ends), spelling.LEARNED)
     finished = reports[:, spelling.FAULT] == spelling.FINE
-    finished[finished] = surpluses(pairs, reports[finished, spelling.BEGIN], reports[finished, spelling.END]) == 0
+    finished[finished] = (
+        down_minus_across(pairs, reports[finished, spelling.BEGIN], reports[finished, spelling.END]) == 0
+    )
     return reports, finished

@@ -13,9 +13,10 @@ Numbers = NDArray[np.int32]
 
 
 def clear_filled(white: Flags, digit: Numbers, down: Numbers, across: Numbers, sizes: Offsets, cols: Offsets) -> None:
-    """Empty the white cells of two sorts of full grid: one that spells white as 1, and a solution with no clues.
+    """Remove the digits from two sorts of grid that have a digit in every white cell. The arrays change in place.
 
-    The arguments are columns of the table `cells`, and each grid's number of cells and of columns.
+    If every digit is 1, then 1 spells an empty cell. If there are no clues, the grid is a solution, and its sums become
+    the clues. The arguments are columns of the table `cells`, and each grid's number of cells and of columns.
     """
     if digit.any():
         firsts = np.cumsum(sizes) - sizes
@@ -52,7 +53,7 @@ def _total(digit: Numbers, at: int, end: int, step: int) -> int:
 
 
 def dropped_zeros(pairs: Pairs) -> Offsets:
-    """The clues that may be 0.20 printed as the number 0.2, among concatenated grids."""
+    """The indexes of the across clues that lost a trailing zero, as when Python prints the clue 0.20 as 0.2."""
     is_black = pairs[:, 0] != WHITE
     small = np.flatnonzero(is_black & (pairs[:, 1] > 0) & (pairs[:, 1] < 5))
     following = np.append(is_black, np.ones(10, np.bool_))[small[:, None] + np.arange(1, 11)]
@@ -60,9 +61,9 @@ def dropped_zeros(pairs: Pairs) -> Offsets:
 
 
 def is_cut_short(grid: Pairs) -> bool:
-    """Whether a grid has lost its last rows, and does not just have a wrong clue. It is indexed [r, c, down or across].
+    """Whether a grid has lost its last rows. `grid` has the shape (rows, columns, 2).
 
-    That is so if every clue fits its run, except two or more down clues whose runs would have to continue below it.
+    It has if two or more down clues are too large for runs that reach the last row, and all other clues are possible.
     """
     (down, below, ends), (across, beside, _) = _runs(grid.transpose(1, 0, 2), 0), _runs(grid, 1)
     unfinished = ends & (down > greatest_sum(below))
@@ -72,7 +73,7 @@ def is_cut_short(grid: Pairs) -> bool:
 
 
 def _runs(strips: Pairs, half: int) -> tuple[Offsets, Offsets, Flags]:
-    """For each black cell of these rows or columns: its sum, the length of its run, and whether that ends the strip."""
+    """For each black cell in these rows or columns: its clue, its run's length, and whether the run reaches the end."""
     cells = strips.reshape(-1, 2)
     blacks = np.flatnonzero(cells[:, 0] != WHITE)
     ends = np.append(blacks[1:], len(cells))

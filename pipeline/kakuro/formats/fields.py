@@ -30,14 +30,14 @@ for _class, _members in {
 
 @helper
 def separator_of(data: Bytes, begin: int, end: int, has_marks: bool) -> int:
-    """The separator of the top row. That row has no white cell, so the separator is in every gap between its tokens."""
+    """Detect a grid's separator from its top row. It is the character that occurs in every gap between the cells."""
     everywhere, gap, gaps, later = -1, 0, -1, 0
     for at in range(begin, end):
         found = CLASSES[data[np.uint64(at)]]
         if found & IS_BAR:
             return BAR
         if found & IS_GAP:
-            # Two tabs in a row only line up the columns.
+            # Two tabs in a row are alignment, so the tab is not the separator. IS_BAR records that.
             if gaps >= 0 and gap & found & IS_TAB:
                 found |= IS_BAR
             gap |= found
@@ -53,7 +53,7 @@ def separator_of(data: Bytes, begin: int, end: int, has_marks: bool) -> int:
         return SPACE
     if everywhere & IS_SEMICOLON:
         return SEMICOLON
-    # With spaces all along, a comma may as well be the mark inside each clue.
+    # If every gap also has a space, the commas may belong to clues such as '4,' and separate nothing.
     in_clues = has_marks and everywhere & IS_PAD and later & IS_DIGIT and not later & IS_MARK
     if everywhere & IS_COMMA and not in_clues:
         return COMMA
@@ -62,7 +62,7 @@ def separator_of(data: Bytes, begin: int, end: int, has_marks: bool) -> int:
 
 @helper
 def mark_of(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, separator: int) -> int:
-    """What stands between the sums of a clue: the highest-ranked mark beside a digit in the first row that has one."""
+    """Detect the mark between the two sums of a clue. It is the best of `MARKS` that stands next to a digit."""
     mark = 0
     for row in range(first, last):
         for at in range(begins[row] + 1, ends[row]):
@@ -77,7 +77,7 @@ def mark_of(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, 
 
 @helper
 def next_field(data: Bytes, at: int, end: int, separator: int) -> tuple[int, int, int]:
-    """The span of the next field without its padding, and where the one after it begins."""
+    """Find the field at offset `at`. Returns its start and end without padding, and the start of the next field."""
     while at < end and CLASSES[data[np.uint64(at)]] & IS_PAD and (separator == SPACE or data[at] != separator):
         at += 1
     begin = stop = at
@@ -92,7 +92,7 @@ def next_field(data: Bytes, at: int, end: int, separator: int) -> tuple[int, int
 
 @helper
 def clue_in(data: Bytes, begin: int, stop: int, mark: int) -> tuple[int, int]:
-    """A black cell's sums in the order written. One number gives (-1, number), and any other field (-1, -1)."""
+    """Parse a black cell into its two sums, as written. A single number gives (-1, number), and an error (-1, -1)."""
     first, value, seen, black = -1, 0, 0, True
     for at in range(begin, stop):
         byte = as_int(data[np.uint64(at)])
@@ -117,7 +117,7 @@ def clue_in(data: Bytes, begin: int, stop: int, mark: int) -> tuple[int, int]:
 
 @helper
 def _lettered_clue(data: Bytes, at: int, stop: int) -> tuple[int, int]:
-    """(down, across) for a clue such as C7F36, with its sums in either order; -1 for both if it is none."""
+    """Parse a clue such as C7F36 or F36C7 into (down, across). Any other text gives (-1, -1)."""
     down = across = 0
     while at < stop:
         letter, value = data[at] | LOWER_CASE, 0
@@ -135,7 +135,7 @@ def _lettered_clue(data: Bytes, at: int, stop: int) -> tuple[int, int]:
 
 @helper
 def white_in(data: Bytes, begin: int, stop: int, mark: int, corner: int) -> int:
-    """A byte that stands for the way in which a field spells an empty white cell, or 0 if it does not."""
+    """If the field is an empty white cell, return a byte that identifies its spelling. Otherwise return 0."""
     if stop - begin == 2 and data[begin] == DASH and data[begin + 1] == ONE and mark != DASH:
         return ONE
     if mark == DOT:  # a list of lists has no other spelling

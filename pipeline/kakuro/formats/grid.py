@@ -1,4 +1,4 @@
-"""One puzzle as plain Python values, for the writers and for work by hand."""
+"""One puzzle as a list of rows of `Cell`, and conversions to and from the table `cells`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ MAX_CLUE = 9999
 
 
 class Cell(NamedTuple):
-    """As in the table `cells`: 0 is no digit and no clue."""
+    """The values of one row of the table `cells`. 0 means no digit or no clue."""
 
     white: bool = False
     digit: int = 0
@@ -51,7 +51,7 @@ def frozen(grid: Grid) -> FrozenGrid:
 
 
 def rows_of(table: pd.DataFrame, *columns: str) -> Iterator[tuple[Any, ...]]:
-    """These columns, a row at a time, as plain values."""
+    """Iterate over these columns of a table, as tuples of Python values."""
     return zip(*(table[column].tolist() for column in columns), strict=True)
 
 
@@ -69,7 +69,7 @@ def cells_of(grid: Grid | FrozenGrid, puzzle: str = "puzzle") -> pd.DataFrame:
 
 
 def filled(grid: Grid | FrozenGrid, digits: Iterable[int | str]) -> Grid:
-    """`grid` with `digits`, such as a solution, in its white cells in reading order."""
+    """A copy of `grid` with `digits`, such as a solution, written into its white cells in reading order."""
     values, whites = list(digits), sum(cell.white for row in grid for cell in row)
     if len(values) != whites:
         raise UsageError(f"expected {counted(whites, 'digit')}, one for each white cell; found {len(values):,}")

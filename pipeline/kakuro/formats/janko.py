@@ -1,6 +1,6 @@
-"""The data in a page of janko.at: `begin`, lines of a key and a value, sections under their names, and `end`.
+"""The text that a page of janko.at embeds: `begin`, lines with a key and a value, named sections, and `end`.
 
-The grid is the section `problem` if there is one, and else follows from the section `solution`.
+The grid is read from the section `problem`. If there is none, it is worked out from the section `solution`.
 """
 
 import re
@@ -12,12 +12,12 @@ from pipeline.inputs.batch import Fault
 from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import spelling
 from pipeline.kakuro.formats.bodies import Bodies
-from pipeline.kakuro.formats.line_types import PAGE_HEAD, TypedLines, claim
+from pipeline.kakuro.formats.line_types import PAGE_HEAD, TypedLines, mark_inside
 from pipeline.kakuro.formats.reading import Reading, cut_short, quoted
 from pipeline.kakuro.formats.rows import check_sizes, read_rows
 
 SECTIONS = rb"problem|solution|moves|end"
-# Up to `end`. A page that lacks it stops at the next page, or at a blank line that no section follows.
+# A page goes on to `end`. Without `end`, it stops at the next page, or at a blank line that no section follows.
 PAGE = re.compile(
     rb".*\n(?:(?![ \t]*\[?(?:begin|end)\]?[ \t]*\n)(?:[ \t]*\S.*\n|\s*\n(?=[ \t]*\[?(?:%b)\]?[ \t]*\n)))*+"
     rb"(?:[ \t]*\[?end\]?[ \t]*\n)?" % SECTIONS
@@ -26,11 +26,11 @@ SECTION = re.compile(rb"\n[ \t]*\[?(%b)\]?[ \t]*(?=\n)" % SECTIONS)
 FIELD = re.compile(r"\n[ \t]*(\w++)[ \t]++(.*\S)")
 RULES = {"puzzle": "kakuro", "variant": "standard"}
 SETTINGS = {*RULES, "unit", "rows", "cols", "size"}
-"""Keys that say how to read or draw the page, and so are no metadata."""
+"""These keys say how to read or draw the page. The other keys become metadata."""
 
 
-def claim_pages(lines: TypedLines, fronts: Offsets) -> None:
-    claim(lines, fronts, PAGE_HEAD, PAGE)
+def mark_pages(lines: TypedLines, breaks: Offsets) -> None:
+    mark_inside(lines, breaks, PAGE_HEAD, PAGE)
 
 
 def read_pages(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
@@ -55,7 +55,7 @@ def read_pages(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
             size = (int(side) if side.isdecimal() and len(side) < 10 else 0 for side in sides)
             dialect = spelling.PACKED if b"problem" in sections else spelling.LEARNED
             found[i] = dialect, begin + first + 1, begin + first + len(grid), *size
-            reading.facts += [(puzzle, key, value) for key, value in fields.items() if key not in SETTINGS]
+            reading.metadata += [(puzzle, key, value) for key, value in fields.items() if key not in SETTINGS]
     for dialect in (spelling.PACKED, spelling.LEARNED):
         pages = found[:, 0] == dialect
         bounds, puzzles = np.searchsorted(lines.begins, found[pages, 1:3]), bodies.puzzles[pages]

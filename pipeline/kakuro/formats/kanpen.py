@@ -31,7 +31,7 @@ def read_kanpen(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
         message = f"expected the row, column, across sum and down sum of a cell in a grid of {size}, found {found}"
         reading.refuse(bodies.puzzles[owner[i]], Fault(lines.begins[listed[i]], "bad_cell", message))
 
-    # A file that lists the corner lists the whole left column.
+    # A complete file that lists the corner also lists the rest of the left column.
     lists_corner, lists_last = (
         np.bincount(owner[(c == 0) & (r == row)], None, len(rows)) for row in (0, rows[owner] - 1)
     )
@@ -58,7 +58,7 @@ def read_kanpen(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
 
 
 def _sizes(lines: TypedLines, bodies: Bodies, reading: Reading) -> tuple[Bodies, Offsets, Offsets]:
-    """The puzzles that state a good size before their cells, and those sizes."""
+    """Reject the puzzles with a missing or impossible size. Returns the other puzzles, and their rows and columns."""
     sizes, first = stated_sizes(lines, bodies.heads, bodies.firsts)
     (rows, cols), stated = sizes.T, first < bodies.firsts
     for puzzle, line in zip(bodies.puzzles[~stated], first[~stated], strict=True):
@@ -67,9 +67,10 @@ def _sizes(lines: TypedLines, bodies: Bodies, reading: Reading) -> tuple[Bodies,
         )
         reading.refuse(puzzle, Fault(lines.begins[line], "bad_header", message))
     offsets = lines.begins[first]
-    good = stated & reading.plausible(bodies.puzzles, offsets, rows, cols, lines.begins[bodies.ends] - offsets)
+    good = stated & reading.accept_sizes(bodies.puzzles, offsets, rows, cols, lines.begins[bodies.ends] - offsets)
     return bodies.only(good), rows[good], cols[good]
 
 
 def _first_of_each(owner: Offsets, marked: NDArray[np.bool_]) -> Offsets:
+    """The index of each puzzle's first marked line. `owner` gives the puzzle of each line."""
     return np.flatnonzero(marked)[np.unique(owner[marked], return_index=True)[1]]

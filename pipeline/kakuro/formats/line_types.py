@@ -1,4 +1,4 @@
-"""The type of each line of a file. Lines that match no Kakuro format are classified by `inputs.lines`."""
+"""Giving each line a type, such as a row of cells, a title or a link. `inputs.lines` recognises the titles."""
 
 import re
 from collections.abc import Callable
@@ -17,15 +17,15 @@ TYPES = range(21)
 (
     BLANK,  # also an empty row of a spreadsheet, or a divider
     WORDS,  # a title or a footer
-    COMMENT,  # the same after #, which may also stand between the rows of a grid
+    COMMENT,  # words after #, which may also stand between the rows of a grid
     LABEL,  # a bare number that is not a size
     SIZE,  # one or two numbers
     ROW,
     TOP,  # a row that starts a grid wherever it stands
-    NUMBERS,  # four of them, as on a line of a Kanpen file
+    NUMBERS,  # four numbers, as on a line of a Kanpen file
     DOTS,
-    RULE,  # between the rows of a boxed grid
-    COLUMNS,  # the column numbers above one
+    RULE,  # a ruled line between the rows of a boxed grid
+    COLUMNS,  # the column numbers above a boxed grid
     FOREIGN,  # part of another kind of puzzle, or of an unknown format
     LIST_WHOLE,
     LIST_HEAD,
@@ -35,7 +35,7 @@ TYPES = range(21)
     PAGE_HEAD,
     MATRIX_HEAD,
     INSIDE,  # a further line of the pzprv3 file, page or matrices above
-    UNSURE,
+    UNSURE,  # left for the regexes to decide
 ) = TYPES
 
 DIGIT, LETTER, BACKSLASH, PLUS, DASH, BAR, DOT, HASH, COMMA, OTHER = (1 << bit for bit in range(10))
@@ -77,7 +77,7 @@ PATTERNS = (
     (SIZE, r"^\s*[1-9]\d*\s*[xX]\s*\d+[\s,;]*$"),
     (RULE, r"^\s*\|?(\s?:?[-=]{3,}:?\s?\|)+\s?[-=]*\s*$"),
 )
-LONG_PATTERNS = 2  # the first are whole puzzles, and may be every line of a file
+LONG_PATTERNS = 2  # the first two match whole puzzles, so they may match every line of a file
 SHORT_PATTERNS = "|".join(f"(?:{pattern})" for _, pattern in PATTERNS[LONG_PATTERNS:])
 NO_ROW = rf"^ *[^\s,;|\\]+ *\n|=|(?:{common.OPENING})|(?:{common.LINK})"
 
@@ -87,23 +87,21 @@ class TypedLines(Lines):
     types: NDArray[np.uint8]
 
     def of_type(self, *types: int) -> Offsets:
-        found = self.types == types[0]
-        for other in types[1:]:
-            found |= self.types == other
-        return np.flatnonzero(found)
+        return np.flatnonzero(np.isin(self.types, types, kind="sort"))
 
     def type_at(self, lines: Offsets) -> NDArray[np.uint8]:
-        """BLANK outside the text."""
+        """The types of these lines. A line number outside the text gives BLANK."""
         return np.where((lines >= 0) & (lines < len(self)), self.types.take(lines, mode="clip"), BLANK)
 
 
 def typed_lines(data: bytes) -> TypedLines:
+    """Split text into typed lines. A fast pass over the characters types most lines, and regexes type the rest."""
     array = np.frombuffer(data, np.uint8)
     begins = Lines.of(array).begins
     if b"#" in data and (letters := (array >= CAPITAL_A) & (array != BACKSLASH_BYTE)).any():
         lettered = np.searchsorted(begins, np.flatnonzero(letters[1:] > letters[:-1]) + 1, "right") - 1
         array = array.copy()
-        _blank_remarks(array, begins, lettered[np.diff(lettered, prepend=-1) > 0])
+        _blank_comments(array, begins, lettered[np.diff(lettered, prepend=-1) > 0])
         array.flags.writeable = False  # or every kernel would be compiled twice
     lines = TypedLines(array, begins, np.empty(len(begins) - 1, np.uint8))
     _type_by_characters(array, begins, lines.types)
@@ -129,15 +127,15 @@ def _word_follows(data: Bytes, at: int) -> bool:
 
 @helper
 def _opens_comment(data: Bytes, at: int) -> bool:
-    """Whether a line starts like a heading that `inputs.headings` writes."""
+    """Whether a line starts with '# ' and then a letter or a quote, as the titles that puzzlemill writes do."""
     if CLASSES[data[at]] != HASH or data[at + 1] != SPACE:
         return False
     return data[at + 2] == QUOTE or SMALL_A <= data[at + 2] | LOWER_CASE <= SMALL_Z
 
 
 @kernel
-def _blank_remarks(data: Bytes, begins: Offsets, lines: Offsets) -> None:
-    """Overwrite each comment that follows a list or cells on one of these lines."""
+def _blank_comments(data: Bytes, begins: Offsets, lines: Offsets) -> None:
+    """On each of these lines, replace a trailing comment such as '# row 2' with spaces."""
     for line in lines:
         seen = hashes = first = 0
         in_list, end = False, begins[line + 1] - 1
@@ -220,6 +218,7 @@ def _type_by_patterns(texts: pa.Array) -> NDArray[np.uint8]:
 
 
 def _type_by_neighbours(lines: TypedLines) -> None:
+    """Correct two types that depend on a nearby line: column numbers, and rows that look like labels."""
     numbers = lines.of_type(RULE) - 1
     numbers = numbers[np.isin(lines.type_at(numbers), (SIZE, NUMBERS, ROW))]
     numbers = numbers[
@@ -234,31 +233,31 @@ def _type_by_neighbours(lines: TypedLines) -> None:
         lines.types[labels[matches(lines.texts(above), two_tokens) & matches(lines.texts(labels), two_tokens)]] = ROW
 
 
-def claim(
+def mark_inside(
     lines: TypedLines,
-    fronts: Offsets,
+    breaks: Offsets,
     head: int,
     pattern: re.Pattern[bytes],
     end_of: Callable[[re.Match[bytes]], int] = re.Match.end,
 ) -> None:
-    """Match `pattern` at each line of the type `head`, and mark the match's other non-blank lines as INSIDE."""
+    """Give the type INSIDE to the rest of a multi-line format. `pattern` matches it from a line of type `head`."""
     heads = lines.of_type(head)
-    limits = lines.begins[fronts[np.searchsorted(fronts, heads, "right")]]
+    limits = lines.begins[breaks[np.searchsorted(breaks, heads, "right")]]
     ends, end = [], 0
     for begin, limit in zip(lines.begins[heads].tolist(), limits.tolist(), strict=True):
         if begin >= end and (found := pattern.match(lines.data.data, begin, limit)):
             end = end_of(found)
         ends.append(end)
     owner, place = enumerated(np.maximum(np.searchsorted(lines.begins, ends) - heads - 1, 0))
-    claimed = heads[owner] + 1 + place
-    lines.types[claimed[lines.types[claimed] != BLANK]] = INSIDE
+    inside = heads[owner] + 1 + place
+    lines.types[inside[lines.types[inside] != BLANK]] = INSIDE
 
 
 MOST_NUMBERS, HUGE = 4, 10**9
 
 
 def numbers_on(lines: Lines, which: Offsets) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The first few numbers on each of these lines, and how many it has in all: -1 if it holds anything else."""
+    """Returns the first four numbers on each of these lines, and how many it has. A line with other text has -1."""
     values, counts = np.zeros((len(which), MOST_NUMBERS), np.int64), np.zeros(len(which), np.int64)
     if len(which):
         _read_numbers(lines.data, lines.begins[which], lines.begins[which + 1], values, counts)

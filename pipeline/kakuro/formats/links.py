@@ -1,4 +1,4 @@
-"""Puzzles of one line: puzz.link URLs, and pzprv3 and Kanpen files folded into a line."""
+"""Puzzles written on one line: puzz.link URLs, and pzprv3 or Kanpen files with slashes for their line ends."""
 
 import re
 from itertools import compress
@@ -28,7 +28,7 @@ URL = (
 PUZZLE = (
     r"(?i)(?:(?:kakuro\w{0,5}|\?[a-z]+)(?:/|%2F)(?:[^\s\d?/][^\s?/]{0,20}/){0,2}|problem=)(\d+(?:/|%2F)\d[\w/%.-]*)"
 )
-DECORATION = re.compile(rb"[.,;:!?'`*_|)\]]+|\]\(.*")  # of a sentence or of Markdown
+DECORATION = re.compile(rb"[.,;:!?'`*_|)\]]+|\]\(.*")  # punctuation or Markdown after a link
 CLOSING = re.compile(rb'[)>"][.,]?\s*$')
 TAIL = re.compile(rb"^\s*[0-9A-Za-z.-]+/?\s*$")
 WRAP_WIDTH, WRAP_LINES = 40, 200  # no program wraps shorter lines, and no link of a real puzzle takes more
@@ -38,8 +38,8 @@ SUMS[list(LINK_SUMS.encode())], SUMS[ord("0")] = range(len(LINK_SUMS)), 0
 WHITES[list(LINK_WHITES.encode())] = range(1, len(LINK_WHITES) + 1)
 
 
-def refuse_crowded(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
-    """Refuse each line that holds different puzzles. Markdown and HTML may show one link twice."""
+def refuse_several_links(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
+    """Reject each line with links to different puzzles. One link may appear twice, as in Markdown and HTML."""
     crowded = bodies.only(pc.match_substring_regex(lines.texts(bodies.firsts), f"{PUZZLE}.*{PUZZLE}").to_numpy(False))
     for puzzle, line in zip(crowded.puzzles, crowded.firsts, strict=True):
         links = list(re.finditer(PUZZLE.encode(), lines.text(line)))
@@ -49,7 +49,10 @@ def refuse_crowded(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
 
 
 def unfolded(lines: TypedLines, links: Offsets) -> bytes | None:
-    """The text with each one-line file among `links` restored to its lines, at the same offset. None if none is."""
+    """Expand each file that was written on one line back into its lines. Returns the new text, or None if unchanged.
+
+    The text keeps its length, so that the offsets in error messages stay right.
+    """
     folded = links[pc.match_substring_regex(lines.texts(links), FOLDED).to_numpy(False)]
     if not len(folded):
         return None
@@ -63,19 +66,19 @@ def unfolded(lines: TypedLines, links: Offsets) -> bytes | None:
     return bytes(data)
 
 
-def unwrapped(lines: TypedLines, fronts: Offsets) -> bytes | None:
-    """The text with each wrapped link put on one line, at the same offset. None if no link is wrapped."""
+def unwrapped(lines: TypedLines, breaks: Offsets) -> bytes | None:
+    """Rejoin each link that was wrapped over several lines. Returns text of the same length, or None if unchanged."""
     links = lines.of_type(LINK)
     if not len(links):
         return None
     links = links[(np.diff(lines.begins)[links] > WRAP_WIDTH) & ~np.isin(lines.type_at(links + 1), (BLANK, LINK))]
-    links = links[~np.isin(links + 1, fronts)]
+    links = links[~np.isin(links + 1, breaks)]
     links = links[matches(lines.texts(links + 1), TAIL.pattern.decode())]
     if not len(links):
         return None
     data, links = bytearray(lines.data.data), links[_are_cut(lines, links)]
     ends, texts = links + 1, [lines.text(line).rstrip() for line in links]
-    limits, growing = fronts[np.searchsorted(fronts, links, "right")], list(range(len(links)))
+    limits, growing = breaks[np.searchsorted(breaks, links, "right")], list(range(len(links)))
     while growing:
         growing = [i for i in growing if ends[i] < limits[i] and TAIL.match(lines.text(ends[i]))]
         for i in growing:
@@ -90,6 +93,7 @@ def unwrapped(lines: TypedLines, fronts: Offsets) -> bytes | None:
 
 
 def _are_cut(lines: Lines, links: Offsets) -> Flags:
+    """Flag the links that end before their grid is complete."""
     trial, places = Reading(len(links)), np.arange(len(links))
     if len(links):
         _read_urls(lines, places, links, trial)
@@ -107,15 +111,15 @@ def _read_urls(lines: Lines, puzzles: Offsets, links: Offsets, reading: Reading)
         before, mark, query = lines.text(line).rpartition(b"?")
         message = f"expected a link that ends in ?kakuro/WIDTH/HEIGHT/CELLS, found {quoted(query)}"
         reading.refuse(puzzle, Fault(lines.begins[line] + len(before + mark), "bad_link", message))
-    parts, puzzles, fronts = parts.filter(is_url), puzzles[is_url], lines.begins[links[is_url]]
+    parts, puzzles, offsets = parts.filter(is_url), puzzles[is_url], lines.begins[links[is_url]]
     flags = pc.find_substring(parts.field("head"), "/v:").to_numpy()
     for i in np.flatnonzero(flags >= 0):
         message = "expected a Kakuro with the usual rules, found a link with the flag v: for variant rules"
-        reading.refuse(puzzles[i], Fault(fronts[i] + flags[i] + 1, "variant", message))
+        reading.refuse(puzzles[i], Fault(offsets[i] + flags[i] + 1, "variant", message))
     rows, cols = (parts.field(side).cast(pa.int64()).to_numpy() + 1 for side in ("height", "width"))
     head, body = (pc.binary_length(parts.field(part)).to_numpy() for part in ("head", "body"))
-    begins = fronts + head
-    good = reading.plausible(puzzles, fronts, rows, cols, head + body)
+    begins = offsets + head
+    good = reading.accept_sizes(puzzles, offsets, rows, cols, head + body)
     puzzles, rows, cols, begins, ends = (array[good] for array in (puzzles, rows, cols, begins, begins + body))
     pairs, stops, whole = np.zeros(((rows * cols).sum(), 2), np.int16), begins.copy(), np.empty(len(rows), np.bool_)
     _decode(lines.data, stops, ends, rows, cols, pairs, whole)
@@ -133,7 +137,7 @@ def _read_urls(lines: Lines, puzzles: Offsets, links: Offsets, reading: Reading)
 def _decode(
     data: Bytes, cursors: Offsets, ends: Offsets, rows: Offsets, cols: Offsets, pairs: Pairs, whole: Flags
 ) -> None:
-    """Decode each link as far as it is valid. Its cursor ends there, and `whole` says whether the grid is complete."""
+    """Decode each link into `pairs`. `cursors` moves to the first byte not used, and `whole` flags complete grids."""
     corner = 0
     for link in range(len(ends)):
         at, end, height, width = cursors[link], ends[link], rows[link], cols[link]

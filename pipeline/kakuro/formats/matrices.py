@@ -1,6 +1,6 @@
-"""Two matrices, under the lines `Horizontal` and `Vertical`, with the sums of one direction each and 0 for white.
+"""The format with two matrices: the across sums under `Horizontal`, then the down sums under `Vertical`.
 
-The lines `rows=6` and `columns=7` may come first.
+0 is a white cell. Lines such as `rows=6` and `columns=7` may come first.
 """
 
 import re
@@ -14,7 +14,7 @@ from pipeline.inputs.text import Offsets
 from pipeline.kakuro.formats import spelling
 from pipeline.kakuro.formats.bodies import Bodies
 from pipeline.kakuro.formats.grid import MAX_SIDE
-from pipeline.kakuro.formats.line_types import MATRIX_HEAD, TypedLines, claim
+from pipeline.kakuro.formats.line_types import MATRIX_HEAD, TypedLines, mark_inside
 from pipeline.kakuro.formats.reading import Reading, cut_short
 from pipeline.kakuro.formats.rows import check_sizes, grid_rows, read_rows
 
@@ -31,12 +31,12 @@ MATRICES = re.compile(
 FILLED_LINE = re.compile(rb'[^\s",;].*\n')
 
 
-def claim_matrices(lines: TypedLines, fronts: Offsets) -> None:
-    claim(lines, fronts, MATRIX_HEAD, MATRICES, _end)
+def mark_matrices(lines: TypedLines, breaks: Offsets) -> None:
+    mark_inside(lines, breaks, MATRIX_HEAD, MATRICES, _end)
 
 
 def _end(found: re.Match[bytes]) -> int:
-    """The second matrix has no more rows than the first."""
+    """The offset at which the puzzle ends. The second matrix takes at most as many rows as the first."""
     if not found["down"]:
         return found.end()
     count = len(FILLED_LINE.findall(found["across"]))

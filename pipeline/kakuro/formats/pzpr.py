@@ -21,13 +21,13 @@ TRAILER = re.compile(rb"(?:\s*(info|history):(\{.*\n(?:[ \t].*\n)*(?:\}.*\n)?)|h
 INFO = re.compile(rb"^info:", re.MULTILINE)
 
 
-def claim_pzpr(lines: TypedLines, fronts: Offsets) -> None:
-    """Mark the lines that belong to each head."""
+def mark_pzpr(lines: TypedLines, breaks: Offsets) -> None:
+    """Give the type INSIDE to all lines of each pzprv3 file but the first."""
     heads = lines.of_type(PZPR_HEAD)
     if not len(heads):
         return
-    breaks = np.union1d(lines.of_type(BLANK, PZPR_HEAD), fronts)
-    stops = breaks[np.searchsorted(breaks, heads, "right")]
+    enders = np.union1d(lines.of_type(BLANK, PZPR_HEAD), breaks)
+    stops = enders[np.searchsorted(enders, heads, "right")]
     values, count = numbers_on(lines, np.minimum(heads + 2, stops - 1))
     heights = np.where((count == 1) & (values[:, 0] > 0), values[:, 0], stops - heads)
     ends = np.minimum(heads + HEADER_LINES + heights + 1, stops)
@@ -35,7 +35,7 @@ def claim_pzpr(lines: TypedLines, fronts: Offsets) -> None:
     owner, place = enumerated(counts)
     strays = np.bincount(owner[~matches(lines.texts(ends[owner] + place), ENTRIES)], minlength=len(heads))
     ends += counts * (strays == 0)
-    limits = fronts[np.searchsorted(fronts, heads, "right")]
+    limits = breaks[np.searchsorted(breaks, heads, "right")]
     nexts = np.minimum(ends + (lines.type_at(ends) == BLANK), len(lines) - 1)
     for i in np.flatnonzero(matches(lines.texts(nexts), r"^\s*(info:|history:|http://)")):
         if trailer := TRAILER.match(lines.data.data, lines.begins[ends[i]], lines.begins[limits[i]]):
@@ -64,11 +64,11 @@ def read_pzpr(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
         reading.refuse(bodies.puzzles[i], Fault(lines.begins[width[i]], "wrong_size", message))
     for i in np.flatnonzero(good & matches(lines.texts(bodies.ends - 1), r"\}|^http")):
         text = lines.data[lines.begins[tops[i]] : lines.begins[bodies.ends[i]]].tobytes()
-        reading.facts += [(bodies.puzzles[i], *field) for field in _info(text).items()]
+        reading.metadata += [(bodies.puzzles[i], *field) for field in _info(text).items()]
 
 
 def _info(text: bytes) -> dict[str, str]:
-    """The texts in a trailer's object `info`, which the editor keeps under "metadata"."""
+    """The metadata of a pzprv3 file: the strings in the JSON object after `info:`. Invalid JSON is ignored."""
     if start := INFO.search(text):
         with suppress(ValueError, RecursionError, AttributeError):
             info, _ = json.JSONDecoder().raw_decode(text[start.end() :].decode(errors="replace"))

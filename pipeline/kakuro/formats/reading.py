@@ -1,4 +1,4 @@
-"""Collecting the cells of good puzzles and the faults of bad ones from the readers of all formats."""
+"""Collecting the cells and the errors from the readers of all formats, and making the table `cells`."""
 
 from dataclasses import dataclass, field
 
@@ -15,7 +15,7 @@ from pipeline.kakuro.formats.conventions import clear_filled
 from pipeline.kakuro.formats.grid import MAX_SIDE, Cell
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
 
-# A link or a Kanpen file only states its size. This keeps a few bytes from claiming a huge grid.
+# A link or a Kanpen file states its size. This limit stops a few bytes from allocating a huge grid.
 CELLS_PER_BYTE = 16
 FORMATS_ADVICE = r"Write rows such as '# 3\ 4\', '\4 . .' and '\3 . .', or see docs/kakuro.md#formats"
 
@@ -37,8 +37,8 @@ def cut_short(offset: int, expected: str) -> Fault:
     return Fault(offset, "cut_short", f"expected {expected}; is the puzzle cut short?")
 
 
-def surpluses(pairs: Pairs, begins: Offsets, ends: Offsets) -> Offsets:
-    """The sum of each grid's down clues minus that of its across clues. It is positive if the last rows are lost."""
+def down_minus_across(pairs: Pairs, begins: Offsets, ends: Offsets) -> Offsets:
+    """For each grid, the total of its down clues minus that of its across clues. It is 0 in a solvable grid."""
     first = begins.min(initial=len(pairs))
     down, across = pairs[first : ends.max(initial=0)].T
     differences = np.append((down - across) * (down != WHITE), np.int16(0))
@@ -47,32 +47,35 @@ def surpluses(pairs: Pairs, begins: Offsets, ends: Offsets) -> Offsets:
 
 @dataclass
 class Reading:
-    """Puzzle i has rows[i] x cols[i] cells from pairs[places[i]] on, unless it has a fault."""
+    """What has been read from a batch of `count` puzzles so far.
+
+    Puzzle i has `rows[i]` x `cols[i]` cells. They start at index `places[i]` of the concatenated arrays of `pairs`.
+    """
 
     count: int
     faults: dict[int, Fault] = field(default_factory=dict)
     pairs: list[Pairs] = field(default_factory=list)
-    facts: list[tuple[int, str, str]] = field(default_factory=list)
-    """(puzzle, key, value) for each of a format's own fields."""
+    metadata: list[tuple[int, str, str]] = field(default_factory=list)
+    """(puzzle, key, value) for the fields that a format itself holds, such as the author."""
 
     def __post_init__(self) -> None:
         self.places, self.rows, self.cols = np.zeros((3, self.count), np.int64)
 
     def add(self, puzzles: Offsets, rows: Offsets, cols: Offsets, pairs: Pairs) -> None:
-        """Take the cells of these puzzles, which are concatenated in `pairs`."""
+        """Store the cells of these puzzles, which are concatenated in `pairs`."""
         sizes = rows * cols
         self.places[puzzles] = np.cumsum(sizes) - sizes + sum(map(len, self.pairs))
         self.rows[puzzles], self.cols[puzzles] = rows, cols
         self.pairs.append(pairs[: sizes.sum()])
 
     def refuse(self, puzzle: int, fault: Fault) -> None:
-        """A puzzle keeps the first fault found in it."""
+        """Reject a puzzle. Only its first fault is reported."""
         self.faults.setdefault(int(puzzle), fault)
 
-    def plausible(
+    def accept_sizes(
         self, puzzles: Offsets, offsets: Offsets, rows: Offsets, cols: Offsets, room: Offsets
     ) -> NDArray[np.bool_]:
-        """Which of these stated sizes are possible for `room` bytes of text. The others are refused."""
+        """Reject each puzzle whose stated size is impossible for its `room` bytes of text. Flag the other puzzles."""
         large, small = np.maximum(rows, cols) > MAX_SIDE, np.minimum(rows, cols) < 2
         good = ~large & ~small & (rows * cols <= room * CELLS_PER_BYTE)
         for i in np.flatnonzero(~good):
@@ -82,7 +85,7 @@ class Reading:
         return good
 
     def add_stated(self, puzzles: Offsets, offsets: Offsets, rows: Offsets, cols: Offsets, pairs: Pairs) -> None:
-        """As `add`, for grids that may turn out to be all black."""
+        """Like `add`, but reject the grids that have no white cell."""
         if len(puzzles):
             has_white = np.logical_or.reduceat(pairs[:, 0] == WHITE, np.cumsum(rows * cols) - rows * cols)
             for puzzle, offset in zip(puzzles[~has_white], offsets[~has_white], strict=True):
@@ -90,7 +93,7 @@ class Reading:
             self.add(puzzles, rows, cols, pairs)
 
     def refuse_unclued(self, cells: pd.DataFrame, offsets: Offsets) -> bool:
-        """Refuse the grids in which no clue faces a run, which are nearly always misread. True if there are any."""
+        """Reject the grids in which no run has a clue, as they are nearly always misread. True if there are any."""
         good = np.flatnonzero(self.rows)
         white, down, across = (cells[name].to_numpy() for name in ("white", "down", "across"))
         bounds = np.append(0, np.cumsum((self.rows * self.cols)[good]))
@@ -119,7 +122,7 @@ class Reading:
         return pd.DataFrame({"puzzle": batch.ids(codes), **columns}, copy=False)
 
     def fields(self) -> list[pa.Table]:
-        return [pa.table(list(map(list, zip(*self.facts, strict=True))), schema=FIELDS)] if self.facts else []
+        return [pa.table(list(map(list, zip(*self.metadata, strict=True))), schema=FIELDS)] if self.metadata else []
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Whether a file looks like Kakuro, from its first text and with no heavy import."""
+"""Guessing from the start of a file whether it holds Kakuro. This module imports neither pandas nor numba."""
 
 import re
 

@@ -12,25 +12,25 @@ from pipeline.kakuro.formats.bodies import SIZED_GRID, Bodies, stated_sizes
 from pipeline.kakuro.formats.conventions import dropped_zeros, is_cut_short
 from pipeline.kakuro.formats.fields import BACKSLASH, ONE
 from pipeline.kakuro.formats.line_types import BLANK, COMMENT, RULE, TypedLines
-from pipeline.kakuro.formats.reading import Reading, cut_short, no_white, quoted, surpluses, too_large
+from pipeline.kakuro.formats.reading import Reading, cut_short, down_minus_across, no_white, quoted, too_large
 
 OPENING, LIST_ROW, CLOSING = r"[^\[]*\[\s*", r"(?:\[[^\[\]]*\][\s,]*)", r"\][\s,;.]*"
 WHOLE_LIST = f"^{OPENING}{LIST_ROW}+{CLOSING}$"
 LIST_START, LIST_END = re.compile(f"{OPENING}{LIST_ROW}*".encode()), re.compile(CLOSING.encode())
-KEPT_ZERO = re.compile(rb"\.(\d0|0\d)")  # a program that prints numbers writes neither
+KEPT_ZERO = re.compile(rb"\.(\d0|0\d)")  # as in 4.20 or 4.02; such a list was not printed from floats
 OPEN, CLOSE = b"[]"
 
 
 def grid_rows(lines: TypedLines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Offsets, Offsets]:
-    """Where each row of cells begins and ends, and which of them lie between each pair of lines."""
+    """The start and end offsets of all rows of cells, and for each range of lines the range of rows in it."""
     rows = np.flatnonzero((lines.types != BLANK) & (lines.types != COMMENT) & (lines.types != RULE))
     return lines.begins[rows], lines.begins[rows + 1] - 1, np.searchsorted(rows, np.column_stack([firsts, ends]))
 
 
-def reported(
+def parse_grids(
     data: Bytes, begins: Offsets, ends: Offsets, bounds: Offsets, dialect: int
 ) -> tuple[spelling.Pairs, Offsets]:
-    """The cells and the reports of `spelling.read_grids`."""
+    """Call `spelling.read_grids`, and return the arrays that it fills: the cells, and a report for each grid."""
     pairs = np.empty((len(data) + len(begins), 2), np.int16)
     reports = np.empty((len(bounds), len(spelling.REPORT)), np.int64)
     spelling.read_grids(data, begins, ends, bounds, dialect, pairs, reports)
@@ -38,7 +38,7 @@ def reported(
 
 
 def read_grids(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
-    """Grids of rows in any spelling, with or without their size above them."""
+    """Read grids that have one row on each line, and reject those that have the wrong size or are cut short."""
     rows = grid_rows(lines, bodies.firsts, bodies.ends)
     good, pairs = read_rows(lines.data, *rows, spelling.LEARNED, bodies.puzzles, reading)
     bodies = bodies.only(good)
@@ -52,7 +52,7 @@ def read_grids(lines: TypedLines, bodies: Bodies, reading: Reading) -> None:
         is_open &= ~stated.all(axis=1)
     sizes = reading.rows[bodies.puzzles] * reading.cols[bodies.puzzles]
     ends, sizes, bodies = np.cumsum(sizes)[is_open], sizes[is_open], bodies.only(is_open)
-    for i in np.flatnonzero(surpluses(pairs, ends - sizes, ends) > 0):
+    for i in np.flatnonzero(down_minus_across(pairs, ends - sizes, ends) > 0):
         if is_cut_short(pairs[ends[i] - sizes[i] : ends[i]].reshape(reading.rows[bodies.puzzles[i]], -1, 2)):
             fault = cut_short(lines.begins[bodies.ends[i] - 1], "more rows after this one, for the down clues above")
             reading.refuse(bodies.puzzles[i], fault)
@@ -102,8 +102,8 @@ def _list_fault(data: Bytes, begin: int, stop: int) -> Fault:
 def read_rows(
     data: Bytes, begins: Offsets, ends: Offsets, bounds: Offsets, dialect: int, puzzles: Offsets, reading: Reading
 ) -> tuple[Flags, spelling.Pairs]:
-    """Add these grids to `reading`, or refuse them. Returns which are good, and their concatenated cells."""
-    pairs, reports = reported(data, begins, ends, bounds, dialect)
+    """Parse these grids and add each to `reading` or reject it. Returns flags for the good ones, and their cells."""
+    pairs, reports = parse_grids(data, begins, ends, bounds, dialect)
     good = reports[:, spelling.FAULT] == spelling.FINE
     reading.add(puzzles[good], reports[good, spelling.FOUND], reports[good, spelling.COLS], pairs)
     for puzzle, (fault, begin, end, cols, found, _) in zip(puzzles[~good], reports[~good].tolist(), strict=True):

@@ -1,6 +1,7 @@
-"""The one reader of rows of cells. It learns each grid's spelling from the corner and the clues on the edge.
+"""Parsing rows of cells, for every format that has them. Each grid's spelling is detected from its first rows.
 
-A cell is read into a pair: (down, across) if it is black, (WHITE, digit) if it is white.
+A cell is parsed into a *pair*: (down, across) if it is black, and (WHITE, digit) if it is white. The result for a grid
+is its *report*, a row of numbers with the columns `REPORT`.
 """
 
 from typing import NamedTuple
@@ -38,9 +39,9 @@ WHITE = -1
     MATRIX,  # a number is a sum, and is read as the second of a pair
 ) = range(5)
 FINE, BAD_CELL, RAGGED, TOO_LARGE, BAD_CORNER, WHITE_EDGE, TWO_WHITES, NO_ORDER = range(8)
-# No white cell was seen. A row alone may be surely a top row, or look like a lower one with empty white cells.
+# Faults of a grid with no white cell. For a single row, the last two tell whether it is a top row or a lower one.
 WHITELESS = NO_WHITE, TOP_ROW, LOWER_ROW = range(8, 11)
-# What is reported of each grid. At a fault, BEGIN and END span the text at fault.
+# For a good grid, BEGIN and END span its pairs and FOUND is its rows. For a fault, they are its text and a detail.
 REPORT = FAULT, BEGIN, END, COLS, FOUND, IS_OPEN = range(6)
 
 
@@ -48,18 +49,16 @@ class Spelling(NamedTuple):
     dialect: int
     separator: int
     mark: int
-    corner: int
-    """With `corner_end`, the span of the corner's text, which is how the grid spells black."""
+    corner: int  # where the top left cell's text starts; the grid spells black like that cell
     corner_end: int
-    margin: int
-    """Empty fields before the top row: an outer bar, room for row numbers, or unused columns of a spreadsheet."""
+    margin: int  # the empty fields before that cell: an outer bar, room for row numbers, or unused columns
     cols: int
-    spare: int
-    """Empty fields after it."""
+    spare: int  # the empty fields after the top row's last cell
 
 
 @helper
 def _learn(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, dialect: int) -> Spelling:
+    """Detect the spelling of the grid whose rows are `first` to just before `last`."""
     at, end = begins[first], ends[first]
     separator = COMMA if dialect == LIST else SPACE
     if dialect != LIST and dialect != PZPR:
@@ -82,7 +81,7 @@ def _learn(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, d
 
 @helper
 def _cell(data: Bytes, begin: int, stop: int, spelling: Spelling, r: int, on_edge: bool) -> tuple[int, int, int]:
-    """The pair for a field, and how it spells an empty white cell, or 0. A negative second value means a bad field."""
+    """Parse a field into a pair, and add the result of `white_in`. If the field is invalid, the second value is -1."""
     like_corner = stop - begin == spelling.corner_end - spelling.corner
     for offset in range(stop - begin if like_corner else 0):
         like_corner &= data[begin + offset] == data[spelling.corner + offset]
@@ -109,7 +108,10 @@ def _cell(data: Bytes, begin: int, stop: int, spelling: Spelling, r: int, on_edg
 def _read_row(
     data: Bytes, start: int, end: int, spelling: Spelling, r: int, white: int, pairs: Pairs, out: int
 ) -> tuple[int, int, int, int]:
-    """A fault or FINE, the span of the fault, and what was found. For FINE, the last is how white is spelled."""
+    """Parse row `r` into `pairs`. `white` is the spelling of the empty white cells so far, or 0.
+
+    Returns a fault or FINE, the start and end of the text at fault, and a detail. For FINE, that is the new `white`.
+    """
     separator, cols = spelling.separator, spelling.cols
     at, c = start, -spelling.margin
     while at <= end:
@@ -143,7 +145,7 @@ def _read_row(
 
 @helper
 def _lone_row(data: Bytes, begin: int, end: int, spelling: Spelling, down: bool, across: bool) -> tuple[int, int]:
-    """Which of `WHITELESS` a row is, given its clues; and whether it has empty fields, which may be white."""
+    """Classify a row without white cells as one of `WHITELESS`. Also returns whether it has empty fields."""
     separator = spelling.separator
     is_open = separator != SPACE and spelling.spare > (separator == BAR and spelling.margin > 0)
     for at in range(begin + 1, end):
@@ -155,7 +157,7 @@ def _lone_row(data: Bytes, begin: int, end: int, spelling: Spelling, down: bool,
 
 @helper
 def _misfits(pairs: Pairs, at: int, rows: int, cols: int) -> tuple[int, int, bool]:
-    """Count the sums that face no white cell, as read and with down and across swapped. Also whether the two differ."""
+    """Count the sums with no run, as read and with down and across swapped. Also tell if swapping changes a cell."""
     as_read = swapped = 0
     differ = False
     for r in range(rows):
@@ -191,7 +193,7 @@ def _put_down_first(pairs: Pairs, out: int, rows: int, spelling: Spelling, acros
 def _read_grid(
     data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, dialect: int, pairs: Pairs, out: int
 ) -> tuple[int, int, int, int, int, int]:
-    """Read rows `first` to `last` into the pairs from `out` on, and report."""
+    """Parse one grid into `pairs`, starting at index `out`, and return its report."""
     spelling = _learn(data, begins, ends, first, last, dialect)
     top, top_end, rows, cols = begins[first], ends[first], last - first, spelling.cols
     if rows > MAX_SIDE or cols > MAX_SIDE:
@@ -224,9 +226,10 @@ def _read_grid(
 def read_grids(
     data: Bytes, begins: Offsets, ends: Offsets, bounds: Offsets, dialect: int, pairs: Pairs, reports: Offsets
 ) -> None:
-    """Grid i has the rows bounds[i, 0] to bounds[i, 1], one at least, and row j is data[begins[j] : ends[j]].
+    """Parse many grids into `pairs`, and write a report for each.
 
-    `pairs` needs room for a cell a byte and one more a row. If a grid is FINE, BEGIN and END span its pairs.
+    Row j is data[begins[j] : ends[j]]. Grid i has the rows from bounds[i, 0] to just before bounds[i, 1], at least one.
+    `pairs` must have room for one cell for each byte of `data`, plus one for each row.
     """
     out = as_int(0)
     for grid in range(len(bounds)):

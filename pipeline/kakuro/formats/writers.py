@@ -1,4 +1,4 @@
-"""A grid as text. Whatever is written reads back as the same grid; what a format cannot hold is refused."""
+"""Writing a grid as text that reads back as the same grid. If a format cannot hold the grid, that is an error."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -11,9 +11,9 @@ from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, Grid
 from pipeline.kakuro.formats.sums import lacks_zero
 
 LINK_SUMS = "-" + digits[1:] + ascii_lowercase[:10] + ascii_uppercase
-"""The character of each sum in a puzz.link URL, after the one for no sum."""
+"""In a puzz.link URL, character n stands for the sum n, and character 0 for no sum."""
 LINK_WHITES = ascii_lowercase[10:]
-"""The character of each stretch of white cells from 1."""
+"""Character n stands for n + 1 white cells in a row."""
 
 
 class CannotHold(PuzzlemillError):
@@ -35,7 +35,7 @@ def tokens(grid: Grid) -> str:
 
 
 def _reads_as_two(grid: Grid) -> bool:
-    """Whether a lower row would start a new puzzle, unless a size is stated. Black rows at the bottom do not."""
+    """Whether the grid has an inner row without white cells, which the reader would take for a new top row."""
     has_white = [WHITE in row or any(cell.white for cell in row) for row in grid]
     if all(has_white[1:]):
         return False
@@ -123,7 +123,7 @@ def format_named(name: str) -> str:
 
 
 def collection(puzzles: Iterable[tuple[str, Grid]], name: str) -> Iterator[str]:
-    """The text of a file of these puzzles (id, grid) in the format `name`, a puzzle at a time. Files can be joined."""
+    """Yield the text of each (id, grid) in the format `name`. The texts can be concatenated into one file."""
     write = WRITERS[format_named(name)]
     ending = "" if write is url else "\n"
     for puzzle, grid in puzzles:
