@@ -1,5 +1,6 @@
 """Compiled kernels on disk. The name of each file holds a checksum of everything that went into the kernel."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ import xxhash
 from pipeline.core.checksums import verified, with_checksum
 from pipeline.core.output_file import atomic_write
 
+log = logging.getLogger("puzzlemill")
 DECORATORS = "pipeline.compiled.jit"
 
 
@@ -54,6 +56,12 @@ def writable_folder() -> Path | None:
             if os.access(folder, os.W_OK):
                 return folder
     return None
+
+
+@cache
+def announce_compiling() -> None:
+    later = "the code is kept for later" if writable_folder() else "set NUMBA_CACHE_DIR to a writable folder to keep it"
+    log.info("Compiling, which takes some seconds; %s.", later)
 
 
 def _folders() -> Iterator[Path]:

@@ -1,23 +1,18 @@
 """The decorators with which kernels are written, and the few functions that the kernels of several kinds need."""
 
-import logging
 from collections.abc import Callable
-from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba import types
-from numba.core import event
 from numba.extending import lower_builtin, register_jitable, type_callable
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from pipeline.compiled.cache import writable_folder
-from pipeline.compiled.numba_internals import NO_REFERENCE_COUNTS, attach_cache_and_interpreter, is_kernel
+from pipeline.compiled.numba_internals import NO_REFERENCE_COUNTS, attach_cache_and_interpreter
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-log = logging.getLogger("puzzlemill")
 SETTINGS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 ALL_64_BITS, SIGN_BIT = (1 << 64) - 1, 1 << 63
 
@@ -72,21 +67,3 @@ def read_only(values: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]
     array = np.ascontiguousarray(values, dtype).reshape(-1).view()
     array.flags.writeable = False
     return array
-
-
-@cache
-def _announce_compiling() -> None:
-    later = "the code is kept for later" if writable_folder() else "set NUMBA_CACHE_DIR to a writable folder to keep it"
-    log.info("Compiling, which takes some seconds; %s.", later)
-
-
-class _Announcer(event.Listener):  # type: ignore[misc]
-    def on_start(self, compiling: Any) -> None:
-        if is_kernel(compiling.data["dispatcher"]):
-            _announce_compiling()
-
-    def on_end(self, compiling: Any) -> None:
-        """numba requires this method."""
-
-
-event.register("numba:compile", _Announcer())

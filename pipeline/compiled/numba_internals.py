@@ -29,6 +29,7 @@ class _KernelCache(NullCache):  # type: ignore[misc]
         if data := cache.load(self.file_name(signature, context)):
             context.refresh()
             return CompileResult._rebuild(context, *pickle.loads(data))
+        cache.announce_compiling()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
@@ -48,7 +49,3 @@ def attach_cache_and_interpreter(dispatcher: Any) -> None:
         return result if finished else compile_for(*arguments)(*arguments)
 
     dispatcher._compile_for_args = lambda *arguments: call
-
-
-def is_kernel(dispatcher: Any) -> bool:
-    return isinstance(dispatcher._cache, _KernelCache)

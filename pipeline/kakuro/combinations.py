@@ -6,7 +6,6 @@ from types import MappingProxyType
 from typing import Any
 
 from pipeline.core.errors import UsageError
-from pipeline.kakuro.formats.sums import greatest_sum, least_sum
 
 DIGITS = range(1, 10)
 LONGEST_RUN = len(DIGITS)
@@ -43,7 +42,19 @@ def combinations(
     return [digits for digits in found if needed.issubset(digits) and barred.isdisjoint(digits)]
 
 
+def least_sum(length: Any) -> Any:
+    return length * (length + 1) // 2
+
+
+def greatest_sum(length: Any) -> Any:
+    return length * (19 - length) // 2
+
+
 def can_be_made(total: Any, length: Any) -> Any:
     """Whether `length` different digits can add up to `total`. Both may be numbers, arrays or Series."""
-    least, most = least_sum(length), greatest_sum(length)
-    return (length <= LONGEST_RUN) & (least <= total) & (total <= most)
+    return (least_sum(length) <= total) & (total <= greatest_sum(length)) & (length <= LONGEST_RUN)
+
+
+def lacks_zero(clue: Any, length: Any) -> Any:
+    """Whether a clue is too small for its run but ten times the clue fits, as when 0.20 is printed as 0.2."""
+    return (clue < least_sum(length)) & can_be_made(10 * clue, length)

@@ -23,9 +23,9 @@ from pipeline.drawing.shapes import (
     line_of,
     rows_by_puzzle,
 )
-from pipeline.kakuro.charts import BREACHES
 from pipeline.kakuro.formats.grid import BLACK, Cell, Grid, Place, filled, grids
 from pipeline.kakuro.formats.writers import board
+from pipeline.kakuro.messages import BREACHES
 from pipeline.kakuro.schemas import DIRECTIONS
 
 CELL, NUMBERING = 40, 20

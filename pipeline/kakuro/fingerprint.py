@@ -14,15 +14,15 @@ from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.core.checksums import fingerprints
-from pipeline.kakuro.formats.grid import MAX_SIDE, FrozenGrid, Grid
+from pipeline.kakuro.formats.grid import MAX_SIDE, Grid
 from pipeline.kakuro.grids import Grids, one_grid
 
 HEADER_WORDS = 2
 DIGIT_BITS, CLUE_BITS = 4, 14
 
 
-def fingerprint(grid: Grid | FrozenGrid) -> str:
-    return fingerprints_of(one_grid(*np.moveaxis(np.array(grid, np.int32), 2, 0)))[0]
+def fingerprint(grid: Grid) -> str:
+    return fingerprints_of(one_grid(grid))[0]
 
 
 def fingerprints_of(grids: Grids) -> list[str]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pipeline.compiled.jit import read_only
 from pipeline.core.errors import UsageError
-from pipeline.kakuro.formats.grid import MAX_SIDE
+from pipeline.kakuro.formats.grid import MAX_SIDE, Grid
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,10 +33,9 @@ def grids_of(cells: pd.DataFrame) -> Grids:
     return frozen_grids(*contents, starts, c[starts[1:] - 1] + 1)
 
 
-def one_grid(white: ArrayLike, digit: ArrayLike, down: ArrayLike, across: ArrayLike) -> Grids:
-    """A single grid from four arrays of rows by columns."""
-    rows, cols = np.shape(white)
-    return frozen_grids(white, digit, down, across, np.array([0, rows * cols]), np.array([cols]))
+def one_grid(grid: Grid) -> Grids:
+    fields = np.array([[tuple(cell) for cell in row] for row in grid], np.int32).transpose(2, 0, 1)
+    return frozen_grids(*fields, [0, fields[0].size], [len(grid[0])])
 
 
 def frozen_grids(*fields: ArrayLike) -> Grids:

@@ -1,7 +1,6 @@
-"""The wording that messages about rules and runs share."""
+"""The wording that several messages about rules and runs share."""
 
-from pipeline.kakuro.combinations import LONGEST_RUN
-from pipeline.kakuro.formats.sums import greatest_sum, least_sum
+from pipeline.kakuro.combinations import LONGEST_RUN, greatest_sum, least_sum
 
 RULES = {
     1: "symmetric",
@@ -14,6 +13,19 @@ RULES = {
     8: "clues can be made",
     9: "one solution",
 }
+"""A short name for each rule."""
+BREACHES = {
+    1: "rule 1: not symmetric",
+    2: "rule 2: a run of one cell",
+    3: "rule 3: cut off from the rest",
+    4: "rule 4: (1, 1) is not black",
+    5: "rule 5: a run is too long",
+    6: "rule 6: no across clue",
+    7: "rule 7: no down clue",
+    8: "rule 8: an impossible clue",
+    9: "rule 9: no proven unique solution",
+}
+"""What is wrong where a rule is broken."""
 
 
 def run_name(r: int, c: int, down: bool, clue: int) -> str:

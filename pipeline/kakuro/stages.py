@@ -54,13 +54,13 @@ def violations(cells: pd.DataFrame, runs: pd.DataFrame, verdicts: pd.DataFrame) 
 
 def steps(cells: pd.DataFrame, verdicts: pd.DataFrame, budget: int = DEFAULT_BUDGET) -> pd.DataFrame:
     """(puzzle, step, r, c, digit, technique, level, text) for each hint on the way through each solved puzzle."""
-    from pipeline.kakuro.hints.table import hints_of
+    from pipeline.kakuro.hints import hints_of
 
     cells, verdicts = in_reading_order(cells), _columns(verdicts, "status")
     solved = verdicts.loc[verdicts["status"] == SOLVED, "puzzle"]
     hints = hints_of(cells[cells["puzzle"].isin(solved)], budget)
     hints.insert(1, "step", hints.groupby("puzzle").cumcount().add(1).astype("int32"))
-    return hints.astype({"digit": "int32"})
+    return hints
 
 
 def answers(puzzles: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:

@@ -134,3 +134,19 @@ def test_slips_are_named(kakuro, tmp_path):
     for home in "daily.txt", "daily.txt/below":
         done = kakuro("play", "daily.txt", env={"PUZZLEMILL_HOME": str(tmp_path / home)}, status=1)
         assert "set PUZZLEMILL_HOME" in done.stderr
+
+
+@pytest.mark.parametrize("drawn", ["html", "svg"])
+def test_a_drawing_never_replaces_its_input(kakuro, tmp_path, drawn):
+    done = kakuro("convert", "daily.txt", "--to", drawn, "--out", "daily.txt", "--force", status=2)
+    assert "one of the puzzle files" in done.stderr
+    assert (tmp_path / "daily.txt").read_text() == WELL_MADE
+
+
+def test_an_output_in_the_home_folder_is_protected_like_any_other(kakuro, tmp_path):
+    text, home = f"{WELL_MADE}\n\n# 3\\ 4\\\n\\4 . oops .\n", {"HOME": str(tmp_path)}
+    (tmp_path / "mixed.txt").write_text(text)
+    kakuro("convert", "mixed.txt", "--out=~/mixed.txt", "--force", env=home, status=3)
+    assert (tmp_path / "mixed.txt").read_text() == text
+    kakuro("edit", "new", "--size", "3x3", "--out=~/mixed.txt", env=home, status=2)
+    assert kakuro("saves").stdout == ""

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from pipeline.compiled.jit import as_int, helper, kernel
 from pipeline.inputs.lines import Flags
 from pipeline.inputs.text import Offsets
+from pipeline.kakuro.combinations import greatest_sum, lacks_zero, least_sum
 from pipeline.kakuro.formats.spelling import WHITE, Pairs
-from pipeline.kakuro.formats.sums import greatest_sum, lacks_zero, least_sum
 
 Numbers = NDArray[np.int32]
 

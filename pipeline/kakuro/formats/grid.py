@@ -31,6 +31,13 @@ FrozenGrid: TypeAlias = tuple[tuple[Cell, ...], ...]
 Place: TypeAlias = tuple[int, int]
 
 
+class Puzzle(NamedTuple):
+    id: str
+    grid: Grid
+    title: str | None
+    metadata: dict[str, str]
+
+
 def grids(cells: pd.DataFrame) -> Iterator[tuple[str, Grid]]:
     """The id and the grid of each puzzle in the table `cells`."""
     import numpy as np

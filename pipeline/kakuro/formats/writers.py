@@ -5,10 +5,14 @@ from functools import cache
 from itertools import groupby, takewhile
 from operator import attrgetter
 from string import ascii_lowercase, ascii_uppercase, digits
+from typing import TYPE_CHECKING
 
 from pipeline.core.errors import PuzzlemillError, unknown
-from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, Grid
-from pipeline.kakuro.formats.sums import lacks_zero
+from pipeline.kakuro.combinations import lacks_zero
+from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, Grid, filled, grids
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LINK_SUMS = "-" + digits[1:] + ascii_lowercase[:10] + ascii_uppercase
 """In a puzz.link URL, character n stands for the sum n, and character 0 for no sum."""
@@ -133,3 +137,16 @@ def collection(puzzles: Iterable[tuple[str, Grid]], name: str) -> Iterator[str]:
             yield write(grid) + ending
         except CannotHold as refusal:
             raise CannotHold(f"{puzzle}: {refusal}") from None
+
+
+def texts(puzzles: list[str], cells: "pd.DataFrame") -> list[str]:
+    """The token grid of each of `puzzles`."""
+    found = dict(grids(cells))
+    return [tokens(found[puzzle]) for puzzle in puzzles]
+
+
+def pictures(tables: dict[str, "pd.DataFrame"]) -> Iterator[str]:
+    """The board of each solved puzzle, with its digits."""
+    for (_, grid), solution in zip(grids(tables["cells"]), tables["answers"]["solution"].tolist(), strict=True):
+        if isinstance(solution, str):
+            yield board(filled(grid, solution)).rstrip("\n")

@@ -16,7 +16,6 @@ from pipeline.kakuro.combinations import LARGEST_SUM, LONGEST_RUN
 from pipeline.kakuro.fingerprint import fingerprints_of
 from pipeline.kakuro.formats.grid import Cell
 from pipeline.kakuro.formats.writers import tokens
-from pipeline.kakuro.generator.annealing import first_states
 from pipeline.kakuro.generator.difficulty import adjust
 from pipeline.kakuro.generator.fillings import FILLING, Filling
 from pipeline.kakuro.generator.layouts import draw_layout
@@ -61,7 +60,8 @@ def make(settings: Settings, seed: int, first: int, count: int) -> tuple[bytes, 
 
     level = options.level_number
     # Each difficulty has its own random numbers, so that one seed does not give every level the same layouts.
-    states = first_states(seed, first, count, options.ratings or (() if level is None else (level,)))
+    stream = np.random.SeedSequence(seed, spawn_key=options.ratings or (() if level is None else (level,)))
+    states = np.random.PCG64(stream).advance(first).random_raw(count)
     levels = LEVEL_MIX.copy() if level is None else np.array([level])
     attempts, ratings = BUDGET_CELLS // np.diff(starts), options.ratings or (0, 0)
     if options.rating:

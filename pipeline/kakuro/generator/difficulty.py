@@ -3,14 +3,12 @@
 from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
-from pipeline.compiled.rng import below
-from pipeline.kakuro.generator.annealing import RandomState, tolerance
+from pipeline.compiled.rng import RandomState, below, tolerance
 from pipeline.kakuro.generator.fillings import Filling, choose_swap, deduce_nearby, reload, swap
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.solving import SOLVED
-from pipeline.kakuro.solving.deduction import deduce
+from pipeline.kakuro.solving.deduction import deduce, rating_of
 from pipeline.kakuro.solving.propagation import EXPERT, HARD, MEDIUM
-from pipeline.kakuro.solving.rating import exact_rating
 from pipeline.kakuro.solving.search import search
 from pipeline.kakuro.solving.workspace import Work
 
@@ -60,7 +58,7 @@ def _shortfall(work: Work, filling: Filling, level: int, by_rating: bool, most: 
     """
     deduce(work, min(level, HARD) if by_rating else level - 1)
     if by_rating:
-        rating = exact_rating(work)
+        rating = rating_of(work)
         shortfall = max(filling.ratings[0] - rating, rating - filling.ratings[1]) if work.level == level else REFUSED
     else:
         shortfall = float(max((filling.open_percent * work.white_count + 99) // 100, 1) - work.open_count)

@@ -12,9 +12,8 @@ from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.compiled.records import Floats, Int16s, Int64s, record_dtype
-from pipeline.compiled.rng import below
+from pipeline.compiled.rng import RandomState, below
 from pipeline.kakuro.combinations import COMBINATIONS, LONGEST_RUN
-from pipeline.kakuro.generator.annealing import RandomState
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.options import LARGEST_LAYOUT
 from pipeline.kakuro.solving.masks import ALL, PER_SUM, SHARE, TARGETS

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, helper, popcount
-from pipeline.compiled.rng import below
+from pipeline.compiled.rng import RandomState, below, tolerance
 from pipeline.kakuro.combinations import LONGEST_RUN
-from pipeline.kakuro.generator.annealing import RandomState, tolerance
 
 Lines = NDArray[np.int64]
 

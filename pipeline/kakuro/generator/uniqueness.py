@@ -4,8 +4,7 @@ import numpy as np
 from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
-from pipeline.compiled.rng import below
-from pipeline.kakuro.generator.annealing import RandomState, tolerance
+from pipeline.compiled.rng import RandomState, below, tolerance
 from pipeline.kakuro.generator.fillings import Filling, choose_swap, deduce_nearby, reload, start_filling, swap
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.solving.deduction import deduce

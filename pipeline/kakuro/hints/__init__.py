@@ -8,10 +8,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from pipeline.core.messages import listed
 from pipeline.kakuro.formats.grid import Grid, Place
-from pipeline.kakuro.grids import one_grid
+from pipeline.kakuro.grids import grids_of, one_grid
 from pipeline.kakuro.hints.paths import solution_paths
 from pipeline.kakuro.hints.phrases import (
     CONTRADICTION,
@@ -108,8 +111,7 @@ def hint_path(grid: Grid, budget: int = DEFAULT_BUDGET) -> Iterator[Hint]:
 
 
 def _hints(grid: Grid, budget: int, most: int) -> Iterator[Hint]:
-    fields = np.array([[tuple(cell) for cell in row] for row in grid], np.int16).transpose(2, 0, 1)
-    paths = solution_paths(one_grid(*fields), budget, most)
+    paths = solution_paths(one_grid(grid), budget, most)
     white = {(r, c): not cell.digit for r, row in enumerate(grid) for c, cell in enumerate(row) if cell.white}
     for technique, (first, end) in zip(paths.technique.tolist(), pairwise(paths.offsets.tolist()), strict=True):
         phrases = paths.phrases[first:end].tolist()
@@ -140,4 +142,20 @@ def _step(phrases: list[int], is_empty: dict[Place, bool], cols: int) -> Step:
         digits_of(left),
         tuple(dict.fromkeys(cells)) or (place,),
         tuple(runs),
+    )
+
+
+def hints_of(cells: pd.DataFrame, budget: int) -> pd.DataFrame:
+    """(puzzle, r, c, digit, technique, level, text) for each hint on each path, from `cells` in reading order."""
+    paths = solution_paths(grids_of(cells), budget)
+    codes, distinct = pd.factorize(paths.phrases % RUN)  # so that each distinct phrase is put into words once
+    words = pa.array(map(worded, distinct.tolist()), pa.large_string()).take(codes)
+    text = pc.binary_join(pa.LargeListArray.from_arrays(paths.offsets, words), pa.scalar("", pa.large_string()))
+    levels = np.array(list(TECHNIQUES.values()))
+    places = cells[["puzzle", "r", "c"]].take(paths.cell).reset_index(drop=True)
+    return places.assign(
+        digit=paths.digit.astype(np.int32),
+        technique=pd.Categorical.from_codes(paths.technique, pd.Index(list(TECHNIQUES))),
+        level=pd.Categorical.from_codes(levels[paths.technique], pd.Index(LEVELS)),
+        text=pd.Series(pd.array(text, dtype="str")),
     )

@@ -89,11 +89,11 @@ def give(game: Game, place: Place, digit: int) -> None:
     game.cells.change({place: Cell(True, digit)})
 
 
-def mend(game: Game, proposal: "Proposal") -> None:
+def apply_repair(game: Game, proposal: "Proposal") -> None:
     if game.grid != proposal.original:
         raise UsageError("the grid has changed since this repair was found")
-    mended = proposal.grid
-    game.cells.change({(r, c): mended[r][c] for r, c, *_ in proposal.changes})
+    repaired = proposal.grid
+    game.cells.change({(r, c): repaired[r][c] for r, c, *_ in proposal.changes})
 
 
 def _apply(game: Game, cells: dict[Place, Cell]) -> None:

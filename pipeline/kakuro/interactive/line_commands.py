@@ -243,7 +243,7 @@ class Editing(Commands):
         if not (chosen := number(choice)):
             return "\n".join(found.lines)
         with self.save.changing() as game:
-            draft.mend(game, found.proposal(chosen))
+            draft.apply_repair(game, found.proposal(chosen))
         return f"Changed: {found.proposal(chosen)}"
 
     def do_print(self) -> str:
@@ -253,7 +253,7 @@ class Editing(Commands):
     def do_write(self, file: str, *words: str) -> str:
         """write FILE [FORMAT] [--force]: write the puzzle as tokens, list, board or url"""
         name = " ".join(word for word in words if word != "--force") or "tokens"
-        export([(self.save.name, self.save.refreshed().grid)], name, file, "--force" in words)
+        export(self.save.name, self.save.refreshed().grid, name, file, "--force" in words)
         return "" if file == "-" else f"Wrote {file}."
 
     def do_undo(self) -> None:

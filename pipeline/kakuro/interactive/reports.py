@@ -25,7 +25,8 @@ Part = tuple[str, list[str]]
 
 
 def boards(source: Source, solved: bool) -> Iterator[str]:
-    shown = _solved_grids(source) if solved else source.grids(with_entries=True)
+    as_played = ((puzzle.id, puzzle.grid) for puzzle in source.puzzles(with_entries=True))
+    shown = _solved_grids(source) if solved else as_played
     return _joined(source, ((puzzle, [board(grid).rstrip("\n")]) for puzzle, grid in shown))
 
 

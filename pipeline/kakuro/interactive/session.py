@@ -29,7 +29,7 @@ def edit(
     """Edit a puzzle, or where `source` is a name, a new grid of `size`."""
     # Check the output options now, so that a mistake in them does not show only after the puzzle is typed in.
     format_name = format_named(to or "tokens")
-    if out and os.path.isfile(out) and not overwrite:
+    if out and os.path.isfile(os.path.expanduser(out)) and not overwrite:
         raise UsageError(f"{out} exists; pass --force to overwrite it")
     if isinstance(source, str):
         save = saves.create(name or source, draft.blank(size or ""), overwrite)
@@ -43,7 +43,7 @@ def edit(
     else:
         Editing(save, mirror).run()
     if out or to:
-        export([(save.name, save.refreshed().grid)], format_name, out or "-", overwrite)
+        export(save.name, save.refreshed().grid, format_name, out or "-", overwrite)
 
 
 def play(source: Source, *, name: str | None, plain: bool, overwrite: bool) -> None:
@@ -55,11 +55,6 @@ def play(source: Source, *, name: str | None, plain: bool, overwrite: bool) -> N
         log.info("Saved, %s. Go on with: puzzlemill kakuro play %s", save.game.progress(), shlex.quote(save.name))
     else:
         Playing(save).run()
-
-
-def put(source: Source, row: str, column: str, digits: list[str]) -> list[str]:
-    reply = Playing(source.opened()).do_put(row, column, *digits)
-    return [reply] if reply else []
 
 
 def _has_screen(plain: bool) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import groupby
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from xxhash import xxh32_hexdigest
 
@@ -14,7 +14,7 @@ from pipeline.core.errors import BadInput, PuzzlemillError, UsageError
 from pipeline.core.messages import counted, rejected
 from pipeline.core.paths import is_compressed
 from pipeline.inputs.files import STDIN, Input, batches, surviving_batches
-from pipeline.kakuro.formats.grid import Grid, cells_of, grids, rows_of
+from pipeline.kakuro.formats.grid import Puzzle, cells_of, grids, rows_of
 from pipeline.kakuro.formats.writers import tokens
 from pipeline.kakuro.interactive import saves
 from pipeline.kakuro.interactive.game import Game
@@ -25,13 +25,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger("puzzlemill")
-
-
-class Puzzle(NamedTuple):
-    id: str
-    grid: Grid
-    title: str | None
-    metadata: dict[str, str]
 
 
 def saved_games() -> dict[str, Callable[[], str]]:
@@ -62,10 +55,6 @@ class Source:
             else:
                 yield from _puzzles_in(part)
 
-    def grids(self, with_entries: bool = False) -> Iterator[tuple[str, Grid]]:
-        """The id and the grid of each puzzle."""
-        return ((puzzle.id, puzzle.grid) for puzzle in self.puzzles(with_entries))
-
     def games(self) -> Iterator[tuple[str, Game]]:
         """Each puzzle as a game. The digits in a file count as the player's, not as givens."""
         with suppress(PuzzlemillError):
@@ -92,9 +81,9 @@ class Source:
                 another = f"{source}#2" if f"{source}#2" in batch.id_texts.to_pylist() else "by its file's path"
                 log.info("Of several puzzles, this is the first, %s#1. Open another as %s.", source, another)
         chosen = Source([first])
-        found = [grid for _, grid in chosen.grids()]
+        found = list(chosen.puzzles())
         chosen.finish()
-        return saves.create(name or _stem(first), Game.of(found[0]), overwrite, resume=True)
+        return saves.create(name or _stem(first), Game.of(found[0].grid), overwrite, resume=True)
 
     def finish(self) -> None:
         if self.rejected:

@@ -17,9 +17,8 @@ from pipeline.drawing.shapes import rows_by_puzzle
 from pipeline.kakuro import stages
 from pipeline.kakuro.combinations import COMBINATIONS
 from pipeline.kakuro.fingerprint import fingerprint
-from pipeline.kakuro.formats.grid import Grid, Place, cells_of, filled, rows_of
+from pipeline.kakuro.formats.grid import Grid, Place, Puzzle, cells_of, filled, rows_of
 from pipeline.kakuro.hints import Hint, hint_path
-from pipeline.kakuro.interactive.sources import Puzzle
 
 log = logging.getLogger("puzzlemill")
 

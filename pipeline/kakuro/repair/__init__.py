@@ -81,9 +81,9 @@ class Repair(NamedTuple):
     @property
     def lines(self) -> list[str]:
         if not self.is_needed:
-            return ["nothing to mend: it has exactly one solution"]
+            return ["nothing to repair: it has exactly one solution"]
         status = "solved, but with a missing or stray clue" if self.status == schema.SOLVED else self.status
-        count = counted(len(self.proposals), "proposal") if self.proposals else "no small change mends it"
+        count = counted(len(self.proposals), "proposal") if self.proposals else "no small change repairs it"
         summary = f"{status}  {count}{'' if self.is_complete else '; the search was not exhaustive'}"
         return [summary, *(f"{number:>4}. {proposal}" for number, proposal in enumerate(self.proposals, 1))]
 

@@ -1,19 +1,26 @@
-"""The levels of deductions, each tried to its fixed point until one solves the grid.
+"""The levels of deductions, and the rating that follows from them.
 
-The fixed point does not depend on the order of the runs, so neither does a puzzle's level.
+Each level is applied until it rules out nothing more. That result does not depend on the order of the runs, so neither
+does a puzzle's level.
 """
+
+import math
 
 from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.kakuro.solving.fitting import fit_exactly
 from pipeline.kakuro.solving.masks import COUNT
-from pipeline.kakuro.solving.propagation import EASY, HARD, MEDIUM, NO_LIMIT, enqueue, propagate, undo
+from pipeline.kakuro.solving.propagation import EASY, EXPERT, HARD, MEDIUM, NO_LIMIT, enqueue, propagate, undo
 from pipeline.kakuro.solving.regions import region_sums
 from pipeline.kakuro.solving.workspace import Work
 
 FEWEST_TO_FIT = 3
 """With fewer open cells, `propagate` fits a run exactly."""
+HALF_EFFORT = 60
+"""The effort that puts an easy puzzle halfway through its level."""
+LEVEL_FACTOR = 2
+"""Each level weighs this many times as much as the one below."""
 
 
 @helper
@@ -88,3 +95,16 @@ def _deduce_hard(work: Work) -> bool:
                 return False
             if work.trail_size == known:
                 return True
+
+
+@helper
+def rating_of(work: Work) -> float:
+    """The unrounded rating (see docs/kakuro.md) of a puzzle with one solution, straight after `deduce`."""
+    effort, weight = 0.0, 1
+    for level in range(work.level + 1):
+        steps = work.wrong_before[level] - (work.wrong_before[level + 1] if level < EXPERT else 0)
+        sweeps = work.sweeps_at[level] if level < EXPERT else steps
+        effort += weight * math.sqrt(steps * sweeps)
+        weight *= LEVEL_FACTOR
+    half = HALF_EFFORT * weight / LEVEL_FACTOR
+    return work.level + 1 + effort / (effort + half)

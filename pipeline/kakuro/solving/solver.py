@@ -17,10 +17,9 @@ from pipeline.core.parallel import in_slices
 from pipeline.kakuro.grids import Grids
 from pipeline.kakuro.solving import AMBIGUOUS, SOLVED, UNDECIDED, UNSOLVABLE
 from pipeline.kakuro.solving.counting import MOST_CELLS, RELAXATION
-from pipeline.kakuro.solving.deduction import deduce, list_open
+from pipeline.kakuro.solving.deduction import deduce, list_open, rating_of
 from pipeline.kakuro.solving.masks import LOWEST
 from pipeline.kakuro.solving.propagation import HARD, undo
-from pipeline.kakuro.solving.rating import rate
 from pipeline.kakuro.solving.refutation import refute
 from pipeline.kakuro.solving.search import search
 from pipeline.kakuro.solving.workspace import Work, load, workspace
@@ -90,7 +89,7 @@ def _deduce_grids(space: NDArray[np.void], grids: Grids, candidates: Masks, outc
         if not deduce(work, as_int(HARD)):
             outcome["status"], outcome["conflict"], outcome["imbalance"] = UNSOLVABLE, work.conflict, work.imbalance
             continue
-        outcome["level"], outcome["rating"] = work.level, rate(work)
+        outcome["level"], outcome["rating"] = work.level, int(100 * rating_of(work)) / 100
         if work.open_count:
             outcome["status"], outcome["conflict"] = UNDECIDED, work.run_of[2 * work.open_cells[0]]
             _suspend(work, candidates, start)

@@ -7,10 +7,9 @@ from pipeline import solve
 from pipeline.core.errors import PuzzlemillError
 from pipeline.inputs.files import Input, batches
 from pipeline.kakuro.formats.grid import BLACK, WHITE, Cell, cells_of, filled, grids
-from pipeline.kakuro.formats.recognition import recognise
 from pipeline.kakuro.formats.writers import WRITERS, collection
 from pipeline.kakuro.reader import read
-from pipeline.kakuro.record import KIND
+from pipeline.kakuro.record import KIND, recognise
 from tests.kakuro.spellings import (
     EXAMPLE,
     SMALL,

@@ -146,7 +146,7 @@ class Editor(Frame):
                 self.offered = (self.offered + 1) % len(self.proposals)
             case "f" if self.proposals and not self.busy:
                 with self.save.changing() as game:
-                    draft.mend(game, self.proposals[self.offered])
+                    draft.apply_repair(game, self.proposals[self.offered])
             case "w":
                 self.push_screen(FilePrompt(), lambda words: self.attempt(partial(self._write, words or "")))
             case _ if self.on_clues:

@@ -1,4 +1,4 @@
-"""Listing the proposals for many puzzles, and writing the chosen ones."""
+"""`kakuro repair`: listing the proposals for many puzzles, and writing the chosen ones."""
 
 import json
 import logging
@@ -12,9 +12,10 @@ from pipeline.core.errors import BadInput, UsageError
 from pipeline.core.escaping import printable
 from pipeline.core.messages import counted
 from pipeline.core.output_file import create_text, refuse_sources
+from pipeline.kakuro.formats.grid import Puzzle
 from pipeline.kakuro.formats.writers import format_named
 from pipeline.kakuro.interactive.export import as_text
-from pipeline.kakuro.interactive.sources import Puzzle, Source
+from pipeline.kakuro.interactive.sources import Source
 from pipeline.kakuro.repair import Repair, repair
 
 log = logging.getLogger("puzzlemill")
@@ -48,7 +49,7 @@ def repair_all(source: Source, budget: int, keep_clues: bool, as_json: bool, out
     if as_json and is_piped:
         raise UsageError("--json takes standard output; name a file for --out")
     tell: Callable[[str], None] = partial(log.warning, "%s") if as_json or is_piped else print
-    total = faulty = unmended = changed = 0
+    total = faulty = unrepaired = changed = 0
     unmatched = set(output.choices if output else ()) - {""}
     with ExitStack() as stack:
         if output:
@@ -59,30 +60,30 @@ def repair_all(source: Source, budget: int, keep_clues: bool, as_json: bool, out
             found = repair(puzzle.grid, budget, keep_clues)
             total += 1
             faulty += found.is_needed
-            unmended += found.is_needed and not found.proposals
+            unrepaired += found.is_needed and not found.proposals
             if as_json and found.proposals:
                 print("\n".join(map(json.dumps, found.rows(puzzle.id))))
             elif found.is_needed:
                 tell(f"{printable(puzzle.id)}  " + "\n".join(found.lines))
             if output:
-                mended = _mended(puzzle, found, output.choices)
-                stream.write(as_text(mended, output.format).encode())
-                changed += mended.grid != puzzle.grid
+                repaired = _repaired(puzzle, found, output.choices)
+                stream.write(as_text(repaired, output.format).encode())
+                changed += repaired.grid != puzzle.grid
                 unmatched.discard(puzzle.id)
         if not total:
             source.finish()
         if unmatched:
             raise UsageError(f"--choose: no puzzle has the id {min(unmatched)!r}; write it like {puzzle.id!r}")
     if not faulty:
-        log.info("nothing to mend: %s with exactly one solution", counted(total, "puzzle"))
+        log.info("nothing to repair: %s with exactly one solution", counted(total, "puzzle"))
     elif output:
         log.info("wrote %s: %s, %s repaired", output.path, counted(total, "puzzle"), f"{changed:,}")
     source.finish()
-    if unmended:
-        raise BadInput(f"{counted(unmended, 'puzzle')} could not be mended")
+    if unrepaired:
+        raise BadInput(f"{counted(unrepaired, 'puzzle')} could not be repaired")
 
 
-def _mended(puzzle: Puzzle, found: Repair, choices: dict[str, int]) -> Puzzle:
+def _repaired(puzzle: Puzzle, found: Repair, choices: dict[str, int]) -> Puzzle:
     if not (number := choices.get(puzzle.id, choices[""] if found.proposals else 0)):
         return puzzle
     try:
