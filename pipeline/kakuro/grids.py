@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Grids(NamedTuple):
-    """Grid i holds the cells `starts[i] : starts[i + 1]` in reading order, with `cols[i]` cells in each row."""
+    """Many grids, concatenated. Grid i has the cells `starts[i] : starts[i + 1]`, and `cols[i]` cells in each row."""
 
     white: NDArray[np.bool_]
     digit: NDArray[np.int32]

@@ -1,4 +1,4 @@
-"""The order in which kernels take the table `cells`, and the checks that it holds whole grids."""
+"""Sorting the table `cells` into the order that kernels need, and checking that it holds whole grids."""
 
 from typing import Any
 

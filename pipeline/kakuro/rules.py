@@ -1,4 +1,4 @@
-"""The nine rules of a well-made puzzle. Each function returns (puzzle, r, c, rule, message) for some of them."""
+"""Checking the nine rules. Each function returns (puzzle, r, c, rule, message) for the places that break a rule."""
 
 import numpy as np
 import pandas as pd
@@ -39,7 +39,7 @@ def of_runs(runs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
         raise UsageError(f"runs: expected across or down in the column direction, found {other!r}")
     lone, unclued, too_long = runs["length"] == 1, runs["clue"] == 0, runs["length"] > LONGEST_RUN
     wrong = ~possible & ~unclued
-    # A run lies at its black cell, but rule 2 is about the white cell after it.
+    # A run's r and c are those of its black cell, but rule 2 is reported at the white cell after it.
     lone_cells = _rows_that_break(
         runs.assign(r=runs["r"] + down, c=runs["c"] + across),
         (2, lone & across, "this white cell has no white neighbour across"),
@@ -61,7 +61,7 @@ def of_verdicts(verdicts: pd.DataFrame) -> pd.DataFrame:
 
 
 def _rows_that_break(table: pd.DataFrame, *checks: tuple[int, "pd.Series[bool]", str | list[str]]) -> pd.DataFrame:
-    """A check is a rule, a mask of the rows that break it, and one message for all those rows or one for each."""
+    """Each check is (rule, a mask of the rows that break it, one message or a list with a message for each row)."""
     rules, masks, messages = zip(*checks, strict=True)
     rows = [np.flatnonzero(mask.to_numpy()) for mask in masks]
     texts: list[str] = []

@@ -1,4 +1,4 @@
-"""Runs, their cells and regions, from the pattern of black and white. `cells` must be in reading order."""
+"""Finding runs, their cells and connected regions in the table `cells`, which must be in reading order."""
 
 import numpy as np
 import pandas as pd

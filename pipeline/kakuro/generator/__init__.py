@@ -28,7 +28,7 @@ from pipeline.kakuro.solving.propagation import EASY, EXPERT, HARD, MEDIUM
 from pipeline.kakuro.solving.workspace import Work, workspace
 
 BUDGET_CELLS = 40_000
-"""A puzzle gets this number of attempts divided by its cells, since the time of an attempt grows with the cells."""
+"""Divided by a grid's number of cells, this gives its attempts. An attempt takes longer on a larger grid."""
 RATING_COST, FEWEST_RATED_ATTEMPTS = 8, 10
 """An attempt that fails to reach a rating takes much longer, so it counts as `RATING_COST` attempts."""
 LEVEL_MIX = np.repeat([EASY, MEDIUM, HARD, EXPERT], [21, 68, 9, 2])

@@ -52,9 +52,9 @@ def adjust(work: Work, filling: Filling, rng: RandomState, grids: Grids, level: 
 
 @helper
 def _shortfall(work: Work, filling: Filling, level: int, by_rating: bool, most: float) -> float:
-    """How far the rating is from its range, or else how many more cells the level below should leave open.
+    """The distance from the wanted difficulty, in rating or else in cells that the level below should leave open.
 
-    It is REFUSED where that is over `most`, or where `level` does not solve the puzzle.
+    Returns REFUSED if the distance is over `most`, or if `level` does not solve the puzzle.
     """
     deduce(work, min(level, HARD) if by_rating else level - 1)
     if by_rating:

@@ -67,7 +67,7 @@ def _anneal(rng: RandomState, lines: Lines, reached: Lines, rows: int, cols: int
 
 @helper
 def _flip(lines: Lines, rows: int, cols: int, r: int, cells: int) -> None:
-    """Turn some cells of a row to the other colour, and those that a half turn takes them to."""
+    """Change the colour of the `cells` of row `r`, and of the cells opposite them under a half turn."""
     while cells:
         cell = cells & -cells
         cells ^= cell

@@ -1,4 +1,4 @@
-"""Layouts of the user's own: patterns of # and ., or puzzles in any format, of which only the white cells count."""
+"""Reading the file for --layout. It holds patterns of # and ., or puzzles whose clues are ignored."""
 
 import io
 import re
@@ -33,7 +33,7 @@ def layouts_in(name: str, content: bytes) -> list[Layout]:
 
 
 def _patterns(name: str, lines: list[str]) -> Iterator[tuple[int, Layout]]:
-    """The first line and the layout of each. A blank line ends one, and a missing black border is added."""
+    """Yield each pattern's line number and layout. A blank line ends a pattern. A missing black border is added."""
     rows: list[list[bool]] = []
     for number, line in enumerate([*lines, ""], 1):
         row = [mark == "." for mark in line if mark in "#."]
@@ -42,9 +42,8 @@ def _patterns(name: str, lines: list[str]) -> Iterator[tuple[int, Layout]]:
                 raise UsageError(f"{name}:{number}: expected a row of # and . alone, or a blank line before a title")
         elif row:
             if rows and len(row) != len(rows[0]):
-                raise UsageError(
-                    f"{name}:{number}: expected {len(rows[0])} cells, as in the row above; found {len(row)}"
-                )
+                expected = f"expected {len(rows[0])} cells, as in the row above"
+                raise UsageError(f"{name}:{number}: {expected}; found {len(row)}")
             rows.append(row)
         elif rows:
             white = np.array(rows)

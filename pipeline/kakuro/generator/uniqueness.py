@@ -1,4 +1,4 @@
-"""Simulated annealing on a filling, where deductions stall, until its clues leave one solution."""
+"""Making a filling's solution unique, by simulated annealing of the digits in the areas where deductions stall."""
 
 import numpy as np
 from numpy import uintp

@@ -107,6 +107,7 @@ def _apply(work: Work, state: State, first: int) -> bool:
 
 @helper
 def _draft_chain(work: Work, state: State, goal: int, level: int) -> None:
+    """Trace back the eliminations that leave `goal` one candidate, and put them into words as a draft hint."""
     chain, state.chain_length, traced = state.chain, 0, 0
     _require(state, goal, state.pencil_marks[goal] & ~state.narrowed[goal])
     # The latest elimination comes first, so that all that is needed of it is known by then.
@@ -142,7 +143,7 @@ def _draft_chain(work: Work, state: State, goal: int, level: int) -> None:
 
 @helper
 def _require(state: State, cell: int, digits: int) -> None:
-    """Add to the chain few eliminations that between them take `digits` from a cell (greedy set cover)."""
+    """Add to the chain a small set of eliminations that together remove `digits` from a cell (greedy set cover)."""
     while digits:
         best, best_score, at = NONE, 0, state.latest[cell]
         while at != NONE:
@@ -168,6 +169,7 @@ def _restore_round(work: Work, state: State, cell: int, round_: int) -> None:
 
 @helper
 def _require_premises(work: Work, state: State, elimination: int, level: int) -> None:
+    """Add to the chain the earlier eliminations that this one depends on."""
     cell, run, round_ = as_int(state.cell[elimination]), as_int(state.cause[elimination]), state.made_in[elimination]
     digits = as_int(state.needed[elimination])
     state.used_runs[0], state.used_count = run, 1

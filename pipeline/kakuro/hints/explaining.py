@@ -116,7 +116,7 @@ def explain_run(work: Work, state: State, run: int, cell: int, removed: int, sam
         other += stride
 
     target, unused = remaining(work, state, run), ALL & ~state.placed[run] & ~left
-    # The digits that are too high beside the least that the others make, and too low beside the most.
+    # The digits that are too high even if the other cells are lowest, and too low even if they are highest.
     too_high = removed & -1 << min(max(target // PER_SUM - least, 0), 9)
     too_low = removed & ~(-1 << min(max(target // PER_SUM - most - 1, 0), 9))
     subset = 0 if medium else _naked_subset(work, state, count, removed)
@@ -249,7 +249,7 @@ def _naked_subset(work: Work, state: State, count: int, digits: int) -> int:
 
 @helper
 def explain_region(work: Work, state: State, cell: int, digit: int, run_count: int) -> None:
-    """A region that only `cell` joins to the rest. Its runs are in `work.visited`, the one through `cell` first."""
+    """Explain a region sum. Only `cell` joins the region to the rest, and `work.visited` lists the region's runs."""
     down, cells = work.visited[0] & 1, 0
     top, left = bottom, right = cell // work.cols, cell % work.cols
     for i in range(run_count):

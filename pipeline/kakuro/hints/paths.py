@@ -127,7 +127,7 @@ def _list_empty(work: Work, state: State) -> int:
 
 @helper
 def _draft_arguments(work: Work, state: State) -> None:
-    """Hard steps are tried only if the grid cannot be finished without them, so no hint is above its level."""
+    """Draft hints that need deductions. Hard ones are tried only if medium ones cannot finish the grid."""
     search_chains(work, state, as_int(MEDIUM))
     if state.best_length > 2 * SHORTEST_STEP and not _medium_solves(work, state):
         _draft_regions(work, state)

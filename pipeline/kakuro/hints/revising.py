@@ -30,7 +30,7 @@ def rules_out(work: Work, run: int, level: int, cell: int, digits: int) -> bool:
 
 @helper
 def probe(work: Work, state: State, cell: int, digit: int, limit: int) -> bool:
-    """Whether supposing a digit leads to a contradiction within `limit` runs. They end up in `state.used_runs`."""
+    """Whether supposing a digit leads to a contradiction within `limit` runs. It lists them in `state.used_runs`."""
     restrict(work, cell, digit)
     sound, state.used_count = True, 0
     while sound and work.queue_head != work.queue_tail and state.used_count < limit:
@@ -55,7 +55,7 @@ def refutes(work: Work, state: State, cell: int, digit: int) -> bool:
 
 @helper
 def find_refutation(work: Work, state: State, cell: int, digit: int) -> bool:
-    """`probe`, and then keep only the runs that the contradiction cannot do without."""
+    """Like `probe`, but it keeps only the runs that the contradiction needs."""
     if not probe(work, state, cell, digit, as_int(LONGEST_CONTRADICTION)):
         return False
     for i in range(state.used_count - 1, -1, -1):

@@ -1,4 +1,4 @@
-"""Edits to a game's grid. Each is one step to undo, and is made whole or not at all."""
+"""Edits to a game's grid. Each edit is one step for undo, and an edit that fails changes nothing."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple

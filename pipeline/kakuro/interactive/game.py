@@ -18,7 +18,7 @@ MOST_CHECKPOINTS = 50
 
 @dataclass
 class Layer(Generic[T]):
-    """A value for each cell, with undo and redo. A step is a list of the (r, c, value) that would reverse it."""
+    """A value for each cell, with undo and redo. A step of history lists the (r, c, value) that would reverse it."""
 
     rows: list[list[T]]
     done: list[list[tuple[int, int, Any]]] = field(default_factory=list)

@@ -97,7 +97,7 @@ class Commands:
 @dataclass
 class Playing(Commands):
     hinted: tuple[Grid, int] | None = None
-    """The grid as it stood at the last hint, and the parts of that hint given so far."""
+    """The grid at the time of the last hint, and how many parts of that hint have been shown."""
     OPENING = "Type a row, a column and digits"
 
     def do_put(self, row: str, column: str, digit: str, *more: str) -> str | None:

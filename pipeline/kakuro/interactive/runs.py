@@ -1,4 +1,4 @@
-"""A grid's runs as a player sees them: by name, with the combinations still open."""
+"""A grid's runs for the player: their names, their cells, and the combinations that still fit them."""
 
 from collections import Counter
 from functools import cache, lru_cache
@@ -57,7 +57,7 @@ def open_combinations(game: Game, run: Run) -> list[Combination]:
 
 
 def fitting(game: Game, runs: list[Run]) -> str:
-    """The digits that the combinations of its two runs leave for an empty cell: its automatic pencil marks."""
+    """The digits that an empty cell's two runs still allow. These are its automatic pencil marks."""
     left = set(DIGITS).intersection(*(_unused(run.clue, len(run.places), digits_in(game, run)) for run in runs))
     return "".join(map(str, sorted(left)))
 

@@ -1,4 +1,4 @@
-"""Games kept by name. Every change is made to the stored game, so two terminals add to each other's work."""
+"""Saved games. Each move reloads the game and stores it again, so two terminals can work on one game."""
 
 import logging
 import os

@@ -28,7 +28,7 @@ log = logging.getLogger("puzzlemill")
 
 
 def saved_games() -> dict[str, Callable[[], str]]:
-    """By name, a function that returns a saved game's puzzle as text, without the player's digits."""
+    """For each saved game's name, a function that returns its puzzle as text, without the player's digits."""
     return {name: partial(_saved_text, name) for name in saves.names()}
 
 

@@ -38,7 +38,7 @@ def changed_clues(variants: Variants, trial: Trial) -> list[Trial]:
 
 
 def fewest_givens(variants: Variants, clues: Edit) -> list[Trial]:
-    """The givens to add to `clues`: every smallest set if all can be tried, or else one from local search."""
+    """Add givens to the edit `clues` until the solution is unique. Returns every smallest set, or one small set."""
     _, best = _fewest_rounds(variants, [clues])
     count = len(variants.values)
     while best and len(best[0].edit) < count:
@@ -62,7 +62,7 @@ def fewest_givens(variants: Variants, clues: Edit) -> list[Trial]:
 
 
 def _replaced_near(variants: Variants, trial: Trial, clues: Edit, slot: int) -> list[Trial]:
-    """Take out the givens nearest to `slot`, and make the grid unique again with no more than those."""
+    """Remove the givens nearest to `slot`, and try to make the grid unique again with no more givens than before."""
     givens = sorted(trial.edit.keys() - clues.keys(), key=lambda other: dist(*map(variants.place, (slot, other))))
     rest = clues | {other: trial.edit[other] for other in givens[GIVENS_REPLACED:]}
     for loosened in variants.solve([rest]):

@@ -51,7 +51,7 @@ def is_swap(variants: Variants, edit: Edit) -> bool:
 
 
 def one_number(variants: Variants, runs: list[int]) -> list[Trial]:
-    """Every change that leaves a solution: of one clue of `runs`, of one given, or a swap of one cell's two clues."""
+    """The edits that change one clue of `runs` or one given, or swap a cell's two clues, and leave a solution."""
     gaps = variants.gaps({})
     clues = {run: variants.balancing_clues(run, gaps) for run in runs}
     # Where the totals leave a choice, one trial without the clue can rule out all its values at once.
@@ -66,7 +66,7 @@ def one_number(variants: Variants, runs: list[int]) -> list[Trial]:
 
 
 def colour_suspects(variants: Variants) -> tuple[list[int], list[int], list[int]]:
-    """The cells that may have the wrong colour: those whose change reduces the flaws, other black and white ones."""
+    """Three lists of cells that may have the wrong colour: the likely ones, other black ones and other white ones."""
     size, cols, flaws, asymmetric = variants.size, variants.cols, variants.flaws({}), variants.asymmetric_cells({})
     inner = {cell for cell in range(cols, size) if cell % cols}
     if not any(flaws):  # only the centre can change without a loss of symmetry
@@ -115,7 +115,7 @@ def _with_clues(variants: Variants, edit: Edit, cell: int) -> list[Edit]:
 
 
 def two_clues(variants: Variants, suspects: list[int]) -> list[Trial]:
-    """Fixes of two clues: any down and across clue swapped, or else any two with one among `suspects`."""
+    """The edits of two clues that leave one solution. Swaps come first; other pairs must include one of `suspects`."""
     across, down = ([run for run in variants.cells_of if run // variants.size == field] for field in (ACROSS, DOWN))
     if len(across) * len(down) <= MOST_PAIRS and (found := variants.proven(_swaps(variants, product(across, down)))):
         return found

@@ -107,7 +107,7 @@ class Variants:
         return SUMS.get(len(self.cells_of[run]), [])
 
     def gaps(self, edit: Edit) -> dict[int, int]:
-        """The across clues less the down clues, for each region with all its clues where they differ after `edit`."""
+        """By region, the across total minus the down total after `edit`. It omits 0, and regions that lack a clue."""
         gaps = dict(self._gaps)
         for run, clue in edit.items():
             if (region := self._region_of[run]) not in self._open_regions:
@@ -115,7 +115,7 @@ class Variants:
         return {region: gap for region, gap in gaps.items() if gap}
 
     def balancing_clues(self, run: int, gaps: dict[int, int]) -> list[int]:
-        """The clues for `run` that close these gaps. A solvable grid has no gap: both totals add the same cells."""
+        """The new clues for `run` that remove these `gaps`. A solvable grid has none."""
         region, old = self._region_of[run], self.values[run]
         if gaps.keys() - {region}:
             return []

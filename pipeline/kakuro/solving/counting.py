@@ -29,7 +29,7 @@ SOLVED_BELOW = 1e-5
 MARGIN = 1e-7
 """A certificate must hold by this much, which is far more than any rounding error."""
 SEED_SHARE = 1e-9
-"""Added to every share, so that a mixture that has lost all its parts starts even."""
+"""Added to every share. If all the parts that had a share are ruled out, the others then get equal shares."""
 COMBINATIONS_PER_STEP = 4
 
 
@@ -72,7 +72,7 @@ def counts_agree(work: Work, relaxation: Relaxation, checks: int) -> bool:
 
 @helper
 def _start(work: Work, relaxation: Relaxation) -> None:
-    """Confine each mixture to what is still possible, and work out the residuals."""
+    """Give no share to what has been ruled out, scale the other shares to add up to 1, and compute the residuals."""
     for i in range(work.run_count):
         run, total = as_int(work.runs[i]), 0.0
         for digit in range(1, LONGEST_RUN + 1):
@@ -97,9 +97,9 @@ def _start(work: Work, relaxation: Relaxation) -> None:
 
 @helper
 def _sweep(work: Work, relaxation: Relaxation, pace: float) -> float:
-    """In each mixture, move share from the part of the steepest slope to that of the least.
+    """In each mixture, move share from the part with the largest gradient to that with the smallest.
 
-    It returns the sum of the least slopes. If nothing moved and that is above 0, the residuals are a certificate.
+    Returns the sum of the smallest gradients. If `pace` is 0 and that sum is positive, the residuals are a certificate.
     """
     least = 0.0
     for i in range(work.white_count):

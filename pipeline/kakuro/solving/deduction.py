@@ -25,9 +25,9 @@ LEVEL_FACTOR = 2
 
 @helper
 def deduce(work: Work, highest: int) -> bool:
-    """Deduce all that the levels up to `highest` can from a loaded grid. False means a contradiction.
+    """Apply the levels up to `highest` to a loaded grid. Returns False at a contradiction.
 
-    Afterwards `work.open_cells` lists the open cells, and `work.level` is the level that left none, or else the next.
+    Afterwards `work.open_cells` lists the open cells. `work.level` is the level that solved the grid, or `highest` + 1.
     """
     _begin(work)
     level = as_int(EASY)
@@ -49,7 +49,7 @@ def deduce(work: Work, highest: int) -> bool:
 
 @helper
 def _begin(work: Work) -> None:
-    """Queue the runs of the placed cells. On the easy level, nothing follows from the other runs yet."""
+    """Queue the runs that have a placed cell. On the easy level, nothing follows from the other runs yet."""
     undo(work, work.trail_size)
     placed = count = wrong = 0
     for i in range(work.white_count):
@@ -67,7 +67,7 @@ def _begin(work: Work) -> None:
 
 @helper
 def list_open(work: Work) -> int:
-    """Drop the placed cells from `work.open_cells`, and count the candidates that have yet to go."""
+    """Drop the placed cells from `work.open_cells`. Returns the number of candidates that must still be ruled out."""
     count = wrong = 0
     for i in range(work.open_count):
         cell = work.open_cells[uintp(count)] = work.open_cells[uintp(i)]

@@ -42,7 +42,7 @@ def clamp(work: Work, cell: int) -> None:
 
 @helper
 def _misses_by(work: Work, run: int, total: int) -> int:
-    """How far `total` lies above the run's sum, or if negative below. With no clue, any sum that its digits allow."""
+    """`total` minus the run's clue. For a run with no clue, it is measured from the nearest sum that is possible."""
     if has_clue(work, run):
         return total - work.target[run] // PER_SUM
     placed = offered = 0
@@ -64,7 +64,7 @@ def _misses_by(work: Work, run: int, total: int) -> int:
 
 @helper
 def balance_flows(work: Work, since: int) -> bool:
-    """Bring the flows within the changes on the trail from `since`. False if no flows can meet the clues."""
+    """Update the flows for the changes on the trail from index `since`. False if no flows can meet the clues."""
     for i in range(since, work.trail_size):
         clamp(work, work.trail[i] // MASKS)
     while work.unbalanced_count:
@@ -74,7 +74,7 @@ def balance_flows(work: Work, since: int) -> bool:
             work.is_unbalanced[source] = 0
             work.unbalanced_count -= 1
             continue
-        # Cells of runs that lie like the source move by `shift`, and cells of the runs between them the other way.
+        # The flows change by `shift` in runs with the source's direction, and by `-shift` in the runs between them.
         shift = -1 if surplus > 0 else 1
         work.stamp += 1
         work.run_stamp[source], work.visited[0] = work.stamp, source

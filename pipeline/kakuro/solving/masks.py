@@ -1,6 +1,6 @@
 """Sets of digits as 9-bit masks, and the combination table in the form that kernels look up.
 
-A *target* is what a run still needs, as one number: 10 times the sum plus the count of cells.
+A *target* encodes what a run still needs as one number: 10 times the sum, plus the number of cells.
 """
 
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What follows within one run, and how each change is passed on to the run that crosses it."""
+"""Constraint propagation: narrowing the candidates in one run, and then in the runs that cross the changed cells."""
 
 from numpy import uintp
 

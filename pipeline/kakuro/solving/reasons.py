@@ -1,4 +1,4 @@
-"""Why a puzzle is not solved, and where."""
+"""The messages that say why a puzzle is not solved, and the cell that each is about."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -22,16 +22,13 @@ Reason = tuple[int, int, str]
 
 
 class Clues(NamedTuple):
-    """What the clues of a grid say on their own. Runs are numbered as in the workspace."""
+    """What can be seen in a grid's clues without solving it. Runs are numbered as in `workspace.py`."""
 
-    impossible: int
-    """The first run that no digits can fill, or NONE."""
+    impossible: int  # the first run that no digits can fill, or NONE
     unclued_count: int
-    unclued: int
-    """The first run with no clue, or NONE."""
-    across: int
+    unclued: int  # the first run with no clue, or NONE
+    across: int  # the total of the across clues
     down: int
-    """The totals of the clues."""
 
 
 def reasons(grids: Grids, solved: Solved, budget: int) -> Iterator[Reason]:

@@ -1,7 +1,7 @@
-"""Branch and bound over the relaxation of `counting`: a proof that a grid has no solution, where search finds none.
+"""Proving that a grid has no solution, by branch and bound over the linear relaxation in `counting.py`.
 
-It branches on whether a run holds a digit, and never on where. So it does not repeat itself for each way to arrange
-the digits of a wide open area, as search must.
+It branches on whether a run holds a digit, and not on which cell holds it. So unlike search, it does not have to try
+every arrangement of the digits in a large white area.
 """
 
 import numpy as np

@@ -18,15 +18,15 @@ FIRST_WINDOW = 100
 FIRST_WIDEST, WIDEST_GROWTH = 300, 8
 """A wider window that stays unfilled is cleared. The limit grows each time, so that the search stays complete."""
 RESTART_CONFLICTS = 50
-"""The unit of the restart limit."""
+"""Search restarts after a multiple of this many conflicts."""
 WIDENING_SCALE = 8
-"""A window that outlasts this many units is widened: it may be unfillable, but hard to refute."""
+"""When that multiple reaches this value, the window is widened: it may be unfillable, but hard to refute."""
 CONFLICT_WEIGHT, MOST_WEIGHT = 16, 1 << 28
 WEIGHT_DECAY = 4
 """Each restart takes 1 / WEIGHT_DECAY off a run's weight, so that recent conflicts count most."""
 CELLS_PER_STEP = 8
 PROVEN = 1 << 30
-"""In place of a round: the cell's region has no second solution."""
+"""The value of `checked_round` for a cell whose region has no second solution."""
 
 
 @helper
@@ -75,7 +75,7 @@ def _first_solution(work: Work, budget: int) -> int:
 
 @helper
 def _second_solution(work: Work, budget: int) -> int:
-    """Each round covers the regions that are not yet proven with windows twice as large as those of the last."""
+    """Look for another solution, in rounds. Each round doubles the windows, and skips the regions proven unique."""
     round_, size, unproven = 0, as_int(FIRST_WINDOW), True
     while unproven:
         round_, unproven = round_ + 1, False
@@ -99,7 +99,7 @@ def _second_solution(work: Work, budget: int) -> int:
 
 @helper
 def _open_window(work: Work, centre: int, size: int) -> bool:
-    """Make a window of about `size` cells by breadth-first search, free them, and tell whether it is closed."""
+    """Collect about `size` cells around `centre` and clear their guesses. Returns whether the window is closed."""
     work.stamp += 1
     work.window[0], work.cell_stamp[centre] = centre, work.stamp
     done, found = 0, 1
@@ -184,7 +184,7 @@ def _fill(work: Work, another: int, conflicts: int, budget: int) -> int:
 
 @helper
 def _branching_cell(work: Work, last_conflict: int) -> int:
-    """dom/wdeg branching, with last-conflict. NONE if the window is full."""
+    """The cell to guess next, by the heuristics last-conflict and dom/wdeg. NONE if the window is full."""
     work.steps += work.window_size // CELLS_PER_STEP
     if last_conflict != NONE and is_open(work.candidates[last_conflict]):
         return last_conflict

@@ -1,4 +1,4 @@
-"""The board on screen. Only the lines in view are drawn, so its size costs nothing."""
+"""The widget that shows the board. It draws only the lines in view, so a large board is as fast as a small one."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

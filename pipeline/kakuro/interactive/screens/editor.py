@@ -57,7 +57,7 @@ class Editor(Frame):
         self.row_just_ended = False
         """Whether the last key completed a row of the pattern, and so moved the cursor to the next row."""
         self.rule_check: RuleCheck | None = None
-        self.judged = self.game.frozen().grid
+        self.checked_grid = self.game.frozen().grid
         self.shown: list[Violation] = []
         self.faulty: set[Place] = set()
         self.proposals: list[Proposal] = []
@@ -67,7 +67,7 @@ class Editor(Frame):
         runs_of(self.game.grid)  # loads the libraries before the first key needs them
 
     def on_mount(self) -> None:
-        self._judge()
+        self._recheck()
 
     @property
     def slot(self) -> Slot | None:
@@ -153,7 +153,7 @@ class Editor(Frame):
                 self._clue_key(key, is_digit)
             case _:
                 self._pattern_key(key, is_digit)
-        self._judge()
+        self._recheck()
 
     def clicked(self, click: Board.Clicked) -> None:
         self.pressed("escape")
@@ -230,12 +230,12 @@ class Editor(Frame):
         if words.strip():
             self.note = Text(Editing(self.save).obey(f"write {words}") or "", "#87d787")
 
-    def _judge(self) -> None:
-        if self.game.grid != self.judged or not (self.rule_check or self.busy):
-            self.judged = self.game.frozen().grid
-            self.aside(partial(_examined, self.judged), self._judged)
+    def _recheck(self) -> None:
+        if self.game.grid != self.checked_grid or not (self.rule_check or self.busy):
+            self.checked_grid = self.game.frozen().grid
+            self.in_background(partial(_examined, self.checked_grid), self._show_findings)
 
-    def _judged(self, findings: "tuple[RuleCheck, list[Proposal]]") -> None:
+    def _show_findings(self, findings: "tuple[RuleCheck, list[Proposal]]") -> None:
         rule_check, self.proposals = findings
         self.rule_check, self.offered = rule_check, 0
         # While clues are still being typed, do not highlight missing clues or a second solution.

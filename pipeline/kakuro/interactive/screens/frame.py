@@ -144,8 +144,8 @@ class Frame(App[None], inherit_bindings=False):
         _update(self.top, Text.assemble((self.save.name, "bold"), "   ", top, (more, "#ffd700")))
         _update(self.keys, Text("\n").join(Text(" ").join(_keys(line)) for line in keys.split("\n")))
 
-    def aside(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
-        """Do `work` in a thread and pass its result to `then`. While one is under way, only the latest waits."""
+    def in_background(self, work: Callable[[], T], then: Callable[[T], None]) -> None:
+        """Run `work` in a thread, and pass its result to `then`. Of calls made meanwhile, only the last runs."""
 
         def run() -> None:
             try:

@@ -37,7 +37,7 @@ class Player(Frame):
 
     def on_mount(self) -> None:
         # Loads the solver, so that the first check or hint is as quick as the next.
-        self.aside(partial(hint, self.game.frozen()), lambda _: None)
+        self.in_background(partial(hint, self.game.frozen()), lambda _: None)
 
     def look(self, place: Place) -> Look:
         cell, own = self.game.cells[place], self.runs.through.get(self.cursor, [])
@@ -141,7 +141,7 @@ class Player(Frame):
         game = self.save.refreshed().frozen()
         self.runs = runs_of(game.grid)
         self.advice, self.hint = [Text("Thinking…", "dim")], None
-        self.aside(partial(question, game), partial(self._answered, self.moves))
+        self.in_background(partial(question, game), partial(self._answered, self.moves))
 
     def _answered(self, moves: int, answer: Check | Advice) -> None:
         if moves != self.moves:
