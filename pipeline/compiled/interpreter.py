@@ -2,24 +2,30 @@
 
 Nothing tells beforehand how long a search will take. So each kernel has an allowance of about half the time that it
 takes to compile. A call that outlasts the allowance is stopped, its arrays are restored, and the kernel is compiled.
-Time is counted in executed lines, so that the choice is the same on a slow or busy machine.
+Time is counted in loop iterations, so that the choice is the same on a slow or busy machine. To count them, the
+interpreter runs copies of the kernel and its helpers that have one more statement in each loop.
 """
 
-import sys
+import ast
+import functools
+import inspect
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from types import FunctionType
+from itertools import repeat
+from operator import length_hint
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
 
 from pipeline.compiled import cache
 
-LINES_PER_CODE_BYTE = 300
-"""Compiling takes about as long as running twice this many lines, for each byte of a kernel's bytecode."""
-COPIED_BYTES_PER_LINE = 1000
+ITERATIONS_PER_CODE_BYTE = 120
+"""Compiling takes about as long as twice this many iterations, for each byte of a kernel's bytecode."""
+COPIED_BYTES_PER_ITERATION = 2000
 SAMPLE_SHARE = 1 / 50
 """The part of the allowance that a loop runs before its total time is estimated."""
+COUNT_ITERATION = ast.parse("next(_iterations_left)").body[0]
 
 _disabled = threading.Event()
 
@@ -41,30 +47,30 @@ class Interpreter:
         """Whether the call finished as plain Python, and its result. `name` is that of the kernel's cache file."""
         # Threads may pass the same arrays to a kernel. None may write to them while they might still be restored.
         with self._lock:
-            # A debugger or a coverage tool needs the trace function for itself.
-            if not (self._gave_up or _disabled.is_set() or cache.holds(name) or sys.gettrace()):
+            if not (self._gave_up or _disabled.is_set() or cache.holds(name)):
                 code_bytes = sum(len(each.__code__.co_code) for each in cache.reachable_functions(self._function))
-                meter = _Meter(LINES_PER_CODE_BYTE * code_bytes, spent=int(cache.load(f"spent-{name}") or 0))
-                finished, result = _interpret(self._function, arguments, meter)
-                if finished:
-                    cache.save(f"spent-{name}", b"%d" % meter.spent)
-                    return True, result
+                arrays = list(_writable_arrays(arguments))
+                copying = sum(array.nbytes for array in arrays) // COPIED_BYTES_PER_ITERATION
+                meter = _Meter(ITERATIONS_PER_CODE_BYTE * code_bytes, int(cache.load(f"spent-{name}") or 0) + copying)
+                if meter.spent < meter.allowance:
+                    finished, result = _interpret(self._function, arguments, arrays, meter)
+                    if finished:
+                        cache.save(f"spent-{name}", b"%d" % meter.spent)
+                        return True, result
             self._gave_up = True
         return False, None
 
 
 class _Meter:
-    """Counts the lines that a call executes, and raises `TimeoutError` if they are or will be too many."""
+    """Each iteration takes an item from `iterations_left`, which raises `StopIteration` when the allowance is spent."""
 
     def __init__(self, allowance: int, spent: int) -> None:
-        self.allowance, self.spent = allowance, spent
+        self.allowance, self.iterations_left = allowance, repeat(None, allowance - spent)
         self._in_loop = False
 
-    def trace(self, *event: object) -> Callable[..., Any]:
-        self.spent += 1
-        if self.spent > self.allowance:
-            raise TimeoutError
-        return self.trace
+    @property
+    def spent(self) -> int:
+        return self.allowance - length_hint(self.iterations_left)
 
     def range(self, *bounds: int) -> Iterable[int]:
         """Replaces `range` in the kernel. The outer loop shows early that an input is too large to finish."""
@@ -74,35 +80,52 @@ class _Meter:
         start, self._in_loop = self.spent, True
         try:
             for done, value in enumerate(values):
-                lines = self.spent - start
-                if lines > SAMPLE_SHARE * self.allowance and start + lines * len(values) / done > self.allowance:
+                spent = self.spent - start
+                if spent > SAMPLE_SHARE * self.allowance and start + spent * len(values) / done > self.allowance:
                     raise TimeoutError
                 yield value
         finally:
             self._in_loop = False
 
 
-def _interpret(function: FunctionType, arguments: tuple[Any, ...], meter: _Meter) -> tuple[bool, Any]:
-    arrays = list(_writable_arrays(arguments))
-    meter.spent += sum(array.nbytes for array in arrays) // COPIED_BYTES_PER_LINE
-    if meter.spent > meter.allowance:
-        return False, None
-    copies = [array.copy() for array in arrays]
-    metered = FunctionType(function.__code__, function.__globals__ | {"range": meter.range})
+def _interpret(
+    kernel: FunctionType, arguments: tuple[Any, ...], arrays: list[np.ndarray], meter: _Meter
+) -> tuple[bool, Any]:
+    metered, copies = _metered(kernel, meter), [array.copy() for array in arrays]
     try:
         # numba computes in 64 bits. So where one of numpy's narrow integers overflows, only compiled code is right.
         with np.errstate(all="raise"):
-            sys.settrace(meter.trace)
-            try:
-                return True, metered(*arguments)
-            finally:
-                sys.settrace(None)
+            return True, metered(*arguments)
     except BaseException as error:  # after Ctrl-C too, since the solver's workspace is used again
         for array, copy in zip(arrays, copies, strict=True):
             array[...] = copy
         if not isinstance(error, Exception):
             raise
         return False, None  # the compiled kernel decides what is an error
+
+
+def _metered(kernel: FunctionType, meter: _Meter) -> FunctionType:
+    """A copy of the kernel that counts its iterations, and calls such copies of the helpers that it imports by name."""
+    # Kernels write `uintp(i)` only to tell numba that an index is not negative, and Python's `int` is much faster.
+    replacements = {"_iterations_left": meter.iterations_left, "uintp": int}
+    copies = {
+        id(function): FunctionType(_counting_code(function), function.__globals__ | replacements)
+        for function in cache.reachable_functions(kernel)
+    }
+    for copy in copies.values():
+        names = copy.__globals__
+        names |= {name: copies[id(value)] for name, value in names.items() if id(value) in copies}
+    copies[id(kernel)].__globals__["range"] = meter.range
+    return copies[id(kernel)]
+
+
+@functools.cache
+def _counting_code(function: Callable[..., Any]) -> CodeType:
+    tree = ast.parse(inspect.getsource(function))
+    for loop in [node for node in ast.walk(tree) if isinstance(node, ast.For | ast.While)]:
+        loop.body.insert(0, COUNT_ITERATION)
+    constants = compile(tree, "<kernel>", "exec").co_consts
+    return next(each for each in constants if isinstance(each, CodeType) and each.co_name == function.__name__)
 
 
 def _writable_arrays(value: object) -> Iterator[np.ndarray]:

@@ -11,7 +11,7 @@ import pytest
 from pipeline.compiled import cache, interpreter
 from pipeline.compiled.jit import helper, kernel
 
-pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT or bool(sys.gettrace()), reason="the interpreter is off")
+pytestmark = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="the interpreter is off")
 
 
 @pytest.fixture(autouse=True)
@@ -37,13 +37,20 @@ def count_with_no_calls(totals, index, steps, times):
         times -= 1
 
 
+looping_helper = helper(count_with_no_calls)
+
+
+def count_in_a_helper(totals, index, steps, times):
+    looping_helper(totals, index, steps, times)
+
+
 def total_of(counter, times, step=3):
     totals = np.zeros(1, np.int64)
     counter(totals, 0, np.array([step], np.int8), times)
     return totals[0]
 
 
-@pytest.mark.parametrize("function", [count, count_with_no_calls])
+@pytest.mark.parametrize("function", [count, count_with_no_calls, count_in_a_helper])
 @pytest.mark.parametrize(
     ("step", "times", "compiled"),
     [(3, 10, False), (3, 10**8, True), (100, 10, True)],
@@ -60,6 +67,16 @@ def test_a_long_loop_is_stopped_before_it_uses_the_allowance(monkeypatch):
     monkeypatch.setattr(interpreter, "_Meter", lambda *args, **more: meters.append(meter(*args, **more)) or meters[-1])
     total_of(kernel(count), 10**6)
     assert 0 < meters[0].spent < meters[0].allowance / 20
+
+
+def test_the_trace_function_of_a_debugger_is_left_alone():
+    counter, earlier, called = kernel(count), sys.gettrace(), []
+    sys.settrace(lambda frame, *_: called.append(frame.f_code.co_name))
+    try:
+        assert total_of(counter, 10) == 60
+    finally:
+        sys.settrace(earlier)
+    assert (called.count("add_twice"), counter.signatures) == (10, [])
 
 
 def test_ctrl_c_leaves_the_arrays_as_they_were(monkeypatch):
