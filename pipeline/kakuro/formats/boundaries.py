@@ -1,6 +1,7 @@
 """Splitting grids that have no blank line between them, and joining the parts of a grid that has one inside."""
 
 import numpy as np
+from numpy import uintp
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import kernel
@@ -81,14 +82,14 @@ def _may_lack_white(data: Bytes, begins: Offsets, ends: Offsets, found: Flags) -
     """Flag the rows that could be top rows. This quick test rules out most rows, so that they need not be parsed."""
     for row in range(len(begins)):
         at, end = begins[row], ends[row]
-        while at < end and CLASSES[data[np.uint64(at)]] & IS_GAP:
+        while at < end and CLASSES[data[uintp(at)]] & IS_GAP:
             at += 1
         corner, is_lower = data[at], False
-        while at < end and not CLASSES[data[np.uint64(at)]] & IS_GAP:  # a sum in the first cell
-            is_lower |= ZERO + (corner == DASH) < data[np.uint64(at)] <= NINE
+        while at < end and not CLASSES[data[uintp(at)]] & IS_GAP:  # a sum in the first cell
+            is_lower |= ZERO + (corner == DASH) < data[uintp(at)] <= NINE
             at += 1
         while at < end - 1 and not is_lower:
-            before, byte, after = data[np.uint64(at)], data[np.uint64(at + 1)], data[np.uint64(at + 2)]
+            before, byte, after = data[uintp(at)], data[uintp(at + 1)], data[uintp(at + 2)]
             if before == SPACE:
                 is_lower = byte != corner and byte in (DOT, ZERO) and after <= SPACE
             elif byte == COMMA:

@@ -1,6 +1,7 @@
 """Splitting a row into fields, and parsing a field as a cell. These helpers are compiled into `spelling.read_grids`."""
 
 import numpy as np
+from numpy import uintp
 
 from pipeline.compiled.jit import as_int, helper
 from pipeline.inputs.text import Bytes, Offsets
@@ -33,7 +34,7 @@ def separator_of(data: Bytes, begin: int, end: int, has_marks: bool) -> int:
     """Detect a grid's separator from its top row. It is the character that occurs in every gap between the cells."""
     everywhere, gap, gaps, later = -1, 0, -1, 0
     for at in range(begin, end):
-        found = CLASSES[data[np.uint64(at)]]
+        found = CLASSES[data[uintp(at)]]
         if found & IS_BAR:
             return BAR
         if found & IS_GAP:
@@ -66,7 +67,7 @@ def mark_of(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, 
     mark = 0
     for row in range(first, last):
         for at in range(begins[row] + 1, ends[row]):
-            left, right = as_int(data[np.uint64(at - 1)]), as_int(data[np.uint64(at)])
+            left, right = as_int(data[uintp(at - 1)]), as_int(data[uintp(at)])
             beside = right if CLASSES[left] & IS_DIGIT else left if CLASSES[right] & IS_DIGIT else mark
             if RANKS[beside] > RANKS[mark] and beside != separator:
                 mark = beside
@@ -78,11 +79,11 @@ def mark_of(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, 
 @helper
 def next_field(data: Bytes, at: int, end: int, separator: int) -> tuple[int, int, int]:
     """Find the field at offset `at`. Returns its start and end without padding, and the start of the next field."""
-    while at < end and CLASSES[data[np.uint64(at)]] & IS_PAD and (separator == SPACE or data[at] != separator):
+    while at < end and CLASSES[data[uintp(at)]] & IS_PAD and (separator == SPACE or data[at] != separator):
         at += 1
     begin = stop = at
-    while at < end and data[np.uint64(at)] != separator:
-        if not CLASSES[data[np.uint64(at)]] & IS_PAD:
+    while at < end and data[uintp(at)] != separator:
+        if not CLASSES[data[uintp(at)]] & IS_PAD:
             stop = at + 1
         elif separator == SPACE:
             break
@@ -95,7 +96,7 @@ def clue_in(data: Bytes, begin: int, stop: int, mark: int) -> tuple[int, int]:
     """Parse a black cell into its two sums, as written. A single number gives (-1, number), and an error (-1, -1)."""
     first, value, seen, black = -1, 0, 0, True
     for at in range(begin, stop):
-        byte = as_int(data[np.uint64(at)])
+        byte = as_int(data[uintp(at)])
         found = CLASSES[byte]
         black &= found & IS_BLACK != 0
         if byte == mark and first < 0:

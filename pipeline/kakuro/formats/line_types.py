@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+from numpy import uintp
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, helper, kernel
@@ -140,7 +141,7 @@ def _blank_comments(data: Bytes, begins: Offsets, lines: Offsets) -> None:
         seen = hashes = first = 0
         in_list, end = False, begins[line + 1] - 1
         for at in range(begins[line], end):
-            byte = data[np.uint64(at)]
+            byte = data[uintp(at)]
             found = CLASSES[byte]
             first = first or found
             if first == HASH and (found == LETTER or _opens_comment(data, begins[line])):
@@ -175,7 +176,7 @@ def _type_by_characters(data: Bytes, begins: Offsets, types: NDArray[np.uint8]) 
             types[line] = UNSURE
             continue
         for at in range(begins[line], begins[line + 1] - 1):
-            found = CLASSES[data[np.uint64(at)]]
+            found = CLASSES[data[uintp(at)]]
             filled = as_int(found & ~(COMMA | BAR) != 0)
             tokens += filled & ~previous
             previous = filled

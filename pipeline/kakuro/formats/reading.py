@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy import uintp
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import kernel
@@ -141,12 +142,12 @@ def _tabulate(
     first = 0
     for puzzle in range(len(places)):
         for cell in range(rows[puzzle] * cols[puzzle]):
-            out, at = np.uint64(first + cell), 2 * (places[puzzle] + cell)
-            left, right = halves[np.uint64(at)], halves[np.uint64(at + 1)]
+            out, at = uintp(first + cell), 2 * (places[puzzle] + cell)
+            left, right = halves[uintp(at)], halves[uintp(at + 1)]
             is_white = left == WHITE
             white[out], digit[out] = is_white, right if is_white else 0
             down[out], across[out] = 0 if is_white else left, 0 if is_white else right
         for row in range(rows[puzzle]):
             for col in range(cols[puzzle]):
-                r[np.uint64(first + col)], c[np.uint64(first + col)] = row, col
+                r[uintp(first + col)], c[uintp(first + col)] = row, col
             first += cols[puzzle]

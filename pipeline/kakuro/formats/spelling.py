@@ -7,6 +7,7 @@ is its *report*, a row of numbers with the columns `REPORT`.
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uintp
 from numpy.typing import NDArray
 
 from pipeline.compiled.jit import as_int, helper, kernel
@@ -116,10 +117,10 @@ def _read_row(
     at, c = start, -spelling.margin
     while at <= end:
         # Most cells of most files are one character and a space.
-        while 0 < c < cols and at + 1 < end and data[np.uint64(at)] == white == DOT:
-            if data[np.uint64(at + 1)] != separator:
+        while 0 < c < cols and at + 1 < end and data[uintp(at)] == white == DOT:
+            if data[uintp(at + 1)] != separator:
                 break
-            pairs[np.uint64(out + c), 0], pairs[np.uint64(out + c), 1] = WHITE, 0
+            pairs[uintp(out + c), 0], pairs[uintp(out + c), 1] = WHITE, 0
             at, c = at + 2, c + 1
         begin, stop, at = next_field(data, at, end, separator)
         if begin == stop and at > end and (spelling.spare or separator == SPACE):
@@ -138,7 +139,7 @@ def _read_row(
         if spelled and white and spelled != white:
             return TWO_WHITES, begin, stop, white
         white = spelled or white
-        pairs[np.uint64(out + c), 0], pairs[np.uint64(out + c), 1] = left, right
+        pairs[uintp(out + c), 0], pairs[uintp(out + c), 1] = left, right
         c += 1
     return (FINE, start, end, white) if c == cols else (RAGGED, start, end, max(c, 0))
 
