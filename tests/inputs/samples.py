@@ -34,14 +34,14 @@ def texts(kind, count=4):
     return tuple(text.strip() + "\n" for text in found[:count])
 
 
-def verdicts(tables):
+def answered(tables):
     """The answers, without where each puzzle was found."""
     return tables["answers"].drop(columns=IDENTITY).astype(object).fillna(0).to_dict("records")
 
 
 @cache
 def expected(kind, count=4):
-    return verdicts(pipeline.solve([io.StringIO(text) for text in texts(kind, count)], kind))
+    return answered(pipeline.solve([io.StringIO(text) for text in texts(kind, count)], kind))
 
 
 def faults(tables, *columns):

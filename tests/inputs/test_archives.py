@@ -16,13 +16,13 @@ import pipeline
 from tests.inputs.samples import (
     COMPRESS,
     KINDS,
+    answered,
     archived,
     expected,
     faults,
     tabled,
     tarred,
     texts,
-    verdicts,
     written,
     zipped,
 )
@@ -38,7 +38,7 @@ def files(kind="names"):
 @pytest.mark.parametrize("name", ARCHIVES)
 def test_each_member_is_a_source_in_the_archives_order(kind, name):
     tables = pipeline.solve(written(name, archived(name, files(kind))))
-    assert verdicts(tables) == expected(kind)
+    assert answered(tables) == expected(kind)
     assert list(tables["answers"]["puzzle"]) == [f"{name}/set/{n}.txt#1" for n in (9, 8, 7, 6)]
     assert faults(tables) == []
     assert [path.name for path in Path().iterdir()] == [name]
@@ -47,14 +47,14 @@ def test_each_member_is_a_source_in_the_archives_order(kind, name):
 @pytest.mark.parametrize("suffix", COMPRESS)
 def test_compressed_files_that_were_joined_read_as_one(suffix, small_batches):
     data = b"".join(COMPRESS[suffix](f"{text}\n".encode()) for text in texts("names", 12))
-    assert verdicts(pipeline.solve(written(f"a.txt.{suffix.upper()}", data))) == expected("names", 12)
+    assert answered(pipeline.solve(written(f"a.txt.{suffix.upper()}", data))) == expected("names", 12)
 
 
 @pytest.mark.parametrize("suffix", ["xz", "bz2", "gz"])
 @pytest.mark.parametrize("padding", [4, 200_000])
 def test_padding_between_streams_is_skipped(suffix, padding):
     data = b"".join(COMPRESS[suffix](f"{text}\n".encode()) + bytes(padding) for text in texts("names"))
-    assert verdicts(pipeline.solve(written(f"a.txt.{suffix}", data))) == expected("names")
+    assert answered(pipeline.solve(written(f"a.txt.{suffix}", data))) == expected("names")
 
 
 @settings(max_examples=60)
@@ -119,7 +119,7 @@ def test_a_damaged_member_of_a_zip_is_one_reject(kind, small_batches):
     for text in large, texts("names")[1]:
         data[data.rindex(text.encode()) + len(text) - 3] ^= 1
     tables = pipeline.solve(written("a.zip", data), kind)
-    assert verdicts(tables) == [expected("names")[i] for i in (0, 2, 3)]
+    assert answered(tables) == [expected("names")[i] for i in (0, 2, 3)]
     assert faults(tables) == [("a.zip/large#1", "member"), ("a.zip/set/8.txt#1", "member")]
 
 
@@ -134,7 +134,7 @@ def test_a_compressed_tar_stands_or_falls_with_its_checksum(small_batches):
 @pytest.mark.parametrize("spoil", [lambda data: data[:3072], lambda data: data[:3072] + b"?" + data[3073:]])
 def test_a_plain_tar_keeps_what_comes_before_the_damage_and_tells_of_the_rest(spoil):
     tables = pipeline.solve(written("a.tar", spoil(tarred(files()))))
-    assert verdicts(tables) == expected("names")[:2]
+    assert answered(tables) == expected("names")[:2]
     assert faults(tables) == [("a.tar/...#1", "tar")]
 
 
@@ -153,7 +153,7 @@ def test_damage_never_gives_a_wrong_answer_or_a_silent_loss(name, draw):
     else:
         data[at] ^= draw.draw(st.integers(1, 255))
     tables = pipeline.solve(written(name, data), draw.draw(st.sampled_from(["names", None])))
-    assert all(verdict in expected("names") for verdict in verdicts(tables))
+    assert all(answer in expected("names") for answer in answered(tables))
     assert len(tables["answers"]) == 4 or faults(tables)
 
 
@@ -199,4 +199,4 @@ def test_a_zip_with_too_long_a_list_of_members_is_refused(monkeypatch):
 def test_names_that_are_escaped_alike_are_told_apart():
     tables = pipeline.solve(written("a.tar", tarred(dict(zip(["\udcff", "\\xff"], texts("names", 2), strict=True)))))
     assert tables["answers"]["source"].tolist() == ["a.tar/\\xff", "a.tar/\\xff~2"]
-    assert verdicts(tables) == expected("names", 2)
+    assert answered(tables) == expected("names", 2)

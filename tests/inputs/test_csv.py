@@ -1,6 +1,8 @@
 """CSV with stray quotes and title lines, and the reader of tables that hold no puzzles."""
 
+import csv
 import gzip
+import io
 import json
 
 import pandas as pd
@@ -12,7 +14,7 @@ import pipeline
 from pipeline.core.errors import BadInput
 from pipeline.inputs.tables import csv_rows
 from pipeline.inputs.tables.whole import read_whole_table
-from tests.inputs.samples import URL, expected, facts, faults, texts, verdicts, written
+from tests.inputs.samples import URL, answered, expected, facts, faults, texts, written
 
 TYPED_NOTES = ["week 1", '"', '"Best of', '5"', '"a" b', '""', '"a"', 'a "b" c', "", '"a" ', '"""']
 
@@ -53,7 +55,7 @@ def test_a_quote_in_the_first_row_and_a_file_of_bad_quotes():
 def test_a_title_with_commas_is_not_the_header(title, separator):
     rows = "".join(f'"{text}"{separator}{n}\n' for n, text in enumerate(texts("names")))
     made = pipeline.solve(written("t.csv", f"{title}\ngrid{separator}n\n{rows}"))
-    assert (verdicts(made), faults(made), {key for _, key, _ in facts(made)}) == (expected("names"), [], {"n"})
+    assert (answered(made), faults(made), {key for _, key, _ in facts(made)}) == (expected("names"), [], {"n"})
 
 
 def test_a_bad_first_row_is_not_the_header():
@@ -66,6 +68,24 @@ def test_backslash_escapes_are_named_as_the_cause():
     made = pipeline.solve(written("t.csv", f'grid,note\n{URL},a\n"{grid}",b\n{URL},"say \\"hi\\""\n{URL},c\n'))
     assert made["answers"]["position"].tolist() == [1, 4]
     assert ["Spark" in message for message in made["rejects"]["message"]] == [True, True]
+
+
+CELLS = st.text(' ,;"\n\r\0\ufeffa\xe9', max_size=40).map(lambda text: f"<{text}")
+
+
+@given(st.lists(st.lists(CELLS, min_size=3, max_size=3)), st.sampled_from([0, csv.QUOTE_ALL]), st.integers(1, 500))
+def test_cells_are_read_as_the_csv_module_wrote_them(monkeypatch, rows, quoting, block):
+    monkeypatch.setattr(csv_rows, "BLOCK_BYTES", block)
+    csv.writer(text := io.StringIO(), quoting=quoting, delimiter="\t").writerows(rows)
+    chunks = csv_rows.csv_chunks(io.BytesIO(text.getvalue().encode()), csv_rows.Header("\t", list("abc"), 0, 1), 10**6)
+    assert [list(row.values()) for chunk in chunks for row in chunk.table.to_pylist()] == rows
+
+
+def test_a_long_cell_is_read_without_raising_the_limit_of_the_csv_module():
+    limit, note = csv.field_size_limit(), "a" * 200_000
+    made = pipeline.solve(written("t.csv", f'url,note\n{URL},b\n{URL},{note}\n{URL}, "{note}"\n'))
+    assert [value for _, _, value in facts(made)] == ["b", note, note]
+    assert csv.field_size_limit() == limit < len(note)
 
 
 ANSWERS = {"id": ["007", "b"], "answer": ["1,2\n3", ""]}

@@ -10,7 +10,7 @@ import pytest
 import pipeline
 from pipeline.core.registry import KINDS
 from pipeline.inputs.files import Input, batches
-from tests.inputs.samples import archived, expected, tabled, texts, verdicts
+from tests.inputs.samples import answered, archived, expected, tabled, texts
 from tests.servers import cluster
 
 
@@ -24,10 +24,10 @@ def test_workers_read_members_and_rows_from_s3(s3, project):
     project.configure(raw=f"s3://{prefix}/raw", processed=f"s3://{prefix}/out", tables="[answers]")
     with cluster() as (address, _):
         project.run(scheduler=address)
-    assert verdicts({"answers": pipeline.read_table("names", "answers")}) == expected("names", 12) * 1303
+    assert answered({"answers": pipeline.read_table("names", "answers")}) == expected("names", 12) * 1303
     for puzzle in "a.tgz/11.txt#1", "b.zip/11.txt#1", "c.parquet#12", "d.csv#15600":
         assert (
-            verdicts(pipeline.explain(puzzle).tables) == verdicts(pipeline.solve(puzzle)) == expected("names", 12)[11:]
+            answered(pipeline.explain(puzzle).tables) == answered(pipeline.solve(puzzle)) == expected("names", 12)[11:]
         )
     pipeline.export("names", "a.parquet", where="source = 'c.parquet'")
     assert pd.read_parquet("a.parquet")[["text", "n"]].values.tolist() == [[t, n] for n, t in enumerate(names)]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import pipeline
 from pipeline.inputs import stream
 from pipeline.inputs.tables import csv_rows, json_rows
-from tests.inputs.samples import KINDS, URL, expected, facts, faults, tabled, texts, verdicts, written, zipped
+from tests.inputs.samples import KINDS, URL, answered, expected, facts, faults, tabled, texts, written, zipped
 
 TABLES = ["t.parquet", "t.jsonl", "t.csv"]
 
@@ -27,7 +27,7 @@ def records(kind="names", count=4):
 @pytest.mark.parametrize("name", [*TABLES, "t.csv.gz", "t.jsonl.zst"])
 def test_a_row_is_a_position_and_other_columns_are_metadata(kind, name):
     made = pipeline.solve(written(name, tabled(name, records(kind))))
-    assert verdicts(made) == expected(kind)
+    assert answered(made) == expected(kind)
     assert made["answers"][["puzzle", "line", "title"]].values.tolist() == [
         [f"{name}#{i}", i, f"No. {i}"] for i in (1, 2, 3, 4)
     ]
@@ -41,7 +41,7 @@ def test_a_bad_cell_is_one_reject_and_moves_no_other_row(kind, name):
     two = good[0] + ("---\n" if kind == "jigsaw" else "\n") + good[1]
     cells = [None, good[0], " ", two, good[1].replace("\n", "\r\n").strip(), "hello", good[2]]
     made = pipeline.solve(written(name, tabled(name, [{"n": n, "grid": cell} for n, cell in enumerate(cells, 1)])))
-    assert verdicts(made) == expected(kind)[:3]
+    assert answered(made) == expected(kind)[:3]
     assert list(made["answers"]["position"]) == [int(value) for _, _, value in facts(made)] == [2, 5, 7]
     assert faults(made, "position", "line") == [(1, 1), (3, 3), (4, 4), (6, 6)]
     assert made["rejects"]["code"][2] == "several_puzzles"
@@ -52,7 +52,7 @@ def test_the_text_column_is_named_where_it_is_not_plain(name):
     written(name, tabled(name, [{"a": texts("names")[0], "b": texts("names")[1]}]))
     [(code, message)] = faults(pipeline.solve(name), "code", "message")
     assert (code, "'a', 'b'" in message) == ("text_column", True)
-    assert verdicts(pipeline.solve(name, text_column="b")) == expected("names")[1:2]
+    assert answered(pipeline.solve(name, text_column="b")) == expected("names")[1:2]
     assert "'c'" in pipeline.solve(name, text_column="c")["rejects"]["message"][0]
 
 
@@ -62,7 +62,7 @@ def test_csv_as_spreadsheets_save_it(dialect, above):
     empty = dict.fromkeys(records()[0], "")
     data = above + tabled("t.csv", [empty, *records()[:2], empty, *records()[2:], empty], **dialect)
     made = pipeline.solve(written("t.csv", data.replace(b"No. 2", b"N\xba 2")))
-    assert (verdicts(made), faults(made)) == (expected("names"), [])
+    assert (answered(made), faults(made)) == (expected("names"), [])
     assert facts(made) == [(f"t.csv#{i}", "id", f"00{i}") for i in (1, 2, 3, 4)]
 
 
@@ -72,7 +72,7 @@ def test_a_csv_that_is_one_grid_is_no_table(kind, quote):
     rows = (row.split() if kind == "kakuro" else row for row in texts(kind)[0].splitlines())
     written("g.csv", "".join(",".join(f"{quote}{cell}{quote}" for cell in row) + "\n" for row in rows))
     assert (
-        verdicts(pipeline.solve("g.csv", text_column="grid")) == verdicts(pipeline.solve("g.csv")) == expected(kind)[:1]
+        answered(pipeline.solve("g.csv", text_column="grid")) == answered(pipeline.solve("g.csv")) == expected(kind)[:1]
     )
 
 
@@ -81,7 +81,7 @@ def test_puzzles_of_one_line_and_tables_with_no_header():
     assert facts(made) == [("u.csv#1", "author", "A"), ("u.csv#3", "author", "C")]
     assert faults(made, "position", "message") == [(2, "expected 2 cells, found 3")]
     made = pipeline.solve(written("h.csv", tabled("h.csv", records()).partition(b"\n")[2]))
-    assert verdicts(made) == expected("names")
+    assert answered(made) == expected("names")
 
 
 @pytest.mark.parametrize("name", TABLES)
@@ -115,7 +115,7 @@ def test_frames_series_and_open_files():
     written("a.txt.gz", gzip.compress(text.encode()))
     with gzip.open("a.txt.gz") as unpacked, open("a.txt.gz", "rb") as packed:
         for given_ in frame, frame["grid"], io.StringIO(text), io.BytesIO(text.encode()), unpacked, packed:
-            assert verdicts(pipeline.solve(given_)) == expected("names")
+            assert answered(pipeline.solve(given_)) == expected("names")
     assert list(pipeline.solve([frame[:1], frame[:1]])["answers"]["puzzle"]) == ["table#1", "table~2#1"]
     assert faults(pipeline.solve(frame[:0])) == [("table#1", "no_puzzle")]
     with pytest.raises(pipeline.UsageError, match="found int"):
@@ -134,7 +134,7 @@ def test_any_table_reads_back_whatever_the_seams(small_batches, monkeypatch, nam
     monkeypatch.setattr(csv_rows, "HEAD_BYTES", 500 + block)
     rows, cells = [(0, "a"), *rows], [*texts("names"), "junk"]
     made = pipeline.solve(written(name, tabled(name, [{"note": note, "grid": cells[i]} for i, note in rows])))
-    assert verdicts(made) == [expected("names")[i] for i, _ in rows if i < 4]
+    assert answered(made) == [expected("names")[i] for i, _ in rows if i < 4]
     assert list(made["rejects"]["position"]) == [n for n, (i, _) in enumerate(rows, 1) if i == 4]
     notes = [(f"{name}#{n}", "note", note.strip()) for n, (i, note) in enumerate(rows, 1) if i < 4 and note.strip()]
     assert facts(made) == notes
@@ -171,7 +171,7 @@ def test_a_text_column_of_lists_says_what_it_is():
 @pytest.mark.parametrize("options", [{}, {"indent": 2}, {"lines": True}])
 def test_json_is_an_array_of_records_or_json_lines(name, options):
     made = pipeline.solve(written(name, pd.DataFrame(records()).to_json(orient="records", **options)))
-    assert (verdicts(made), faults(made)) == (expected("names"), [])
+    assert (answered(made), faults(made)) == (expected("names"), [])
     assert facts(made) == [(f"{name}#{i}", "id", f"00{i}") for i in (1, 2, 3, 4)]
 
 
@@ -186,7 +186,7 @@ def test_a_list_of_lists_is_a_puzzle_in_json_and_in_python():
     grid = [[0, 0, 16.0, 17.0], [0, 4.17, -1, -1], [0.20, -1, -1, -1]]
     files = written("a.json", json.dumps(grid)), written("b.json", json.dumps([{"grid": grid}]))
     for given_ in *files, grid, [grid], tuple(map(tuple, grid)):
-        assert verdicts(pipeline.solve(given_)) == verdicts(pipeline.solve(io.StringIO(str(grid)))) != []
+        assert answered(pipeline.solve(given_)) == answered(pipeline.solve(io.StringIO(str(grid)))) != []
     assert pipeline.solve([grid, grid])["answers"]["puzzle"].tolist() == ["list#1", "list~2#1"]
 
 
@@ -199,7 +199,7 @@ def test_an_empty_part_of_a_data_set_is_no_reject(kind):
         written(f"set/{name}", content)
     for given_ in "set", shutil.make_archive("set", "zip", "set"):
         made = pipeline.solve(given_, kind)
-        assert (verdicts(made), faults(made)) == (expected("names"), [])
+        assert (answered(made), faults(made)) == (expected("names"), [])
     for name in "failed.csv", "failed.jsonl":
         assert faults(pipeline.solve(written(name, ""), kind)) == [(f"{name}#1", "no_puzzle")]
 

@@ -5,7 +5,7 @@ import pytest
 
 import pipeline
 from tests.inputs.conftest import own_folder  # noqa: F401
-from tests.inputs.samples import KINDS, URL, archived, expected, faults, tabled, texts, verdicts, written
+from tests.inputs.samples import KINDS, URL, answered, archived, expected, faults, tabled, texts, written
 from tests.projects import MENDELEEV
 
 
@@ -36,7 +36,7 @@ def test_positions_come_in_the_order_named(kind, source):
     written("a.zip", archived("a.zip", {"a.csv": tabled("a.csv", rows)}))
     whole = pipeline.solve(source)["answers"]
     chosen = pipeline.solve([f"{source}#{n}" for n in (4, 1, 3, 1)])
-    assert verdicts(chosen) == [expected(kind)[i] for i in (3, 0, 2)]
+    assert answered(chosen) == [expected(kind)[i] for i in (3, 0, 2)]
     assert chosen["answers"].equals(whole.iloc[[3, 0, 2]].reset_index(drop=True))
     assert pipeline.explain(f"{source}#3").tables["answers"].equals(whole[2:3].reset_index(drop=True))
     with pytest.raises(pipeline.UsageError, match="no puzzle 5: it has 4"):
@@ -45,7 +45,7 @@ def test_positions_come_in_the_order_named(kind, source):
 
 def test_positions_across_the_seams_of_a_large_file(small_batches):
     written("a.txt", joined("names", 30))
-    assert verdicts(pipeline.solve([f"a.txt#{n}" for n in range(30, 0, -1)])) == expected("names", 30)[::-1]
+    assert answered(pipeline.solve([f"a.txt#{n}" for n in range(30, 0, -1)])) == expected("names", 30)[::-1]
 
 
 def test_parts_of_an_archive():

@@ -5,7 +5,7 @@ import pytest
 
 import pipeline
 from tests.inputs.conftest import own_folder  # noqa: F401
-from tests.inputs.samples import KINDS, expected, facts, tabled, texts, verdicts
+from tests.inputs.samples import KINDS, answered, expected, facts, tabled, texts
 
 TITLES = ["No. 1", None, 'A "b": c\nd', "Τίτλος"]
 
@@ -32,7 +32,7 @@ def test_what_is_exported_reads_back(project, kind, out, tables):
     project.run()
     assert pipeline.export("names", out, order_by="position DESC", limit=3) == 3
     back = pipeline.solve(out)
-    assert verdicts(back) == expected(kind)[:0:-1]
+    assert answered(back) == expected(kind)[:0:-1]
     assert back["answers"]["title"].fillna("").tolist() == [title or "" for title in TITLES[:0:-1]]
     first = {key: value for puzzle, key, value in facts(back) if puzzle == f"{out}#1"}
     if ".txt" in out:
