@@ -1,1 +1,1 @@
-"""Files, archives, tables and text, turned into batches."""
+"""Reads files, archives, tables and text, and turns them into batches of puzzles."""

@@ -21,13 +21,13 @@ BUFFER_BYTES = 1 << 16
 STORE_BUFFER_BYTES = 1 << 20
 SMALL_BYTES = 10**9
 RATIO = 1100
-"""Past `SMALL_BYTES`, how many times its own size a file may unpack to. gzip and zip reach 1,032 at most."""
+"""A file that unpacks to more than `SMALL_BYTES` may expand by at most this factor. gzip and zip reach 1,032."""
 SUSPECT_BYTES = 16 << 20
-"""A file that has expanded by more than `RATIO` at this point is measured before any more of it is solved."""
+"""If a file has expanded by more than `RATIO` after this many bytes, its full size is checked before reading on."""
 DIRECTORY_BYTES = 256 << 20
-"""zipfile reads a zip's list of members at once, and holds it in up to ten times as much memory."""
+"""The limit on a zip's list of members. zipfile reads it at once, into up to ten times as much memory."""
 MOST_TAR_MEMBERS = 4_000_000
-"""tarfile keeps the header of every member that it has read."""
+"""A limit is needed because tarfile keeps the header of every member in memory."""
 UTF8_FLAG, UNICODE_PATH_FIELD = 0x800, 0x7075
 DAMAGE = (
     *compression.ERRORS,
@@ -44,7 +44,7 @@ REST = "..."
 
 
 Member = tuple[str, int, Callable[[], IO[bytes]]]
-"""A name, a size, and a function that opens the member. That works only until the next member is read."""
+"""A member's name, its size, and a function that opens it. The function works only until the next member is read."""
 
 
 class _Reader(io.RawIOBase):
@@ -64,7 +64,7 @@ class _Reader(io.RawIOBase):
 
 
 class _Stored(_Reader):
-    """Raises `PuzzlemillError` if the disk or the network fails, since libraries use `OSError` for damaged data."""
+    """Raises `PuzzlemillError` if the disk or the network fails. A library would report an `OSError` as damage."""
 
     def readinto(self, buffer: Any) -> int:
         try:
@@ -134,12 +134,12 @@ class _Rejoined(_Reader):
 
 
 def rejoined(head: bytes, rest: IO[bytes]) -> IO[bytes]:
-    """A stream as it was before its `head` was read. To seek back in a compressed one would start it over."""
+    """A stream that gives `head` and then `rest`. Seeking back instead would decompress the file again."""
     return cast(IO[bytes], io.BufferedReader(_Rejoined(head, rest)))
 
 
 def buffered(stream: IO[bytes]) -> IO[bytes]:
-    """Wrap a file for a library, so that it is read in few requests and a disk failure is not taken for damage."""
+    """Buffer a file for a library that makes many small reads. A disk failure in it raises `PuzzlemillError`."""
     if isinstance(stream, io.BytesIO):
         return stream
     return cast(IO[bytes], io.BufferedReader(_Stored(stream), STORE_BUFFER_BYTES))
@@ -151,7 +151,7 @@ def decompressed(method: str | None, stream: IO[bytes]) -> IO[bytes]:
 
 @contextmanager
 def damaged(format_name: str) -> Iterator[None]:
-    """Turn a library's exception into the reject of a damaged file."""
+    """Raise `BadInput` in place of the exceptions that libraries raise for damaged data."""
     try:
         yield
     except PuzzlemillError:
@@ -161,7 +161,7 @@ def damaged(format_name: str) -> Iterator[None]:
 
 
 def member_fault(error: Exception) -> BadInput:
-    """The reject for an exception in `DAMAGE` that was raised while a member was read."""
+    """Convert an exception from reading a member to `BadInput`. A failure of the disk is raised again."""
     if isinstance(error, BadInput):
         return error
     if isinstance(error, PuzzlemillError):
@@ -177,7 +177,7 @@ def refuse_expansion(size: int, packed_size: int) -> None:
 
 
 def members(format_name: str, prefix: str, stream: IO[bytes], packed_size: int) -> Iterator[Member]:
-    """The files of an archive in its own order, without hidden ones. A repeated name gets ~2, ~3 and so on."""
+    """List an archive's files in stored order, without hidden ones. A repeated name gets ~2, ~3 and so on."""
     seen: dict[str, int] = {}
     with damaged(format_name):
         for name, size, opener in (_zip_members if format_name == "zip" else _tar_members)(stream, packed_size):
@@ -212,7 +212,7 @@ def _zip_members(stream: IO[bytes], packed_size: int) -> Iterator[Member]:
 
     file: Any = SimpleNamespace(read=bounded_read, seek=stream.seek, tell=stream.tell, seekable=stream.seekable)
     with zipfile.ZipFile(file) as archive:
-        entries = archive.infolist()
+        file.read, entries = stream.read, archive.infolist()  # the limit is only for the list of members
         refuse_expansion(sum(entry.file_size for entry in entries), packed_size)  # zipfile enforces each size
         for entry in entries:
             # Some Windows programs separate folders with a backslash.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import io
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -37,38 +38,39 @@ from pipeline.inputs.text import (
 R = TypeVar("R")
 EXCERPT_BYTES = 100  # on each side of a fault
 LineCounter = Callable[[bytes, Offsets], Offsets]
-"""A replacement for `lines_before`, for a reader that knows a quicker way."""
+"""A function like `lines_before`. A reader may pass its own if it can count lines faster."""
 
 
 class Fault(NamedTuple):
-    """Why a puzzle is rejected, and where in its batch's text."""
+    """The reason why a puzzle is rejected, and the offset of the error in `Batch.data`."""
 
     offset: int
     code: str
     message: str
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen, which would triple the time to make one for each of a million small files
 class Batch:
-    """Puzzle i is data[starts[i] : ends[i]]. A reader refers to puzzles by that index, and to places by offset.
+    """Puzzles that are read and solved together. Puzzle i is data[starts[i] : ends[i]].
 
-    `data` is one or more texts, concatenated. A text is a small file, a stretch of a large file, or a table's cell.
+    `data` is one or more texts, concatenated. A *text* is a small file, a section of a large file, or a table's cell. A
+    reader refers to a puzzle by its index i, and to a place by its offset in `data`.
     """
 
     kind: Kind = field(repr=False)
     sources: Sequence[str]
-    """The source of each text. All the cells of a table share one entry."""
+    """The file or member that each text comes from. A batch from a table has only one entry."""
     data: bytes = field(repr=False)
     lengths: Sequence[int] = field(repr=False)
     """The length of each text."""
     size: int = 0
-    """How many bytes the texts had in their files."""
+    """The total size of the texts in their files, before line ends were normalised."""
     first_lines: Sequence[int] = (1,)
-    """The line on which each text starts in its file. For a cell, its row."""
+    """The line number at which each text starts in its file. For a table's cell, the row number."""
     first_positions: Sequence[int] = (1,)
-    """The position of each text's first puzzle."""
+    """For each text, the number of its first puzzle in the file, from 1."""
     faults: Mapping[int, BadInput] = field(default_factory=dict)
-    """The texts that could not be read, by index. They are empty."""
+    """The error for each text that could not be read, by the text's index. Such a text has length 0."""
     known_starts: bytes | None = field(default=None, repr=False)
     """The result of `compressed(starts)`, if the puzzles have been found already."""
     columns: pa.Table | None = None
@@ -76,19 +78,20 @@ class Batch:
     archive: str = ""
     """The archive that the sources are members of."""
     span: tuple[int, int] | None = None
-    """For a stretch of a large, uncompressed text file: its offset and size in that file."""
+    """For a section of a large, uncompressed text file: its offset and size in that file."""
     above: Mapping[int, bytes] = field(default_factory=dict, repr=False)
-    """For each text that was cut out of a file: the text of the puzzle before it, which may end with its heading."""
+    """The puzzle before each text that was cut out of a file. It may end with the heading of the text's first puzzle.
+    """
 
     @classmethod
     def of_text(cls, kind: Kind, text: bytes, source: str = "", archive: str = "") -> Batch:
-        """A whole file. Its line ends and byte order mark are normalised."""
+        """A batch of one whole file. Line ends become LF, and byte order marks are removed."""
         data = plain(text)
         return cls(kind, (source,), data, (len(data),), len(text), archive=archive)
 
     @classmethod
     def of_fault(cls, kind: Kind, source: str, fault: BadInput, position: int = 1) -> Batch:
-        """A file that cannot be read from `position` on. It becomes one reject."""
+        """A batch that gives one reject, for a file that cannot be read from puzzle number `position` on."""
         return cls(kind, (source,), b"", (0,), first_positions=(position,), faults={0: fault})
 
     @classmethod
@@ -96,35 +99,48 @@ class Batch:
         return cls(kind, (), b"", (), first_lines=(), first_positions=())
 
     @classmethod
-    def concat(cls, batches: Sequence[Batch]) -> Batch:
-        """Join batches of one sort: whole files, single puzzles, or rows of one table."""
-        first = batches[0]
-        if len(batches) == 1:
-            return first
-        firsts = accumulate((len(batch.lengths) for batch in batches[:-1]), initial=0)
-        sparse = [(batch, n) for batch, n in zip(batches, firsts, strict=True) if batch.faults or batch.above]
-        joined = replace(
-            first,
-            sources=[source for batch in batches for source in batch.sources],
-            data=b"".join([batch.data for batch in batches]),
-            lengths=[length for batch in batches for length in batch.lengths],
-            size=sum(batch.size for batch in batches),
-            first_lines=[line for batch in batches for line in batch.first_lines],
-            first_positions=[position for batch in batches for position in batch.first_positions],
-            faults={n + i: fault for batch, n in sparse for i, fault in batch.faults.items()},
-            above={n + i: text for batch, n in sparse for i, text in batch.above.items()},
+    def concat(cls, batches: Iterable[Batch]) -> Batch:
+        """Concatenate batches. They must all be whole files, all single puzzles, or all rows of one table."""
+        data, size = io.BytesIO(), 0
+        sources: list[str] = []
+        lengths: list[int] = []
+        lines: list[int] = []
+        positions: list[int] = []
+        faults: dict[int, BadInput] = {}
+        above: dict[int, bytes] = {}
+        starts, tables = [], []
+        # One pass, so that each small file is freed as soon as it is copied.
+        for batch in batches:
+            if batch.faults or batch.above:
+                faults |= {len(lengths) + i: fault for i, fault in batch.faults.items()}
+                above |= {len(lengths) + i: text for i, text in batch.above.items()}
+            if batch.known_starts is not None:
+                starts.append(batch.starts + data.tell())
+            if batch.columns is not None:
+                tables.append(batch.columns)
+            data.write(batch.data)
+            size += batch.size
+            sources += batch.sources
+            lengths += batch.lengths
+            lines += batch.first_lines
+            positions += batch.first_positions
+        return cls(
+            batch.kind,
+            batch.sources if tables else sources,
+            data.getvalue(),
+            lengths,
+            size,
+            lines,
+            positions,
+            faults,
+            known_starts=compressed(np.concatenate(starts)) if starts else None,
+            columns=pa.concat_tables(tables, promote_options="default") if tables else None,
+            archive=batch.archive,
+            above=above,
         )
-        if first.known_starts is not None:
-            offsets = accumulate((len(batch.data) for batch in batches[:-1]), initial=0)
-            starts = np.concatenate([batch.starts + offset for batch, offset in zip(batches, offsets, strict=True)])
-            joined = replace(joined, known_starts=compressed(starts))
-        if first.columns is not None:
-            columns = pa.concat_tables((batch.columns for batch in batches), promote_options="default")
-            joined = replace(joined, sources=first.sources, columns=columns)
-        return joined
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle the fields alone. A registered kind goes by name, since its record may hold lambdas."""
+        """Leave out cached properties. A registered kind is pickled by name, since its record may hold lambdas."""
         from pipeline.core.registry import KINDS  # late, because loading a kind may import this module
 
         kind = self.kind.name if KINDS.get(self.kind.name) is self.kind else self.kind
@@ -137,16 +153,16 @@ class Batch:
 
     @property
     def unreadable(self) -> list[str]:
-        """The sources that this user may not read."""
+        """The sources that could not be opened, usually for lack of permission."""
         return [self._source_of(i) for i, fault in self.faults.items() if fault.code == "unreadable"]
 
     @property
     def rejects_source(self) -> bool:
-        """Whether the first source is bad as a whole. Earlier batches of that file or archive then do not count."""
+        """Whether the first file or archive is rejected as a whole. Its earlier batches must then be discarded."""
         return 0 in self.faults and self.position == 1 and self.columns is None
 
     def checksum(self) -> str:
-        """A checksum of everything that decides the batch's tables."""
+        """A checksum of the text and its origin. If it is unchanged, the batch's stored tables can be reused."""
         faults = [(i, fault.code, fault.line, str(fault)) for i, fault in self.faults.items()]
         names = None if self.columns is None else self.columns.column_names
         checksum = xxhash.xxh3_128(ascii((len(self.lengths), self.archive, list(self.sources), faults, names)).encode())
@@ -160,7 +176,7 @@ class Batch:
         return checksum.hexdigest()
 
     def without_text(self) -> Batch:
-        """A small copy, which still tells where the batch is from. `with_text` restores one that has a `span`."""
+        """A copy without the text, to save memory. If the batch has a `span`, `with_text` can restore it."""
         if self.columns is None:
             return replace(self, data=b"")
         return Batch(
@@ -168,13 +184,13 @@ class Batch:
         )
 
     def with_text(self, raw: bytes) -> Batch:
-        """The whole batch again, given the bytes of its file at `span`."""
+        """Undo `without_text`. `raw` is the bytes of the file at `span`."""
         return replace(self, data=plain(raw))
 
     def read(self, setup: Mapping[str, Any] | None = None) -> dict[str, Any]:
-        """The tables that the stages start from. A table's other columns go to `title` and `metadata`.
+        """Call the kind's reader, and return the tables that the stages start from.
 
-        The kind's reader gets the batch, and the entries of `setup` that its other parameters name.
+        The reader gets the batch, and each entry of `setup` for which it has a parameter.
         """
         reader = resolve_name(self.kind.read.target) if isinstance(self.kind.read, Lazy) else self.kind.read
         _, *needs = inspect.signature(reader).parameters
@@ -183,7 +199,7 @@ class Batch:
         return self.with_columns(tables) if self.columns is not None and tables["metadata"].empty else tables
 
     def with_columns(self, tables: dict[str, Any]) -> dict[str, Any]:
-        """`tables` with the other columns of the batch's table, if it has one, in `puzzles` and `metadata`."""
+        """If the batch is from a table, add that table's other columns to `puzzles` and `metadata`."""
         if self.columns is None or not self.columns.num_columns:
             return tables
         return tables | with_columns(tables["puzzles"], tables["metadata"], self.columns.take(self._text_of))
@@ -213,12 +229,12 @@ class Batch:
         return np.minimum(np.append(self.starts[1:], len(self.data)), self.bounds[self._text_of + 1])
 
     def identity(self, index: Offsets) -> dict[str, Any]:
-        """The columns puzzle, source and position of the puzzles `index`."""
+        """The columns `puzzle`, `source` and `position` for the puzzles with these indexes."""
         source, position = self._places
         return {"puzzle": self.ids(index), "source": pd.array(source.take(index), TEXT), "position": position[index]}
 
     def ids(self, index: ArrayLike) -> Any:
-        """The `puzzle` column of a table whose rows belong to the puzzles `index`: a categorical with these codes."""
+        """A categorical column of ids, with a row for each of these indexes of puzzles."""
         return pd.Categorical.from_codes(np.asarray(index), dtype=self.id_type, validate=False)
 
     @cached_property
@@ -240,7 +256,7 @@ class Batch:
         return sources.take(source_of), position.astype(np.int32)
 
     def lines(self, index: Offsets, offsets: Offsets, count: LineCounter = lines_before) -> Offsets:
-        """The line number in its file of an offset into each of the puzzles `index`. In a table, the row number."""
+        """The line number of each offset, where offsets[i] lies in puzzle index[i]. In a table, the row number."""
         text = self._text_of[index]
         first_lines = np.array(self.first_lines, np.int64)[text]
         if self.columns is not None or (offsets == self.bounds[text]).all():
@@ -249,9 +265,9 @@ class Batch:
         return lines - above + first_lines
 
     def rejects(self, faults: Mapping[int, Fault], advice: str = "") -> pd.DataFrame:
-        """The table `rejects`: the puzzles with these indexes and faults, and the texts that hold no puzzle.
+        """Build the table `rejects` from `faults`, by puzzle index. Each text that has no puzzle gets a row too.
 
-        `advice` says what a puzzle looks like. It is added to the message for a text with none.
+        `advice` says what a puzzle looks like. It is added to the message for a text that has none.
         """
         rows = self._texts_without_puzzles(advice)
         if faults:
@@ -299,7 +315,7 @@ class Batch:
         return rows
 
     def _excerpt(self, offset: int) -> tuple[str, int]:
-        """The text of the line around an offset, cut between characters, and the offset's column in it."""
+        """The part of a line that surrounds an offset, and the offset's column in that part, from 1."""
         begin, end = max(0, offset - EXCERPT_BYTES), offset + EXCERPT_BYTES
         end += len(bytes(takewhile(CONTINUATION_BYTES.__contains__, self.data[end : end + 3])))
         left = self.data[begin:offset].lstrip(CONTINUATION_BYTES).rpartition(b"\n")[2].decode(errors="replace")
@@ -308,14 +324,14 @@ class Batch:
 
 
 def compressed(starts: Offsets) -> bytes:
-    """The offsets of puzzles in little room, so that a run can hold those of a whole large file."""
+    """Compress the offsets of puzzles, so that a run can keep those of a whole large file in memory."""
     return zlib.compress(np.diff(starts, prepend=0).astype(np.int64).tobytes(), 1)
 
 
 def surviving(pairs: Iterable[tuple[Batch, R]]) -> list[R]:
-    """The results that count, given each batch and its result in order. The batches may be without text.
+    """Drop the results of batches whose file was later rejected as a whole, and return the others.
 
-    Damage late in a file or archive makes all of it one reject, so the results of its earlier batches are dropped.
+    `pairs` holds each batch and its result, in reading order. The batches need not have their text.
     """
     kept: list[tuple[set[str], R]] = []
     for batch, result in pairs:

@@ -1,4 +1,4 @@
-"""A table's other columns, as the titles and the metadata of its puzzles."""
+"""Turning the columns beside a table's text column into the titles and metadata of its puzzles."""
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ TITLE = "title"
 
 
 def with_columns(puzzles: pd.DataFrame, metadata: pd.DataFrame, columns: pa.Table) -> dict[str, pd.DataFrame]:
-    """`puzzles` and `metadata` with `columns`, which has a row for each puzzle of the batch, read or not.
+    """Add `columns` to `puzzles` and `metadata`. It has a row for each puzzle of the batch, including rejects.
 
     A column takes precedence over the heading in the puzzle's own text. Empty cells are left out.
     """

@@ -1,6 +1,6 @@
-"""Inputs, and `batches`, which reads them for `run`, `solve` and the views.
+"""`Input` describes something to read, and `batches` reads it. `run`, `solve` and the views all use these.
 
-Nothing heavy is imported until puzzles are read, so that a move in a saved game starts at once.
+pandas and pyarrow are imported only when puzzles are read, so that a move in a saved game starts at once.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import groupby
 from os import PathLike
 from tempfile import SpooledTemporaryFile
 from typing import IO, TYPE_CHECKING, Any
@@ -32,22 +33,22 @@ SPOOL_BYTES = 64 << 20
 
 @dataclass(frozen=True)
 class Input:
-    """A file, a stream, a text or a table, or some of its puzzles. It can be read twice, even if it is a pipe."""
+    """A file, a stream, a text or a table to read puzzles from. It can be read twice, even if it is a pipe."""
 
     name: str
     content: Opener | bytes | pa.Table
     """A function that opens the file, all the bytes of a small file, or a table."""
     members: frozenset[str] | None = None
-    """Only these sources in an archive."""
+    """If set, only these members of an archive are read."""
     chosen: tuple[tuple[str, int], ...] = ()
-    """Only these puzzles, by source and position, in this order."""
+    """If not empty, only these puzzles are read, in this order. Each is (source, position)."""
     kind: Kind | None = None
     """Its kind, if that is known without reading it."""
     text_column: str | None = None
     saved: bool = False
     """Whether its name is that of a saved game."""
     collections: tuple[str, ...] = ()
-    """If it was named by an id: the collections that have it."""
+    """The collections that have this puzzle, if the user gave its id."""
 
     @classmethod
     def of_file(cls, path: str | PathLike[str]) -> Input:
@@ -71,6 +72,8 @@ class Input:
 
     @classmethod
     def at_fault(cls, name: str, fault: BadInput) -> Input:
+        """An input that gives only this reject."""
+
         def refuse() -> IO[bytes]:
             raise fault
 
@@ -78,7 +81,7 @@ class Input:
 
     @property
     def source(self) -> str:
-        """Its name, or that of the one member that is meant."""
+        """The name for the column `source`: the member's if only one is read, and otherwise the file's."""
         return min(self.members) if self.members and len(self.members) == 1 else source_name(self.name)
 
     def only(self, chosen: Iterable[tuple[str, int]]) -> Input:
@@ -87,6 +90,8 @@ class Input:
 
 
 def _spooled(open_stream: Any) -> Opener:
+    """Copy a stream to a temporary file when it is first opened, so that it can be read again."""
+
     @cache
     def spool() -> IO[bytes]:
         copy = SpooledTemporaryFile(SPOOL_BYTES)  # noqa: SIM115 (it lives as long as its input)
@@ -106,41 +111,35 @@ def _spooled(open_stream: Any) -> Opener:
 
 
 def batches(kind: Kind, inputs: Iterable[Input | str | PathLike[str]]) -> Iterator[Batch]:
-    """The batches of some inputs or files, read lazily. A file that cannot be read is among its batch's rejects.
+    """Read inputs lazily, joining small files into one batch. A file that cannot be read becomes a reject.
 
-    Damage late in a file withdraws its earlier batches, so pass the results through `batch.surviving`.
+    Damage near the end of a file rejects all of it, so pass the results through `batch.surviving`.
     """
     from pipeline.inputs.batch import Batch
 
-    small: list[Batch] = []
-    weight = 0
+    number, weight, origin = 0, 0, None
 
-    def take_small() -> Batch:
-        nonlocal small, weight
-        joined, small, weight = Batch.concat(small), [], 0
-        return joined
-
-    for batch in _batches_of_one_source(kind, inputs):
+    def group(batch: Batch) -> int | None:
+        """A number that the small batches to be joined share. None for a table or a section of a large file."""
+        nonlocal number, weight, origin
         is_split = batch.known_starts is not None
-        stands_alone = batch.columns is not None or (is_split and batch.size > 0)  # a table, or a large file
-        if small and (
-            stands_alone
-            or weight + len(batch.data) > kind.batch_bytes * STRETCH
-            or (batch.archive, is_split) != (small[0].archive, small[0].known_starts is not None)
-        ):
-            yield take_small()
-        if stands_alone:
-            yield batch
+        if batch.columns is not None or (is_split and batch.size > 0):
+            origin = None
+            return None
+        if origin != (batch.archive, is_split) or weight + len(batch.data) > kind.batch_bytes * STRETCH:
+            number, weight, origin = number + 1, 0, (batch.archive, is_split)
+        weight += len(batch.data) + (FILE_OVERHEAD if batch.archive else 0)
+        return number
+
+    for key, neighbours in groupby(_batches_of_one_source(kind, inputs), group):
+        if key is None:
+            yield from neighbours
         else:
-            small.append(batch)
-            weight += len(batch.data) + (FILE_OVERHEAD if batch.archive else 0)
-        del batch  # before the next text is read
-    if small:
-        yield take_small()
+            yield Batch.concat(neighbours)
 
 
 def surviving_batches(kind: Kind, inputs: Iterable[Input | str | PathLike[str]]) -> list[Batch]:
-    """As `batches`, but all read into memory first, so that none is withdrawn later."""
+    """Read all the batches into a list, without those of files that turn out to be damaged."""
     from pipeline.inputs.batch import surviving
 
     return surviving((batch, batch) for batch in batches(kind, inputs))

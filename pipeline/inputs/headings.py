@@ -1,7 +1,8 @@
-"""The heading of a puzzle: the text above it, which gives its title and metadata.
+"""Reading and writing headings. A *heading* is the text above a puzzle, and gives its title and metadata.
 
-The *body* is the puzzle itself. `identities` finds the heading above each body. A reader that knows its grammar well
-can do that faster: it starts each puzzle at its heading with `with_headings`, and tells `identities` the bodies.
+The *body* is the puzzle itself. By default, `identities` works out where each heading ends and each body starts. A
+reader that has found the bodies already can save that work: its `split` calls `with_headings`, and its `read` passes
+the bodies to `identities`.
 """
 
 import json
@@ -31,7 +32,7 @@ FIELDS = pa.schema([("index", pa.int64()), ("key", pa.large_string()), ("value",
 
 
 def heading(title: str | None, metadata: Mapping[str, str] | Iterable[tuple[str, str]] = ()) -> str:
-    """Lines to put directly above a puzzle of any kind. They read back as exactly this title and metadata."""
+    """Write a heading for a puzzle of any kind. Reading it gives back exactly this title and metadata."""
     fields = [] if title is None else [(TITLE, title)]
     for key, value in dict(metadata).items():
         is_plain = key.isascii() and PLAIN_KEY.fullmatch(key) and key.lower() != TITLE
@@ -47,9 +48,10 @@ def _quoted(text: str) -> str:
 
 
 def with_headings(text: Text, bodies: Offsets, body_ends: Offsets) -> Offsets:
-    """Where puzzles start, given the whole lines that their bodies span.
+    """The offset at which each puzzle's heading starts. `bodies` and `body_ends` are offsets of line starts.
 
-    The heading is all the text after the previous body, except a footer: lines that touch that body and not this one.
+    A heading is all the text after the previous body, except that body's footer. A footer is text directly below a body
+    that has a blank line after it.
     """
     fronts = text.bounds[np.searchsorted(text.bounds, bodies, "right") - 1]
     gaps = np.maximum(fronts, np.append(0, body_ends)[:-1])
@@ -65,6 +67,7 @@ def with_headings(text: Text, bodies: Offsets, body_ends: Offsets) -> Offsets:
 
 
 def _first(owners: Offsets, values: Offsets, defaults: Offsets) -> Offsets:
+    """The first value of each owner, or its default if it has none. `owners` is sorted."""
     firsts = np.diff(owners, prepend=-1) > 0
     found = defaults.copy()
     found[owners[firsts]] = values[firsts]
@@ -79,10 +82,10 @@ def identities(
     fields: Sequence[pa.Table] = (),
     count_lines: LineCounter = lines_before,
 ) -> dict[str, pd.DataFrame]:
-    """The tables `puzzles` and `metadata` for the puzzles `good`, which could be read.
+    """Build the tables `puzzles` and `metadata`. `good` holds the indexes of the puzzles that are not rejected.
 
-    By default, titles and metadata come from the text above each puzzle. If the puzzles start at their headings,
-    `bodies` gives the offset at which each heading ends. `fields` are a format's own metadata, as in `FIELDS`.
+    Titles and metadata come from the heading above each puzzle. Pass `bodies`, the offsets at which the headings end,
+    if `split` used `with_headings`. `fields` is more metadata that the reader found, with the schema `FIELDS`.
     """
     if bodies is None:
         data, heads, ends, bodies = _found_headings(batch, good)
@@ -110,7 +113,11 @@ def identities(
 
 
 def _found_headings(batch: Batch, good: Offsets) -> tuple[Bytes, Offsets, Offsets, Offsets]:
-    """A text that holds the headings of these puzzles, their spans in it, and the bodies' offsets in the batch."""
+    """Find the headings of the puzzles `good`.
+
+    Returns a text that holds the headings, their starts and ends in that text, and the offsets of the bodies in the
+    batch.
+    """
     # The heading of a text's first puzzle may lie before the cut, so the puzzle before it is put back.
     above = [batch.above.get(i, b"") for i in range(len(batch.lengths))]
     texts = (batch.data[begin:end] for begin, end in pairwise(batch.bounds.tolist()))
@@ -124,7 +131,7 @@ def _found_headings(batch: Batch, good: Offsets) -> tuple[Bytes, Offsets, Offset
 
 
 def _bodies(text: Text, starts: Offsets) -> tuple[Offsets, Offsets]:
-    """The span of each puzzle's body, for a kind whose grammar is not known here."""
+    """The offsets at which each puzzle's body starts and ends, judged by the rules that all kinds share."""
     lines = Lines.of(text.array)
     texts = lines.texts(np.arange(len(lines)))
     classes = classify(texts)
@@ -158,9 +165,10 @@ def _metadata(batch: Batch, facts: pa.Table) -> pd.DataFrame:
 
 
 def _read_headings(data: Bytes, index: Offsets, starts: Offsets, ends: Offsets) -> tuple[pa.Table, pa.Table]:
-    """The candidates for each puzzle's title, of which the last is used; and the other fields.
+    """Parse headings into two tables with the schema `FIELDS`: the possible titles, and the other fields.
 
-    The title is a field of that name, or else the first plain line of the last paragraph that has one.
+    The caller takes each puzzle's last title. That is the field `title` if there is one. Otherwise it is the first
+    plain line of the last paragraph that has a plain line.
     """
     raw, owners, _ = lines_between(data, starts, ends)
     blank, is_field = matches(raw, EMPTY), matches(raw, FIELD)

@@ -1,4 +1,4 @@
-"""The one rule that tells a title from a line of a puzzle, for every kind.
+"""Telling a title from a line of a puzzle. Every kind uses these rules.
 
 A reader first handles the lines that its own grammar knows, and calls `classify` on the rest:
 
@@ -7,7 +7,8 @@ A reader first handles the lines that its own grammar knows, and calls `classify
 - A line with no word is CELLS, unless it is a divider or one short name, such as `1.` or `Q1`.
 - A line with only a number is a LABEL. It may be a title or part of a puzzle, depending on the lines around it.
 
-Every line of CELLS must end in an answer or a reject. The patterns use RE2's syntax, and match bytes.
+A reader must not skip a CELLS line: it belongs to an answer or a reject.
+The patterns use RE2's syntax, and match bytes.
 """
 
 from __future__ import annotations
@@ -88,7 +89,7 @@ class Lines:
 
 
 def lines_between(data: Bytes, begins: Offsets, ends: Offsets) -> tuple[pa.Array, Offsets, Offsets]:
-    """The lines in these spans of whole lines: the text of each, the index of its span, and its offset."""
+    """Split each span begins[i] : ends[i] into lines. Returns each line's text, its span's index and its offset."""
     owners, places = enumerated(ends - begins)
     offsets = begins[owners] + places
     lines = Lines.of(data[offsets])
@@ -96,7 +97,7 @@ def lines_between(data: Bytes, begins: Offsets, ends: Offsets) -> tuple[pa.Array
 
 
 def enumerated(counts: Offsets) -> tuple[Offsets, Offsets]:
-    """For groups of these sizes: the group of each member, and its index within the group."""
+    """Number the members of groups of these sizes: [2, 1] gives the groups [0, 0, 1] and the indexes [0, 1, 0]."""
     group = np.repeat(np.arange(len(counts)), counts)
     return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
 
@@ -107,7 +108,7 @@ def matches(texts: pa.Array, pattern: str) -> Flags:
 
 
 def classify(texts: pa.Array) -> NDArray[np.uint8]:
-    """BLANK, TEXT, LABEL or CELLS for each of these lines, which are binary."""
+    """Classify each line as BLANK, TEXT, LABEL or CELLS. `texts` is an array of bytes."""
     classes = np.full(len(texts), CELLS, np.uint8)
     waiting = np.arange(len(texts))
 
@@ -132,9 +133,9 @@ def classify(texts: pa.Array) -> NDArray[np.uint8]:
 
 
 def stray_labels(classes: NDArray[np.uint8], file_ends: Offsets) -> Offsets:
-    """The LABEL lines that cannot be titles, and so are part of a puzzle: three in a row, or the last text of a file.
+    """Find the LABEL lines that are part of a puzzle and not titles: three in a row, or one at the end of a file.
 
-    Each file ends before one of the lines `file_ends`.
+    `file_ends` holds the index of the line after each file.
     """
     labels = np.flatnonzero(classes == LABEL)
     tops = labels[:-2][labels[2:] - labels[:-2] == 2]

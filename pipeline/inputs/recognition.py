@@ -1,6 +1,6 @@
-"""Recognising the kind of a file, a table or an archive's members from their first text."""
+"""Recognising which kind of puzzle a file, a table or an archive's member holds, from its first bytes."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import IO
 
@@ -12,7 +12,7 @@ from pipeline.core.paths import is_archive, source_name
 from pipeline.inputs import archives
 from pipeline.inputs.file_types import refuse_other_types
 from pipeline.inputs.files import Input
-from pipeline.inputs.stream import TableContent, as_bad_input, content_of, members_of, opened
+from pipeline.inputs.stream import as_bad_input, content_of, members_of, opened
 from pipeline.inputs.tables import with_text_column
 from pipeline.inputs.tables.cells import Chunk, first_cells
 from pipeline.inputs.tables.frames import sliced
@@ -20,9 +20,9 @@ from pipeline.inputs.text import RECOGNITION_BYTES, plain
 
 
 def by_kind(given: Input, kinds: Sequence[Kind]) -> Iterator[tuple[Kind | BadInput, Input]]:
-    """An input with its kind, or with the reason why it has none. An archive gives one input for each kind.
+    """Yield (kind, input), or (error, input) if no kind fits. An archive yields one input for each kind in it.
 
-    A table with no rows has no kind and no fault, so it is left out.
+    A table with no rows yields nothing, since it has no kind and is not an error.
     """
     if given.kind:
         yield given.kind, given
@@ -41,7 +41,7 @@ def by_kind(given: Input, kinds: Sequence[Kind]) -> Iterator[tuple[Kind | BadInp
 
 
 def _kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput | None]:
-    """For each source of an input, the first of `kinds` that recognises it, or why none does."""
+    """For each source of an input: the first of `kinds` that recognises it, an error, or None for an empty table."""
     source, column = source_name(given.name), given.text_column
     try:
         if isinstance(given.content, pa.Table):
@@ -63,8 +63,8 @@ def _kinds_in(given: Input, kinds: Sequence[Kind]) -> dict[str, Kind | BadInput 
 
 def _of_file(kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bool, column: str | None) -> Kind | None:
     content = content_of(kinds, source, stream, seekable, column)
-    if isinstance(content, TableContent):
-        return _of_table(kinds, source, content.chunks, column)
+    if isinstance(content, Generator):
+        return _of_table(kinds, source, content, column)
     head = content.read(RECOGNITION_BYTES)
     refuse_other_types(head)
     return _of_texts(kinds, [head])

@@ -12,9 +12,9 @@ from pipeline.inputs.text import lines_before
 
 
 def selected(batches: Iterable[Batch], chosen: Sequence[tuple[str, int]]) -> Iterator[Batch]:
-    """The puzzles `chosen` by source and position, in that order. Each of `batches` has one source.
+    """Yield the puzzles `chosen`, which are (source, position), in that order. Each of `batches` has one source.
 
-    A source that is bad as a whole gives its reject instead.
+    If a source is rejected as a whole, its reject is yielded in place of its puzzles.
     """
     wanted: dict[str, list[int]] = {}
     for source, position in chosen:

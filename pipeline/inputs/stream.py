@@ -2,10 +2,10 @@
 
 import io
 import os
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
-from typing import IO, NamedTuple
+from typing import IO
 
 import pyarrow as pa
 
@@ -23,7 +23,7 @@ Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 def as_bad_input(error: Exception) -> BadInput:
-    """The reject for an error met in reading a file. A disk failure is not the file's fault, so it is raised."""
+    """Convert an error from reading a file to `BadInput`. A disk failure is not the file's fault, so it is raised."""
     if isinstance(error, BadInput):
         return error
     if isinstance(error, PermissionError | IsADirectoryError):
@@ -58,18 +58,19 @@ def file_batches(
 def _is_small_text(kind: Kind, name: str, data: bytes, text_column: str | None) -> bool:
     if len(data) >= kind.batch_bytes:
         return False
-    if formats_of(name) == (None, "csv"):
-        return not (_may_be_table([kind], data, text_column) or _is_empty_part([kind], name, data))
-    return is_plain_text(name)
+    return is_plain_text(name) or (
+        formats_of(name) == (None, "csv")
+        and not (_may_be_table([kind], data, text_column) or _is_empty_part([kind], name, data))
+    )
 
 
 def _may_be_table(kinds: Sequence[Kind], csv: bytes, text_column: str | None) -> bool:
-    """A quick test: a cell that holds a whole puzzle is quoted, unless the puzzle is one line."""
+    """Quickly rule out a CSV file that is one grid. A cell that holds a puzzle of several lines needs quotes."""
     return bool(text_column) or b'"' in csv or any(kind.is_one_line_puzzle(csv) for kind in kinds)
 
 
 def _is_empty_part(kinds: Sequence[Kind], source: str, csv: bytes) -> bool:
-    """Whether a CSV file is a part of a data set that holds at most a header."""
+    """Whether a CSV file has no rows and is named as part of a data set, such as part-0.csv."""
     if len(csv.strip().splitlines()) > 1 or not is_data_set_part(source):
         return False
     return not any(kind.recognise(csv) or kind.is_one_line_puzzle(csv) for kind in kinds)
@@ -77,7 +78,7 @@ def _is_empty_part(kinds: Sequence[Kind], source: str, csv: bytes) -> bool:
 
 @contextmanager
 def opened(name: str, content: Opener | bytes) -> Iterator[tuple[IO[bytes], int]]:
-    """A file and its size."""
+    """Open a file, and yield its stream and its size."""
     with io.BytesIO(content) if isinstance(content, bytes) else content() as stream:
         size = stream.seek(0, os.SEEK_END)
         refuse_oversize(size)
@@ -86,7 +87,7 @@ def opened(name: str, content: Opener | bytes) -> Iterator[tuple[IO[bytes], int]
 
 
 def members_of(source: str, stream: IO[bytes], size: int) -> Iterator[archives.Member]:
-    """The members of an archive, each named as a source: the archive's path and then its own."""
+    """The members of an archive. Each name starts with the archive's path, as in set.zip/a.txt."""
     compression, format_name = formats_of(source)
     if format_name == "zip" and compression:
         raise BadInput(f"expected a plain zip archive, found one inside {compression} data; unpack that", "archive")
@@ -119,27 +120,20 @@ def _member_batches(kind: Kind, archive: str, member: archives.Member, text_colu
 
 def _batches(kind: Kind, source: str, stream: IO[bytes], size: int | None, text_column: str | None) -> Iterator[Batch]:
     content = content_of([kind], source, stream, size is not None, text_column)
-    if isinstance(content, TableContent):
-        return table_batches(kind, source, content.chunks, text_column)
+    if isinstance(content, Generator):
+        return table_batches(kind, source, content, text_column)
     return text_batches(kind, source, content, None if formats_of(source)[0] else size)
 
 
-class TableContent(NamedTuple):
-    chunks: Iterator[Chunk]
-
-
-def _table(format_name: str, chunks: Iterator[Chunk]) -> TableContent:
-    def checked() -> Iterator[Chunk]:
-        with archives.damaged(format_name):
-            yield from chunks
-
-    return TableContent(checked())
+def _checked(format_name: str, chunks: Iterable[Chunk]) -> Generator[Chunk, None, None]:
+    with archives.damaged(format_name):
+        yield from chunks
 
 
 def content_of(
     kinds: Sequence[Kind], source: str, stream: IO[bytes], seekable: bool, text_column: str | None
-) -> IO[bytes] | TableContent:
-    """What a file or a member holds once it is decompressed: text, or a table."""
+) -> IO[bytes] | Generator[Chunk, None, None]:
+    """Decompress a file or a member. Returns a generator of chunks if it is a table, and otherwise its stream."""
     compression, format_name = formats_of(source)
     if is_archive(source):
         raise BadInput("expected puzzles, found an archive inside an archive; unpack the outer one", "archive")
@@ -150,7 +144,7 @@ def content_of(
     if format_name == "parquet":
         if compression or not seekable:  # parquet is read from its end
             stream = io.BytesIO(whole_content(stream, "a packed parquet file", "unpack it"))
-        return _table(format_name, frames.parquet_chunks(stream, ROWS_AT_ONCE))
+        return _checked(format_name, frames.parquet_chunks(stream, ROWS_AT_ONCE))
     row_bytes = 2 * max(kind.puzzle_bytes for kind in kinds)  # with room for escapes and other columns
     head = stream.read(csv_rows.HEAD_BYTES)
     stream = io.BytesIO(head) if len(head) < csv_rows.HEAD_BYTES else archives.rejoined(head, stream)
@@ -158,7 +152,7 @@ def content_of(
         return stream  # an empty file, as a failed export leaves
     if format_name != "csv":
         is_table = format_name == "jsonl" or json_rows.is_table(head)
-        return _table(format_name, json_rows.json_chunks(head, stream, row_bytes)) if is_table else stream
+        return _checked(format_name, json_rows.json_chunks(head, stream, row_bytes)) if is_table else stream
     if _may_be_table(kinds, head, text_column) and (header := csv_rows.puzzle_header(kinds, head, text_column)):
-        return _table(format_name, csv_rows.csv_chunks(stream, header, row_bytes, kinds))
-    return TableContent(iter(())) if _is_empty_part(kinds, source, head) else stream
+        return _checked(format_name, csv_rows.csv_chunks(stream, header, row_bytes, kinds))
+    return _checked(format_name, ()) if _is_empty_part(kinds, source, head) else stream

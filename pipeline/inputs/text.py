@@ -24,15 +24,15 @@ FILE_PUZZLES = 2 * 10**9
 
 @dataclass(frozen=True)
 class Text:
-    """Files, concatenated. Every line ends in LF, including a file's last line. There are no byte order marks."""
+    """The argument of a kind's `split`: concatenated files, with no byte order marks. Every line ends in LF."""
 
     data: bytes
     bounds: Offsets
     """File i is data[bounds[i] : bounds[i + 1]]."""
     before: bytes = b""
-    """For a window on one large file: the two lines before the window."""
+    """If `data` is a section of one large file: the two lines before that section."""
     more: bool = False
-    """Whether the file continues. If so, the text from the last start on is split again with the next window."""
+    """Whether the file continues after `data`. If so, the last puzzle found is split again with the next section."""
 
     @property
     def array(self) -> Bytes:
@@ -55,7 +55,7 @@ def refuse_oversize(size: int, puzzles: int = 0) -> None:
 
 
 def lines_before(data: bytes, offsets: Offsets) -> Offsets:
-    """How many line ends lie before each of `offsets`. They are counted 64 bytes at a time, from a bit mask."""
+    """Count the line ends before each offset. A bit mask lets numpy count 64 bytes at a time."""
     bits = np.packbits(np.frombuffer(data, np.uint8) == NEWLINE, bitorder="little")
     words = np.append(bits, np.zeros(8 - len(bits) % 8, np.uint8)).view("<u8")
     before = np.append(0, np.cumsum(np.bitwise_count(words), dtype=np.int64))
@@ -64,7 +64,7 @@ def lines_before(data: bytes, offsets: Offsets) -> Offsets:
 
 
 def joined_cells(cells: pa.ChunkedArray) -> tuple[bytes, Offsets]:
-    """The values of a column with no nulls, concatenated, and the offsets between them."""
+    """Concatenate a column that has no nulls. Value i is then data[offsets[i] : offsets[i + 1]]."""
     parts = []
     for chunk in cells.cast(pa.large_binary()).chunks:
         _, offsets, values = chunk.buffers()

@@ -23,12 +23,12 @@ def whole_file(kind: Kind, source: str, raw: bytes, archive: str = "") -> Batch:
 
 
 def text_batches(kind: Kind, source: str, stream: IO[bytes], length: int | None = None) -> Iterator[Batch]:
-    """The batches of a file. `length` is its size, if `stream` is the raw file and not an unpacked one.
+    """Read a text file in batches. Pass its `length` only if `stream` is not from a compressed file or an archive.
 
-    Raises `BadInput` if the whole file is bad, even after some batches.
+    Raises `BadInput` if the whole file must be rejected. That may happen after some batches were yielded.
     """
 
-    def stretch(data: bytes, starts: Offsets, size: int) -> Batch:
+    def section(data: bytes, starts: Offsets, size: int) -> Batch:
         span = None if length is None else (offset, size)
         batch = Batch(kind, (source,), data, (len(data),), size, (line,), (position,), {}, compressed(starts))
         return replace(batch, span=span, above={0: above})
@@ -56,17 +56,17 @@ def text_batches(kind: Kind, source: str, stream: IO[bytes], length: int | None 
             fault.line += line - 1
             raise
         if not more:
-            yield stretch(data, starts, len(window))
+            yield section(data, starts, len(window))
             return
         if endless:
             if len(starts):
-                yield stretch(data, starts, len(window))
+                yield section(data, starts, len(window))
             yield _too_large(kind, source, line + _count_lines(data) * bool(window), position + len(starts))
             return
         if len(starts) > 1:
             size = len(window) - _raw_size(window, data[starts[-1] :])
             data, window = data[: starts[-1]], window[size:]
-            yield stretch(data, starts[:-1], size)
+            yield section(data, starts[:-1], size)
             line, position, offset = line + _count_lines(data), position + len(starts) - 1, offset + size
             refuse_oversize(offset, position)
             above = data[starts[-2] :]
@@ -85,7 +85,7 @@ def _too_large(kind: Kind, source: str, line: int, position: int) -> Batch:
 
 
 def _whole_lines(carried: bytes, block: bytes) -> tuple[bytes, bytes]:
-    """Concatenate the two, and cut after the last line end. A CR at the very end may be half of a CRLF."""
+    """Join the two, and split that into whole lines and the rest. A final CR is in the rest, as an LF may follow."""
     end = block.rfind(b"\n") + 1
     end = block.rfind(b"\r", end, -1) + 1 or end
     if end:
@@ -101,7 +101,7 @@ def _count_lines(data: bytes) -> int:
 
 
 def _raw_size(window: bytes, tail: bytes) -> int:
-    """How many bytes at the end of `window` were normalised into `tail`."""
+    """The size that `tail` had at the end of `window`, before `plain` normalised it."""
     lines = tail.count(b"\n")
     nearby = window[-(len(tail) + lines * (1 + len(BOM_UTF8)) + 1) :]
     return sum(map(len, nearby.splitlines(keepends=True)[-lines:]))

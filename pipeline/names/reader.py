@@ -1,4 +1,4 @@
-"""Reading the text of hidden names into grids and rejects."""
+"""Reading the text of hidden names into grids and rejects, and writing `circles` back as text."""
 
 import re
 from functools import partial
@@ -71,6 +71,15 @@ def read(batch: Batch, symbols: pd.DataFrame | None = None) -> dict[str, pd.Data
     return tables | {"grids": grid_table(batch.ids(good), values), "rejects": batch.rejects(faults)}
 
 
+def texts(puzzles: list[str], circles: pd.DataFrame) -> list[str]:
+    """Write each of `puzzles` as 26 lines of digits."""
+    grids = np.full((len(puzzles), SIDE, SIDE + 1), ord("0"), np.uint8)
+    grids[:, :, SIDE] = ord("\n")
+    owners = pd.Index(puzzles).get_indexer(pd.Index(circles["puzzle"]))
+    grids[owners, circles["r"].to_numpy(), circles["c"].to_numpy()] = circles["digit"].to_numpy() + ord("0")
+    return [grid.tobytes().decode() for grid in grids]
+
+
 def _made_for_other_tables(tables: dict[str, pd.DataFrame], symbols: pd.DataFrame) -> dict[int, str]:
     """A message for each puzzle that records a table other than `symbols`, by its row in `puzzles`."""
     metadata = tables["metadata"]
@@ -109,7 +118,7 @@ def _regular(text: bytes, whole: bool) -> Bytes | None:
 
 
 def _regular_lines(size: int, text: bytes, offsets: Offsets) -> Offsets:
-    """`lines_before` in a regular text, whose puzzles all have `size` bytes and as many lines."""
+    """A faster `lines_before`, for a text in which every puzzle has `size` bytes and the same number of lines."""
     whole, rest = np.divmod(offsets, size)
     return whole * text.count(b"\n", 0, size) + lines_before(text[:size], rest)
 

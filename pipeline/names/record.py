@@ -1,4 +1,4 @@
-"""Hidden names as the pipeline sees them."""
+"""The `Kind` record that registers hidden names with the pipeline."""
 
 import re
 
@@ -7,7 +7,7 @@ from pipeline.names.alphabet import SEPARATORS, SIDE, SURE_DIGITS
 from pipeline.names.options import GeneratorOptions, Options
 from pipeline.names.schemas import SCHEMAS
 
-# Three lines on end with nothing but a row's worth of digits, and no number of two digits, as a sum would be.
+# Look for three consecutive lines of about 26 digits. A number of two digits rules a line out, as it may be a sum.
 SUM = re.compile(rb"\b[0-9]{2}\b")
 ROWS = re.compile(rb"^(?:[0-9]{%d,%d}\n+){3}" % (SURE_DIGITS, 2 * SIDE - SURE_DIGITS), re.MULTILINE)
 
@@ -21,7 +21,7 @@ KIND = Kind(
     schemas=SCHEMAS,
     options=Options,
     recognise=recognise,
-    batch_bytes=10 << 20,
+    batch_bytes=8 << 20,
     puzzle_bytes=1 << 20,
     prepare=Lazy("pipeline.names.elements:prepare"),
     split=Lazy("pipeline.names.reader:split"),
@@ -34,7 +34,7 @@ KIND = Kind(
         chunk=lambda options: 4096,
         prepare=Lazy("pipeline.names.generator:prepare"),
     ),
-    writer=Writer("circles", Lazy("pipeline.names.writer:texts")),
+    writer=Writer("circles", Lazy("pipeline.names.reader:texts")),
     grading="pipeline.names.grading",
     book="pipeline.names.book",
 )

@@ -40,7 +40,7 @@ def table_batches(kind: Kind, source: str, chunks: Iterable[Chunk], text_column:
 
 
 def _one_puzzle_a_row(batch: Batch) -> Batch:
-    """Find the puzzles. A row has one position, so a cell with several puzzles is emptied and rejected."""
+    """Set the batch's `known_starts`. A cell with several puzzles is rejected, because a row has only one id."""
     counts = np.diff(np.searchsorted(batch.starts, batch.bounds))
     if not (crowded := counts > 1).any():
         return replace(batch, known_starts=compressed(batch.starts))
@@ -55,9 +55,9 @@ def _one_puzzle_a_row(batch: Batch) -> Batch:
 def with_text_column(
     kinds: Sequence[Kind], source: str, chunks: Iterable[Chunk], named: str | None
 ) -> tuple[str, Iterator[Chunk]] | None:
-    """The name of the column of puzzles, found from the first rows, and all the chunks.
+    """Find the column of puzzles from the first rows. Returns its name and all the chunks, including the first.
 
-    None for a file with no rows. That is no reject, since data sets often have empty parts.
+    Returns None for a file with no rows. That is not an error, since data sets often have empty parts.
     """
     chunks = (chunk for chunk in chunks if len(chunk.table))
     format_name = formats_of(source)[1]
@@ -95,7 +95,7 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _gathered(chunks: Iterable[Chunk], batch_bytes: int) -> Iterator[Chunk]:
-    """Neighbouring chunks concatenated, up to the size of a batch."""
+    """Concatenate consecutive chunks until they have the size of a batch."""
     tables: list[pa.Table] = []
     faults: dict[int, BadInput] = {}
     rows = size = 0

@@ -17,7 +17,7 @@ from pipeline.core.kind import Kind
 from pipeline.inputs.text import plain
 
 TEXT = "text"
-"""The column that `export` writes the puzzles to, which is preferred where several hold puzzles."""
+"""The name that `export` gives the column of puzzles. It is preferred if several columns hold puzzles."""
 BLOCK_BYTES = 1 << 20
 ROWS_AT_ONCE = 256
 WHOLE_BYTES = 256 << 20
@@ -34,18 +34,18 @@ class Chunk(NamedTuple):
 
     table: pa.Table
     faults: dict[int, BadInput]
-    """The rows that could not be parsed, by their index here. They are all null."""
+    """The error for each row that could not be parsed, by its index in `table`. The row's cells are null."""
 
 
 def whole_content(stream: IO[bytes], what: str, advice: str) -> bytes:
-    """All of a file that cannot be read in parts."""
+    """Read a whole file, for a format that cannot be streamed. Raises `BadInput` past `WHOLE_BYTES`."""
     if len(data := stream.read(WHOLE_BYTES + 1)) > WHOLE_BYTES:
         raise BadInput(f"expected {what} of at most {WHOLE_BYTES >> 20} MB; {advice}", "too_large")
     return data
 
 
 def first_cells(column: pa.ChunkedArray) -> list[bytes]:
-    """A sample of a column of text, by which to recognise puzzles."""
+    """The first values of a text column, for recognising puzzles. Empty for a column of another type."""
     if column.type not in TEXT_TYPES:
         return []
     return [cell[:SAMPLE_BYTES] for cell in column.cast(pa.large_binary()).drop_null()[:SAMPLE_ROWS].to_pylist()]
@@ -62,7 +62,7 @@ def is_puzzle(kinds: Sequence[Kind], cell: bytes) -> bool:
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """A column as `metadata` holds it. Numbers read back exactly. None for a column of bytes, such as pictures."""
+    """Convert a column to text for `metadata`, with no loss of digits. None for a column of bytes, such as pictures."""
     held = column.type
     if _holds_bytes(held):
         return None
@@ -87,7 +87,7 @@ def _holds_bytes(held: pa.DataType) -> bool:
 
 
 def typed_array(values: Any) -> pa.Array:
-    """A list or a pandas column in the Arrow type that fits it, or as text if none does."""
+    """Convert a list or a pandas column to Arrow. Values of mixed types become text."""
     try:
         return pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError):
@@ -112,7 +112,7 @@ def _text_of(value: Any) -> str | None:
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:
-    """The names, with .1, .2 and so on after one that comes again, as in pandas."""
+    """Add .1, .2 and so on to repeated column names, as pandas does."""
     chosen: dict[str, None] = {}
     for name in names:
         chosen[next(new for new in chain([name], (f"{name}.{n}" for n in count(1))) if new not in chosen)] = None

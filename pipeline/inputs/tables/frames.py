@@ -10,7 +10,7 @@ from pipeline.inputs.tables.cells import BLOCK_BYTES, ROWS_AT_ONCE, TEXT, Chunk,
 
 
 def arrow_of(frame: "pd.DataFrame | pd.Series[Any]") -> pa.Table:
-    """A user's table. An index that has a name is a column too, and a Series is the text column whatever its name."""
+    """Convert a user's table to Arrow. A named index becomes a column, and a Series becomes the column `text`."""
     frame = frame.to_frame(TEXT) if frame.ndim == 1 else frame  # type: ignore[operator]
     index = [(name, frame.index.get_level_values(i)) for i, name in enumerate(frame.index.names) if name is not None]
     columns = [*index, *frame.items()]
@@ -26,7 +26,7 @@ def sliced(table: pa.Table) -> Iterator[Chunk]:
 
 
 def parquet_chunks(stream: IO[bytes], rows_at_once: int) -> Iterator[Chunk]:
-    """The chunks of a parquet file. One with no rows gives an empty chunk, which has its columns."""
+    """The chunks of a parquet file. A file with no rows gives one empty chunk, so that its columns are known."""
     import pyarrow.parquet as pq
 
     pa.array(pd.PeriodIndex([], freq="D"))  # registers pandas' own types, which would else be read as bare numbers
@@ -43,7 +43,7 @@ def parquet_chunks(stream: IO[bytes], rows_at_once: int) -> Iterator[Chunk]:
 
 
 def _range_indexes(schema: pa.Schema, rows: int) -> dict[str, range]:
-    """pandas stores a named RangeIndex in the file's metadata, and not as a column."""
+    """The named RangeIndexes of a file. pandas stores them in the file's metadata, and not as columns."""
     try:
         stored = [index for index in schema.pandas_metadata["index_columns"] if isinstance(index, dict)]
         ranges = {index["name"]: range(index["start"], index["stop"], index["step"]) for index in stored}

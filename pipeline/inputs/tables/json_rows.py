@@ -21,7 +21,7 @@ Record = dict[str, Any] | BadInput
 
 
 def is_table(head: bytes) -> bool:
-    """Whether a .json file that starts with `head` holds objects. Any other is read as text, as a list of lists is."""
+    """Whether a .json file holds objects, judged by its first bytes. Other JSON is read as text, such as one grid."""
     return bool(ARRAY.match(head) or OBJECT.match(head))
 
 
@@ -31,7 +31,7 @@ def json_chunks(head: bytes, stream: IO[bytes], line_bytes: int) -> Iterator[Chu
 
 
 def json_records(head: bytes, stream: IO[bytes], line_bytes: int) -> Iterator[list[Record]]:
-    """The records of a stream that starts with `head`, some at a time."""
+    """Yield lists of parsed objects, with an error in place of each bad one. `head` is a copy of the stream's start."""
     return _array_records(stream) if ARRAY.match(head) else _line_records(stream, line_bytes)
 
 
@@ -58,7 +58,7 @@ def _array_records(stream: IO[bytes]) -> Iterator[list[Record]]:
 
 
 def _line_records(stream: IO[bytes], line_bytes: int) -> Iterator[list[Record]]:
-    """pyarrow would give up a whole block for one bad line, or for a field that is a number here and text there."""
+    """Parse JSON Lines. pyarrow is not used: it fails a whole block for one bad line or one field of mixed types."""
     block: list[Record] = []
     size = 0
     for number, line in _filled_lines(stream, line_bytes):
