@@ -14,7 +14,7 @@ from pipeline.core.fail_on import CONDITIONS, EVENTS
 from pipeline.core.paths import CONFIG
 
 if TYPE_CHECKING:
-    from pipeline.config import ConfigPath
+    from pipeline.config import Config
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -84,10 +84,11 @@ def with_flags_of(records: Iterable[tuple[str, type[Any]]]) -> Callable[[Command
     return decorate
 
 
-def config_at(path: Path, run: str | None) -> "ConfigPath":
-    from pipeline.config import ConfigPath
+def config_at(path: Path, run: str | None = None) -> "Config":
+    """Load the config, for reading the tables of `run`. The import is late, so that --help starts at once."""
+    from pipeline.config import ConfigPath, load_config
 
-    return ConfigPath(path, run=run)
+    return load_config(ConfigPath(path, run=run))
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:

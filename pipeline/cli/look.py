@@ -42,10 +42,9 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False,
 ) -> None:
     """Count each collection's puzzles by status, and say if it is out of date."""
-    from pipeline.config import load_config
     from pipeline.views.terminal.status import print_status
 
-    print_status(load_config(config), collections or [], as_json)
+    print_status(config_at(config), collections or [], as_json)
 
 
 def diff(
@@ -60,10 +59,9 @@ def diff(
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """List the puzzles that were added, removed or changed; by default by the last run that changed any."""
-    from pipeline.config import load_config
     from pipeline.views.terminal.diff import print_diff
 
-    print_diff(load_config(config_at(config, run)), collection, since, form)
+    print_diff(config_at(config, run), collection, since, form)
 
 
 def show(
@@ -82,27 +80,17 @@ def show(
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Describe a collection's tables, or print the rows of one."""
-    from pipeline.config import load_config
     from pipeline.views.terminal.show import print_table, print_tables
 
     if table is not None:
         names = columns.replace(",", " ").split()
-        print_table(
-            load_config(config_at(config, run)),
-            collection,
-            table,
-            puzzle=puzzle,
-            where=where,
-            columns=names,
-            form=form,
-            limit=limit,
-        )
+        print_table(config_at(config, run), collection, table, puzzle, where, names, form, limit)
     elif puzzle or where or columns or limit is not None:
         raise UsageError(
             f"name a table to choose rows or columns from; for the list, run: puzzlemill show {collection}"
         )
     else:
-        print_tables(load_config(config_at(config, run)), collection, form)
+        print_tables(config_at(config, run), collection, form)
 
 
 def sql(
@@ -116,10 +104,11 @@ def sql(
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Query all the tables with DuckDB."""
-    from pipeline.config import load_config
-    from pipeline.views.terminal.query import print_query
+    from pipeline.views.query import query_rows
+    from pipeline.views.terminal.rows import print_rows
 
-    print_query(load_config(config_at(config, run)), query, form, limit, memory)
+    with query_rows(config_at(config, run), query, memory) as rows:
+        print_rows(rows, form, limit)
 
 
 @with_flags_of((f"{kind.name}, for a file: ", kind.options) for kind in KINDS.values())
@@ -137,11 +126,12 @@ def explain(
     **options: Any,
 ) -> None:
     """Follow one puzzle through the stages, and draw it."""
+    from pipeline.config import ConfigPath
     from pipeline.views.lookup import explanation_of
 
     if out is not None and out.suffix.lower() not in (".svg", ""):
         raise UsageError(f"{out}: the drawing is SVG; name a file that ends in .svg")
-    explanation = explanation_of(puzzle, config_at(config, run), collection, kind, given(options), text_column)
+    explanation = explanation_of(puzzle, ConfigPath(config, run=run), collection, kind, given(options), text_column)
     if out is None:
         explanation.show()
     else:
@@ -158,7 +148,6 @@ def report(
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
     """Write one HTML file with counts, rejects, answers and drawings."""
-    from pipeline.config import load_config
     from pipeline.views.report import write_report
 
-    write_report(load_config(config_at(config, run)), collections or [], out, force)
+    write_report(config_at(config, run), collections or [], out, force)

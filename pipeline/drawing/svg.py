@@ -50,11 +50,11 @@ def swatch_svg(pen: Pen) -> str:
     return _document(14, 14, "", shapes_svg([Box(pen, 1, 1, 12, 12)]))
 
 
-def sheet_svg(title: str, verdict: str, drawing: Drawing) -> str:
-    """The panels side by side, under the title and the verdict and above the legend."""
+def sheet_svg(title: str, subtitle: str, drawing: Drawing) -> str:
+    """The panels side by side, under the title and subtitle, and above the legend."""
     width = max(NARROWEST, sum(panel.width + GAP for panel in drawing.panels) - GAP)
     parts, y = [], float(MARGIN)
-    for text, font in (title, TITLE), (verdict, TEXT):
+    for text, font in (title, TITLE), (subtitle, TEXT):
         for line in textwrap.wrap(printable(text), int(width / font.size / CHARACTER_WIDTH), max_lines=TEXT_LINES):
             parts.append(_words(line, MARGIN, y, font))
             y += LINE_HEIGHT
@@ -75,7 +75,7 @@ def sheet_svg(title: str, verdict: str, drawing: Drawing) -> str:
     paper = (
         f'<rect x=".5" y=".5" width="{_n(width - 1)}" height="{_n(height - 1)}" rx="10" fill="#fff" stroke="#d5dae1"/>'
     )
-    return _document(width, height, f"{title}: {verdict}", "\n".join([paper, *filter(None, parts)])) + "\n"
+    return _document(width, height, f"{title}: {subtitle}", "\n".join([paper, *filter(None, parts)])) + "\n"
 
 
 def _document(width: float, height: float, description: str, content: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from pipeline.jigsaw.options import MAX_ID_DIGITS
 
 Text: TypeAlias = Any
-"""Whatever gives a byte for an index."""
+"""`bytes`, or an array of bytes."""
 
 NEWLINE, TAB, SPACE, HASH, DOT, COLON, DASH, BACKTICK, ZERO, SMALL_A, SMALL_Z = b"\n\t #.:-`0az"
 TILE, LOWER_CASE = int.from_bytes(b"tile", "little"), 0x20
@@ -46,7 +46,7 @@ def line_start(text: Text, at: int, start: int) -> int:
 
 
 def past_keyword(text: Text, at: int) -> int:
-    """The offset after as much of the word "tile" as stands at `at`, in any case."""
+    """The offset after the letters at `at` that match the start of "tile", in any letter case."""
     for letter in range(4):
         if text[at + letter] | LOWER_CASE != TILE >> 8 * letter & 0xFF:
             return at + letter
@@ -54,7 +54,7 @@ def past_keyword(text: Text, at: int) -> int:
 
 
 def header(text: Text, at: int) -> tuple[int, int]:
-    """(id, the next line) for a line such as "Tile 12:" at `at`, or else (-1, `at`)."""
+    """Parse a line such as "Tile 12:". Returns the id and the offset of the next line, or (-1, `at`) if it is none."""
     if past_keyword(text, at) != at + 4:
         return -1, at
     after = past_blanks(text, at + 4)
@@ -81,7 +81,7 @@ def is_header_like(text: Text, at: int) -> bool:
 
 
 def is_row_like(text: Text, at: int) -> bool:
-    """Whether a line is a row of pixels, even a garbled one. Hashes alone may as well be a comment."""
+    """Whether a line is a row of pixels, even a garbled one. A line of only `#` is not, as it may be a comment."""
     pixels = dots = others = 0
     while text[at] > SPACE:
         is_pixel = text[at] == HASH or text[at] == DOT
@@ -91,7 +91,7 @@ def is_row_like(text: Text, at: int) -> bool:
 
 
 def body(text: Text, start: int, end: int) -> tuple[int, int]:
-    """The whole lines from the first to the last that is part of a tile; (`end`, `end`) if none is."""
+    """The start of the first tile and the end of the last, in whole lines. (`end`, `end`) if there is no tile."""
     above = first = start
     while first < end:
         at = past_blanks(text, first)
@@ -113,7 +113,7 @@ def body(text: Text, start: int, end: int) -> tuple[int, int]:
 
 
 def past_last_tile(text: Text, first: int, last: int, end: int) -> int:
-    """A last tile that lacks rows at `last` takes the lines that touch it, whatever they hold."""
+    """The offset after the last tile. If it lacks rows at `last`, the lines directly below count as those rows."""
     rows, size, top = 0, end, last
     while last < end and text[past_blanks(text, last)] not in (NEWLINE, DASH, BACKTICK):
         while top > first:

@@ -65,6 +65,15 @@ def pictures(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
     return (_text(pixels) for _, pixels in assembled(*(tables[name] for name in PICTURED)))
 
 
+def texts(puzzles: list[str], tiles: pd.DataFrame) -> list[str]:
+    """Write each of `puzzles` as text that the reader accepts."""
+    written = {}
+    for puzzle, own in tiles.groupby("puzzle", observed=True):
+        pairs = zip(own["tile"].tolist(), _lines(tile_pixels(own)), strict=True)
+        written[puzzle] = "\n".join(f"Tile {tile}:\n{lines.tobytes().decode()}" for tile, lines in pairs)
+    return [written[puzzle] for puzzle in puzzles]
+
+
 def assembled(
     tiles: pd.DataFrame, placements: pd.DataFrame, monsters: pd.DataFrame, pattern: pd.DataFrame
 ) -> Iterator[tuple[str, Pixels]]:
@@ -92,4 +101,9 @@ def assembled(
 
 
 def _text(pixels: Pixels) -> str:
-    return np.pad(MARKS[pixels], ((0, 0), (0, 1)), constant_values=ord("\n")).tobytes()[:-1].decode()
+    return _lines(pixels).tobytes()[:-1].decode()
+
+
+def _lines(pixels: Pixels) -> Pixels:
+    """Pixels as characters, with a line end after each row."""
+    return np.insert(MARKS[pixels], pixels.shape[-1], ord("\n"), axis=-1)

@@ -1,4 +1,4 @@
-"""From text to the tables `tiles` and `rejects`."""
+"""Reading the text of jigsaws into the tables `tiles` and `rejects`."""
 
 import re
 from typing import Any
@@ -20,7 +20,10 @@ SEPARATOR = re.compile(rb"[ \t]*(-{3,}|```\w*)[ \t]*\n")
 
 
 def split(text: Text) -> Offsets:
-    """A jigsaw is the tiles between two separators. Other cells around it are a bad puzzle of their own."""
+    """The offsets at which puzzles start. A jigsaw is all the tiles between two separators.
+
+    A block of other cells above or below the tiles counts as a puzzle too, so that it is rejected and not lost.
+    """
     separators = _separators(text.data)
     begins, limits = (
         np.sort(np.append(text.bounds[:-1], separators[:, 1])),
@@ -77,7 +80,7 @@ def _first_cells(batch: Batch, puzzles: Offsets) -> Offsets:
 
 
 def read(batch: Batch) -> dict[str, Any]:
-    """The kind's own table is `tiles`."""
+    """Read a batch into `tiles`, and the tables that every kind has."""
     firsts, ends = _bodies(batch.array, batch.starts, batch.ends)
     parsed = parse(batch.array, firsts, ends)
     good, bad = np.flatnonzero(parsed.fault == GOOD), np.flatnonzero(parsed.fault != GOOD)

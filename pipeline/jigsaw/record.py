@@ -22,7 +22,7 @@ KIND = Kind(
     generator=Generator(
         GeneratorOptions, Lazy("pipeline.jigsaw.generator:make"), lambda options: options.chunk, SEPARATOR
     ),
-    writer=Writer("tiles", Lazy("pipeline.jigsaw.writer:texts"), ending="---\n"),
+    writer=Writer("tiles", Lazy("pipeline.jigsaw.pictures:texts"), ending="---\n"),
     grading="pipeline.jigsaw.grading",
     book="pipeline.jigsaw.book",
     warm_up="pipeline.jigsaw.warm_up",

@@ -13,7 +13,7 @@ from pipeline.jigsaw.kernels.direct import assemble_directly
 from pipeline.jigsaw.kernels.intrinsics import NONE, Flat
 from pipeline.jigsaw.kernels.matching import Chains
 from pipeline.jigsaw.kernels.outcomes import Assemblies, Cells, list_cells
-from pipeline.jigsaw.kernels.painting import lay_out, paint
+from pipeline.jigsaw.kernels.painting import paint, place_tiles
 from pipeline.jigsaw.kernels.poses import Packed
 from pipeline.jigsaw.kernels.search import search
 from pipeline.jigsaw.kernels.suspects import find_suspects
@@ -51,7 +51,7 @@ def assemble(tiles: pd.DataFrame, budget: int) -> pd.DataFrame:
         "outcome": pd.Categorical.from_codes(found.outcome.repeat(counts), dtype=OUTCOME, validate=False),
         "tiles": counts.astype(np.int32).repeat(counts),
         "rows": IntegerArray(found.rows.repeat(counts), unplaced),
-        "other_rows": IntegerArray(found.other_rows, found.other_rows == 0).repeat(counts),
+        "other_rows": IntegerArray(found.other_rows.repeat(counts), (found.other_rows == 0).repeat(counts)),
     }
     return pd.DataFrame(columns, copy=False)
 
@@ -60,7 +60,7 @@ def join_insides(placements: pd.DataFrame, tiles: pd.DataFrame) -> pd.DataFrame:
     loose, packed = pack_tiles(tiles)
     grouped, placed = pack_placements(placements, loose)
     assembly = np.full(len(placements), NONE, np.int32)
-    if (wrong := lay_out(packed, placed, assembly)) != NONE:
+    if (wrong := place_tiles(packed, placed, assembly)) != NONE:
         raise refusal(grouped.table, "placements", wrong, "expected one of the puzzle's tiles, alone in its cell")
     inside = packed.size[placed.puzzle] - 2
     bitmaps = Bitmaps.blank(np.diff(placed.first) // placed.cols * inside, placed.cols * inside)

@@ -10,6 +10,6 @@ SYMBOL_AT = [row if row == column else row + column for row in ascii_uppercase f
 
 CELL_SEPARATORS = b",;\t|"
 SEPARATORS = CELL_SEPARATORS + b' "\x1a'
-"""What may stand between the digits of a row."""
+"""The characters that are allowed between the digits of a row."""
 SURE_DIGITS = 20
-"""A line with this many is a row and no title."""
+"""A line with at least this many digits is a row, and not a title."""

@@ -14,7 +14,7 @@ from pipeline.inputs.text import Offsets
 from pipeline.names.alphabet import SIDE
 from pipeline.names.line_counts import LineCounts
 
-SLIP = 2  # a blank line this near the end of a grid may as well follow a grid with rows missing or extra
+SLIP = 2  # a block within this many rows of a whole grid is taken for a grid with rows missing or extra
 
 
 class Blocks(NamedTuple):
@@ -29,7 +29,10 @@ class Blocks(NamedTuple):
 
 
 def find_blocks(counts: LineCounts, bounds: Offsets, files_end: bool) -> Blocks:
-    """A file begins at each of the offsets `bounds`. With `files_end`, a number at the end of one is a cut row."""
+    """Find the rows of each puzzle. A file begins at each of the offsets `bounds`.
+
+    With `files_end`, a number on a file's last line counts as a row that was cut short.
+    """
     fronts = np.searchsorted(counts.lines.begins, bounds)
     opens_file = np.zeros(len(counts.lines) + 1, np.bool_)
     opens_file[fronts] = True
@@ -50,7 +53,7 @@ def find_blocks(counts: LineCounts, bounds: Offsets, files_end: bool) -> Blocks:
 def _single_spaced(
     counts: LineCounts, opens_file: Flags, tops: Offsets, bottoms: Offsets, sizes: Offsets
 ) -> tuple[Offsets, Offsets, Offsets]:
-    """In a double-spaced file every row stands alone, one blank line after the last. Such rows are one block."""
+    """Merge the rows of a double-spaced file, which have one blank line between them, into one block."""
     alone = sizes == 1
     follows = alone & np.roll(alone, 1) & (np.diff(tops, prepend=-3) == 2) & (counts.classes[tops - 1] == BLANK)
     follows &= ~opens_file[tops] & ~opens_file[tops - 1] & (counts.is_row[tops] == np.roll(counts.is_row[tops], 1))
@@ -63,7 +66,7 @@ def _merge_blocks(
 ) -> None:
     """Merge and complete the blocks that are not whole, in place. A block that is merged into another gets size 0."""
     is_blank, is_ours = counts.classes == BLANK, counts.is_row[tops]
-    # Such a line is a row if one is missing in its place, and else a title.
+    # These lines count as rows where a grid lacks one, and otherwise as titles.
     is_row_like = (counts.classes > TEXT) | (counts.digits > counts.strays) | (counts.digits + counts.strays == SIDE)
 
     def merges(block: int, other: int, gap: slice, garbled: int) -> bool:
@@ -80,7 +83,7 @@ def _merge_blocks(
         return bool((fits and is_ours[block] == is_ours[other]) or is_row_like[gap].all())
 
     def goes_on_garbled(block: int) -> bool:
-        """Such a block is the top of a grid, and not the rest of the one above."""
+        """Whether garbled rows link this block to the next. If so, it starts a new grid."""
         following = block + 1
         if following == len(sizes) or not sizes[following] % SIDE:
             return False

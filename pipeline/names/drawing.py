@@ -38,7 +38,7 @@ Circles = dict[tuple[int, int], int]
 
 
 class Step(NamedTuple):
-    """The valid circles that hold one digit. A sound puzzle has exactly one."""
+    """The valid circles that hold one digit. In a solved puzzle there is exactly one."""
 
     digit: int
     symbols: list[str]

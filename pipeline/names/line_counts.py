@@ -1,4 +1,4 @@
-"""What each line of a text holds, counted without a Python loop."""
+"""Counting the digits and other characters in each line of a text, with numpy."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -28,7 +28,7 @@ class LineCounts:
 
     @cached_property
     def separators(self) -> bytes:
-        """Those that occur."""
+        """The separators that occur in the text."""
         return bytes(separator for separator in SEPARATORS if separator in self.data)
 
     @cached_property
@@ -45,7 +45,7 @@ class LineCounts:
 
     @cached_property
     def is_packed(self) -> bool:
-        """Whether few bytes are anything but digits, so that it is cheaper to look those up than to count."""
+        """Whether nearly all bytes are digits. Listing the other bytes is then faster than counting by line."""
         return int(np.count_nonzero(self.is_digit)) + len(self.lines) > 0.9 * len(self.data)
 
     @cached_property
@@ -79,7 +79,7 @@ class LineCounts:
 
     @cached_property
     def is_sound(self) -> Flags:
-        """Whether a line is a whole row, with no two digits in one cell of a spreadsheet."""
+        """Whether a line is a valid row: 26 digits, no stray character, and no spreadsheet cell with two digits."""
         sound = (self.digits == SIDE) & (self.strays == 0)
         wide = sound & (self.widths >= SIDE + SIDE // 2)
         if wide.any() and any(separator in CELL_SEPARATORS for separator in self.separators):
@@ -91,7 +91,7 @@ class LineCounts:
         return sound
 
     def rows(self, lines: Offsets) -> Bytes:
-        """The digits of these sound lines, as characters, one row each."""
+        """The digits of these valid rows, as an array [row, column] of characters."""
         if not len(lines):
             return np.empty((0, SIDE), np.uint8)
         array, begins = self.lines.data, self.lines.begins

@@ -1,4 +1,4 @@
-"""Why a puzzle spells no name, and where."""
+"""The text that explains why a puzzle spells no name."""
 
 from functools import cache
 
@@ -10,7 +10,7 @@ NONE_LEFT = "no circle is left once those on element symbols are ignored"
 
 
 def reasons(unsolved: "pd.Series[str]", valid: pd.DataFrame) -> "pd.Series[str]":
-    """The reason for each of these puzzles. A repeat is shown by the circles that share a digit, a gap by all."""
+    """The column `reason`. It lists the circles that share a digit, or all circles if a digit is only missing."""
     if unsolved.empty:
         return pd.Series(index=unsolved.index, dtype="str")
     left = valid[valid["puzzle"].isin(unsolved)].sort_values(["digit", "r", "c"], ignore_index=True)

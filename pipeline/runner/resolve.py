@@ -29,19 +29,19 @@ NUMBERED = re.compile(r"(.+)#(-?[0-9]{1,18})", re.DOTALL)
 
 
 class NotFound(UsageError):
-    """A name that stands for no puzzle."""
+    """A name that matches no puzzle."""
 
 
 @dataclass
 class Resolver:
     kinds: Sequence[Kind]
     config_path: str | PathLike[str] = CONFIG
-    """It is read only for a name that can be nothing but an id."""
+    """The config is read only when a name is not a file, and so may be an id."""
     text_column: str | None = None
     collection: str | None = None
     """The only collection in which to look for ids."""
     games_first: bool = False
-    """A saved game takes precedence over a file of the same name that has no suffix; ./daily is then the file."""
+    """Prefer a saved game to a file of the same name that has no suffix. The file can then be named as ./daily."""
     _listings: dict[str, set[str] | None] = field(default_factory=dict)
 
     def inputs(self, puzzles: Iterable[Any]) -> list[Input]:
@@ -72,7 +72,7 @@ class Resolver:
 
     @cached_property
     def _games(self) -> dict[str, tuple[Kind, Callable[[], str]]]:
-        """A command that is not about games does not fail where they cannot be read."""
+        """The saved games by name. An error in reading them is ignored, unless the command is about games."""
         with suppress(*(() if self.games_first else (PuzzlemillError, OSError))):
             games = [(kind, kind.saved_games()) for kind in self.kinds if kind.saved_games]
             return {name: (kind, text) for kind, saved in games for name, text in saved.items()}
@@ -93,7 +93,7 @@ class Resolver:
         raise NotFound(f"{name}: no such {what}{' or saved game' * (self.games_first or bool(listed))}.{listed}")
 
     def _given(self, name: str) -> list[Input]:
-        """A file, a folder, a member of an archive, a saved game, or the puzzle itself, as in a URL."""
+        """Resolve a name as a file, a folder, a member of an archive, a saved game, or a whole puzzle such as a URL."""
         exists = name == STDIN or os.path.exists(name)
         game_goes_first = self.games_first and not os.path.splitext(name)[1] and name != STDIN
         if (game_goes_first or not exists) and name in self._games:
@@ -123,7 +123,7 @@ class Resolver:
         return [each for name in names for each in (_files_in(name) if os.path.isdir(name) else [_found(name)])]
 
     def _in_output(self, source: str) -> list[Input]:
-        """A source of a collection. It is read from the raw folder, and must not have changed since the run."""
+        """Resolve a name as a source of a collection. The file in the raw folder must be unchanged since the run."""
         source = source_name(source)
         owners = [output for output in self.outputs if output.has_source(source)]
         if not owners:
@@ -210,7 +210,7 @@ def _listing(archive: Input) -> set[str] | None:
 
 
 def _members(archive: Input, names: set[str] | None, path: str) -> list[Input]:
-    """The member that `path` names, or those in the folder that it names or that it matches as a glob."""
+    """The members of an archive that `path` selects: one member, a folder of members, or a glob."""
     if names is None or path in names:
         return [replace(archive, members=frozenset([path]))]
     chosen = frozenset(name for name in names if name.startswith(f"{path.rstrip('/')}/") or fnmatchcase(name, path))
@@ -225,7 +225,7 @@ def _is_list_of_lists(given: Any) -> bool:
 
 
 def _of_object(given: Any, uses: Counter[str]) -> Input:
-    """An open file, a table or a list of lists. `uses` counts the names given so far, to keep each distinct."""
+    """The input for an open file, a table or a list of lists. `uses` counts the names so far, to keep them distinct."""
     import pandas as pd
 
     from pipeline.inputs.tables.cells import TEXT
@@ -250,7 +250,7 @@ def _unused_name(stem: str, uses: Counter[str]) -> str:
 
 
 def _name_of(stream: IO[Any]) -> str:
-    """The name of an open file, whose suffix tells its format. `gzip.open` and the like have undone the compression."""
+    """The name of an open file. A suffix such as .gz is removed if the stream is already decompressed."""
     name = getattr(stream, "name", None)
     if not isinstance(name, str | PathLike) or not name:
         return "text"

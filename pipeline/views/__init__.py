@@ -1,1 +1,1 @@
-"""What a person reads: terminal output and the HTML report. The views know no puzzle."""
+"""Everything that shows or exports tables: terminal output, SQL, the report and books. Nothing here knows a kind."""

@@ -69,9 +69,10 @@ def _no_order(key: str) -> UsageError:
 
 
 def _candidates(output: Output, text: str) -> tuple[pa.Table, list[str]]:
-    """A table of every puzzle's `_row` and of the columns whose names occur in `text`, and the names of all keys.
+    """Build the table that a query chooses from. Returns it, and the names of all metadata keys.
 
-    Answers and metadata are joined part by part, which is much faster than one join on a million ids.
+    It has `_row`, and the answer columns and metadata keys whose names occur in `text`. Answers and metadata are joined
+    part by part, which is much faster than one join on a million ids.
     """
     names = output.schema("answers").names
     files = output.manifest.files("metadata") if "metadata" in output.manifest.tables else {}

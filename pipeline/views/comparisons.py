@@ -52,7 +52,7 @@ def with_ordered_categories(connection: duckdb.DuckDBPyConnection, statement: st
 
 
 def columns_ordered_by(connection: duckdb.DuckDBPyConnection, query: str) -> set[str]:
-    """The columns that a query sorts by, or compares with < and the like, as they are. The names are in lower case."""
+    """The lower-case names of the columns that a query sorts by or compares with < or >, with no cast or function."""
     uses = (node for node in _nodes(_serialized(connection, "sql", query)) if _operation(node) in ORDERING)
     # A function's argument may be wrapped in a node that has only a name.
     operands = (child.get("expression", child) for node in uses for child in _children(node))

@@ -26,9 +26,10 @@ class Diff(NamedTuple):
 
 @contextmanager
 def diff_of(config: Config, collection: str, since: str | None) -> Iterator[Diff]:
-    """What differs between the run `since` and `config.run`, or without `since`, what the run `config.run` changed.
+    """Compare the run `since` with the run `config.run`. Without `since`, give what the run `config.run` changed.
 
-    `config.run` defaults to the current tables, and to the last run that changed a puzzle.
+    If `config.run` is None, `since` is compared with the current tables. If both are None, the result is for the last
+    run that changed a puzzle.
     """
     current = read_output(replace(config, run=None), collection, lambda output: output)
     new = current.at(config.run)
@@ -66,7 +67,11 @@ def _before(current: Output, since: str | None, run: str) -> Output:
 
 
 def default_collections(config: Config, since: str | None) -> list[str]:
-    """All the collections that have answers. With no run named, only those of the last run that changed a puzzle."""
+    """The collections to compare if the user names none.
+
+    With `--run` or `--since`, these are all that have answers. Otherwise they are those of the last run that changed a
+    puzzle.
+    """
     latest = replace(config, run=None)
     outputs = [output for name in config.collections if (output := current_output(latest, name))]
     if not outputs:

@@ -1,4 +1,4 @@
-"""One puzzle, stage by stage: for a terminal, as SVG, and in a notebook."""
+"""Explaining one puzzle stage by stage: in a terminal, as SVG, or in a notebook."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,7 +20,7 @@ from pipeline.core.schema import METADATA, REJECTED, REJECTS, SOLVED, UNSOLVABLE
 from pipeline.core.tables import to_frame
 from pipeline.drawing.shapes import Box, Drawing, Font, Ink, Label, Line, Panel, Pen, Shape
 from pipeline.drawing.svg import sheet_svg
-from pipeline.views.terminal.answer_text import COMMON, verdict_of
+from pipeline.views.terminal.answer_text import COMMON, answer_phrase
 from pipeline.views.terminal.columns import table_lines
 from pipeline.views.traces import Trace
 
@@ -33,7 +33,7 @@ EXCERPT_CHARACTERS = 36  # on each side of a fault
 
 
 class Explanation:
-    """`print` it for the stages; a notebook shows its drawing."""
+    """The result of `explain`. Print it to see the stages. A notebook shows its drawing."""
 
     def __init__(self, trace: Trace, notes: Sequence[str] = ()) -> None:
         self._trace, self._notes = trace, notes
@@ -50,7 +50,7 @@ class Explanation:
     @property
     def verdict(self) -> str:
         """The answer, or why there is none."""
-        return verdict_of(self._row)
+        return answer_phrase(self._row)
 
     @cached_property
     def drawing(self) -> Drawing:

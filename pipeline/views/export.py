@@ -77,7 +77,7 @@ def _places(output: Output, rows: Offsets) -> list[_Place]:
 
 
 class _Export:
-    """The rows to write, made a part at a time."""
+    """Builds the exported rows, one part of the collection at a time."""
 
     def __init__(self, config: Config, output: Output, writer: Writer, places: list[_Place], as_text: bool) -> None:
         self.config, self.output, self.writer, self.places, self.as_text = config, output, writer, places, as_text
@@ -88,7 +88,7 @@ class _Export:
         self.schema = pa.schema([pa.field(TEXT, pa.large_string()), *answers, *self.keys.values()])
 
     def tables(self) -> Iterator[tuple[pa.Table, Offsets]]:
-        """The rows in stored order, and their ranks. Parts with few chosen rows are turned into text together."""
+        """Yield the rows in stored order, with their positions in the export. Small parts are converted together."""
         parts = in_parallel(lambda place: self._read(place, "metadata", self.writer.table), self.places)
         waiting, ranks = [], []
         for place, tables in zip(self.places, parts, strict=True):
@@ -99,7 +99,7 @@ class _Export:
                 waiting, ranks = [], []
 
     def _key_types(self) -> dict[str, pa.DataType]:
-        """The keys of the chosen puzzles' metadata. A data set needs its columns before its first row."""
+        """The type of each metadata key of the chosen puzzles. A data set needs its schema before its first row."""
 
         def of_part(place: _Place) -> dict[str, pa.DataType]:
             answers, metadata = self._read(place, "metadata")

@@ -1,4 +1,4 @@
-"""From what a user calls a puzzle to its explanation: read from the output for an id, and else solved now."""
+"""Finding the puzzle that `explain` is given. An id is read from the stored tables, and a file is solved now."""
 
 import logging
 import os
@@ -35,7 +35,7 @@ def explanation_of(
     options: Mapping[str, Any],
     text_column: str | None = None,
 ) -> Explanation:
-    """`puzzle` is whatever the resolver takes. Where that is several puzzles, the first is meant."""
+    """Explain a puzzle, named in any way that `Resolver` accepts. If the name selects several, the first is taken."""
     kinds = [kind_named(kind)] if kind else list(KINDS.values())
     resolver = Resolver(list(KINDS.values()), config_path, text_column, collection)
     try:

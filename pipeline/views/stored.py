@@ -13,7 +13,7 @@ from pipeline.storage.output import Output
 
 
 def files_of(output: Output, table: str, puzzle: str) -> list[str]:
-    """The file of `table` that would hold the rows of `puzzle`, or none. It may be one that all batches share."""
+    """A list with the one file of `table` that would hold the rows of `puzzle`, or an empty list."""
     part = output.part_of(puzzle)
     return [
         name for name, owner in output.manifest.files(table).items() if owner is part or owner is output.manifest.base

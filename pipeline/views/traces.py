@@ -1,4 +1,4 @@
-"""A trace is one puzzle's rows in every table of its kind: read from the output, or made again from its source."""
+"""Traces. A *trace* is one puzzle's rows in every table. It is read from the output, or computed from the source."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -36,7 +36,7 @@ class Trace:
 
 
 class NotTraceable(PuzzlemillError):
-    """The output lacks tables, and the source can no longer be trusted to give them."""
+    """Some tables are not stored, and cannot be computed again because the source, options or code have changed."""
 
 
 def position_of(puzzle: str) -> int:
@@ -50,9 +50,9 @@ def stored_traces(config: Config, output: Output, puzzles: Sequence[str]) -> Ite
 
 
 def stored_tables(config: Config, output: Output, puzzles: Sequence[str]) -> Iterator[dict[str, pa.Table]]:
-    """The rows of `puzzles` in the kind's default tables, stored or not, and in all other stages that are stored.
+    """Yield the rows of `puzzles` in every stored stage and default table. Tables that are not stored are computed.
 
-    Neighbours from one part cost one read, and come together.
+    Consecutive puzzles of one part are read at once, and yielded together.
     """
     kind, stored = output.kind, output.manifest.tables
     names = [name for name in stored if name in kind.table_names or name in output.graph]
@@ -83,7 +83,7 @@ def _solved_tables(kind: Kind, setup: Any, given: Input) -> Iterator[dict[str, p
 
 
 def unchanged_source(config: Config, output: Output, puzzle: str) -> Source | None:
-    """The file of `puzzle`, if it is as the run found it."""
+    """The source file of `puzzle`, or None if it has changed since the run."""
     file = output.file_of(puzzle.rpartition("#")[0])
     return output.unchanged_source(folder_at(config.raw), file) if file else None
 

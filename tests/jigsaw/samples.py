@@ -36,7 +36,7 @@ def solved(text, pattern=None, **options):
         return pipeline.solve(Path(scratch, "a.txt"), kind="jigsaw", **options)
 
 
-def verdicts(tables):
+def answered(tables):
     """The answers in the form that the judge gives."""
     return [
         row if row[0] == "solved" else row[:1] for row in tables["answers"][ANSWER].itertuples(index=False, name=None)

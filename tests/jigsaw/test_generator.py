@@ -6,7 +6,7 @@ import pipeline
 from pipeline.core.errors import UsageError
 from pipeline.jigsaw.record import KIND
 from tests.jigsaw.judge import judge, orientations
-from tests.jigsaw.samples import generated, parsed, solved, verdicts
+from tests.jigsaw.samples import answered, generated, parsed, solved
 
 
 @pytest.mark.parametrize(
@@ -15,8 +15,8 @@ from tests.jigsaw.samples import generated, parsed, solved, verdicts
 )
 def test_brute_force_finds_one_answer_with_the_chosen_monsters(rows, cols, tile_size, monsters):
     for text in generated(3, size=f"{rows}x{cols}", tile_size=tile_size, monsters=monsters).split("---\n"):
-        verdict = judge(parsed(text))
-        assert (*verdict[:3], verdict[4]) == ("solved", min(rows, cols), max(rows, cols), monsters)
+        answer = judge(parsed(text))
+        assert (*answer[:3], answer[4]) == ("solved", min(rows, cols), max(rows, cols), monsters)
         assert {len(tile) for tile in parsed(text).values()} == {tile_size}
 
 
@@ -28,12 +28,12 @@ def test_edges_are_distinct_even_where_few_are_left(side, tile_size):
 
 
 def test_a_sea_full_of_monsters_holds_no_more_than_were_asked_for():
-    assert {verdict[4] for verdict in verdicts(solved(generated(100, monsters=128)))} == {128}
+    assert {answer[4] for answer in answered(solved(generated(100, monsters=128)))} == {128}
 
 
 @pytest.mark.parametrize(("size", "counts"), [("12x12", range(11, 35)), ("3x3", range(1, 4)), ("2x2", [0])])
 def test_the_puzzles_of_a_set_differ_in_their_monsters(size, counts):
-    found = [verdict[4] for verdict in verdicts(solved(generated(len(counts), size=size)))]
+    found = [answer[4] for answer in answered(solved(generated(len(counts), size=size)))]
     assert sorted(found) == list(counts)
 
 

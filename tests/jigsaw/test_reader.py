@@ -8,7 +8,7 @@ import pytest
 
 from pipeline.core.registry import KINDS
 from pipeline.jigsaw.record import KIND
-from tests.jigsaw.samples import generated, nasty, solved, verdicts, written
+from tests.jigsaw.samples import answered, generated, nasty, solved, written
 
 GOOD = "Tile 1:\n#..\n.#.\n...\n"
 SPELLINGS = {
@@ -83,7 +83,7 @@ def test_limits_are_met_and_what_is_past_them_is_refused():
     wide = [f"Tile 1:\n{('.' * size + chr(10)) * size}" for size in (4096, 4097)]
     tables = solved("---\n".join([many, *wide]))
     assert tables["rejects"][["position", "code"]].to_numpy().tolist() == [[1, "too_large"], [3, "too_large"]]
-    assert verdicts(tables) == [("solved", 1, 1, "1", 0, 0)]
+    assert answered(tables) == [("solved", 1, 1, "1", 0, 0)]
 
 
 @pytest.mark.parametrize("text", ["", "\n", "---\n", "x\n"])

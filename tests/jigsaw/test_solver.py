@@ -9,7 +9,7 @@ import pipeline
 from pipeline.core.errors import UsageError
 from pipeline.jigsaw import picture
 from tests.jigsaw.judge import hunt, judge, orientations, picture_of
-from tests.jigsaw.samples import cut, flipped, generated, nasty, parsed, sheet, shuffled, solved, verdicts, written
+from tests.jigsaw.samples import answered, cut, flipped, generated, nasty, parsed, sheet, shuffled, solved, written
 
 HOOK = ["##", "#."]
 
@@ -24,12 +24,12 @@ def test_listed_inputs_get_their_listed_answers(shared, listing):
     assert got.to_numpy().tolist() == listed[columns].to_numpy().tolist()
 
 
-def test_small_puzzles_get_the_verdict_of_brute_force():
+def test_small_puzzles_get_the_answer_of_brute_force():
     random = Random(1)
     puzzles = [nasty(random) for _ in range(1200)]
     expected = [judge(tiles, HOOK) for tiles in puzzles]
-    assert verdicts(solved(written(*puzzles), HOOK)) == expected
-    assert min(Counter(verdict[0] for verdict in expected).values()) > 100
+    assert answered(solved(written(*puzzles), HOOK)) == expected
+    assert min(Counter(answer[0] for answer in expected).values()) > 100
 
 
 @pytest.mark.parametrize("budget", [0, 40, 300, 10**6])
@@ -50,13 +50,13 @@ def test_any_tile_size(size):
     density = 0.6 if size < 60 else 0.15
     puzzles = [shuffled(random, cut(sheet(random, rows, cols, size, density), size)) for rows, cols in shapes]
     pattern = ["#.##", "###."]
-    assert verdicts(solved(written(*puzzles), pattern)) == [judge(tiles, pattern) for tiles in puzzles]
+    assert answered(solved(written(*puzzles), pattern)) == [judge(tiles, pattern) for tiles in puzzles]
 
 
 def test_long_edges_that_differ_in_one_pixel_do_not_match():
     tiles = cut(sheet(Random(3), 2, 1, 150), 150)
     puzzles = [{1: tiles[1], 2: flipped(tiles[2], 0, c)} for c in range(150)]
-    assert verdicts(solved(written(*puzzles))) == [("unsolvable",)] * 150
+    assert answered(solved(written(*puzzles))) == [("unsolvable",)] * 150
 
 
 def test_search_proves_a_full_size_puzzle_whose_edges_are_left_to_chance():
@@ -64,7 +64,7 @@ def test_search_proves_a_full_size_puzzle_whose_edges_are_left_to_chance():
     puzzles = [cut(sheet(random, 12, 12, 11), 11) for _ in range(8)]
     pictures = [picture_of(list(tiles.items()), 12) for tiles in puzzles]
     expected = [("solved", 12, 12, str(12 * 133 * 144), *hunt(rows)) for rows in pictures]
-    assert verdicts(solved(written(*(shuffled(random, tiles) for tiles in puzzles)))) == expected
+    assert answered(solved(written(*(shuffled(random, tiles) for tiles in puzzles)))) == expected
 
 
 def test_a_single_row_among_many_chance_matches_is_never_ruled_out():
@@ -97,7 +97,7 @@ def test_many_identical_tiles_cost_no_search():
     for row in pixels[19:-19]:
         row[19:-19] = "." * len(row[19:-19])
     tables = solved(written(shuffled(Random(7), cut(pixels, 20))), budget=100_000)
-    assert verdicts(tables)[0][:4] == ("solved", 9, 9, str(9 * 73 * 81))
+    assert answered(tables)[0][:4] == ("solved", 9, 9, str(9 * 73 * 81))
 
 
 def test_identical_tiles_in_and_out_of_a_corner_leave_the_product_open():
@@ -139,14 +139,14 @@ def test_puzzles_that_ran_together_get_a_hint(shape):
 
 def test_the_fullest_pattern_lies_everywhere_on_a_solid_tile():
     tables = solved(written({1: ["#" * 203] * 203}), ["#" * 100] * 10)
-    assert verdicts(tables) == [("solved", 1, 1, "1", 2 * 102 * 192, 0)]
+    assert answered(tables) == [("solved", 1, 1, "1", 2 * 102 * 192, 0)]
 
 
-def test_a_small_budget_gives_undecided_and_never_another_verdict():
+def test_a_small_budget_gives_undecided_and_never_another_answer():
     random = Random(9)
     text = written(*(nasty(random) for _ in range(300)))
     tables = solved(text, budget=30)
-    pairs = list(zip(verdicts(tables), verdicts(solved(text)), strict=True))
+    pairs = list(zip(answered(tables), answered(solved(text)), strict=True))
     assert all(hurried in (full, ("undecided",)) for hurried, full in pairs)
     undecided = tables["answers"].query("status == 'undecided'")
     assert len(undecided) > 20
@@ -164,13 +164,13 @@ def test_patterns_count_once_a_place_and_never_run_over_a_border(pattern):
     rows = picture_of(list(tiles.items()), 4)
     tables = solved(written(tiles), pattern)
     monsters, roughness = hunt(rows, pattern)
-    assert verdicts(tables)[0][4:] == (len(tables["monsters"]), picture(tables).count("#")) == (monsters, roughness)
+    assert answered(tables)[0][4:] == (len(tables["monsters"]), picture(tables).count("#")) == (monsters, roughness)
     assert tuple(picture(tables).replace("O", "#").split("\n")) in orientations(rows)
 
 
 def test_a_pattern_may_be_padded_and_saved_on_windows():
     text = generated(size="2x2")
-    assert verdicts(solved(text, b"\xef\xbb\xbf\r\n   ## \r\n   #\t\r\n....\r\n")) == verdicts(solved(text, HOOK))
+    assert answered(solved(text, b"\xef\xbb\xbf\r\n   ## \r\n   #\t\r\n....\r\n")) == answered(solved(text, HOOK))
 
 
 @pytest.mark.parametrize(

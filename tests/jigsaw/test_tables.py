@@ -8,7 +8,7 @@ import pipeline
 from pipeline.core.errors import UsageError
 from pipeline.jigsaw import picture, tile_pixels
 from tests.jigsaw.judge import fits, judge, picture_of
-from tests.jigsaw.samples import EXAMPLE, cut, generated, nasty, parsed, sheet, shuffled, solved, verdicts, written
+from tests.jigsaw.samples import EXAMPLE, answered, cut, generated, nasty, parsed, sheet, shuffled, solved, written
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def test_a_picture_needs_one_solved_puzzle(tables):
 
 def test_the_sample_is_solved_and_drawn_by_the_command(mill):
     tables = pipeline.solve(EXAMPLE)
-    assert verdicts(tables) == [judge(parsed(EXAMPLE.read_text()))]
+    assert answered(tables) == [judge(parsed(EXAMPLE.read_text()))]
     assert picture(tables) in mill("solve", EXAMPLE, "--picture").stdout
     assert picture(tables).count("O") == 15 * tables["answers"]["monsters"][0] > 0
 
@@ -82,6 +82,6 @@ def test_a_collection_takes_a_pattern_and_a_choice_of_tables(mill, tmp_path):
     (tmp_path / "config.yaml").write_text(f"raw: .\nprocessed: out\ncollections:\n  j: {collection}\n")
     assert mill("run").returncode == 0
     expected = judge(parsed(EXAMPLE.read_text()), ["####"])
-    assert verdicts({"answers": pd.read_parquet(tmp_path / "out/j/answers")}) == [expected]
+    assert answered({"answers": pd.read_parquet(tmp_path / "out/j/answers")}) == [expected]
     assert not (tmp_path / "out/j/tiles").exists()
     assert json.loads(mill("solve", "a.txt", "--pattern", "bar.txt", "--json").stdout)["monsters"] == expected[4]

@@ -20,3 +20,12 @@ def test_views_see_only_the_current_run(s3, look, tmp_path):
     assert "name    DEED" in explained
     assert "changed" not in explained
     assert report_data(look("report", "--out", "-").stdout)["columns"]["name"] == ["DEED"]
+
+
+def test_show_with_a_limit_downloads_only_the_first_file(s3, look, tmp_path, small_batches):
+    config = make_project(tmp_path, {"a.txt": "\n".join([ADA] * 30)}, processed="s3://puzzles/first/out")
+    pipeline.run(config / "config.yaml")
+    _, *others = sorted(s3.glob("puzzles/first/out/names/*/answers/*"))
+    s3.rm(others)
+    assert look("show", "names", "answers", "--columns", "name", "--limit", "2").stdout == "name\n----\nADA\nADA\n"
+    assert "is missing" in look("show", "names", "answers").stderr

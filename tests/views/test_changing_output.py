@@ -1,14 +1,11 @@
 """The views while runs publish, and on output that was tampered with."""
 
-import json
 import threading
 from itertools import cycle
 
 import pytest
 
 import pipeline
-from pipeline.config import load_config
-from pipeline.views.terminal.query import print_query
 from tests.views.grids import ADA, DEED, make_project
 
 QUERY = """
@@ -17,7 +14,7 @@ QUERY = """
 """
 
 
-def test_tables_are_never_of_two_runs(tmp_path, capsys):
+def test_tables_are_never_of_two_runs(tmp_path):
     config = make_project(tmp_path, {"a.txt": ADA}) / "config.yaml"
     pipeline.run(config)
 
@@ -29,8 +26,8 @@ def test_tables_are_never_of_two_runs(tmp_path, capsys):
     publisher, seen = threading.Thread(target=publish), set()
     publisher.start()
     while publisher.is_alive():
-        print_query(load_config(config), QUERY, "json", None)
-        seen.add(tuple(json.loads(capsys.readouterr().out).values()))
+        [row] = pipeline.sql(QUERY, config).itertuples(index=False, name=None)
+        seen.add(row)
         tables = pipeline.explain("a.txt#1", config).tables
         seen.add((tables["answers"]["name"].item(), "".join(tables["valid"].sort_values("digit")["symbol"])))
     assert seen == {("ADA", "ADA"), ("DEED", "DEED")}

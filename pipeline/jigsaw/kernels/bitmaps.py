@@ -16,11 +16,11 @@ from pipeline.jigsaw.kernels.poses import USUAL_SIZE
 
 NOT_HEX = 0x100
 HEX_DIGITS = np.frombuffer(b"084c2a6e195d3b7f", np.uint8)
-"""By four pixels of a strip. A hex digit has its left pixel in the highest bit, so the usual order is bit-reversed."""
+"""The hex digit for four pixels of a strip. The order is bit-reversed, as a digit has its left pixel highest."""
 HEX_PIXELS = np.full(256, NOT_HEX, np.int16)
 HEX_PIXELS[list(hexdigits.encode())] = [HEX_DIGITS.tobytes().index(digit) for digit in hexdigits.lower().encode()]
 HEX_PAIRS = (HEX_DIGITS + (HEX_DIGITS.astype(np.uint16) << 8)[:, None]).ravel()
-"""By eight pixels: their two hex digits, the first in the low byte."""
+"""The two hex digits for eight pixels, with the first digit in the low byte."""
 
 
 class Bitmaps(NamedTuple):

@@ -9,7 +9,7 @@ FIRST_COLUMN = 0x0101010101010101
 DIAGONAL = 0x0102040810204080  # a product with it gathers the first column in the last row
 LEFT_COLUMNS = np.array([FIRST_COLUMN * ((1 << count) - 1) for count in range(9)], np.uint64).view(np.int64)
 TOP_ROWS = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64).view(np.int64)
-"""By a count from 0 to 8: the mask of so many columns, and of so many rows."""
+"""For each count from 0 to 8, the mask of that many columns, and of that many rows."""
 
 
 @inlined

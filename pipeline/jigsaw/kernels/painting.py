@@ -25,7 +25,7 @@ class Placements(NamedTuple):
 
 
 @kernel
-def lay_out(tiles: Packed, table: Placements, into: Flat) -> int:
+def place_tiles(tiles: Packed, table: Placements, into: Flat) -> int:
     """Put the pose of each placement in its cell, by a sort-merge join on the id. `into` comes filled with NONE.
 
     Returns a placement whose tile is unknown or whose cell is taken, or NONE.

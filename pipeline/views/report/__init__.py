@@ -1,4 +1,4 @@
-"""The report: one HTML file that needs nothing else."""
+"""The report: one self-contained HTML file."""
 
 import logging
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ OPENING = b'<!doctype html>\n<html lang="en" data-puzzlemill-report="1">\n'
 
 
 def write_report(config: Config, names: Sequence[str], out: Path, force: bool) -> None:
-    """A failed run or a damaged file is reported on the page, so that no earlier report is left to look current."""
+    """Write the report. A failed run or a damaged file is shown on the page, so that an outdated report is replaced."""
     with create(out, force or _is_report(out)) as stream:
         sections, environment = _sections(config, names), templates(PAGE)
         environment.globals |= {"run_words": run_words, "moment": MOMENT, "past_runs": PAST_RUNS}
@@ -98,7 +98,7 @@ def _sections(config: Config, names: Sequence[str]) -> list[Section]:
 
 
 def _fill(section: Section, environment: Environment, size: int, output: Output) -> int:
-    """Add what the tables hold, within `size` bytes of the page. Returns the bytes used."""
+    """Add the charts, the stage graph and the puzzles to a section, within `size` bytes. Returns the bytes used."""
     section.manifest = output.manifest
     section.charts = {chart.title: made for chart in output.kind.charts if (made := bars(output, chart))}
     section.graph = stage_graph(output, section.timed_run["stage_seconds"] if section.timed_run else {})

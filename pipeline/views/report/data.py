@@ -1,4 +1,4 @@
-"""As much of one collection as fits its share of the report, problems first."""
+"""The data of one collection in the report. If it does not all fit, puzzles with problems are kept first."""
 
 import shlex
 from collections import Counter
@@ -26,7 +26,7 @@ from pipeline.views.traces import NotTraceable, position_of, stored_tables
 
 PROBLEMS_FIRST = REJECTED, UNSOLVABLE, AMBIGUOUS, UNDECIDED, SOLVED
 FEWEST_OPENED = 500
-"""Up to `LISTED` puzzles all have their stages. A larger collection has fewer of each status, down to this."""
+"""The fewest puzzles of each status whose stages are included. Up to `LISTED` puzzles, all stages are included."""
 PARTS = 40
 """The most parts that are read for the stages of the problems, and again for those of the solved puzzles."""
 READERS = 2
@@ -35,7 +35,7 @@ SHARED_ROWS, FEWEST_ROWS, MOST_ROWS = 120_000, 12, 1_000
 """The puzzles share `SHARED_ROWS` rows of each table. Each gets between `FEWEST_ROWS` and `MOST_ROWS`."""
 PREVIEW_ROWS = 25
 FINDINGS, FINDING_BYTES = 100, 10_000
-"""The most mismatches, and changes of each sort, that are shown; and the share of the report that each one needs."""
+"""At most `FINDINGS` mismatches, and as many changes of each sort, are shown. Each needs `FINDING_BYTES` of room."""
 LONGEST_VALUE = 2_000
 
 
@@ -44,7 +44,7 @@ class Payload:
     """The compressed data that the page's script reads."""
 
     blocks: list[str] = field(default_factory=list)
-    """The list with what the chunks share, then each chunk."""
+    """The first block has the list of puzzles and the shared data. Each further block is one chunk of stages."""
     listed: Counter[str] = field(default_factory=Counter)
     """How many puzzles of each status are in the list."""
     opened: int = 0

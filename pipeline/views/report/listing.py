@@ -91,7 +91,7 @@ def parts_of(output: Output, table: str, columns: Sequence[str]) -> Iterator[pa.
 
 
 def _metadata(output: Output, puzzles: list[str], taken: list[str]) -> Iterator[ListColumn]:
-    """The commonest keys, named as in `export`. As there, a key's type follows from all its values, listed or not."""
+    """A column for each of the commonest metadata keys. Names and types are as in `export` of the whole collection."""
     by_key: dict[str, dict[str, str]] = defaultdict(dict)
     for rows in parts_of(output, "metadata", ["key", "value"]):
         for puzzle, key, value in zip(*among(rows, puzzles).cast(METADATA.arrow).to_pydict().values(), strict=True):

@@ -78,7 +78,7 @@ class Section:
 
     @property
     def flags(self) -> str:
-        """What a command needs to read the same tables. The run's id stays valid when `previous` moves on."""
+        """The flags that make a command read the same tables. They give the run's id, because `previous` changes."""
         return self.config_flag + (f" --run {self.manifest.made_by}" if self.config.run and self.manifest else "")
 
     def with_config(self, message: str) -> str:

@@ -23,8 +23,8 @@ def answer_line(row: Mapping[str, Any]) -> str:
     return printable("  ".join([row["puzzle"], row["status"], *_found(row, "=")]))
 
 
-def verdict_of(row: Mapping[str, Any]) -> str:
-    """What a row of `answers` or of `rejects` comes to, as a phrase."""
+def answer_phrase(row: Mapping[str, Any]) -> str:
+    """A phrase for a row of `answers` or `rejects`: the answer, or why there is none."""
     if "status" not in row:
         return f"line {row['line']}: {row['message']}"
     # A long value goes last, where it is the one to be cut short.
@@ -44,7 +44,7 @@ def mismatch_line(row: Mapping[str, Any]) -> str:
 
 
 def failure_line(condition: str, count: int, puzzles: Sequence[str]) -> str:
-    """Why the exit status is 4, from the first of the `count` rows that meet a condition of `fail_on`."""
+    """The message for exit status 4. `count` puzzles meet a condition of `fail_on`, and `puzzles` are the first."""
     named = puzzles[:NAMED_PUZZLES]
     more = f" and {count - len(named):,} more" if count > len(named) else ""
     return printable(f"failed on {condition}: {', '.join(dict.fromkeys(named))}{more}")

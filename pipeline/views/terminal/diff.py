@@ -52,7 +52,7 @@ def _change_line(row: Mapping[str, Any]) -> str:
 
 
 def _change_details(row: Mapping[str, Any]) -> str:
-    """A row of `changes` as text: an answer that came or went, or the values that differ."""
+    """A row of `changes` as text: the answer that was added or removed, or the values that differ."""
     columns = [name.removeprefix("new_") for name in row if name.startswith("new_") and name != "new_fingerprint"]
     if row["change"] == "changed":
         pairs = {column: (row[f"old_{column}"], row[f"new_{column}"]) for column in columns}

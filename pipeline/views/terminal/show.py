@@ -73,7 +73,6 @@ def print_table(
     config: Config,
     collection: str,
     table: str,
-    *,
     puzzle: str | None,
     where: str | None,
     columns: list[str],

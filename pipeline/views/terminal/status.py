@@ -1,4 +1,4 @@
-"""Where each collection stands, told from the manifests and the log without opening a table."""
+"""The state of each collection, for `status`. It comes from the manifests and the log, and no table is opened."""
 
 import json
 from collections.abc import Sequence

@@ -61,7 +61,7 @@ def print_restored(record: RunRecord, run: str) -> None:
 
 
 def run_summary(record: RunRecord, manifests: dict[str, Manifest], processed: str, quiet: bool) -> str:
-    """The collections with problems come first, and within each its problems."""
+    """The text that `run` prints. Collections with problems come first, and problems come before solved puzzles."""
     lines: list[str] = []
     problems = {name: manifest.problems() for name, manifest in manifests.items()}
     for figures in sorted(record["collections"], key=lambda each: not any(problems[each["collection"]].values())):
@@ -99,7 +99,7 @@ def failure_lines(record: RunRecord, manifests: dict[str, Manifest]) -> Iterator
 
 
 def tally(figures: Mapping[str, Any]) -> str:
-    """ "3 solved, 1 rejected" from counts by status and `rejects`."""
+    """Counts by status and `rejects` as text, such as "3 solved, 1 rejected"."""
     counts = {status: figures[status] for status in STATUSES} | {"rejected": figures["rejects"]}
     return ", ".join(f"{count:,} {status}" for status, count in counts.items() if count) or "no puzzles"
 
@@ -135,7 +135,7 @@ def _solved(figures: Mapping[str, Any], manifest: Manifest, room: int) -> Iterat
 
 
 def _news(figures: Mapping[str, Any], manifest: Manifest) -> Iterator[str]:
-    """What this run changed. Its problems are named, since older ones may fill the lines above."""
+    """The lines on what this run changed. New problems are named here, as the examples above may all be old ones."""
     if manifest.replaces and (changed := change_tally({each: figures[f"puzzles_{each}"] for each in CHANGES})):
         yield f"{changed}; for these, run: puzzlemill diff {figures['collection']}"
         for name, words in ("removed", "removed"), ("unsolved", "not solved among them"):
