@@ -243,7 +243,9 @@ def _tables(
         return tables, ()
     check_stages(stages, kind)
     if not stages.keys() & set(tables):
-        log.warning("%s: `tables` lists none of your stages, so they do not run: %s", collection.name, ", ".join(stages))
+        log.warning(
+            "%s: `tables` lists none of your stages, so they do not run: %s", collection.name, ", ".join(stages)
+        )
     needs = {name: stage.needs for name, stage in stages.items()}
     needed = set().union(*(upstream(needs, table) for table in tables)) - set(tables)
     return tables, tuple(name for name in (*kind.nameable_tables, *stages) if name in needed)

@@ -9,6 +9,7 @@ from pipeline.core.errors import PuzzlemillError, outside_failures
 from pipeline.runner.run import log_entry
 from pipeline.storage.integrity import inspect
 from pipeline.storage.log import RunRecord, logged_run
+from pipeline.storage.manifest import Part, file_checksum
 from pipeline.storage.next_state import NextState, publish
 from pipeline.storage.output import Output
 from pipeline.storage.stores import open_store
@@ -36,10 +37,17 @@ def restore(config: Config, collection: str, when: str) -> tuple[RunRecord, str]
                 state = NextState(store, collection, manifest, current, inspect(store, collection, current))
                 for name, (table, part) in manifest.all_files().items():
                     if part.checksums[table] not in state.published:
-                        state.drafts.put(part.draft(table), memoryview(chosen.pin(name)()))
+                        _draft(state, table, part, memoryview(chosen.pin(name)()))
                 if "answers" in manifest.tables:
                     add_changes(state)
                 publish([state], config.keep)
             record["collections"] = [log_entry(settings, manifest, record) | {"batches_reused": len(manifest.parts)}]
             record["exit_status"] = 0
     return record, chosen.manifest.made_by
+
+
+def _draft(state: NextState, table: str, part: Part, data: memoryview) -> None:
+    if (checksum := file_checksum(data)) != part.checksums[table]:
+        # The file was made from a delta. With another key, the next run builds the batch afresh.
+        part.key, part.checksums[table], part.sizes[table] = file_checksum(part.key.encode()), checksum, len(data)
+    state.drafts.put(part.draft(table), data)

@@ -1,18 +1,20 @@
 """Kept runs: the earlier states of a collection that stay readable.
 
 The current manifest lists them, so the list changes in the same step as the tables. A file that the current run still
-has is not stored twice. Any other file is compressed with the files that replaced it as zstd's dictionary. So a batch
-that only grew costs little, although its whole file was written again.
+has is not stored twice. A file of a batch that only gained, lost or changed some puzzles is stored as a delta against
+the files that replaced it, which are its *bases*. Any other file is stored whole.
 """
 
 import logging
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from pipeline.core.compression import zstd
 from pipeline.core.errors import PuzzlemillError, UsageError
@@ -22,14 +24,16 @@ from pipeline.storage.log import latest_runs
 from pipeline.storage.manifest import RUN_ID, KeptRun, Manifest, Part, dumped, file_checksum
 from pipeline.storage.stores.base import Store
 
+if TYPE_CHECKING:
+    import pyarrow as pa
+
 Reader = Callable[[str], bytes | memoryview | None]
 """The name of a file in a manifest -> its content, or None if it is damaged."""
 
 STORED_NAME = re.compile(rf"[0-9a-f]{{16}}-{RUN_ID}\.zst|\.[0-9a-f]{{16}}\.draft")
-LARGEST_WINDOW = 31  # zstd's limit, as a power of two
-MOST_BASES = 2
+MOST_BASES = 3
 LONGEST_CHAIN = 20
-"""How many files must at most be unpacked in turn to read one."""
+"""The most deltas that must be applied in turn to read one file."""
 
 log = logging.getLogger("puzzlemill")
 
@@ -46,7 +50,7 @@ def add_history(
         new.changed_answers = _answers(old) != _answers(new)
         if keep:
             data = _kept_manifest(old, checksums)
-            deltas[manifest := file_checksum(data)] = [_put(store, collection, new, data, [])]
+            deltas[manifest := file_checksum(data)] = [_put(store, collection, new, data)]
             files = sorted(set(checksums.values()))
             kept = [KeptRun(old.made_by, old.made_at, new.made_at, old.changed_answers, manifest, files), *kept]
     current = {part.checksums.get(table) for table, part in new.all_files().values()}
@@ -83,19 +87,37 @@ def remove_unused(store: Store, collection: str, current: Manifest) -> None:
 
 
 def file_reader(store: Store, collection: str, current: Manifest, read_current: Reader) -> Reader:
-    """A function from the checksum of a kept run's file to its content, or to None if it is damaged."""
+    """Return a function from the checksum of a kept run's file to its content, or to None if it is damaged.
+
+    A file that was stored as a delta comes back with the same rows, but not the same bytes.
+    """
     names = {part.checksums.get(table): name for name, (table, part) in current.all_files().items()}
 
-    def read(checksum: str, made: dict[str, bytes | memoryview | None]) -> bytes | memoryview | None:
+    def stored(checksum: str) -> tuple[bytes | memoryview | None, list[str]]:
         if checksum in names:
-            return read_current(names[checksum])
-        if checksum not in made and checksum in current.deltas:
-            stored_name, *bases = current.deltas[checksum]
-            packed = store.state.get(f"{_folder(collection)}/{stored_name}")
-            made[checksum] = _unpacked(packed, [read(base, made) for base in bases], checksum)
-        return made.get(checksum)
+            return read_current(names[checksum]), []
+        name, *bases = current.deltas[checksum]
+        data = store.state.get(f"{_folder(collection)}/{name}")
+        return zstd.decompress(data) if data and name.startswith(file_checksum(data)) else None, bases
 
-    return lambda checksum: read(checksum, {})
+    def read(checksum: str) -> bytes | memoryview | None:
+        if checksum in names or len(current.deltas[checksum]) == 1:
+            return stored(checksum)[0]
+        from pipeline.storage.deltas import applied, decoded, encoded
+
+        @cache
+        def rows(checksum: str) -> "pa.Table | None":
+            data, bases = stored(checksum)
+            tables = list(map(rows, bases))
+            if data is None or any(table is None for table in tables):
+                return None
+            return applied(data, tables) if bases else decoded(data)
+
+        table = rows(checksum)
+        rows.cache_clear()
+        return None if table is None else encoded(table)
+
+    return read
 
 
 class NoSuchRun(PuzzlemillError):
@@ -170,13 +192,68 @@ def _store_files(
     read_old: Reader,
     read_new: Reader,
 ) -> dict[str, str]:
-    """Compress and store each file of `old` that `new` does not have, and record it in `deltas`.
+    """Store each file of `old` that `new` does not have, and record it in `deltas`.
 
     Returns the checksum of each file of `old`, by name.
     """
-    old_files, new_files = old.all_files(), new.all_files()
-    current = {part.checksums.get(table) for table, part in new_files.values()}
-    old_keys = {part.key for part in old.parts}
+    from pipeline.storage.deltas import decoded, delta_of
+
+    new_names = {(table, part.key): name for name, (table, part) in new.all_files().items()}
+    current = {part.checksums.get(table) for table, part in new.all_files().values()}
+    files_by_part: dict[str, list[tuple[str, Part, str]]] = {}
+    for name, (table, part) in sorted(old.all_files().items(), key=lambda file: file[1][0] != "answers"):
+        files_by_part.setdefault(part.key, []).append((table, part, name))
+    successors, chain_length = _successors(old, new), _chain_lengths(deltas)
+    checksums = {}
+
+    def store_part(key: str) -> None:
+        candidates = successors.get(key, [])
+        for table, part, name in files_by_part[key]:
+            checksums[name] = part.checksums.get(table, "")
+            if checksums[name] in current or (data := read_old(name)) is None:
+                continue
+            checksum = checksums[name] = file_checksum(data)
+            bases = {
+                each.checksums[table]: read_new(new_names[table, each.key])
+                for each in candidates
+                if table in each.sizes
+            }
+            intact = {base: decoded(content) for base, content in bases.items() if content is not None}
+            delta = (
+                delta_of(decoded(data), list(intact.values()))
+                if intact and chain_length(checksum) < LONGEST_CHAIN
+                else None
+            )
+            deltas[checksum] = [_put(store, collection, new, delta or data), *(intact if delta else ())]
+            if table == "answers" and not delta:  # then the other tables are not worth comparing
+                candidates = []
+
+    list(in_parallel(store_part, files_by_part))
+    return checksums
+
+
+def _successors(old: Manifest, new: Manifest) -> dict[str, list[Part]]:
+    """Map the key of each part that `new` lacks to the new parts that cover the same sources and positions.
+
+    A part whose batch is unchanged has none. So edits of a stage make no chain that keeps pruned files in use.
+    """
+
+    def place(part: Part) -> tuple[str, int]:
+        return part.source, part.position
+
+    old_keys, new_keys = ({part.key for part in manifest.parts} for manifest in (old, new))
+    came = sorted((part for part in new.parts if part.key not in old_keys), key=place)
+    successors = {}
+    for part, following in pairwise([*sorted(old.parts, key=place), None]):
+        if part and part.key not in new_keys:
+            start = max(bisect_right(came, place(part), key=place) - 1, 0)
+            stop = bisect_left(came, place(following), key=place) if following else len(came)
+            successors[part.key] = came[start:stop][:MOST_BASES]
+    return successors
+
+
+def _chain_lengths(deltas: dict[str, list[str]]) -> Callable[[str], int]:
+    """Return a function that tells how long the longest chain of deltas is that ends in a file."""
     dependents: dict[str, list[str]] = {}
     for checksum, (_, *bases) in deltas.items():
         for base in bases:
@@ -186,51 +263,11 @@ def _store_files(
     def chain_length(checksum: str) -> int:
         return 1 + max(map(chain_length, dependents.get(checksum, ())), default=0)
 
-    # Only new batches serve as bases, so that edits of a stage make no chain that keeps their pruned files alive.
-    successors: dict[str, list[tuple[tuple[str, int], str, str]]] = {}
-    for name, (table, part) in sorted(new_files.items(), key=lambda file: _place(file[1][1])):
-        if part is not new.base and part.key not in old_keys:
-            successors.setdefault(table, []).append((_place(part), name, part.checksums[table]))
-
-    def stored(name: str) -> str:
-        table, part = old_files[name]
-        if (checksum := part.checksums.get(table, "")) in current or (data := read_old(name)) is None:
-            return checksum
-        candidates = [] if part is old.base or chain_length(checksum) >= LONGEST_CHAIN else successors.get(table, [])
-        start = max(bisect_right(candidates, _place(part), key=lambda candidate: candidate[0]) - 1, 0)
-        bases = {base: read_new(file) for _, file, base in candidates[start : start + MOST_BASES]}
-        intact = {base: content for base, content in bases.items() if content is not None}
-        deltas[checksum := file_checksum(data)] = [_put(store, collection, new, data, list(intact.values())), *intact]
-        return checksum
-
-    return dict(zip(old_files, in_parallel(stored, old_files), strict=True))
+    return chain_length
 
 
-def _place(part: Part) -> tuple[str, int]:
-    return part.source, part.position
-
-
-def _put(
-    store: Store, collection: str, new: Manifest, data: bytes | memoryview, bases: Sequence[bytes | memoryview]
-) -> str:
-    prefix, parameter = b"".join(bases), zstd.CompressionParameter
-    window = min(max((len(prefix) + len(data)).bit_length(), 10), LARGEST_WINDOW)
-    options = {parameter.compression_level: 1, parameter.enable_long_distance_matching: 1, parameter.window_log: window}
-    name = f"{file_checksum(data)}-{new.run}.zst"
-    store.put_durably(f"{_folder(collection)}/{name}", zstd.compress(data, None, options, _dictionary(prefix)))  # type: ignore[arg-type]
+def _put(store: Store, collection: str, new: Manifest, data: bytes | memoryview) -> str:
+    packed = zstd.compress(data, level=1)
+    name = f"{file_checksum(packed)}-{new.run}.zst"
+    store.put_durably(f"{_folder(collection)}/{name}", packed)
     return name
-
-
-def _unpacked(packed: bytes | None, bases: Sequence[bytes | memoryview | None], checksum: str) -> bytes | None:
-    prefix = b"".join(base or b"" for base in bases)
-    try:
-        data = zstd.decompress(
-            packed or b"", _dictionary(prefix), {zstd.DecompressionParameter.window_log_max: LARGEST_WINDOW}
-        )
-    except zstd.ZstdError:
-        return None
-    return data if file_checksum(data) == checksum else None
-
-
-def _dictionary(prefix: bytes) -> "tuple[zstd.ZstdDict, int] | None":
-    return zstd.ZstdDict(prefix, is_raw=True).as_prefix if prefix else None

@@ -101,7 +101,7 @@ class KeptRun:
     changed_answers: bool
     manifest: str
     files: list[str]
-    """The checksums of its manifest and of its parquet files."""
+    """The checksums of its manifest and of its parquet files, as they were when it was current."""
 
 
 @dataclass
@@ -144,7 +144,7 @@ class Manifest:
     kept: list[KeptRun] = field(default_factory=list)
     """The earlier runs that can be read, newest first."""
     deltas: dict[str, list[str]] = field(default_factory=dict)
-    """For each file that only kept runs have, by checksum: its stored name, then the files it was compressed with."""
+    """For each file that only kept runs have, by checksum: its stored name, then the bases of its delta."""
     format: int = MANIFEST_FORMAT
     """The format in which its tables were first stored. A restored run keeps its own."""
 

@@ -5,11 +5,16 @@ import signal
 import sys
 from datetime import datetime, timedelta
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pipeline
+from pipeline.core.schema import PUZZLE, Column, Table
+from pipeline.storage import deltas
+from pipeline.storage.parquet import as_parquet
 from tests.projects import MENDELEEV, Project, grid_with, grids, judged, kept_runs, wait_for
 from tests.runner.test_publishing import DYING
 
@@ -110,7 +115,7 @@ def disk_use(*folders):
     return sum(path.stat().st_size for folder in folders for path in folder.rglob("*") if path.is_file())
 
 
-@pytest.mark.parametrize("file", ["all.txt", "night{}.txt"])
+@pytest.mark.parametrize("file", ["all.txt", "night{}.txt", "2027-01-0{}.txt"])
 def test_ten_small_additions_take_little_more_room_than_the_last_run(project, file):
     project.write("all.txt", "\n".join(grids(5500)[:5000]))
     project.run()
@@ -139,10 +144,41 @@ def test_after_any_runs_and_restores_every_kept_run_has_the_tables_it_had(tmp_pa
             expected[pipeline.run(project.config)["run"]] = [judged(grids(9)[at])[1] for at in step]
         elif run := next(iter(kept_runs(project)[step:]), None):
             expected[pipeline.restore("names", project.config, run=run)["run"]] = expected[run]
+    project.run()
+    files = project.parts()
+    project.run(force=True)
+    assert project.parts() == files
     for run in kept_runs(project):
         valid = pipeline.read_table("names", "valid", project.config, run=run).sort_values("digit")
         assert names(project, run) == expected[run]
         assert sorted(valid.groupby("puzzle")["symbol"].sum()) == sorted(expected[run])
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_a_delta_gives_back_exactly_the_rows(data):
+    row = st.tuples(st.sampled_from("abcd"), st.none() | st.integers(0, 1), st.sampled_from([None, "low", "high"]))
+    schema = Table(
+        "t",
+        "",
+        (PUZZLE, Column("n", "int32", "", True), Column("level", "string", "", True, categories=("low", "high"))),
+    )
+
+    def file(rows):
+        return as_parquet(
+            pa.Table.from_pylist([dict(zip(schema.names, each, strict=True)) for each in rows], schema.arrow), schema
+        )
+
+    shared = data.draw(st.lists(row, min_size=3, max_size=12).map(lambda rows: sorted(rows, key=lambda each: each[0])))
+    old = shared + data.draw(st.lists(row, max_size=3))
+    bases = [
+        deltas.decoded(file(rows))
+        for rows in ([("z", 0, None), *shared], data.draw(st.lists(row, min_size=1, max_size=1)))
+    ]
+    if delta := deltas.delta_of(deltas.decoded(file(old)), bases):
+        found = deltas.encoded(deltas.applied(delta, bases))
+        pd.testing.assert_frame_equal(*(pd.read_parquet(pa.BufferReader(each)) for each in (found, file(old))))
+    assert deltas.delta_of(deltas.decoded(file(shared)), bases[:1])
 
 
 def test_a_kill_at_any_step_of_a_restore_loses_no_kept_run(project, week):
@@ -238,13 +274,13 @@ def test_runs_that_need_a_lost_file_are_dropped_with_a_warning(project, week, ca
 
 def test_a_long_history_is_stored_in_short_chains(project, monkeypatch):
     monkeypatch.setattr("pipeline.storage.history.LONGEST_CHAIN", 3)
-    for count in range(1, 9):
-        project.write("a.txt", "\n".join(grids(8)[:count]))
+    for count in range(3, 11):
+        project.write("a.txt", "\n".join(grids(10)[:count]))
         project.run()
-    deltas = json.loads((project.out / "names/_puzzlemill.json").read_text())["deltas"]
+    stored = json.loads((project.out / "names/_puzzlemill.json").read_text())["deltas"]
 
     def length(checksum):
-        return 1 + max(map(length, deltas[checksum][1:]), default=0) if checksum in deltas else 0
+        return 1 + max(map(length, stored[checksum][1:]), default=0) if checksum in stored else 0
 
-    assert max(map(length, deltas)) == 3
-    assert [len(names(project, run)) for run in kept_runs(project)] == [7, 6, 5, 4, 3, 2, 1]
+    assert max(map(length, stored)) == 3
+    assert [len(names(project, run)) for run in kept_runs(project)] == [9, 8, 7, 6, 5, 4, 3]

@@ -48,7 +48,7 @@ class Store(ABC):
         """Delete files from the state folder. The caller must have held the lock when it listed them."""
         self.state.remove(names)
 
-    def put_durably(self, name: str, data: bytes) -> None:
+    def put_durably(self, name: str, data: bytes | memoryview) -> None:
         """Write a file of the state folder so that it survives a power cut."""
         self.state.put(name, data)
 

@@ -46,7 +46,7 @@ class DiskStore(Store):
     def is_locked(self) -> bool:
         return is_file_locked(Path(self.state.path("lock")))
 
-    def put_durably(self, name: str, data: bytes) -> None:
+    def put_durably(self, name: str, data: bytes | memoryview) -> None:
         self.state.put(name, data)
         for path in name, *Path(name).parents:
             flush(self.state.path(str(path)))
