@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from pipeline.core.errors import PuzzlemillError, outside_failures
+from pipeline.core.errors import Interrupted, PuzzlemillError, outside_failures
 from pipeline.core.escaping import printable_lines
 
 
@@ -22,7 +22,7 @@ def _interrupt(number: int, frame: object) -> NoReturn:
     """Stop once the batches in work have ended. A second signal ends the process at once."""
     for each in signal.SIGINT, signal.SIGTERM:
         signal.signal(each, signal.SIG_DFL)
-    raise SystemExit(128 + number)
+    raise Interrupted(128 + number)
 
 
 def _status() -> int:

@@ -34,6 +34,10 @@ class BadInput(PuzzlemillError, ValueError):
         self.code, self.line = code, line
 
 
+class Interrupted(SystemExit):
+    """The command got Ctrl-C or SIGTERM. Unlike `sys.exit`, it is not a fault of the code that was running."""
+
+
 @contextmanager
 def outside_failures() -> Iterator[None]:
     """Turn a failure of the disk or the network into a `PuzzlemillError`."""

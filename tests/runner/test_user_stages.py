@@ -10,7 +10,7 @@ import pytest
 import pipeline
 from pipeline.runner.user_stages import building
 from tests.conftest import ROOT
-from tests.projects import MENDELEEV, grid_with, grids, judged
+from tests.projects import MENDELEEV, grid_with, grids, judged, wait_for
 
 PER_PUZZLE = "import pipeline\n@pipeline.per_puzzle\n"
 LENGTHS = '''
@@ -426,3 +426,11 @@ def test_what_a_stage_wrote_to_an_open_file_is_kept_and_atexit_runs(project, sta
     )
     assert mill("run").returncode == 0
     assert ((project.root / "notes.txt").read_text(), (project.root / "ended").exists()) == ("seen", True)
+
+
+def test_sigterm_during_a_stage_is_not_the_stages_fault(project, stages):
+    stages.write_text("import time\ndef slow():\n    open('began', 'w')\n    time.sleep(600)")
+    process = project.start()
+    wait_for((project.root / "began").exists)
+    process.terminate()
+    assert (process.communicate()[1], process.returncode) == ("", 143)

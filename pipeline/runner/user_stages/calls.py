@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.core.errors import PuzzlemillError
+from pipeline.core.errors import Interrupted, PuzzlemillError
 from pipeline.core.schema import PUZZLE, Table
 from pipeline.core.tables import checked, inferred_columns
 from pipeline.runner.user_stages.definitions import UserStage
@@ -55,6 +55,8 @@ def located_errors(place: str) -> Iterator[None]:
     """Report an exception with the lines of the user's code that led to it."""
     try:
         yield
+    except Interrupted:
+        raise
     except (Exception, SystemExit) as error:
         frames = [
             each for each in traceback.extract_tb(error.__traceback__) if each.line and is_users_file(each.filename)
