@@ -182,7 +182,7 @@ def hint(
     puzzles: PuzzlesArgument,
     every: Annotated[bool, typer.Option("--all", help="Print every hint to the end.")] = False,
     step: Annotated[
-        int | None, typer.Option(min=1, max=3, help="Tell only so much: 1 where to look, 2 also why, 3 also the digit.")
+        int | None, typer.Option(min=1, max=3, help="Stop early: 1 where to look, 2 also why, 3 also the digit.")
     ] = None,
     text_column: TextColumnFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
@@ -199,13 +199,13 @@ def hint(
 @with_flags_of([("", Options)])
 def repair(
     names: PuzzlesArgument,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines, a proposal a line.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON Lines, one for each proposal.")] = False,
     out: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write all the puzzles, the faulty ones repaired.")
     ] = None,
     choose: Annotated[list[str] | None, typer.Option(metavar="[PUZZLE=]N", help=CHOOSE_HELP)] = None,
     keep_clues: Annotated[
-        bool, typer.Option("--keep-clues", help="Settle an ambiguous puzzle with givens alone.")
+        bool, typer.Option("--keep-clues", help="Make an ambiguous puzzle unique by adding given digits only.")
     ] = False,
     to: FormatFlag = "tokens",
     force: OverwriteFlag = False,

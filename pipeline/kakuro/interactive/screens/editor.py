@@ -25,7 +25,7 @@ from pipeline.kakuro.messages import RULES
 if TYPE_CHECKING:
     from pipeline.kakuro.repair import Proposal
 
-PATTERN_KEYS = "1-9 so many white + a black, 0 black, space/click toggle, enter next row\ntab CLUES, m mirror {}"
+PATTERN_KEYS = "1-9 N white then a black, 0 black, space/click toggle, enter next row\ntab CLUES, m mirror {}"
 CLUE_KEYS = "0-9 clue (on white: given), enter/space next, backspace back, del erase\ntab PATTERN, / other half"
 LAST_CLUE = "That was the last clue. Backspace or an arrow goes back."
 CLUE_RULES = (6, 7)
