@@ -37,7 +37,9 @@ def test_after_compile_every_kernel_is_stored_and_nothing_compiles(mill, tmp_pat
 
 
 def test_one_real_puzzle_needs_no_compiler(mill, tmp_path, shared):
-    (tmp_path / "one.txt").write_text((shared / "kakuro/janko.txt").read_text().partition("\n\n")[0])
+    published = (shared / "kakuro/janko.txt").read_text().split("\n\n")
+    (tmp_path / "one.txt").write_text(published[0])
+    (tmp_path / "hard.txt").write_text(published[259])  # few published puzzles take longer to explain
     shutil.copy(shared / "jigsaw/real/01.txt", tmp_path / "day20.txt")
     empty = {"NUMBA_CACHE_DIR": str(tmp_path / "kernels"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     for command in (
@@ -45,6 +47,7 @@ def test_one_real_puzzle_needs_no_compiler(mill, tmp_path, shared):
         "solve one.txt",
         "kakuro hint one.txt",
         "kakuro convert one.txt --to html",
+        "kakuro convert hard.txt --to html",
         "generate kakuro --seed 1",
     ):
         cold, warm = mill(*command.split(), env=empty), mill(*command.split())
