@@ -38,7 +38,13 @@ def main(kind: str, count: int, folder: Path) -> None:
 
     solving = cpu_seconds(lambda: pipeline.solve(texts, kind))
     report(f"{count:,} {kind}: pipeline.solve", f"{solving:.3f} s CPU")
-    for what, rows in {"": replies, ", no final answer": replies.assign(answer=REASONING[kind] * LINES)}.items():
+    cases = {
+        "": replies,
+        # The reasoning then corrects the cell (2, 3) of each Kakuro, which makes most of them wrong.
+        ", answer first": replies.assign(answer=finals + "\n\n" + REASONING[kind] * LINES),
+        ", no final answer": replies.assign(answer=REASONING[kind] * LINES),
+    }
+    for what, rows in cases.items():
         correct = (pipeline.grade(rows)["grade"] == "correct").sum()
         seconds = cpu_seconds(partial(pipeline.grade, rows), repeat=2)
         remark = f"{seconds / solving:.1f} times solving, {correct:,} correct"

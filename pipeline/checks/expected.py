@@ -14,7 +14,7 @@ from pipeline.core.escaping import printable
 from pipeline.core.grading import CORRECT
 from pipeline.core.kind import Kind
 from pipeline.core.schema import MISMATCHES, SOLVED, Column, Table
-from pipeline.inputs.replies import whole_number
+from pipeline.inputs.numbers import whole_number
 
 TOLERANCE = 1e-6
 

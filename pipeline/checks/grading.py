@@ -14,7 +14,7 @@ from pipeline.core.errors import UsageError
 from pipeline.core.grading import Grader, Mark
 from pipeline.core.kind import Kind
 from pipeline.core.schema import REJECTED
-from pipeline.inputs.replies import number_mark
+from pipeline.inputs.numbers import number_marks
 from pipeline.inputs.tables.cells import as_text
 
 Stored = Callable[[str], Iterable[pa.Table]]
@@ -60,8 +60,7 @@ def marks(kind: Kind, column: str, replies: pd.DataFrame, stored: Stored) -> pd.
         found = grader.marks(readable[["reply", "puzzle", column]], tables)
     else:
         others = [_subject(other) for other in (grader.COLUMN, *number_columns(kind)) if other != column]
-        pairs = zip(readable["reply"].tolist(), readable[column].fillna("").tolist(), strict=True)
-        found = (number_mark(reply, right, _subject(column), others) for reply, right in pairs)
+        found = number_marks(readable["reply"].tolist(), readable[column].fillna("").tolist(), _subject(column), others)
     table = pd.DataFrame(list(found), readable.index, Mark._fields).reindex(replies.index)
     table = table.astype({"grade": "str", "score": "float64", "why": "str"})
     return table.assign(

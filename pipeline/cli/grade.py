@@ -27,7 +27,11 @@ def grade(
     ] = None,
     answer_column: Annotated[
         str,
-        typer.Option(metavar="NAME", help="The column of replies. A name such as roughness also says what they give."),
+        typer.Option(
+            metavar="NAME",
+            help="The column of replies. If it is named after a column of answers, such as roughness, "
+            "the replies are compared with that column.",
+        ),
     ] = "answer",
     by: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Give accuracy by this column too. May be repeated.")

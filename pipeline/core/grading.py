@@ -24,7 +24,11 @@ FULL_MARKS = Mark(CORRECT, 1.0)
 
 
 class Grader(Protocol):
-    """The module that `Kind.grading` names. Reading a config imports it, so it should not import pandas."""
+    """The module that `Kind.grading` names. Reading a config imports it, so it should not import pandas.
+
+    It may also define `METADATA`, the metadata keys that the kind's reader checks. If a table of replies has such a
+    column, the reader gets it with the puzzle's text.
+    """
 
     COLUMN: str
     """The column of `answers` that a reply is meant to give."""
@@ -32,8 +36,9 @@ class Grader(Protocol):
     """The other tables that `marks` needs."""
 
     def marks(self, replies: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterable[Mark]:
-        """A mark for each row of `replies`, in order.
+        """Grade each row of `replies`, and return the marks in the same order.
 
-        Its columns are `reply` (text), `puzzle` and `COLUMN`, which is text, or null unless the puzzle is solved.
-        A puzzle may have many replies.
+        `replies` has three text columns. `reply` is the text to grade. `puzzle` is the puzzle's id, which many rows
+        may share. The column that `COLUMN` names holds the right answer, and is null if the puzzle is not solved.
+        `tables` has the rows of those puzzles from each table in `TABLES`.
         """

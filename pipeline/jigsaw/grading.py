@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from pipeline.core.grading import Mark
-from pipeline.inputs.replies import number_mark
+from pipeline.inputs.numbers import number_marks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,5 +16,5 @@ TABLES: frozenset[str] = frozenset()
 
 
 def marks(replies: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[Mark]:
-    for reply, product in zip(replies["reply"].tolist(), replies[COLUMN].fillna("").tolist(), strict=True):
-        yield number_mark(reply, product, "product", ("monsters?", "roughness"))
+    products = replies[COLUMN].fillna("").tolist()
+    return number_marks(replies["reply"].tolist(), products, "product|part 1", ("monsters?", "roughness"))

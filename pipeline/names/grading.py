@@ -9,38 +9,45 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from pipeline.core.grading import FULL_MARKS, UNREADABLE, WRONG, Mark
-from pipeline.inputs.replies import CUE_REACH, END_OF_CLAUSE, Value, final_values, may_state
+from pipeline.inputs.replies import CUE_REACH, ENDS_CLAUSE, Value, final_value, flagged_lines
 
 if TYPE_CHECKING:
     import pandas as pd
 
 COLUMN = "name"
 TABLES: frozenset[str] = frozenset()
+METADATA = ("element_table",)
 
-# A name may be spelled out in symbols or letters, as in M-EN-DE-LE-EV.
-WORD = re.compile(
-    r"(?<![^\W_])(?:(?P<spelled>[A-Z]{1,2}(?:(?:, | ?[-+] ?| )[A-Z]{1,2}\b)+)|[^\W_]+(?:[-_][^\W_]+)*)(?!'[a-z])"
-)
-CAPITALS = re.compile(rf"[A-Z](?:[A-Z]{{2}}|[a-z]{{2,}}+{END_OF_CLAUSE.pattern})")
-NOUN_PHRASE = re.compile(r"\b(?:the|an?|from|in) (?:[A-Z][a-z]+ )?$")
-"""What stands before a capitalised word that is not an answer, as in "the Periodic Table"."""
-SUBJECT = "name|word|spells|spelling"
+SUBJECT = "name|word|spelling"
 NOT_NAMES = frozenset(
     "answer name result solution explanation reasoning verification check steps summary note json ok okay done thanks "
     "yes no none null nan sorry wait hmm unknown unclear unique ambiguous unsolvable impossible correct right wrong "
-    "valid hidden above below it this that final the".upper().split()
+    "valid hidden above below it this that final the is not of in to or and also still from "
+    "what which who here there".upper().split()
 )
 """Common words that stand where a name could."""
+SPELLED = r"[A-Z]{1,2}(?:(?:, | ?[-+] ?| )[A-Z]{1,2}\b)+"
+"""A name in symbols or letters, as in M-EN-DE-LE-EV."""
+WORD = re.compile(rf"(?<![^\W_])(?:(?!IT IS)(?P<spelled>{SPELLED})|[^\W_]++(?:[-_][^\W_]++)*+)(?!'[a-z])")
+CAPITALISED = re.compile(rf"(?: (?!(?i:{'|'.join(sorted(NOT_NAMES))})\b|I [a-z'])[A-Z][A-Za-z]*+)*+")
+CAPITALS = rf"[A-Z]{{3}}|[A-Z][a-z]{{2,}}{ENDS_CLAUSE.pattern}|{SPELLED}"
+NOUN_PHRASE = re.compile(r"\b(?:the|an?|from|in) (?:[A-Z][a-z]+ )?$")
+"""What stands before a capitalised word that is not an answer, as in "the Periodic Table"."""
+NOT_A_NOUN = re.compile(r"\w{1,2}|[a-z]+(?:ed|ly|lt|en)")
+"""A word that continues a sentence, as in "the name is formed by"."""
+SHORTEST_HALF = 3
 
 
 def marks(replies: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[Mark]:
-    return map(_mark, replies["reply"].tolist(), replies[COLUMN].fillna("").tolist())
+    return map(_mark, flagged_lines(replies["reply"].tolist(), SUBJECT, CAPITALS), replies[COLUMN].fillna("").tolist())
 
 
-def _mark(reply: str, name: str) -> Mark:
-    if not (words := final_values(reply, SUBJECT, partial(_words, name))):
+def _mark(lines: list[tuple[str, bool]], name: str) -> Mark:
+    head, tail = _halves(name)
+    kept = [line for line, flag in lines if flag or head in (upper := line.upper()) or tail in upper]
+    if (word := final_value(kept, name, SUBJECT, partial(_words, name))) is None:
         return Mark(UNREADABLE, 0.0, "found no name that is given as the answer")
-    if (word := next((word for word in words if word != name), None)) is None:
+    if word == name:
         return FULL_MARKS
     if not name:
         return Mark(WRONG, 0.0, "the puzzle hides no single name")
@@ -53,32 +60,29 @@ def _mark(reply: str, name: str) -> Mark:
 
 
 def _words(name: str, line: str) -> Iterator[Value]:
-    """The words of a line that could be a name: those in capitals, those like `name`, and those that end a clause."""
-    half, letters = len(name) // 2, line.upper().replace("-", "")
-    if not (CAPITALS.search(line) or name[:half] in letters or name[-half:] in letters or may_state(line, SUBJECT)):
-        return  # most lines of a long reply
-    for match in WORD.finditer(line):
-        text, (start, end) = match[0], match.span()
-        word = re.sub(r"\W", "", text).upper() if not text.isalnum() else text.upper()
+    """The words of a line that could be a name. Those in capitals and those that resemble `name` look like answers."""
+    (head, tail), at = _halves(name), 0
+    while match := WORD.search(line, at):
+        text, (start, at) = match[0], match.span()
+        word = text.upper() if text.isalnum() else re.sub(r"\W", "", text).upper()
         if text.isdigit() or (word in NOT_NAMES and word != name):
             continue
-        ends_clause = END_OF_CLAUSE.match(line, end) is not None
+        resembles = abs(len(word) - len(name)) <= 2 and (word.startswith(head) or word.endswith(tail))
+        ends_clause = ENDS_CLAUSE.match(line, at) is not None
         if match["spelled"]:
-            yield Value(word, start, end, _resembles(word, name))
-        elif (len(word) > 2 and text.isupper()) or (_resembles(word, name) and (ends_clause or text != name.lower())):
-            yield Value(word, start, end, True)
+            yield Value(word, start, at, resembles)
+        elif (len(word) > 2 and text.isupper()) or (resembles and (ends_clause or text != name.lower())):
+            suffix = more[0] if (more := CAPITALISED.match(line, at)) else ""  # MENDELEEV JR is another name
+            at += len(suffix)
+            yield Value(word + suffix.upper().replace(" ", ""), start, at, True)
         elif ends_clause:
-            yield Value(
-                word,
-                start,
-                end,
-                len(word) > 2 and text.istitle() and not NOUN_PHRASE.search(line, max(start - CUE_REACH, 0), start),
-            )
+            is_titled = len(word) > 2 and text.istitle()
+            yield Value(word, start, at, is_titled and not NOUN_PHRASE.search(line, max(start - CUE_REACH, 0), start))
+        elif not NOT_A_NOUN.fullmatch(text):
+            yield Value(word, start, at, False)
 
 
-def _resembles(word: str, name: str) -> bool:
-    """Whether `word` could be `name` with one slip, which leaves one of its halves as it was."""
+def _halves(name: str) -> tuple[str, str]:
+    """One slip in a name leaves one of its halves as it was. The halves of a short name are too common to tell."""
     half = len(name) // 2
-    return (
-        half > 1 and abs(len(word) - len(name)) <= 2 and (word.startswith(name[:half]) or word.endswith(name[-half:]))
-    )
+    return (name[:half], name[-half:]) if half >= SHORTEST_HALF else (name or "\n", name or "\n")

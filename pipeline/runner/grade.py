@@ -53,7 +53,10 @@ class Replies:
         text_column: str | None,
         options: Mapping[str, Any],
     ) -> pd.DataFrame:
-        """For each row in order: the answers of its puzzle as text, and its grade, score and why."""
+        """Grade every reply, and return one row for each, in the same order.
+
+        The result has the columns `grade`, `score` and `why`, and the puzzle's columns of `answers` as text.
+        """
         if collection is None:
             return self._against_texts(kind, text_column, options)
         if kind or options:
@@ -94,7 +97,7 @@ class Replies:
     def _against_texts(
         self, kind_name: str | None, text_column: str | None, options: Mapping[str, Any]
     ) -> pd.DataFrame:
-        """Each distinct text is solved once. Texts that one kind rejects are offered to the others."""
+        """Solve the puzzles in the table's own text column. Texts that one kind rejects are offered to the others."""
         kinds = [kind_named(kind_name)] if kind_name else list(KINDS.values())
         self._reply_column(kinds)
         if not len(self.table):
@@ -113,14 +116,13 @@ class Replies:
     def _solved_and_marked(
         self, kind: Kind, texts: "pd.Series[str]", column: str, options: Mapping[str, Any]
     ) -> pd.DataFrame:
-        codes, distinct = pd.factorize(texts)
-        # The other columns go along as metadata, since a reader may check them, as that of names does `element_table`.
-        others = self.table.drop_columns([column, self._reply_column([kind])])
-        others = others.select([at for at, field in enumerate(others.schema) if "string" in str(field.type)])
-        firsts = pd.Series(texts.index).groupby(codes).first().to_numpy()
-        puzzles = others.take(firsts).to_pandas(ignore_metadata=True) if others.num_columns else pd.DataFrame()
+        """Solve each distinct puzzle once, and grade all the replies to it."""
+        puzzles = pd.DataFrame({column: texts})
+        for key in filter(None, map(self.column_named, getattr(grader_of(kind), "METADATA", ()))):
+            puzzles[key] = as_texts(self.table[key])
+        codes = puzzles.groupby(list(puzzles), sort=False, dropna=False).ngroup()
         wanted = {*RESULT_TABLES, *grader_of(kind).TABLES}
-        [(_, tables)] = solved([puzzles.assign(**{column: distinct})], kind.name, options, wanted, text_column=column)
+        [(_, tables)] = solved([puzzles[~codes.duplicated()]], kind.name, options, wanted, text_column=column)
         schema = pa.schema(dict.fromkeys(kind.schema("answers").names, pa.string()))
         answers = pa.concat_tables(as_answers(tables[name], schema) for name in RESULT_TABLES).to_pandas()
         found = answers.set_axis(answers["position"].astype(int) - 1).reindex(codes).set_axis(texts.index)
@@ -128,7 +130,10 @@ class Replies:
         return self._marked(kind, found, lambda name: [tables[name]])
 
     def _marked(self, kind: Kind, found: pd.DataFrame, stored: Stored) -> pd.DataFrame:
-        """`found` has the answers of the puzzles, indexed by the row of each reply."""
+        """Grade the replies, and return `found` with the columns `grade`, `score` and `why` added.
+
+        Each row of `found` is a puzzle's row of `answers`. Its index is the number of the reply to grade against it.
+        """
         replies = as_texts(self.table[self._reply_column([kind])]).fillna("")
         asked = self.answer_column.lower()
         column = asked if asked in number_columns(kind) else grader_of(kind).COLUMN
@@ -136,13 +141,17 @@ class Replies:
         return rows.drop(columns="reply").join(marks(kind, column, rows, stored)).set_axis(found.index)
 
     def _reply_column(self, kinds: list[Kind]) -> str:
-        """`answer_column` may also name the column of `answers` that the replies in the column `answer` give."""
+        """The name of the user's column that holds the replies.
+
+        That is `answer_column`. But `--answer-column roughness` also chooses which result to grade, so if the table
+        has no column `roughness`, the replies are taken from the column `answer`.
+        """
         gradable = (name for kind in kinds if kind.grading for name in (grader_of(kind).COLUMN, *number_columns(kind)))
         is_asked_for = self.answer_column.lower() in gradable
         column = self.column_named(self.answer_column) or (self.column_named(ANSWER) if is_asked_for else None)
         if column is None:
             error = unknown("column", self.answer_column, self.table.column_names)
-            raise UsageError(f"{self.name}: name the column of replies as the answer column: {error}")
+            raise UsageError(f"{self.name}: name the column of replies with --answer-column: {error}")
         return column
 
     def _text_column(self, kinds: list[Kind], named: str | None) -> str:
@@ -151,7 +160,8 @@ class Replies:
         try:
             found = with_text_column(kinds, "", sliced(self.table.drop_columns(self._reply_column(kinds))), named)
         except BadInput as error:
-            raise UsageError(f"{self.name}: {error}. If the rows name their puzzles, give the collection") from None
+            advice = "Use --text-column, or give the collection if the rows name their puzzles"
+            raise UsageError(f"{self.name}: {error}. {advice}") from None
         assert found  # only a named file may have no rows
         return found[0]
 

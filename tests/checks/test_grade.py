@@ -70,10 +70,17 @@ def test_options_of_the_kind_decide_the_right_answer(project):
     assert pipeline.grade(frame, "names", config=project.config)["grade"][0] == "correct"
 
 
+def test_each_row_says_which_element_table_its_puzzle_was_made_for():
+    tables = [None, "without CU NA with XY", None]
+    graded = pipeline.grade(pd.DataFrame({"text": MENDELEEV, "Element_Table": tables, "answer": "MENDELEEV"}))
+    assert graded["grade"].fillna("").tolist() == ["correct", "", "correct"]
+    assert "made for the element table without CU NA with XY" in graded["why"][1]
+
+
 @pytest.mark.parametrize(
     ("frame", "more", "message"),
     [
-        (REPLIES.drop(columns="answer"), {}, "name the column of replies"),
+        (REPLIES.drop(columns="answer"), {}, "name the column of replies with --answer-column"),
         (REPLIES.drop(columns="text"), {}, "give the collection"),
         (REPLIES.assign(text="words"), {}, "no known kind"),
         (REPLIES.assign(score=1), {}, "adds the column 'score'"),

@@ -1,4 +1,4 @@
-"""Grading replies to Kakuro: `finding` and `fitting` read a reply, and `marking` checks it against the rules."""
+"""Grading replies to Kakuro: `finding`, `fitting` and `positions` read a reply, and `marking` checks it."""
 
 from pipeline.core.kind import Lazy
 

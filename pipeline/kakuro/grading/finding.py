@@ -2,24 +2,25 @@
 
 Words cut a reply into blocks. A block is an answer if it fits the puzzle's shape: it has a cell for each cell of the
 grid, or a digit for each white cell, or it names the white cells by position. Whether the digits are right plays no
-part. The last answer counts, even if it has too few or too many digits, and cells given after it correct it.
+part. The last answer counts, even if it has too few or too many digits, and cells given after it correct it. It does
+not count if the text after it has a retraction, or lists digits that could be part of another answer.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
+from itertools import chain, groupby
 
 from pipeline.inputs.replies import final_part
+from pipeline.kakuro.grading import positions
 from pipeline.kakuro.grading.fitting import (
     BLACK,
-    DIGITS,
     EMPTY,
     NOT_A_DIGIT,
     NOT_DIGITS,
     Reading,
     Shape,
     digits_of,
-    entry_of,
     fitted,
     lines_of,
 )
@@ -28,20 +29,7 @@ LONGEST_RUN = 9
 
 SENTENCE_START = re.compile(r"\n(?=(?:[a-z]{2,}+ ){2})(?!(?P<word>[a-z]+) (?P=word) )")
 """The line break before a line of prose. No answer runs across it."""
-PAIR = re.compile(
-    r"""[(\["'r] (?<!\+.)(?<!\+\ .)  # not the last term of a sum
-    (?: (?<=\()(?:r(?:ow)?\W{0,3}|\ )? | (?<=["'])(?<!\w.) | (?<=r)(?<!\w.)(?:ow)?\W{0,3}
-      | (?<=\[)(?=[\d,\ ]{3,10}\]:) )
-    (\d{1,4}) (?: ,\ ? | \W{0,4}c(?:ol|olumn)?\W{0,3} ) (\d{1,4}) \ ?[)\]"'*]{0,4}\ ?
-    (?: [:=\u2192] | -> | is | should\ be | ,\ ?"?(?:value|digit)"?\ ?[:=] ) [\ *"']{0,4}
-    ( -?\d++ (?: (?:\ or\ |[/.]|,\ ?) \d++ )*+ ) (?!\ ?\+)  # with any alternatives""",
-    re.VERBOSE,
-)
-"""A position and its value: (1, 2): 3, [1, 2]: 3, R1C2 = 3, "1,2": 3, or a record with row, col and value."""
-SHIFTS = 0, -1, 1
-"""What to add to a position that counts from 0 with the border, from 1 with it, and from 0 without it."""
-Pairs = dict[tuple[int, int], str]
-PAIR_GAP = re.compile(r"(?:\W|cell|row ?\d+)*+")
+COMMENT = re.compile(r"\](,?) *+(?:#|//) *+[a-z]{2}.*")
 # Words that mark black cells or label rows are part of a grid. Arithmetic is not.
 GRID_WORDS = (
     r"(?:x+|b+|n[ad]|null|none|nan|black|blk|block(?:ed)?|wall|blank|empty|clue|blacksquare|hline|row|col)(?![a-z])"
@@ -55,12 +43,12 @@ PROSE = re.compile(
     | [\u2713\u2714\u2705] | col\ ?\d+:""",
     re.VERBOSE,
 )
-BREAKS = tuple(map(re.compile, (r"\n[ \t]*+\n|\n[-=*_]{3,}\n", r"\n", r"[.:!?] |\]\]|\"", r"[() ]")))
-"""Where one answer may end and the next begin: paragraphs, lines, sentences and spaces."""
+BREAKS = tuple(
+    map(re.compile, (r"\n[ \t]*+\n|\n[-=*_]{3,}\n", r"\n", r"[.:!?] |\]\]|\"", r"[()]|(?<=\d{4}) (?=\d{4})"))
+)
+"""Where one answer may end and the next begin: paragraphs, lines, sentences, brackets and digit strings."""
 LINES = 1
 
-ROW_IS = re.compile(r"(row \d{1,4})(?: is| should be| must be|:)")
-NAMED_ROW = re.compile(r"row (\d{1,4}):([ *\[#,]*+[1-9][ *#,1-9]*+)(?![+\d])")
 REPEATED_WORD = re.compile(r"\b([a-z]{2,}+)[\"', |]++\1\b")
 """A word in neighbouring cells is a mark for black."""
 WHOLE_LINE = re.compile(r"\n[^\n1-9]*+[1-9].*+\n")
@@ -68,102 +56,108 @@ DIGIT_LIST = re.compile(r"(?<![\w,.\\])(?<!, )([1-9](?:, ?[1-9]){1,8})(?![\w,\\]
 SUM = re.compile(r"\b[1-4][0-9],")
 """A clue in a list of clues."""
 ENTRY = re.compile(f"[^{EMPTY}]")
+LISTED_DIGITS = re.compile(r"[1-9](?<![\w\\.{].)(?<!, .)(?:(?:(?:, ?| +)[1-9]){2,}|[1-9]{4,})(?![\w\\}])")
+"""Digits that are listed in order, which those of a set in braces are not."""
+LONE_DIGITS = re.compile(r"\n(?:[ \t/#.*]*+[1-9]){3,}+[ \t/#.*]*+(?=\n)")
+"""Digits that fill a line, as an answer would."""
 
 
 def final_answer(reply: str, shape: Shape) -> Reading | None:
     """The last reading that fills at least half of the grid, with the corrections that follow it."""
+    text = positions.with_standard_positions(COMMENT.sub(r"]\1", final_part(reply).lower()), shape)
+    passages = SENTENCE_START.split(text)[::2]
+    shifts = cache(partial(positions.shifts_for, text, shape))
+    open_cells = shape.givens.count(EMPTY)
+
+    for at in reversed(range(len(passages))):
+        later: list[Reading] = []
+        for reading in _readings(passages[at], shape, shifts) if 2 * _count_digits(passages[at]) >= open_cells else ():
+            if _is_answer(reading, shape):
+                answer = _corrected(reading, [*_fragments(passages[at + 1 :], shape, shifts), *later], shape)
+                remarks = "\n".join([reading.remarks, *passages[at + 1 :], ""])
+                return answer._replace(
+                    remarks=remarks if answer.digits == reading.digits else "",  # "oops" may introduce a correction
+                    is_contradicted=_lists_other_digits(remarks, answer, shape),
+                )
+            later.append(reading)
+
+    # No passage has an answer, but its digits may be spread over the whole reply.
+    answer = _corrected(Reading(shape.givens), (r for r in _fragments(passages, shape, shifts) if r.names_cells), shape)
+    if EMPTY not in answer.digits and open_cells:
+        return answer._replace(remarks=text[max(map(text.rfind, "123456789")) :])
+    if _count_digits(text) == len(shape.givens) and not re.search(r"\d\d|\\", text):
+        return Reading("".join(re.findall("[1-9]", text)), remarks=text)
+    return None
+
+
+def _fragments(passages: list[str], shape: Shape, shifts: Callable[[], list[int]]) -> Iterator[Reading]:
+    """The readings of passages that hold no answer, the last first. Plain sentences are searched only for pairs."""
+    for has_rows, group in groupby(passages[::-1], lambda text: "\n" in text or "[[" in text or "row " in text):
+        if has_rows:
+            yield from chain.from_iterable(_readings(passage, shape, shifts) for passage in group)
+        elif pairs := positions.pairs_in("\n".join(reversed(list(group)))):
+            yield positions.of_pairs(pairs, shifts(), shape)
+
+
+def _corrected(answer: Reading, later: Iterable[Reading], shape: Shape) -> Reading:
+    """Apply the `later` readings, which come last first. A named cell replaces a digit; a partial grid must agree."""
     corrections: dict[int, str] = {}
     copies: dict[int, str] = {}
-    open_cells = max(shape.givens.count(EMPTY), 1)
-    for reading in _readings(final_part(reply).lower(), shape):
-        if 2 * reading.digits.count(EMPTY) <= open_cells:
-            break
+    for reading in later:
         for entry in ENTRY.finditer(reading.digits):
             if entry[0] != shape.givens[entry.start()]:
                 (corrections if reading.names_cells else copies).setdefault(entry.start(), entry[0])
-    else:
-        if len(corrections) < open_cells:
-            return None
-        reading, copies = Reading(shape.givens), {}
-    digits = list(reading.digits)
+    digits = list(answer.digits)
     for at, digit in corrections.items():
         digits[at] = digit
-    for at, digit in copies.items():  # a later partial grid that disagrees leaves two digits in the cell
+    for at, digit in copies.items():
         digits[at] = digit if digits[at] == digit else NOT_A_DIGIT
-    return reading._replace(digits="".join(digits))
+    return answer._replace(digits="".join(digits))
 
 
-def _readings(text: str, shape: Shape) -> Iterator[Reading]:
-    """Everything in `text` that puts digits in the grid, the last first. Earlier text is read only on demand."""
+def _lists_other_digits(remarks: str, answer: Reading, shape: Shape) -> bool:
+    """Whether `remarks` list digits that are not a run, row or column of `answer`, nor clues, nor a sorted set."""
+    remarks = remarks.replace("answer is", "\n").replace("final:", "\n")
+    lone, listed = ({digits_of(each) for each in set(form.findall(remarks))} for form in (LONE_DIGITS, LISTED_DIGITS))
+    if not (listed := lone | {each for each in listed if list(each) != sorted(set(each))}):
+        return False
+    digits = iter(answer.digits)
+    grid = "".join(cell if cell == BLACK else next(digits) for cell in shape.cells)
+    lines = [grid[at : at + shape.cols] for at in range(0, len(grid), shape.cols)]
+    lines += [grid[c :: shape.cols] for c in range(shape.cols)]
+    own = {*BLACK.join(lines).split(BLACK), *(line.replace(BLACK, "") for line in lines), answer.digits}
+    clues = set(map(str, [*shape.down.tolist(), *shape.across.tolist()]))
+    return any(each in lone or not set(each) <= clues for each in listed - own)
 
-    @cache
-    def shifts() -> list[int]:
-        """In the order in which they suit all the pairs of the reply."""
-        pairs = {(int(r), int(c)): value for r, c, value in PAIR.findall(text)}
-        return sorted(SHIFTS, key=partial(_hits, pairs, shape), reverse=True)
 
-    for passage in reversed(SENTENCE_START.split(text)[::2]):
-        may_hold_grid = "\n" in passage or "[[" in passage or 2 * _count_digits(passage) >= len(shape.givens)
-        if may_hold_grid and (mark := REPEATED_WORD.search(passage)):
-            passage = re.sub(rf"\b{mark[1]}\b", BLACK, passage)
-        passage, named_rows = ROW_IS.subn(r"\1:", passage) if "row" in passage else (passage, 0)
-        passage = f"\n{passage}\n"
-        stop = len(passage)
-        for start, end, pairs in (*reversed(_pair_lists(passage)), (0, 0, {})):
-            for block in reversed(PROSE.split(passage[end:stop])) if may_hold_grid or named_rows else ():
-                readings = list(_of_block(block, shape)) if 2 * len(block) >= len(shape.givens) else []
-                yield from readings or (_of_named_rows(block, shape) if named_rows else ())
-            if pairs:
-                suits = _hits(pairs, shape, shifts()[0]) == len(pairs)
-                shift = shifts()[0] if suits else max(shifts(), key=partial(_hits, pairs, shape))
-                yield _of_pairs(pairs, shift, shape)
-            stop = start
+def _readings(passage: str, shape: Shape, shifts: Callable[[], list[int]]) -> Iterator[Reading]:
+    """Everything in `passage` that puts digits in the grid, the last first."""
+    if mark := REPEATED_WORD.search(passage):
+        passage = re.sub(rf"\b{mark[1]}\b", BLACK, passage)
+    passage = f"\n{passage}\n"
+    stop = len(passage)
+    for start, end, pairs in (*reversed(positions.pair_lists(passage)), (0, 0, {})):
+        for block in reversed(PROSE.split(passage[end:stop])):
+            stop = passage.rindex(block, end, stop)
+            readings = list(_of_block(block, shape)) if 2 * len(block) >= len(shape.givens) else []
+            for reading in readings or positions.of_named_rows(block, shape):
+                yield _with_remarks(reading, passage, stop + len(block), shape)
+        if pairs:
+            yield _with_remarks(positions.of_pairs(pairs, shifts(), shape), passage, end, shape)
+        stop = start
+
+
+def _with_remarks(reading: Reading, passage: str, end: int, shape: Shape) -> Reading:
+    """Only an answer gets the rest of the passage, since a copy for every correction would take quadratic time."""
+    return reading._replace(remarks=reading.remarks + passage[end:]) if _is_answer(reading, shape) else reading
+
+
+def _is_answer(reading: Reading, shape: Shape) -> bool:
+    return 2 * reading.digits.count(EMPTY) <= max(shape.givens.count(EMPTY), 1)
 
 
 def _count_digits(text: str) -> int:
     return len(data := text.encode()) - len(data.translate(None, b"123456789"))
-
-
-def _pair_lists(text: str) -> list[tuple[int, int, Pairs]]:
-    """(start, end, pairs) for each list of pairs. A position that comes again starts a new list."""
-    lists: list[tuple[int, int, Pairs]] = []
-    for pair in PAIR.finditer(text):
-        place = int(pair[1]), int(pair[2])
-        if lists and place not in lists[-1][2] and PAIR_GAP.fullmatch(text, lists[-1][1], pair.start()):
-            start, _, pairs = lists.pop()
-        else:
-            start, pairs = pair.start(), {}
-        pairs[place] = pair[3]
-        lists.append((start, pair.end(), pairs))
-    return lists
-
-
-def _hits(pairs: Pairs, shape: Shape, shift: int) -> int:
-    """How many pairs give a digit for a white cell, or the clue of a black one, if `shift` is added to r and c."""
-    return sum(
-        (value in DIGITS and shape.white_number(r + shift, c + shift) is not None)
-        or shape.has_clue(r + shift, c + shift, value)
-        for (r, c), value in pairs.items()
-    )
-
-
-def _of_pairs(pairs: Pairs, shift: int, shape: Shape) -> Reading:
-    digits, surplus = list(shape.givens), 0
-    for (r, c), value in pairs.items():
-        if (at := shape.white_number(r + shift, c + shift)) is not None:
-            digits[at] = entry_of(value)
-        else:
-            surplus += value in DIGITS and not shape.has_clue(r + shift, c + shift, value)
-    return Reading("".join(digits), surplus, names_cells=True)
-
-
-def _of_named_rows(block: str, shape: Shape) -> Iterator[Reading]:
-    """Rows that are given one at a time, as in "row 2 should be 5 2 1 4", the last first."""
-    for number, written in reversed(NAMED_ROW.findall(block)):
-        row = shape.cells[(r := int(number)) * shape.cols :][: shape.cols]
-        cells = [(r, c) for c, cell in enumerate(row) if cell != BLACK]
-        if len(digits := digits_of(written)) == len(cells):
-            yield _of_pairs(dict(zip(cells, digits, strict=True)), 0, shape)
 
 
 def _of_block(block: str, shape: Shape, level: int = 0) -> Iterator[Reading]:
@@ -180,7 +174,8 @@ def _of_block(block: str, shape: Shape, level: int = 0) -> Iterator[Reading]:
     for piece in reversed(BREAKS[level].split(block)) if level < len(BREAKS) else ():
         if 2 * len(piece) > size and (readings := list(_of_block(piece, shape, level + 1))):
             yield from _misfit("\n".join(["", *reversed(unread), ""]), size)
-            yield from readings
+            yield readings[0]._replace(remarks="\n".join([readings[0].remarks, *reversed(unread)]))
+            yield from readings[1:]
             unread, block = [], ""
         else:
             unread.append(piece)

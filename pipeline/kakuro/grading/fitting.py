@@ -62,6 +62,10 @@ class Reading(NamedTuple):
     """If it does not fit the shape, how many digits it has."""
     names_cells: bool = False
     """Whether it gives its digits by position, as a correction does."""
+    remarks: str = ""
+    """The text that follows it, which may retract it."""
+    is_contradicted: bool = False
+    """Whether that text lists other digits."""
 
 
 def lines_of(block: str) -> list[str]:
@@ -117,13 +121,14 @@ def _of_rows(rows: list[str], shape: Shape) -> Reading | None:
         table = list(map(split, rows)) if left in (0, 1) else []
         if {len(row) * len(rows) for row in table} != {width * height}:
             continue
-        places = [range(r * shape.cols + left, (r + 1) * shape.cols) for r in range(top, shape.rows)]
-        digits, surplus = [], 0
-        for at, cell in zip(chain(*places), map(str.strip, chain(*table)), strict=True):
-            if shape.cells[at] != BLACK:
-                digits.append(DIGITS.get(cell) or entry_of(cell))
-            elif cell in DIGITS and len(cell) < 3 and not shape.has_clue(*divmod(at, shape.cols), cell[0]):
-                surplus += 1
+        cells = list(map(str.strip, chain(*table)))
+        own = "".join(shape.cells[r * shape.cols + left : (r + 1) * shape.cols] for r in range(top, shape.rows))
+        digits = [DIGITS.get(cell) or entry_of(cell) for cell, mark in zip(cells, own, strict=True) if mark != BLACK]
+        surplus = sum(
+            not shape.has_clue(top + at // width, left + at % width, cell[0])
+            for at, cell in enumerate(cells)
+            if own[at] == BLACK and cell in DIGITS and len(cell) < 3
+        )
         if not is_flat or ("".join(digits).isdigit() and not surplus):  # a line may have the right length by chance
             return Reading("".join(digits), surplus)
     return None

@@ -9,10 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pipeline.core.grading import FULL_MARKS, UNREADABLE, WRONG, Mark
+from pipeline.inputs.replies import REPLIES_AT_ONCE, RETRACTION, matching
 from pipeline.kakuro.grading.finding import final_answer
 from pipeline.kakuro.grading.fitting import BLACK, EMPTY, NOT_A_DIGIT, Reading, Shape
 
-REPLIES_AT_ONCE = 1000
+WITHDRAWN = Mark(UNREADABLE, 0.0, "the text after the last answer retracts it, or lists other digits")
 
 
 def marks(replies: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[Mark]:
@@ -22,7 +23,8 @@ def marks(replies: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator
         own = [shapes[puzzle] for puzzle in rows["puzzle"].tolist()]
         readings = list(map(final_answer, rows["reply"].tolist(), own))
         digits = "".join(each.digits if each else shape.givens for each, shape in zip(readings, own, strict=True))
-        yield from map(_mark, readings, own, rows["solution"].fillna("").tolist(), _checked(digits, own))
+        retracted = matching([each.remarks if each else "" for each in readings], RETRACTION)
+        yield from map(_mark, readings, own, rows["solution"].fillna("").tolist(), _checked(digits, own), retracted)
 
 
 def _shapes(cells: pd.DataFrame) -> dict[str, Shape]:
@@ -88,7 +90,9 @@ def _fault_of_run(grid: str, shape: Shape, first: int, is_across: bool) -> str:
     return f"the {direction} run from {divmod(first, shape.cols)} {fault}"
 
 
-def _mark(reading: Reading | None, shape: Shape, solution: str, checked: tuple[int, str | None]) -> Mark:
+def _mark(
+    reading: Reading | None, shape: Shape, solution: str, checked: tuple[int, str | None], is_retracted: bool
+) -> Mark:
     size, (broken_cells, why) = len(shape.givens), checked
     if reading is None:
         return Mark(UNREADABLE, 0.0, f"found no grid or list that fills the {size:,} white cells")
@@ -99,7 +103,7 @@ def _mark(reading: Reading | None, shape: Shape, solution: str, checked: tuple[i
     elif reading.length is not None:
         why = why or "the digits do not fit the grid"
     if why is None:
-        return FULL_MARKS
+        return WITHDRAWN if is_retracted or reading.is_contradicted else FULL_MARKS
     # Without a single solution to compare with, a cell is right if both of its runs keep the rules.
     right = sum(map(eq, reading.digits, solution)) if solution else size - broken_cells
     return Mark(WRONG, min(right, size + reading.surplus - 1) / (size + reading.surplus), why)
