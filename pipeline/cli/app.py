@@ -46,6 +46,6 @@ app.command("compile")(project.compile_kernels)
 app.add_typer(generate.app, name="generate")
 for kind in KINDS.values():
     if kind.book:
-        commands = kakuro.app if kind.name == "kakuro" else group(f"Print puzzles of the kind {kind.name}.")
+        commands = kakuro.app if kind.name == "kakuro" else group(f"Make a PDF book of {kind.name} puzzles.")
         commands.command()(book.command(kind))
         app.add_typer(commands, name=kind.name)

@@ -20,7 +20,7 @@ def export(
         str | None, typer.Option(metavar="SQL", help='Such as "author, title DESC". Default: as in answers.')
     ] = None,
     limit: Annotated[int | None, typer.Option(min=0, max=10**18, metavar="N", help="At most N puzzles.")] = None,
-    distinct: Annotated[bool, typer.Option("--distinct", help="Of duplicates, only the first.")] = False,
+    distinct: Annotated[bool, typer.Option("--distinct", help="Leave out duplicates.")] = False,
     out: Annotated[
         str, typer.Option(metavar="FILE", help="Text, or a data set if it ends in .parquet or .jsonl.")
     ] = "-",

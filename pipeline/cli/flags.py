@@ -25,7 +25,7 @@ RunFlag = Annotated[str | None, typer.Option("--run", metavar="WHEN", help=f"Rea
 WHICH_PUZZLES = "a file, a folder, a glob, FILE#3, an id from answers, a saved game, a URL, or - for standard input"
 PuzzlesArgument = Annotated[list[str], typer.Argument(metavar="PUZZLES...", help=f"Each is {WHICH_PUZZLES}.")]
 TextColumnFlag = Annotated[
-    str | None, typer.Option(metavar="NAME", help="In a table, the column of puzzles. Default: the one that has some.")
+    str | None, typer.Option(metavar="NAME", help="In a table, the column of puzzles. Default: found from the content.")
 ]
 JobsFlag = Annotated[
     int | None, typer.Option("--jobs", min=1, max=1024, help="Batches to work on at once. Default: one a core.")

@@ -18,7 +18,9 @@ def _command(generator: Generator) -> Callable[..., None]:
     def generate(
         out: Annotated[
             str,
-            typer.Option(metavar="FILE|FOLDER/", help="Where to write. .gz compresses; a folder gets a file a puzzle."),
+            typer.Option(
+                metavar="FILE|FOLDER/", help="Where to write. .gz compresses. A folder gets one file per puzzle."
+            ),
         ] = "-",
         count: Annotated[int, typer.Option(help="How many puzzles.")] = 1,
         seed: Annotated[int, typer.Option(help="The same seed gives the same file.")] = 0,

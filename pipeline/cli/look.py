@@ -41,7 +41,7 @@ def status(
     config: ConfigFlag = DEFAULT_CONFIG,
     as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False,
 ) -> None:
-    """Count each collection's puzzles by status, and say if it is out of date."""
+    """Count puzzles by status, and say what is out of date."""
     from pipeline.views.terminal.status import print_status
 
     print_status(config_at(config), collections or [], as_json)
@@ -49,16 +49,19 @@ def status(
 
 def diff(
     collection: Annotated[
-        str | None, typer.Argument(metavar="[COLLECTION]", help="Default: those that changed last.")
+        str | None, typer.Argument(metavar="[COLLECTION]", help="Default: the collections that changed most recently.")
     ] = None,
     form: FormatFlag = Format.TABLE,
     run: Annotated[str | None, typer.Option("--run", metavar="WHEN", help=f"What this run changed: {WHEN}.")] = None,
     since: Annotated[
-        str | None, typer.Option(metavar="WHEN", help="What differs between then and now, or --run.")
+        str | None, typer.Option(metavar="WHEN", help="Compare that run with the current tables, or with --run.")
     ] = None,
     config: ConfigFlag = DEFAULT_CONFIG,
 ) -> None:
-    """List the puzzles that were added, removed or changed; by default by the last run that changed any."""
+    """List the puzzles that were added, removed or changed.
+
+    By default, it shows the last run that changed any.
+    """
     from pipeline.views.terminal.diff import print_diff
 
     print_diff(config_at(config, run), collection, since, form)
@@ -68,7 +71,7 @@ def show(
     collection: Annotated[str, typer.Argument(metavar="COLLECTION")],
     table: Annotated[str | None, typer.Argument(metavar="[TABLE]", help="Default: describe every table.")] = None,
     puzzle: Annotated[
-        str | None, typer.Option(metavar="ID", help="Only this puzzle; a source names its first.")
+        str | None, typer.Option(metavar="ID", help="Only this puzzle. Without #N, the file's first.")
     ] = None,
     where: Annotated[
         str | None, typer.Option(metavar="SQL", help="A condition, such as \"status <> 'solved'\".")
@@ -94,7 +97,7 @@ def show(
 
 
 def sql(
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="Tables are collection.table; the log is runs.")],
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="Name a table as kakuro.answers, and the log as runs.")],
     limit: LimitFlag = None,
     form: FormatFlag = Format.TABLE,
     memory: Annotated[
@@ -116,7 +119,7 @@ def explain(
     puzzle: Annotated[str, typer.Argument(metavar="PUZZLE", help=f"The first puzzle of {WHICH_PUZZLES}.")],
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the drawing as SVG instead.")] = None,
     force: OverwriteFlag = False,
-    collection: Annotated[str | None, typer.Option(metavar="NAME", help="Where several hold the puzzle.")] = None,
+    collection: Annotated[str | None, typer.Option(metavar="NAME", help="The collection, if several hold it.")] = None,
     run: RunFlag = None,
     config: ConfigFlag = DEFAULT_CONFIG,
     kind: Annotated[

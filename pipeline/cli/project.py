@@ -31,7 +31,7 @@ def run(
     config: ConfigFlag = DEFAULT_CONFIG,
     force: Annotated[bool, typer.Option("--force", help="Build every table again.")] = False,
     allow_empty: Annotated[
-        bool, typer.Option("--allow-empty", help="Accept that sources are gone, and empty their tables.")
+        bool, typer.Option("--allow-empty", help="If no file matches, write empty tables instead of failing.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Say what would run and why; change nothing.")] = False,
     jobs: JobsFlag = None,

@@ -34,7 +34,7 @@ def solve(
     config: ConfigFlag = DEFAULT_CONFIG,
     **options: Any,
 ) -> None:
-    """Answer some puzzles, with no need of a config or an output folder."""
+    """Solve puzzles, with no config or output folder."""
     from pipeline.runner.solve import solved
     from pipeline.views.terminal.answers import print_failures, print_solved
 

@@ -39,7 +39,7 @@ class Options:
 class GeneratorOptions:
     size: str = option("12x12", "Rows x columns of tiles")
     tile_size: int = option(10, "The pixels along one side of a tile")
-    monsters: int | None = option(None, "The monsters in each picture, if the number is not to vary")
+    monsters: int | None = option(None, "The number of monsters in each picture. Default: a random number")
 
     def __post_init__(self) -> None:
         rows, cols = self.shape

@@ -113,7 +113,7 @@ def _spellings(names: list[tuple[str, str]], elements: frozenset[str]) -> tuple[
         report.insert(0, f"{outcome}: {len(faults):,} of {counted(len(names), 'name')} cannot be hidden")
     if to_drop:
         table = f"a table without {', '.join(sorted(to_drop))}"
-        report.append(f"No element is in the way if you pass --elements with {table}.")
+        report.append(f"To hide the names that elements block, pass --elements with {table}.")
     if faults and not spellings:
         raise UsageError("\n".join(report))
     for line in report:

@@ -32,7 +32,7 @@ def enum_type(categories: Sequence[str]) -> str:
     return f"ENUM({', '.join(map(string_literal, categories))})"
 
 
-def with_ordered_categories(connection: duckdb.DuckDBPyConnection, statement: str) -> str | None:
+def with_category_casts(connection: duckdb.DuckDBPyConnection, statement: str) -> str | None:
     """`statement`, changed so that it compares categories in their own order. None if DuckDB gives no plan for it."""
     # A cast can make an outer expression categorical, as in coalesce(level, 'easy') >= 'hard'. So this repeats.
     while not (plan := _serialized(connection, "plan", statement))["error"]:

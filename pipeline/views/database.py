@@ -14,7 +14,7 @@ from pipeline.core.parallel import all_cores, in_parallel
 from pipeline.core.schema import Table
 from pipeline.storage.database import bounded_connection
 from pipeline.storage.output import Output
-from pipeline.views.comparisons import enum_type, with_ordered_categories
+from pipeline.views.comparisons import enum_type, with_category_casts
 
 MEMORY_MEGABYTES = 1000
 THREAD_MEGABYTES = 250
@@ -89,7 +89,7 @@ def rows_of_query(
         )
     loaded = {name: view for name, view in views.items() if view.rows is not None}
     has_categories = any(column.categories for view in loaded.values() for column in view.schema.columns)
-    checked = with_ordered_categories(connection, query) if has_categories else query
+    checked = with_category_casts(connection, query) if has_categories else query
     for collection, table in loaded:
         connection.execute(f"USE memory.{quoted(collection)}")
         relations[collection, table].create_view(table)

@@ -17,8 +17,8 @@ from pipeline.core.kind import Writer
 from pipeline.core.output_file import create
 from pipeline.core.parallel import in_parallel
 from pipeline.core.paths import formats_of
-from pipeline.core.schema import METADATA, Table
-from pipeline.core.tables import to_frame
+from pipeline.core.schema import METADATA
+from pipeline.core.tables import to_frame, with_ordered_categories
 from pipeline.inputs.headings import heading
 from pipeline.inputs.tables.cells import TEXT
 from pipeline.inputs.text import Offsets
@@ -185,16 +185,7 @@ def _write(form: str, stream: IO[bytes], export: _Export, tables: Iterable[pa.Ta
             stream.write(json_lines(table) if form == "jsonl" else "".join(table[TEXT].to_pylist()).encode())
         return
     answers = export.output.schema("answers")
-    schema = _with_categories(export.schema.empty_table(), answers).schema
+    schema = with_ordered_categories(export.schema.empty_table(), answers).schema
     with pq.ParquetWriter(stream, schema, compression="zstd", write_page_checksum=True) as writer:
         for table in tables:
-            writer.write_table(_with_categories(table, answers))
-
-
-def _with_categories(table: pa.Table, schema: Table) -> pa.Table:
-    """pandas reads an ordered dictionary as an ordered categorical."""
-    for column in (column for column in schema.columns if column.categories):
-        codes = pc.index_in(table[column.name].combine_chunks(), categories := pa.array(column.categories))
-        values = pa.DictionaryArray.from_arrays(codes, categories, ordered=True)
-        table = table.set_column(table.schema.get_field_index(column.name), column.name, values)
-    return table
+            writer.write_table(with_ordered_categories(table, answers))

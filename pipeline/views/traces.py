@@ -107,7 +107,7 @@ def _solved_again(
     try:
         plan = plan_of(config, replace(collection, stages=(), tables=()), open_store(config.processed))
     except PuzzlemillError:
-        raise refusal("its sources are out of reach. Bring them back") from None
+        raise refusal("its source files cannot be found. Restore them") from None
     if changes := [what for what, checksum in plan.recipe.items() if output.manifest.recipe.get(what) != checksum]:
         raise refusal(f"{changes[0]} changed since")
     kind = collection.kind

@@ -18,6 +18,7 @@ from pipeline.inputs.tables.cells import TEXT, TEXT_TYPES, Chunk, as_text, first
 from pipeline.inputs.text import RETURN, Offsets, joined_cells, refuse_oversize
 
 UNNAMED = "", "__index_level_0__", "Unnamed: 0"  # what pandas calls an index that has no name
+TEXT_COLUMN_OPTION = "--text-column, or text_column in a config"
 
 
 def table_batches(kind: Kind, source: str, chunks: Iterable[Chunk], text_column: str | None) -> Iterator[Batch]:
@@ -80,13 +81,11 @@ def with_text_column(
     if named is not None:
         message = f"expected the column {named!r}, found only {_listed(names)}"
     elif found:
-        message = f"expected one column of puzzles, found {_listed(found)}; choose one as the text column"
+        message = f"expected one column of puzzles, found {_listed(found)}; choose one with {TEXT_COLUMN_OPTION}"
     elif format_name == "json":
         raise BadInput(f"expected {JSON_TABLE}; found no puzzle in the fields {_listed(names)}", "json")
     else:
-        message = (
-            f"expected a column of puzzles as text among {_listed(names)}; if there is one, name it as the text column"
-        )
+        message = f"expected a column of puzzles as text among {_listed(names)}; name it with {TEXT_COLUMN_OPTION}"
     raise BadInput(message, "text_column")
 
 

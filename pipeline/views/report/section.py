@@ -92,12 +92,11 @@ class Section:
         name = self.name
         # A run in progress has no result yet, so the one before it still counts.
         last = next((run for run in self.runs if run_state(run) != "in progress"), None)
+        which = "that run" if self.config.run else "the last run"
         if last and last["error"]:
-            yield Alert(
-                Severity.FAILED, last["failed_collection"] or "", f"the last run {run_state(last)}", last["error"]
-            )
+            yield Alert(Severity.FAILED, last["failed_collection"] or "", f"{which} {run_state(last)}", last["error"])
         elif last and (met := last["failed_on"]):
-            detail = f"the last run ended with exit status {last['exit_status']}, because of fail_on"
+            detail = f"{which} ended with exit status {last['exit_status']}, because of fail_on"
             yield Alert(Severity.FAILED, name, f"failed on {listed(met)}", detail)
         if self.config.run and not self.manifest:
             yield Alert(Severity.STALE, name, "no such run", self.unreadable or "it has no output yet")
