@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from pipeline import __version__
-from pipeline.cli import book, export, generate, grade, kakuro, look, project, solve
+from pipeline.cli import book, generate, grade, kakuro, look, project, solve
 from pipeline.cli.flags import group
 from pipeline.core.registry import KINDS
 
@@ -38,7 +38,7 @@ for command in (
     look.sql,
     look.explain,
     look.report,
-    export.export,
+    look.export,
     grade.grade,
 ):
     app.command()(command)

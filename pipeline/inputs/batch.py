@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import io
 import zlib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from itertools import accumulate, chain, takewhile
@@ -37,8 +37,6 @@ from pipeline.inputs.text import (
 
 R = TypeVar("R")
 EXCERPT_BYTES = 100  # on each side of a fault
-LineCounter = Callable[[bytes, Offsets], Offsets]
-"""A function like `lines_before`. A reader may pass its own if it can count lines faster."""
 
 
 class Fault(NamedTuple):
@@ -255,13 +253,13 @@ class Batch:
         source_of = self._text_of if self.columns is None else np.zeros_like(self._text_of)
         return sources.take(source_of), position.astype(np.int32)
 
-    def lines(self, index: Offsets, offsets: Offsets, count: LineCounter = lines_before) -> Offsets:
+    def lines(self, index: Offsets, offsets: Offsets) -> Offsets:
         """The line number of each offset, where offsets[i] lies in puzzle index[i]. In a table, the row number."""
         text = self._text_of[index]
         first_lines = np.array(self.first_lines, np.int64)[text]
         if self.columns is not None or (offsets == self.bounds[text]).all():
             return first_lines
-        lines, above = np.split(count(self.data, np.append(offsets, self.bounds[text])), 2)
+        lines, above = np.split(lines_before(self.data, np.append(offsets, self.bounds[text])), 2)
         return lines - above + first_lines
 
     def rejects(self, faults: Mapping[int, Fault], advice: str = "") -> pd.DataFrame:

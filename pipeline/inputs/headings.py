@@ -18,10 +18,10 @@ import pyarrow.compute as pc
 
 from pipeline.core.schema import METADATA
 from pipeline.core.tables import TEXT, frame_of
-from pipeline.inputs.batch import Batch, LineCounter
+from pipeline.inputs.batch import Batch
 from pipeline.inputs.columns import TITLE
 from pipeline.inputs.lines import BLANK, CELLS, EMPTY, FIELD, KEY, Flags, Lines, classify, lines_between, matches
-from pipeline.inputs.text import Bytes, Offsets, Text, lines_before
+from pipeline.inputs.text import Bytes, Offsets, Text
 
 SPACES = " \t\n\x0b\x0c\x1a\xa0"
 WORDY = r"[A-WYZa-wyz#\x80-\xff]"
@@ -80,7 +80,6 @@ def identities(
     fingerprints: Sequence[str] | None = None,
     bodies: Offsets | None = None,
     fields: Sequence[pa.Table] = (),
-    count_lines: LineCounter = lines_before,
 ) -> dict[str, pd.DataFrame]:
     """Build the tables `puzzles` and `metadata`. `good` holds the indexes of the puzzles that are not rejected.
 
@@ -104,7 +103,7 @@ def identities(
         np.maximum.at(last, named["index"].to_numpy(), np.arange(len(named)))
         titles = named["value"].take(pa.array(last[good], mask=last[good] < 0))
     description = {
-        "line": batch.lines(good, bodies, count_lines),
+        "line": batch.lines(good, bodies),
         "title": pd.array(titles, TEXT),
         "fingerprint": pd.array(pa.array(fingerprints or pa.nulls(len(good)), pa.large_string()), TEXT),
     }

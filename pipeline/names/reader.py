@@ -1,17 +1,16 @@
 """Reading the text of hidden names into grids and rejects, and writing `circles` back as text."""
 
 import re
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from pipeline.core.checksums import fingerprints
 from pipeline.core.errors import BadInput
-from pipeline.inputs.batch import Batch, Fault, LineCounter
+from pipeline.inputs.batch import Batch, Fault
 from pipeline.inputs.headings import identities, with_headings
 from pipeline.inputs.lines import BLANK
-from pipeline.inputs.text import Bytes, Offsets, Text, lines_before
+from pipeline.inputs.text import Bytes, Offsets, Text
 from pipeline.names.alphabet import SEPARATORS, SIDE
 from pipeline.names.blocks import find_blocks
 from pipeline.names.elements import TABLE_KEY, table_description
@@ -56,18 +55,17 @@ def read(batch: Batch, symbols: pd.DataFrame | None = None) -> dict[str, pd.Data
     """
     digits = _regular(batch.data, whole=True)
     faults: dict[int, Fault] = {}
-    count_lines: LineCounter
     if digits is not None and len(digits) == len(batch):
-        good, bodies, count_lines = np.arange(len(batch)), batch.starts, partial(_regular_lines, digits.strides[0])
+        good, bodies = np.arange(len(batch)), batch.starts
     else:
-        (good, bodies, digits, faults), count_lines = _by_lines(batch), lines_before
+        good, bodies, digits, faults = _by_lines(batch)
     values = (digits - ZERO).view(np.int8).reshape(-1, SIDE**2)
-    tables = identities(batch, good, fingerprints(values), bodies, count_lines=count_lines)
+    tables = identities(batch, good, fingerprints(values), bodies)
     if symbols is not None and (refused := _made_for_other_tables(tables, symbols)):
         faults |= {good[row]: Fault(batch.starts[good[row]], "element_table", why) for row, why in refused.items()}
         kept = ~np.isin(good, list(faults))
         good, bodies, values = good[kept], bodies[kept], values[kept]
-        tables = identities(batch, good, fingerprints(values), bodies, count_lines=count_lines)
+        tables = identities(batch, good, fingerprints(values), bodies)
     return tables | {"grids": grid_table(batch.ids(good), values), "rejects": batch.rejects(faults)}
 
 
@@ -115,12 +113,6 @@ def _regular(text: bytes, whole: bool) -> Bytes | None:
         return None
     strides = len(template), len(row[0]), 1 + len(row["between"])
     return np.lib.stride_tricks.as_strided(puzzles[:, row.end("before") :], (count, SIDE, SIDE), strides)
-
-
-def _regular_lines(size: int, text: bytes, offsets: Offsets) -> Offsets:
-    """A faster `lines_before`, for a text in which every puzzle has `size` bytes and the same number of lines."""
-    whole, rest = np.divmod(offsets, size)
-    return whole * text.count(b"\n", 0, size) + lines_before(text[:size], rest)
 
 
 def _carries_on(text: Text, rows: Offsets) -> bool:

@@ -118,6 +118,7 @@ def test_a_whole_table_keeps_its_types():
         ("a.csv", b'Title\na,b\n1,2\n1,"2\n3,4\n', 4),
         ("a.csv", b'a,b\n1,2\n1,"\n3,4\n5,"\n', 3),
         ("a.csv", b"a,b\n1,2\n\n1,2,3\n1,2\n", 4),
+        ("a.csv", b"\n" * 60 + b"a\n1\n", 61),
         ("a.jsonl", b'{"a": 1}\n\n{"a": \n', 3),
         ("a.json", b'[{"a": 1},\n{"a" 1}]', 2),
         ("a.parquet", b"a,b\n", 1),

@@ -250,7 +250,7 @@ class _RowSplitter:
     def _take_ordinary_rows(self, text: str, start: int, rows: list[Row]) -> int:
         """Add the ordinary rows from offset `start` on to `rows`, and return the offset after them."""
         end = start
-        while not self.in_bad_row and (row := self._ordinary_row.match(text, end)):
+        while self.header.names and not self.in_bad_row and (row := self._ordinary_row.match(text, end)):
             rows.append(row[0])
             end = row.end()
         self.lines_done += _count_lines(text, start, end)

@@ -76,6 +76,14 @@ def test_a_run_that_ended_with_status_4(opened, look, project):
     assert "exit status 4" in cards(page)[1][0]
 
 
+def test_an_earlier_run_is_not_called_the_last(look, project):
+    for text in TWICE, ADA:
+        (project / "raw/b.txt").write_text(text)
+        look("run", "--fail-on", "ambiguous", cwd=project)
+    page = look("report", "second", "--run", "previous", "--out", "-", cwd=project).stdout
+    assert "that run ended with exit status 4" in page
+
+
 def test_one_collections_failure_leaves_the_other_alone(opened, look, project):
     pipeline.run(project / "config.yaml")
     (project / "mine.py").write_text("def broken(valid):\n    raise ValueError('<b>no</b>')\n")
