@@ -78,7 +78,7 @@ def run_words(run: dict[str, Any] | None) -> str:
 
 def state_words(figures: dict[str, Any]) -> str:
     if figures["up_to_date"] is None and not figures["reasons"]:
-        return "no source or option has changed; only a run can tell whether the tables of your stages have"
+        return "sources and options are unchanged; only a run can tell whether your own tables are up to date"
     state = {True: "up to date", False: "out of date", None: "cannot run"}[figures["up_to_date"]]
     return f"{state}: {'; '.join(figures['reasons'])}" if figures["reasons"] else state
 
