@@ -165,7 +165,7 @@ class Plan:
         """The groups of sources to read, by their index."""
         return {index: self.groups[index] for index, group in enumerate(self.unchanged) if group is None}
 
-    @property
+    @cached_property
     def due_batches(self) -> int:
         """An estimate of how many batches the due sources fill."""
         return (
