@@ -40,8 +40,8 @@ def main(kind: str, count: int, folder: Path) -> None:
     report(f"{count:,} {kind}: pipeline.solve", f"{solving:.3f} s CPU")
     cases = {
         "": replies,
-        # The reasoning then corrects the cell (2, 3) of each Kakuro, which makes most of them wrong.
-        ", answer first": replies.assign(answer=finals + "\n\n" + REASONING[kind] * LINES),
+        # Reasoning that names a cell would correct the answer, so here it names one outside the grid.
+        ", answer first": replies.assign(answer=finals + "\n\n" + REASONING[kind].replace("(2,", "(20,") * LINES),
         ", no final answer": replies.assign(answer=REASONING[kind] * LINES),
     }
     for what, rows in cases.items():

@@ -10,7 +10,7 @@ from pipeline.inputs.replies import CUE_REACH, ENDS_CLAUSE, Value, final_value, 
 DIGIT_GROUP = r"(?:[,.'_ \u00a0\u202f]|\{,\}|\\,)[0-9]{3}(?![0-9])"
 NUMERAL = rf"(?:[0-9]{{1,3}}(?:{DIGIT_GROUP})+|[0-9]+)(?:[.,][0-9]+)*(?:[eE][-+]?[0-9]+)?"
 OPERATOR = r"(?: ?(?:[-+*/x^\u00d7\u00b7]|\\times|\\cdot) ?| )"
-NUMBER = re.compile(rf"(?<![\w.])([-\u2212]?{NUMERAL})(?:{OPERATOR}{NUMERAL}| thousand| \w+illion)*(?![^\W_])")
+NUMBER = re.compile(rf"(?<![\w.])([-\u2212]?{NUMERAL})(?:{OPERATOR}{NUMERAL}| thousand| \w+illion)*(?![^\W_]|%)")
 """A number with any arithmetic that follows it, since "12 + 1" and "12 million" are not 12."""
 WHOLE_NUMBER = re.compile(r"(-?[0-9]+|-?[0-9]{1,3}(?:(?:[^0-9.a-z+*/-]+[0-9]{3})+|(?:\.[0-9]{3}){2,}))(?:[.,]00?)?")
 SURE_DIGITS = 7

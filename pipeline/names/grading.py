@@ -23,17 +23,18 @@ NOT_NAMES = frozenset(
     "answer name result solution explanation reasoning verification check steps summary note json ok okay done thanks "
     "yes no none null nan sorry wait hmm unknown unclear unique ambiguous unsolvable impossible correct right wrong "
     "valid hidden above below it this that final the is not of in to or and also still from "
-    "what which who here there".upper().split()
+    "what which who here there given written spelt".upper().split()
 )
 """Common words that stand where a name could."""
 SPELLED = r"[A-Z]{1,2}(?:(?:, | ?[-+] ?| )[A-Z]{1,2}\b)+"
 """A name in symbols or letters, as in M-EN-DE-LE-EV."""
 WORD = re.compile(rf"(?<![^\W_])(?:(?!IT IS)(?P<spelled>{SPELLED})|[^\W_]++(?:[-_][^\W_]++)*+)(?!'[a-z])")
-CAPITALISED = re.compile(rf"(?: (?!(?i:{'|'.join(sorted(NOT_NAMES))})\b|I [a-z'])[A-Z][A-Za-z]*+)*+")
+SUFFIX = re.compile(rf"(?:(?!,? (?i:{'|'.join(sorted(NOT_NAMES))})\b| I [a-z'])(?: [A-Z]\w*+|,? \w\w?(?=\.|$)))*+")
+"""What makes a longer name of a word, as in MENDELEEV CURIE or Mendeleev, jr."""
 CAPITALS = rf"[A-Z]{{3}}|[A-Z][a-z]{{2,}}{ENDS_CLAUSE.pattern}|{SPELLED}"
 NOUN_PHRASE = re.compile(r"\b(?:the|an?|from|in) (?:[A-Z][a-z]+ )?$")
 """What stands before a capitalised word that is not an answer, as in "the Periodic Table"."""
-NOT_A_NOUN = re.compile(r"\w{1,2}|[a-z]+(?:ed|ly|lt|en)")
+NOT_A_NOUN = re.compile(r"\w{1,2}|[a-z]+(?:ed|ly)")
 """A word that continues a sentence, as in "the name is formed by"."""
 SHORTEST_HALF = 3
 
@@ -72,9 +73,9 @@ def _words(name: str, line: str) -> Iterator[Value]:
         if match["spelled"]:
             yield Value(word, start, at, resembles)
         elif (len(word) > 2 and text.isupper()) or (resembles and (ends_clause or text != name.lower())):
-            suffix = more[0] if (more := CAPITALISED.match(line, at)) else ""  # MENDELEEV JR is another name
+            suffix = more[0] if (more := SUFFIX.match(line, at)) else ""
             at += len(suffix)
-            yield Value(word + suffix.upper().replace(" ", ""), start, at, True)
+            yield Value(word + re.sub(r"\W", "", suffix).upper(), start, at, True)
         elif ends_clause:
             is_titled = len(word) > 2 and text.istitle()
             yield Value(word, start, at, is_titled and not NOUN_PHRASE.search(line, max(start - CUE_REACH, 0), start))

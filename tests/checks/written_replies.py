@@ -150,6 +150,11 @@ NAME_REPLIES = {
     ],
     "not correct": [
         "MENDELEEV JR",
+        "MENDELEEV, jr.",
+        "MENDELEEV. Or rather curie.",
+        "MENDELEEV -> curie",
+        "MENDELEEV. But really it must be curie",
+        "anything except MENDELEEV",
         "The name is MENDELEEV JR.",
         "Answer: Mendeleev Jr",
         "MENDELEEV CURIE",
@@ -232,6 +237,8 @@ NUMBER_REPLIES = {
     "correct": ["{n:,}", "The product is {n:,}.", "{n:_}", "$\\boxed{{{n:,}}}$"],
     "not correct": [
         "-{n}",
+        "{n}%",
+        "{n}. Wait, 42.",
         "{n}0",
         "{n},000",
         "{n}.5",

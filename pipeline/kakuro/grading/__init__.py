@@ -1,4 +1,4 @@
-"""Grading replies to Kakuro: `finding`, `fitting` and `positions` read a reply, and `marking` checks it."""
+"""Grading replies to Kakuro: `marking` checks an answer against the rules, and the other modules read it."""
 
 from pipeline.core.kind import Lazy
 

@@ -2,13 +2,12 @@
 
 Words cut a reply into blocks. A block is an answer if it fits the puzzle's shape: it has a cell for each cell of the
 grid, or a digit for each white cell, or it names the white cells by position. Whether the digits are right plays no
-part. The last answer counts, even if it has too few or too many digits, and cells given after it correct it. It does
-not count if the text after it has a retraction, or lists digits that could be part of another answer.
+part. The last answer counts, even if it has too few or too many digits, and cells given after it correct it.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import chain, groupby
 
 from pipeline.inputs.replies import final_part
@@ -56,29 +55,26 @@ DIGIT_LIST = re.compile(r"(?<![\w,.\\])(?<!, )([1-9](?:, ?[1-9]){1,8})(?![\w,\\]
 SUM = re.compile(r"\b[1-4][0-9],")
 """A clue in a list of clues."""
 ENTRY = re.compile(f"[^{EMPTY}]")
-LISTED_DIGITS = re.compile(r"[1-9](?<![\w\\.{].)(?<!, .)(?:(?:(?:, ?| +)[1-9]){2,}|[1-9]{4,})(?![\w\\}])")
-"""Digits that are listed in order, which those of a set in braces are not."""
-LONE_DIGITS = re.compile(r"\n(?:[ \t/#.*]*+[1-9]){3,}+[ \t/#.*]*+(?=\n)")
-"""Digits that fill a line, as an answer would."""
 
 
 def final_answer(reply: str, shape: Shape) -> Reading | None:
     """The last reading that fills at least half of the grid, with the corrections that follow it."""
     text = positions.with_standard_positions(COMMENT.sub(r"]\1", final_part(reply).lower()), shape)
     passages = SENTENCE_START.split(text)[::2]
-    shifts = cache(partial(positions.shifts_for, text, shape))
     open_cells = shape.givens.count(EMPTY)
 
+    def shifts_from(parts: list[str]) -> Callable[[], list[int]]:
+        return cache(lambda: positions.shifts_for("\n".join(parts), shape))
+
+    shifts = shifts_from(passages)
     for at in reversed(range(len(passages))):
         later: list[Reading] = []
         for reading in _readings(passages[at], shape, shifts) if 2 * _count_digits(passages[at]) >= open_cells else ():
             if _is_answer(reading, shape):
-                answer = _corrected(reading, [*_fragments(passages[at + 1 :], shape, shifts), *later], shape)
-                remarks = "\n".join([reading.remarks, *passages[at + 1 :], ""])
-                return answer._replace(
-                    remarks=remarks if answer.digits == reading.digits else "",  # "oops" may introduce a correction
-                    is_contradicted=_lists_other_digits(remarks, answer, shape),
-                )
+                rest = passages[at + 1 :]
+                answer = _corrected(reading, [*_fragments(rest, shape, shifts_from(passages[: at + 1])), *later], shape)
+                remarks = "\n".join([reading.remarks, *rest, ""])
+                return answer._replace(remarks=remarks, is_corrected=answer.digits != reading.digits)
             later.append(reading)
 
     # No passage has an answer, but its digits may be spread over the whole reply.
@@ -86,7 +82,7 @@ def final_answer(reply: str, shape: Shape) -> Reading | None:
     if EMPTY not in answer.digits and open_cells:
         return answer._replace(remarks=text[max(map(text.rfind, "123456789")) :])
     if _count_digits(text) == len(shape.givens) and not re.search(r"\d\d|\\", text):
-        return Reading("".join(re.findall("[1-9]", text)), remarks=text)
+        return Reading("".join(re.findall("[1-9]", text)), remarks=re.sub("[1-9]", "", text))
     return None
 
 
@@ -113,21 +109,6 @@ def _corrected(answer: Reading, later: Iterable[Reading], shape: Shape) -> Readi
     for at, digit in copies.items():
         digits[at] = digit if digits[at] == digit else NOT_A_DIGIT
     return answer._replace(digits="".join(digits))
-
-
-def _lists_other_digits(remarks: str, answer: Reading, shape: Shape) -> bool:
-    """Whether `remarks` list digits that are not a run, row or column of `answer`, nor clues, nor a sorted set."""
-    remarks = remarks.replace("answer is", "\n").replace("final:", "\n")
-    lone, listed = ({digits_of(each) for each in set(form.findall(remarks))} for form in (LONE_DIGITS, LISTED_DIGITS))
-    if not (listed := lone | {each for each in listed if list(each) != sorted(set(each))}):
-        return False
-    digits = iter(answer.digits)
-    grid = "".join(cell if cell == BLACK else next(digits) for cell in shape.cells)
-    lines = [grid[at : at + shape.cols] for at in range(0, len(grid), shape.cols)]
-    lines += [grid[c :: shape.cols] for c in range(shape.cols)]
-    own = {*BLACK.join(lines).split(BLACK), *(line.replace(BLACK, "") for line in lines), answer.digits}
-    clues = set(map(str, [*shape.down.tolist(), *shape.across.tolist()]))
-    return any(each in lone or not set(each) <= clues for each in listed - own)
 
 
 def _readings(passage: str, shape: Shape, shifts: Callable[[], list[int]]) -> Iterator[Reading]:

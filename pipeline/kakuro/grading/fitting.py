@@ -64,8 +64,8 @@ class Reading(NamedTuple):
     """Whether it gives its digits by position, as a correction does."""
     remarks: str = ""
     """The text that follows it, which may retract it."""
-    is_contradicted: bool = False
-    """Whether that text lists other digits."""
+    is_corrected: bool = False
+    """Whether that text changed any of its digits."""
 
 
 def lines_of(block: str) -> list[str]:

@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pipeline.core.grading import FULL_MARKS, UNREADABLE, WRONG, Mark
-from pipeline.inputs.replies import REPLIES_AT_ONCE, RETRACTION, matching
+from pipeline.inputs.replies import REPLIES_AT_ONCE
 from pipeline.kakuro.grading.finding import final_answer
 from pipeline.kakuro.grading.fitting import BLACK, EMPTY, NOT_A_DIGIT, Reading, Shape
+from pipeline.kakuro.grading.remarks import withdrawn
 
 WITHDRAWN = Mark(UNREADABLE, 0.0, "the text after the last answer retracts it, or lists other digits")
 
@@ -23,8 +24,8 @@ def marks(replies: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator
         own = [shapes[puzzle] for puzzle in rows["puzzle"].tolist()]
         readings = list(map(final_answer, rows["reply"].tolist(), own))
         digits = "".join(each.digits if each else shape.givens for each, shape in zip(readings, own, strict=True))
-        retracted = matching([each.remarks if each else "" for each in readings], RETRACTION)
-        yield from map(_mark, readings, own, rows["solution"].fillna("").tolist(), _checked(digits, own), retracted)
+        solutions = rows["solution"].fillna("").tolist()
+        yield from map(_mark, readings, own, solutions, _checked(digits, own), withdrawn(readings, own))
 
 
 def _shapes(cells: pd.DataFrame) -> dict[str, Shape]:
@@ -91,7 +92,7 @@ def _fault_of_run(grid: str, shape: Shape, first: int, is_across: bool) -> str:
 
 
 def _mark(
-    reading: Reading | None, shape: Shape, solution: str, checked: tuple[int, str | None], is_retracted: bool
+    reading: Reading | None, shape: Shape, solution: str, checked: tuple[int, str | None], is_withdrawn: bool
 ) -> Mark:
     size, (broken_cells, why) = len(shape.givens), checked
     if reading is None:
@@ -103,7 +104,7 @@ def _mark(
     elif reading.length is not None:
         why = why or "the digits do not fit the grid"
     if why is None:
-        return WITHDRAWN if is_retracted or reading.is_contradicted else FULL_MARKS
+        return WITHDRAWN if is_withdrawn else FULL_MARKS
     # Without a single solution to compare with, a cell is right if both of its runs keep the rules.
     right = sum(map(eq, reading.digits, solution)) if solution else size - broken_cells
     return Mark(WRONG, min(right, size + reading.surplus - 1) / (size + reading.surplus), why)
