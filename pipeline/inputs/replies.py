@@ -20,7 +20,8 @@ ESCAPE = re.compile(r"\\(?:[\\\"]|n(?!e[q ])|r(?=\\n)|t(?![a-z])|u[0-9a-f]{4})")
 ESCAPED = {"\\\\": "\\", '\\"': '"', "\\n": "\n", "\\r": "", "\\t": "\t"}
 MARKUP = re.compile(r"</?[a-z_]+ ?/?>|```\w*|\\(?:begin|end)\{\w+\}(?:\{[|lcr ]*\})?|\\(?:text|math)[a-z]*|\\[][()]")
 RETRACTION = (
-    r"(?im:\b(?:no|nope)(?:[,.!]|$| wait)|\b(?:oops|correction|scratch that|on second thought|on reflection|changed my mind|actually,)"
+    r"(?im:\b(?:no|nope)(?:[,.!]|$| wait)"
+    r"|\b(?:oops|correction|scratch that|on second thought|on reflection|changed my mind|actually,)"
     r"|(?:^|[.!?,] )actually|\b(?:that|this|it|which|i)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))"
     r"|\b(?:made an?|my) (?:mistake|error|slip)|there is no solution)"
 )
@@ -29,7 +30,10 @@ RETRACTION = (
 CUE_REACH = 60
 """How many characters before a value may hold its cue."""
 SUBJECTS = "answer|result|solution|output|final|guess|choice|sorry"
-VERBS = r"=|\b(?:it is|it's|gives|spells?|get|meant?|choose|pick|prefer|say|go with|must be|should be|rather|wait,|make that)"
+VERBS = (
+    r"=|\b(?:it is|it's|gives|spells?|get|meant?|choose|pick|prefer|say|go with"
+    r"|must be|should be|rather|wait,|make that)"
+)
 OPENING, CLOSING = "[\\s*_`\"'$([{\u201c\u2018]*", "[*_`\"'$)\\]}\u201d\u2019]*"
 SENTENCE_START, LINE_END = rf"(?:^[\s>#]*|[.!?] ){OPENING}", rf"{CLOSING}(?:[\s.,!?$)\]}}]*$| \()"
 STARTS_SENTENCE, ENDS_LINE = re.compile(f"{SENTENCE_START}$"), re.compile(LINE_END)
@@ -39,8 +43,8 @@ VERB_CUE = re.compile(rf"(?:{VERBS}){OPENING}$")
 WEAK_CUE = re.compile(rf"(?:[:>|\u2192\u21d2]|\*\*|\b(?:is|be|or),?|{VERBS}){OPENING}$")
 NEGATION = re.compile(rf"(?:\bnot|n't|\bthan|\bexcept|\binstead of)(?: be)?{OPENING}$")
 DENIAL = re.compile(r"[*\"']* (?:is|was)(?: not|n't| wrong| incorrect)")
-ALTERNATIVE = re.compile(r"(?:\bor|maybe|perhaps|possibly|/) ?$")
-LIST_GAP = re.compile(r"[\s*_`\"']*+(?:[,/\u2192]|[-=]>|or\b|and\b)(?:[\s*_`\"',/]|or\b|and\b|maybe|perhaps|possibly)*+")
+ALTERNATIVE = re.compile(r"(?:\bor|maybe|perhaps|possibly|[/>\u2192]) ?$")
+LIST_GAP = re.compile(r"[\s*_`\"']*+(?:[,/]|or\b|and\b)(?:[\s*_`\"',/]|or\b|and\b|maybe|perhaps|possibly)*+")
 
 
 class Value(NamedTuple):

@@ -6,23 +6,13 @@ part. The last answer counts, even if it has too few or too many digits, and cel
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import chain, groupby
+from itertools import groupby
 
 from pipeline.inputs.replies import final_part
 from pipeline.kakuro.grading import positions
-from pipeline.kakuro.grading.fitting import (
-    BLACK,
-    EMPTY,
-    NOT_A_DIGIT,
-    NOT_DIGITS,
-    Reading,
-    Shape,
-    digits_of,
-    fitted,
-    lines_of,
-)
+from pipeline.kakuro.grading.fitting import BLACK, EMPTY, NOT_A_DIGIT, Reading, Shape, digits_of, fitted, lines_of
 
 LONGEST_RUN = 9
 
@@ -50,11 +40,9 @@ LINES = 1
 
 REPEATED_WORD = re.compile(r"\b([a-z]{2,}+)[\"', |]++\1\b")
 """A word in neighbouring cells is a mark for black."""
-WHOLE_LINE = re.compile(r"\n[^\n1-9]*+[1-9].*+\n")
 DIGIT_LIST = re.compile(r"(?<![\w,.\\])(?<!, )([1-9](?:, ?[1-9]){1,8})(?![\w,\\])")
 SUM = re.compile(r"\b[1-4][0-9],")
 """A clue in a list of clues."""
-ENTRY = re.compile(f"[^{EMPTY}]")
 
 
 def final_answer(reply: str, shape: Shape) -> Reading | None:
@@ -68,17 +56,19 @@ def final_answer(reply: str, shape: Shape) -> Reading | None:
 
     shifts = shifts_from(passages)
     for at in reversed(range(len(passages))):
+        if 2 * _count_digits(passages[at]) < open_cells:
+            continue
         later: list[Reading] = []
-        for reading in _readings(passages[at], shape, shifts) if 2 * _count_digits(passages[at]) >= open_cells else ():
-            if _is_answer(reading, shape):
+        for reading, passage, end in _readings(passages[at], shape, shifts):
+            if 2 * reading.digits.count(EMPTY) <= open_cells:
                 rest = passages[at + 1 :]
                 answer = _corrected(reading, [*_fragments(rest, shape, shifts_from(passages[: at + 1])), *later], shape)
-                remarks = "\n".join([reading.remarks, *rest, ""])
+                remarks = "\n".join([reading.remarks + passage[end:], *rest, ""])
                 return answer._replace(remarks=remarks, is_corrected=answer.digits != reading.digits)
             later.append(reading)
 
     # No passage has an answer, but its digits may be spread over the whole reply.
-    answer = _corrected(Reading(shape.givens), (r for r in _fragments(passages, shape, shifts) if r.names_cells), shape)
+    answer = _corrected(Reading(shape.givens), [r for r in _fragments(passages, shape, shifts) if r.names_cells], shape)
     if EMPTY not in answer.digits and open_cells:
         return answer._replace(remarks=text[max(map(text.rfind, "123456789")) :])
     if _count_digits(text) == len(shape.givens) and not re.search(r"\d\d|\\", text):
@@ -90,29 +80,23 @@ def _fragments(passages: list[str], shape: Shape, shifts: Callable[[], list[int]
     """The readings of passages that hold no answer, the last first. Plain sentences are searched only for pairs."""
     for has_rows, group in groupby(passages[::-1], lambda text: "\n" in text or "[[" in text or "row " in text):
         if has_rows:
-            yield from chain.from_iterable(_readings(passage, shape, shifts) for passage in group)
+            yield from (reading for passage in group for reading, _, _ in _readings(passage, shape, shifts))
         elif pairs := positions.pairs_in("\n".join(reversed(list(group)))):
             yield positions.of_pairs(pairs, shifts(), shape)
 
 
-def _corrected(answer: Reading, later: Iterable[Reading], shape: Shape) -> Reading:
+def _corrected(answer: Reading, later: list[Reading], shape: Shape) -> Reading:
     """Apply the `later` readings, which come last first. A named cell replaces a digit; a partial grid must agree."""
-    corrections: dict[int, str] = {}
-    copies: dict[int, str] = {}
-    for reading in later:
-        for entry in ENTRY.finditer(reading.digits):
-            if entry[0] != shape.givens[entry.start()]:
-                (corrections if reading.names_cells else copies).setdefault(entry.start(), entry[0])
     digits = list(answer.digits)
-    for at, digit in corrections.items():
-        digits[at] = digit
-    for at, digit in copies.items():
-        digits[at] = digit if digits[at] == digit else NOT_A_DIGIT
+    for reading in reversed(later):
+        for entry in re.finditer(f"[^{EMPTY}]", reading.digits):
+            if entry[0] not in (shape.givens[at := entry.start()], digits[at]):
+                digits[at] = entry[0] if reading.names_cells else NOT_A_DIGIT
     return answer._replace(digits="".join(digits))
 
 
-def _readings(passage: str, shape: Shape, shifts: Callable[[], list[int]]) -> Iterator[Reading]:
-    """Everything in `passage` that puts digits in the grid, the last first."""
+def _readings(passage: str, shape: Shape, shifts: Callable[[], list[int]]) -> Iterator[tuple[Reading, str, int]]:
+    """Everything in `passage` that puts digits in the grid, the last first, with its text and where it ends there."""
     if mark := REPEATED_WORD.search(passage):
         passage = re.sub(rf"\b{mark[1]}\b", BLACK, passage)
     passage = f"\n{passage}\n"
@@ -122,19 +106,10 @@ def _readings(passage: str, shape: Shape, shifts: Callable[[], list[int]]) -> It
             stop = passage.rindex(block, end, stop)
             readings = list(_of_block(block, shape)) if 2 * len(block) >= len(shape.givens) else []
             for reading in readings or positions.of_named_rows(block, shape):
-                yield _with_remarks(reading, passage, stop + len(block), shape)
+                yield reading, passage, stop + len(block)
         if pairs:
-            yield _with_remarks(positions.of_pairs(pairs, shifts(), shape), passage, end, shape)
+            yield positions.of_pairs(pairs, shifts(), shape), passage, end
         stop = start
-
-
-def _with_remarks(reading: Reading, passage: str, end: int, shape: Shape) -> Reading:
-    """Only an answer gets the rest of the passage, since a copy for every correction would take quadratic time."""
-    return reading._replace(remarks=reading.remarks + passage[end:]) if _is_answer(reading, shape) else reading
-
-
-def _is_answer(reading: Reading, shape: Shape) -> bool:
-    return 2 * reading.digits.count(EMPTY) <= max(shape.givens.count(EMPTY), 1)
 
 
 def _count_digits(text: str) -> int:
@@ -182,9 +157,8 @@ def _misfit(text: str, size: int) -> Iterator[Reading]:
     # Remarks list the digits of one run, the clues, or each run with its sum.
     unchecked = "\n".join(line for line in text.split("\n") if not _is_check(line))
     written = len(digits_of(SUM.sub("", unchecked)).replace(EMPTY, ""))
-    stands_apart = "[" in text or '"' in text or WHOLE_LINE.search(text) is not None
-    is_short_list = ", " in text and written < min(size - 2, LONGEST_RUN + 1)
-    if 2 * written >= size if stands_apart else 2 * written > size and not is_short_list:
+    is_in_sentence = "[" not in text and "\n" not in text.strip() and ", " in text
+    if 2 * written >= size and not (is_in_sentence and written < min(size - 2, LONGEST_RUN + 1)):
         yield Reading(
             digits[:size].ljust(size, EMPTY).replace(EMPTY, NOT_A_DIGIT), max(len(digits) - size, 0), len(digits)
         )
@@ -195,4 +169,4 @@ def _is_check(line: str) -> bool:
     parts = DIGIT_LIST.split(line)
     if len(parts) != 3 or "," in (rest := f"{parts[0]} {parts[2]}"):
         return False
-    return str(sum(map(int, parts[1].split(",")))) in NOT_DIGITS.split(rest)
+    return str(sum(map(int, parts[1].split(",")))) in re.findall("[0-9]+", rest)
