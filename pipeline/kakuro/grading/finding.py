@@ -68,9 +68,10 @@ def final_answer(reply: str, shape: Shape) -> Reading | None:
             later.append(reading)
 
     # No passage has an answer, but its digits may be spread over the whole reply.
-    answer = _corrected(Reading(shape.givens), [r for r in _fragments(passages, shape, shifts) if r.names_cells], shape)
-    if EMPTY not in answer.digits and open_cells:
-        return answer._replace(remarks=text[max(map(text.rfind, "123456789")) :])
+    if len(positions.pairs_in(text)) >= open_cells or positions.NAMED_ROW.search(text):
+        named = [reading for reading in _fragments(passages, shape, shifts) if reading.names_cells]
+        if named and EMPTY not in (answer := _corrected(Reading(shape.givens), named, shape)).digits:
+            return answer._replace(remarks=text[max(map(text.rfind, "123456789")) :])
     if _count_digits(text) == len(shape.givens) and not re.search(r"\d\d|\\", text):
         return Reading("".join(re.findall("[1-9]", text)), remarks=re.sub("[1-9]", "", text))
     return None
