@@ -1,6 +1,8 @@
 """Files that are easy to misread, and what each must give. `statuses` is a pattern over the positions of a file."""
 
 import csv
+import io
+import json
 import re
 from pathlib import Path
 
@@ -44,3 +46,14 @@ def test_a_format_is_recognised_with_no_kind_given(name):
 def test_a_reject_names_its_cause(name, cause):
     [message] = pipeline.solve(CASES / name, kind="kakuro")["rejects"]["message"]
     assert cause in message
+
+
+def test_a_top_row_with_a_stray_clue_does_not_join_the_unfinished_grid_above():
+    text = "# # 4\\\n\\4 . .\n\\3 . .\n\n5\\ 4\\ 3\\\n\\3 . .\n\\4 . .\n"
+    tables = pipeline.solve(io.StringIO(text), "kakuro")
+    assert (tables["answers"]["rows"].tolist(), tables["rejects"]["position"].tolist()) == ([3], [2])
+
+
+def test_a_json_array_of_texts_is_told_what_to_become(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(["# 3\\ 4\\\n\\4 . .\n\\3 . .\n"] * 2))
+    assert pipeline.solve(tmp_path / "a.json")["rejects"]["code"].tolist() == ["json"]

@@ -64,13 +64,20 @@ def add_changes(state: NextState) -> None:
     """Record what `state` changes. The record of an earlier run stays until another run changes a puzzle."""
     manifest, new, old = state.manifest, state.output(), state.earlier
     schema = changes_schema(new.kind.schema("answers"))
-    with differences(old, new, old_may_be_damaged=True) as (totals, batches):
-        if old and old.manifest.changes and not any(totals.values()):
+    lost: list[int] = []
+    with differences(old, new, lost) as (totals, batches):
+        if lost:  # at most as many of those puzzles remain as seem to be added
+            log.warning(
+                "%s: %s earlier answers are lost, so the changes are not listed", new.collection, f"{sum(lost):,}"
+            )
+            remaining = min(sum(lost), totals["added"])
+            totals |= {"added": totals["added"] - remaining, "removed": totals["removed"] + sum(lost) - remaining}
+        elif old and old.manifest.changes and not any(totals.values()):
             manifest.changes = old.manifest.changes
             if has_complete_changes(old.manifest):
                 state.carry_over(schema.name)
             return
-        is_stored = sum(totals[change] for change in CHANGES) <= MOST_ROWS
+        is_stored = not lost and sum(totals[change] for change in CHANGES) <= MOST_ROWS
         rows, firsts = [], {name: list[str]() for name in ("unsolved", *EVENTS)}
         for batch in batches if is_stored or old else ():
             rows += [batch] if is_stored else []
@@ -91,9 +98,12 @@ def has_complete_changes(manifest: Manifest) -> bool:
 
 @contextmanager
 def differences(
-    old: Output | None, new: Output, old_may_be_damaged: bool = False
+    old: Output | None, new: Output, lost: list[int] | None = None
 ) -> Iterator[tuple[Totals, Iterable[pa.RecordBatch]]]:
-    """The totals, and all the rows in the columns of `changes`. Only the parts whose answers differ are read."""
+    """The totals, and all the rows in the columns of `changes`. Only the parts whose answers differ are read.
+
+    If `lost` is given, a damaged file of `old` is left out, and its row count is added to that list.
+    """
     answers, totals = new.kind.schema("answers"), dict.fromkeys([*CHANGES, "unsolved"], 0)
     if old is None or "answers" not in old.manifest.tables:
         statuses = new.manifest.statuses()
@@ -111,7 +121,7 @@ def differences(
     if not went and not came:
         yield totals, ()
         return
-    sides = _results(old, went, old_may_be_damaged), _results(new, came)
+    sides = _results(old, went, lost), _results(new, came)
     with _compared(answers, *sides, min(old.manifest.format, new.manifest.format)) as connection:
         counts = connection.sql("SELECT change, count(*), count_if(unsolved) FROM differences GROUP BY ALL").fetchall()
         totals |= {change: count for change, count, _ in counts}
@@ -124,7 +134,7 @@ def differences(
         yield totals, (batch.rename_columns(schema.names).cast(schema) for batch in chain.from_iterable(readers))
 
 
-def _results(output: Output, parts: list[Part], may_be_damaged: bool = False) -> Iterator[pa.Table]:
+def _results(output: Output, parts: list[Part], lost: list[int] | None = None) -> Iterator[pa.Table]:
     """The answers and the rejects of these parts."""
     names = {(table, part.key): name for table in RESULT_TABLES for name, part in output.manifest.files(table).items()}
     for part in parts:
@@ -132,9 +142,9 @@ def _results(output: Output, parts: list[Part], may_be_damaged: bool = False) ->
             try:
                 yield output.read_file(names[table, part.key])
             except DamagedOutput:
-                if not may_be_damaged:
+                if lost is None:
                     raise
-                log.warning("%s: some earlier %s are lost, so their puzzles count as added", output.collection, table)
+                lost.append(part.rows[table])
 
 
 def _as_additions(answers: Table, batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -164,10 +174,11 @@ def _compared(
     with bounded_connection() as connection:
         for name, tables in ("old", old), ("new", new):
             with streamed(connection, "stored", _reader(answers, tables)):
-                # A reject has no fingerprint, so its source and message identify it.
+                # A reject has no fingerprint, so its source, message and faulty text identify it.
                 connection.execute(f"""
                     CREATE TABLE {name} AS SELECT row_number() OVER () AS n, *, hash({compared}) AS content,
-                    CASE status WHEN '{REJECTED}' THEN source || reason ELSE fingerprint END AS identity FROM stored
+                    CASE status WHEN '{REJECTED}' THEN concat(source, reason, excerpt) ELSE fingerprint END AS identity
+                    FROM stored
                 """)
         _pair(connection)
         connection.execute(f"""
@@ -190,7 +201,7 @@ def as_answers(table: pa.Table, schema: pa.Schema) -> pa.Table:
 
 
 def _schema(answers: Table) -> pa.Schema:
-    return pa.schema(field.with_nullable(True) for field in answers.arrow)
+    return pa.schema([*(field.with_nullable(True) for field in answers.arrow), pa.field("excerpt", pa.string())])
 
 
 def _reader(answers: Table, tables: Iterable[pa.Table]) -> pa.RecordBatchReader:

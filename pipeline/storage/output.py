@@ -66,7 +66,9 @@ class Output:
         if table in self.manifest.schemas:
             return self.manifest.schemas[table]
         if table == "changes" and self.manifest.changes:
-            raise UsageError(f"the changes are too many to store; run: puzzlemill diff {self.collection}")
+            raise UsageError(
+                f"the changes of the last run are not stored as a table; run: puzzlemill diff {self.collection}"
+            )
         if table not in self.kind.table_names:
             raise unknown("table", table, self.manifest.tables)
         if table not in self.manifest.tables:

@@ -61,7 +61,7 @@ def diff_of(config: Config, collection: str, since: str | None) -> Iterator[Diff
 def _before(current: Output, since: str | None, run: str) -> Output:
     if since not in [kept.run for kept in current.manifest.kept]:
         raise PuzzlemillError(
-            f"{current.collection}: the run {run} changed too many puzzles to store, and the run before it is not kept"
+            f"{current.collection}: the changes of run {run} are not stored, and the run before it is not kept"
         )
     return current.at(since)
 

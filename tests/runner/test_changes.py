@@ -133,3 +133,22 @@ def test_naming_changes_in_tables_brings_the_answers_that_it_compares(project):
     project.configure(tables="[changes]")
     project.run()
     assert changed(project) == [["added", "a.txt#1"]]
+
+
+def test_two_rejects_with_one_message_are_not_taken_for_one_moved_puzzle(project):
+    first, second = grid_with(AB=1), grid_with(AD=1)
+    for texts in [first, second.replace("0", "q", 1)], [first.replace("0", "q", 1), second]:
+        project.write("a.txt", "\n".join(texts))
+        project.run()
+    assert sorted(changed(project)) == [["changed", "a.txt#1"], ["changed", "a.txt#2"]]
+
+
+def test_with_the_earlier_answers_lost_removals_still_count_and_no_wrong_table_is_stored(project, mill):
+    project.write("a.txt", "\n".join(grids(5)[:3]))
+    project.write("b.txt", "\n".join(grids(5)[3:]))
+    project.run()
+    next((project.out / "names/answers").iterdir()).unlink()
+    (project.raw / "a.txt").unlink()
+    done = mill("run", "--fail-on", "removed")
+    assert (done.returncode, "failed on removed: 3 puzzles" in done.stderr) == (4, True)
+    assert not (project.out / "names/changes").exists()

@@ -17,11 +17,14 @@ from pipeline.inputs.tables.cells import BLOCK_BYTES, ROWS_AT_ONCE, Chunk, strin
 MOST_FIELDS = 1000
 ARRAY = re.compile(rb"(?:%b)?\s*\[\s*(?:\{|\]\s*$)" % BOM_UTF8)
 OBJECT = re.compile(rb"(?:%b)?\s*(?:\{|$)" % BOM_UTF8)
+TEXTS = re.compile(rb'(?:%b)?\s*\[\s*"' % BOM_UTF8)
 Record = dict[str, Any] | BadInput
 
 
 def is_table(head: bytes) -> bool:
     """Whether a .json file holds objects, judged by its first bytes. Other JSON is read as text, such as one grid."""
+    if TEXTS.match(head):
+        raise BadInput(f"expected JSON that holds {JSON_TABLE}; found an array of texts", "json")
     return bool(ARRAY.match(head) or OBJECT.match(head))
 
 

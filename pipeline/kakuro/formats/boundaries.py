@@ -144,7 +144,20 @@ def puzzle_openers(lines: TypedLines, bodies: Bodies, breaks: Offsets) -> tuple[
     is_one_grid = (whole[:, spelling.FAULT] == spelling.FINE) | np.isin(lines.type_at(at_fault), (WORDS, LABEL))
     continued = np.zeros(len(heads), np.bool_)
     continued[chained] = only_a_top_row | (~finished & is_one_grid)
-    return ~(headless & continued[np.cumsum(~headless) - 1]), (sure & ~headless) | (lines.begins[firsts] > LOOSE_BYTES)
+    chain = np.cumsum(~headless) - 1
+    joins = headless & continued[chain]
+    # As within a block, a row without white cells starts a grid, even if a stray clue hides that it is a top row.
+    doubtful = np.flatnonzero(joins & ~np.isin(heads[chain], tops[only_a_top_row]))
+    joins[doubtful] = _has_white(lines, firsts[heads[chain[doubtful]]], firsts[doubtful])
+    return ~joins, (sure & ~headless) | (lines.begins[firsts] > LOOSE_BYTES)
+
+
+def _has_white(lines: TypedLines, tops: Offsets, rows: Offsets) -> Flags:
+    """Tell whether each of these rows has a white cell, when it is read directly below the top row of its grid."""
+    both = np.column_stack([tops, rows]).ravel()
+    pairs = 2 * np.arange(len(rows))[:, None] + PAIR
+    reports = parse_grids(lines.data, lines.begins[both], lines.begins[both + 1] - 1, pairs, spelling.LEARNED)[1]
+    return ~np.isin(reports[:, spelling.FAULT], spelling.WHITELESS)
 
 
 def _read_alone(lines: TypedLines, rows: Offsets) -> Offsets:

@@ -3,6 +3,7 @@
 The script draws nothing itself. It gets SVG markup, and for a tile map the number of each cell's sprite.
 """
 
+import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
@@ -54,7 +55,7 @@ def _markup(sprite: Sprite | None) -> str:
 def plain(column: pa.ChunkedArray, longest: int | None = None) -> list[Any]:
     """The values in a form that JSON can hold and a page can show. Text is cut after `longest` characters."""
     if pa.types.is_floating(column.type):
-        return [x if x is None or math.isfinite(x) else str(x) for x in column.to_pylist()]
+        return [x if x is None or math.isfinite(x) else json.dumps(x) for x in column.to_pylist()]
     if pa.types.is_boolean(column.type) or (pa.types.is_integer(column.type) and _exact(column)):
         return column.to_pylist() if column.null_count else column.to_numpy().tolist()
     if pa.types.is_string(column.type):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pipeline.core.escaping import printable
-from pipeline.core.messages import rejected
+from pipeline.core.messages import counted, rejected
 from pipeline.core.schema import SOLVED, answers_table
 
 NAMED_PUZZLES = 5
@@ -47,4 +47,5 @@ def failure_line(condition: str, count: int, puzzles: Sequence[str]) -> str:
     """The message for exit status 4. `count` puzzles meet a condition of `fail_on`, and `puzzles` are the first."""
     named = puzzles[:NAMED_PUZZLES]
     more = f" and {count - len(named):,} more" if count > len(named) else ""
-    return printable(f"failed on {condition}: {', '.join(dict.fromkeys(named))}{more}")
+    listed = f"{', '.join(dict.fromkeys(named))}{more}" if named else counted(count, "puzzle")
+    return printable(f"failed on {condition}: {listed}")

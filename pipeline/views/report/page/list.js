@@ -10,7 +10,8 @@ const natural = new Intl.Collator("en", { numeric: true }).compare;
 export const link = (parameters) => `#${new URLSearchParams(parameters)}`;
 export const badge = (status) => element("span", { class: `badge ${status}` }, status);
 export const grouped = (number) => number.toLocaleString("en");
-export const isNumeric = (values) => values.flat().every((value) => value === null || typeof value === "number");
+const isNumber = (value) => typeof value === "number" || /^-?Infinity$/.test(value); // JSON has it only as text
+export const isNumeric = (values) => values.flat().every((value) => value === null || isNumber(value));
 
 /** Text with numbers among it is sorted with the numbers first, by their value. */
 function compareText(a, b) {
