@@ -3,6 +3,7 @@
 import cProfile
 import gzip
 import re
+import shutil
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -112,6 +113,7 @@ def random_edges(count: int = 1000) -> None:
 
 
 def run_seconds(root: Path, repeat: int = 2) -> float:
+    shutil.rmtree(root / "out", ignore_errors=True)  # or the run would also compare and keep the earlier tables
     return cpu_seconds(lambda: pipeline.run(root / "config.yaml", force=True), repeat) / LARGE
 
 

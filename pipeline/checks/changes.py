@@ -22,10 +22,9 @@ from pipeline.core.schema import (
     Table,
     answers_table,
 )
-from pipeline.storage.manifest import Manifest, Part
+from pipeline.storage.manifest import EXAMPLES, Manifest, Part
 from pipeline.storage.next_state import NextState
 from pipeline.storage.output import DamagedOutput, Output
-from pipeline.storage.parquet import EXAMPLES
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

@@ -28,6 +28,8 @@ FORMAT_1_TABLES = {
 }
 TABLE_OF = {MISMATCH: "mismatches", REJECTED: "rejects"}
 """The tables that hold the rows for these conditions of `fail_on`."""
+EXAMPLES = 5
+"""How many rows or ids of each sort a manifest holds for summaries."""
 BY_TABLE = "rows", "sizes", "checksums", "memory", "schemas"
 
 T = TypeVar("T")

@@ -9,9 +9,8 @@ import pyarrow.parquet as pq
 from pipeline.core.schema import Table
 from pipeline.core.tables import with_ordered_categories
 from pipeline.storage.folders import Folder
-from pipeline.storage.manifest import Part, Row, file_checksum
+from pipeline.storage.manifest import EXAMPLES, Part, Row, file_checksum
 
-EXAMPLES = 5
 EXAMPLE_CHARACTERS = 200
 
 
