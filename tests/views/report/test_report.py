@@ -87,7 +87,7 @@ def test_a_link_opens_a_puzzle_with_each_stage_drawn(opened, kinds):
         assert sorted(drawn) == ["132514124332", "311524214323"]
     assert digits_drawn(page.locator(".stage[data-table=cells] figure svg")) == ""
     assert len(rows(page, "cells")) == 1 + 25
-    assert rows(page, "totals")[1] == ["62", "inf", str(2**62 + 1), "<b>bold</b>"]
+    assert rows(page, "totals")[1] == ["62", "Infinity", str(2**62 + 1), "<b>bold</b>"]
 
 
 def test_a_jigsaw_opens(opened, kinds):
