@@ -1,6 +1,5 @@
 """Typed records for kernels: a class declares the fields for the type checker, and numpy lays them out."""
 
-import ctypes
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeAlias, get_args, get_type_hints
@@ -19,7 +18,7 @@ Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 def record_dtype(fields: type) -> np.dtype[np.void]:
     """The layout of a class whose fields are `int` or, for example, `Annotated[Int16s, shape]`.
 
-    The scalars come first, so that they share cache lines. `_scalar_fields` relies on this order.
+    The scalars come first, so that they share cache lines.
     """
     hints = get_type_hints(fields, include_extras=True)
     scalars = [(name, np.int64) for name, hint in hints.items() if hint is int]
@@ -34,13 +33,15 @@ def _item_and_shape(array: Any, shape: Any) -> tuple[type, Any]:
 def record(records: NDArray[np.void]) -> Any:
     """The record in an array of one, for use in a kernel.
 
-    Uncompiled, its fields are read through ctypes and memoryviews. These return Python's integers. numpy's narrow
-    integers would overflow in sums that numba makes in 64 bits.
+    Uncompiled, its fields are read through memoryviews. These return Python's integers. numpy's narrow integers
+    would overflow in sums that numba makes in 64 bits.
     """
-    view = _scalar_fields(records.dtype).from_buffer(records.view(np.uint8))
+    view = _record_class(records.dtype)()
     for name in records.dtype.names or ():
         if records.dtype[name].shape:
             setattr(view, name, records[name][0].data)
+        else:
+            view.__dict__[name] = records[name].data
     return view
 
 
@@ -51,6 +52,17 @@ def _compiled_record(records: Any) -> Callable[[Any], Any]:
 
 
 @cache
-def _scalar_fields(dtype: np.dtype[np.void]) -> Any:
-    fields = [(name, ctypes.c_int64) for name in dtype.names or () if not dtype[name].shape]
-    return type("Record", (ctypes.Structure,), {"_fields_": fields})
+def _record_class(dtype: np.dtype[np.void]) -> type:
+    return type("Record", (), {name: _scalar_field(name) for name in dtype.names or () if not dtype[name].shape})
+
+
+def _scalar_field(name: str) -> property:
+    """An attribute that reads and writes the one item of the memoryview that the record holds under `name`."""
+
+    def read(view: object) -> Any:
+        return view.__dict__[name][0]
+
+    def write(view: object, value: int) -> None:
+        view.__dict__[name][0] = value
+
+    return property(read, write)
