@@ -58,9 +58,6 @@ class Disk(Folder):
     def put(self, name: str, data: bytes | memoryview) -> None:
         with atomic_write(self.path(name)) as stream:
             stream.write(data)
-            stream.flush()
-            if hasattr(os, "posix_fadvise"):  # starts the write to the disk, so that a later flush has little to do
-                os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
     def append(self, name: str, data: bytes) -> None:
         with atomic_write(self.path(name)) as stream:
