@@ -2,7 +2,8 @@
 
 import logging
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -108,7 +109,7 @@ def _groups(
     results: dict[int, list[tuple[Batch, list[Part]]]] = {index: [] for index in due}
     submitted: deque[tuple[Batch, list[Part]]] = deque()
 
-    def tasks() -> Iterator[Task]:
+    def tasks() -> Generator[Task, None, None]:
         # The largest groups go first, so that the workers end together.
         for index in sorted(due, key=lambda index: -sum(source.size for source in due[index])):
             for task, batch in _tasks(template, plan, due[index], workers):
@@ -120,8 +121,9 @@ def _groups(
 
     sources = [source for group in due.values() for source in group]
     wait(sources)
-    with progress(plan.collection.name, sum(source.size for source in sources)) as advance:
-        for receipt in workers.map(build_parts, tasks(), plan.due_batches) if due else ():
+    # After a failure, `tasks` may have a file open. The garbage collector would close it before its readers.
+    with progress(plan.collection.name, sum(source.size for source in sources)) as advance, closing(tasks()) as pending:
+        for receipt in workers.map(build_parts, pending, plan.due_batches) if due else ():
             batch, parts = submitted.popleft()
             parts += read_receipt(template.drafts, receipt, built, seconds)
             advance(batch.size)

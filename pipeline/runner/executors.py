@@ -109,13 +109,16 @@ class Workers(ExitStack):
 @contextmanager
 def _processes(count: int) -> Iterator[Executor]:
     """loky starts fresh interpreters and does not import the main script, so it works from any script or notebook."""
+    from multiprocessing import resource_tracker
+
     from loky import ProcessPoolExecutor
 
     # Arrow's own allocator cannot reuse the memory that numpy frees, which costs each worker some 50 MB.
     allocator = {"ARROW_DEFAULT_MEMORY_POOL": os.environ.get("ARROW_DEFAULT_MEMORY_POOL", "system")}
     pool = ProcessPoolExecutor(count, initializer=_start_worker, initargs=(os.getpid(),), env=allocator)
     try:
-        # Ctrl-C is for this process, which then stops the pool. The workers inherit the mask while they start.
+        # Ctrl-C is for this process, which then stops the pool. Workers inherit the mask, which covers their start.
+        resource_tracker.ensure_running()  # loky would start it below, and on Python 3.11 that clears the mask
         before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         try:
             pool.submit(os.getpid)
@@ -134,6 +137,7 @@ def _start_worker(parent: int) -> None:
             time.sleep(0.5)
         os.kill(os.getpid(), signal.SIGKILL)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # a worker that loky starts in place of another inherits no mask
     sys.stdout = sys.stderr  # what a stage prints is not part of the command's result
     threading.Thread(target=end_with_parent, daemon=True).start()
     import_module("pandas")

@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from functools import partial
 
 import psutil
@@ -23,6 +24,7 @@ KINDS["names"] = dataclasses.replace(KINDS["names"], batch_bytes=4000, puzzle_by
 pipeline.run(jobs=2)
 print(os.getpid())
 """
+WORKER_KILLED = "puzzlemill: a worker process was killed; if memory ran out, use fewer --jobs"
 PROCESS_IDS = """
 import os, pipeline, helper
 
@@ -95,14 +97,42 @@ def workers_of(process):
     return [child.pid for child in psutil.Process(process.pid).children() if "LokyProcess" in str(child.cmdline())]
 
 
-def test_an_interrupt_while_the_workers_start_ends_the_run_quietly(project):
-    pipeline.generate("names", project.raw / "a.txt", 340_000)
+def start_large_run(project):
+    """A run in a process group of its own, as a shell starts it."""
+    pipeline.generate("names", project.raw / "large.txt", 340_000)
     interruptible = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
-    process = project.start("--jobs", "2", start_new_session=True, preexec_fn=interruptible)
+    return project.start("--jobs", "2", start_new_session=True, preexec_fn=interruptible)
+
+
+def test_an_interrupt_while_the_workers_start_ends_the_run_quietly(project):
+    process = start_large_run(project)
     wait_for(lambda: len(workers_of(process)) == 2)
     os.killpg(process.pid, signal.SIGINT)
     assert "Traceback" not in process.communicate(timeout=60)[1]
     assert (process.returncode, project.parts()) == (130, {})
+
+
+def test_workers_ignore_interrupts_from_their_start_to_their_end(project):
+    process = start_large_run(project)
+    interrupted = set()
+
+    def interrupt_workers():
+        with suppress(psutil.NoSuchProcess, ProcessLookupError):
+            for worker in workers_of(process):
+                os.kill(worker, signal.SIGINT)
+                interrupted.add(worker)
+        return process.poll() is not None
+
+    wait_for(interrupt_workers)
+    assert "Traceback" not in process.communicate()[1]
+    assert (process.returncode, len(interrupted), len(project.table("answers"))) == (0, 2, 340_000)
+
+
+def test_a_worker_that_is_killed_as_it_starts_fails_the_run_with_one_line(project):
+    process = start_large_run(project)
+    os.kill(wait_for(lambda: workers_of(process))[0], signal.SIGKILL)
+    errors = process.communicate(timeout=60)[1]
+    assert (process.returncode, errors.splitlines()) == (1, [WORKER_KILLED])
 
 
 @pytest.fixture
@@ -110,10 +140,8 @@ def at_work(project):
     """A run in a process group of its own, and its two workers."""
     project.write("a.txt", MENDELEEV)
     project.run()
-    pipeline.generate("names", project.raw / "b.txt", 340_000)
     before = project.parts()
-    interruptible = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
-    process = project.start("--jobs", "2", start_new_session=True, preexec_fn=interruptible)
+    process = start_large_run(project)
     wait_for(lambda: any(name.endswith(".receipt") for name in project.state_files()))
     workers = workers_of(process)
     assert len(workers) == 2
@@ -139,10 +167,7 @@ def test_a_killed_worker_fails_the_run(at_work):
     process, workers = at_work
     os.kill(workers[0], signal.SIGKILL)
     _, errors = process.communicate(timeout=20)
-    assert (process.returncode, errors.splitlines()[-1]) == (
-        1,
-        "puzzlemill: a worker process was killed; if memory ran out, use fewer --jobs",
-    )
+    assert (process.returncode, errors.splitlines()[-1]) == (1, WORKER_KILLED)
     assert "Traceback" not in errors
 
 

@@ -114,9 +114,10 @@ class Disk(Folder):
         with stream:
             try:
                 yield stream
-            finally:
-                if _stamp(os.fstat(stream.fileno())) != source.stamp:
-                    raise SourceChanged(source.name)
+            except Exception:  # a change may be the cause of the error, but must not take the place of Ctrl-C
+                _require_unchanged(stream.fileno(), source)
+                raise
+            _require_unchanged(stream.fileno(), source)
 
     def content(self, source: Source) -> bytes:
         """Read the file with as few system calls as possible, since there may be a hundred thousand."""
@@ -126,8 +127,9 @@ class Disk(Folder):
             raise SourceChanged(source.name) from None
         try:
             data = os.read(descriptor, source.size + 1)
-            if len(data) != source.size or _stamp(os.fstat(descriptor)) != source.stamp:
+            if len(data) != source.size:
                 raise SourceChanged(source.name)
+            _require_unchanged(descriptor, source)
             return data
         finally:
             os.close(descriptor)
@@ -158,6 +160,11 @@ def _source(name: str, path: str) -> Source:
     if stat.S_ISDIR(status.st_mode):
         return Source(name, 0, 1, irregular=FOLDER)
     return Source(name, 0, 2, irregular="a pipe or a device")
+
+
+def _require_unchanged(descriptor: int, source: Source) -> None:
+    if _stamp(os.fstat(descriptor)) != source.stamp:
+        raise SourceChanged(source.name)
 
 
 def _stamp(status: os.stat_result) -> int:
