@@ -4,6 +4,7 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 import pipeline
 from benchmarks.projects import first_run, project
@@ -19,14 +20,22 @@ def disk_use(root: Path) -> int:
     return sum(path.stat().st_size for path in files)
 
 
-def main(kind: str, count: int) -> None:
+def add_puzzles(kind: str, file: Path, count: int, seed: int, a_file_each: bool) -> None:
+    pipeline.generate(kind, file, count, seed)
+    if a_file_each:
+        for text in file.read_text().strip().split("\n\n"):
+            file.with_name(f"{uuid4()}.txt").write_text(text)
+        file.unlink()
+
+
+def main(kind: str, count: int, a_file_each: bool = False) -> None:
     with project(kind) as root:
-        what = f"{count:,} {kind}"
-        pipeline.generate(kind, root / "raw/all.txt", count, SEED)
+        what = f"{count:,} {kind}{', a file each' * a_file_each}"
+        add_puzzles(kind, root / "raw/all.txt", count, SEED, a_file_each)
         oldest = pipeline.run(root / "config.yaml")["run"]
         idle = command_cost(*MILL, "run", cwd=root, repeat=5)
         for night in range(NIGHTS):
-            pipeline.generate(kind, root / f"raw/night-{night}.txt", count // 100, SEED + 1 + night)
+            add_puzzles(kind, root / f"raw/night-{night}.txt", count // 100, SEED + 1 + night, a_file_each)
             cost = command_cost(*MILL, "run", cwd=root, repeat=1)
         with_history = disk_use(root)
         report(f"{what}: the tenth addition", cost)
@@ -47,3 +56,4 @@ def main(kind: str, count: int) -> None:
 if __name__ == "__main__":
     for collection in COLLECTIONS:
         main(*collection)
+    main("names", 10_000, a_file_each=True)

@@ -3,12 +3,17 @@
 The current manifest lists them, so the list changes in the same step as the tables. A file that the current run still
 has is not stored twice. A file of a batch that only gained, lost or changed some puzzles is stored as a delta against
 the files that replaced it, which are its *bases*. Any other file is stored whole.
+
+Most of a manifest can be its list of sources. So zstd compresses a kept manifest against that list, and the list
+against the one that replaced it.
 """
 
+import json
 import logging
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 from datetime import UTC, date, datetime, time
@@ -43,17 +48,27 @@ def add_history(
 ) -> None:
     """Make `old` a kept run of `new`, which is not yet published, and drop the runs beyond `keep`."""
     kept, deltas = old.kept, dict(old.deltas)
+    old_sources, new_sources = _sources(old), _sources(new)
+
+    def store_against(data: bytes, base: bytes) -> str:
+        checksum, whole = file_checksum(data), _packed(data)
+        delta = _packed(data, base) if _chain_lengths(deltas)(checksum) < LONGEST_CHAIN else whole
+        bases = [file_checksum(base)] if 2 * len(delta) < len(whole) else []
+        deltas[checksum] = [_put(store, collection, new, delta if bases else whole), *bases]
+        return checksum
+
     checksums = _store_files(store, collection, old, new, deltas, read_old, read_new) if keep else {}
     if _content(old) == _content(new):
         new.made_by, new.made_at, new.changed_answers = old.made_by, old.made_at, old.changed_answers
     else:
         new.changed_answers = _answers(old) != _answers(new)
         if keep:
-            data = _kept_manifest(old, checksums)
-            deltas[manifest := file_checksum(data)] = [_put(store, collection, new, data)]
+            manifest = store_against(_kept_manifest(old, checksums), old_sources)
             files = sorted(set(checksums.values()))
             kept = [KeptRun(old.made_by, old.made_at, new.made_at, old.changed_answers, manifest, files), *kept]
-    current = {part.checksums.get(table) for table, part in new.all_files().values()}
+    if keep and old_sources != new_sources and any(file_checksum(old_sources) in each[1:] for each in deltas.values()):
+        store_against(old_sources, new_sources)
+    current = {file_checksum(new_sources), *(part.checksums.get(table) for table, part in new.all_files().values())}
 
     @cache
     def is_readable(checksum: str) -> bool:
@@ -97,8 +112,7 @@ def file_reader(store: Store, collection: str, current: Manifest, read_current: 
         if checksum in names:
             return read_current(names[checksum]), []
         name, *bases = current.deltas[checksum]
-        data = store.state.get(f"{_folder(collection)}/{name}")
-        return zstd.decompress(data) if data and name.startswith(file_checksum(data)) else None, bases
+        return _get(store, collection, name), bases
 
     def read(checksum: str) -> bytes | memoryview | None:
         if checksum in names or len(current.deltas[checksum]) == 1:
@@ -118,6 +132,20 @@ def file_reader(store: Store, collection: str, current: Manifest, read_current: 
         return None if table is None else encoded(table)
 
     return read
+
+
+def read_manifest(store: Store, collection: str, current: Manifest, run: KeptRun) -> bytes | None:
+    """The manifest of a kept run, or None if a file that it needs is damaged."""
+
+    def read(checksum: str) -> bytes | None:
+        if checksum not in current.deltas:
+            return _sources(current)
+        name, *bases = current.deltas[checksum]
+        base = read(*bases) if bases else b""
+        return None if base is None else _get(store, collection, name, base)
+
+    data = read(run.manifest)
+    return data if data and file_checksum(data) == run.manifest else None
 
 
 class NoSuchRun(PuzzlemillError):
@@ -175,6 +203,11 @@ def _answers(manifest: Manifest) -> list[str]:
     return manifest.content(*RESULT_TABLES) if "answers" in manifest.tables else [part.key for part in manifest.parts]
 
 
+def _sources(manifest: Manifest) -> bytes:
+    """The names and stamps of the sources. Stored runs are decompressed with these bytes, so they must never change."""
+    return json.dumps({"sources": [group.stamps for group in manifest.groups]}).encode()
+
+
 def _kept_manifest(old: Manifest, checksums: dict[str, str]) -> bytes:
     """Serialise `old` without its list of kept runs. `checksums` is filled in, because format 1 stored none."""
     copy = deepcopy(replace(old, run=old.made_by, kept=[], deltas={}))
@@ -224,7 +257,7 @@ def _store_files(
                 if intact and chain_length(checksum) < LONGEST_CHAIN
                 else None
             )
-            deltas[checksum] = [_put(store, collection, new, delta or data), *(intact if delta else ())]
+            deltas[checksum] = [_put(store, collection, new, _packed(delta or data)), *(intact if delta else ())]
             if table == "answers" and not delta:  # then the other tables are not worth comparing
                 candidates = []
 
@@ -266,8 +299,24 @@ def _chain_lengths(deltas: dict[str, list[str]]) -> Callable[[str], int]:
     return chain_length
 
 
-def _put(store: Store, collection: str, new: Manifest, data: bytes | memoryview) -> str:
-    packed = zstd.compress(data, level=1)
+def _packed(data: bytes | memoryview, base: bytes = b"") -> bytes:
+    if not base:
+        return zstd.compress(data, level=1)
+    options = {zstd.CompressionParameter.enable_long_distance_matching: 1}
+    return zstd.compress(data, options=options, zstd_dict=zstd.ZstdDict(base, is_raw=True).as_prefix)
+
+
+def _get(store: Store, collection: str, name: str, base: bytes = b"") -> bytes | None:
+    """Read and decompress a stored file. None if it is damaged."""
+    packed = store.state.get(f"{_folder(collection)}/{name}")
+    if not packed or not name.startswith(file_checksum(packed)):
+        return None
+    with suppress(zstd.ZstdError):  # `base` is damaged
+        return zstd.decompress(packed, zstd.ZstdDict(base, is_raw=True).as_prefix if base else None)
+    return None
+
+
+def _put(store: Store, collection: str, new: Manifest, packed: bytes) -> str:
     name = f"{file_checksum(packed)}-{new.run}.zst"
     store.put_durably(f"{_folder(collection)}/{name}", packed)
     return name

@@ -17,7 +17,7 @@ from pipeline.core.paths import files_holding, source_name
 from pipeline.core.registry import kind_named
 from pipeline.core.schema import Table
 from pipeline.storage.folders import Folder
-from pipeline.storage.history import file_reader, run_at
+from pipeline.storage.history import file_reader, read_manifest, run_at
 from pipeline.storage.integrity import mark_suspect
 from pipeline.storage.manifest import FORMAT_1_TABLES, Group, Manifest, Part, loaded_manifest
 from pipeline.storage.sources import Source
@@ -162,19 +162,21 @@ class Output:
         if run is None:
             return self
         read = file_reader(self.store, self.collection, self.manifest, self.content)
+        damage = DamagedOutput(
+            f"the kept run {run.run} of {self.collection} needs a file that is missing or damaged. "
+            f"If the current tables are damaged too, run: puzzlemill run {self.collection}"
+        )
 
         def checked(checksum: str) -> pa.Buffer:
             import pyarrow as pa
 
             if (data := read(checksum)) is None:
-                raise DamagedOutput(
-                    f"the kept run {run.run} of {self.collection} needs a file that is missing or damaged. "
-                    f"If the current tables are damaged too, run: puzzlemill run {self.collection}"
-                )
+                raise damage
             return pa.py_buffer(data)
 
-        manifest = loaded_manifest(checked(run.manifest).to_pybytes(), f"the run {run.run} of {self.collection}")
-        assert manifest  # its checksum holds
+        stored = read_manifest(self.store, self.collection, self.manifest, run)
+        if (manifest := loaded_manifest(stored, f"the run {run.run} of {self.collection}")) is None:
+            raise damage
         return Output(
             self.collection, manifest, self.store, lambda table, part: partial(checked, part.checksums[table])
         )

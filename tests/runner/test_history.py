@@ -1,9 +1,12 @@
 """Kept runs: reading them, comparing them, restoring them and pruning them."""
 
 import json
+import os
 import signal
 import sys
 from datetime import datetime, timedelta
+from itertools import pairwise
+from random import Random
 
 import pandas as pd
 import pyarrow as pa
@@ -115,6 +118,11 @@ def disk_use(*folders):
     return sum(path.stat().st_size for folder in folders for path in folder.rglob("*") if path.is_file())
 
 
+def size_of_run(project):
+    """The size of a first run, without `changes`, where such a run lists every puzzle."""
+    return disk_use(project.out) - disk_use(project.out / "names/changes")
+
+
 @pytest.mark.parametrize("file", ["all.txt", "night{}.txt", "2027-01-0{}.txt"])
 def test_ten_small_additions_take_little_more_room_than_the_last_run(project, file):
     project.write("all.txt", "\n".join(grids(5500)[:5000]))
@@ -126,9 +134,40 @@ def test_ten_small_additions_take_little_more_room_than_the_last_run(project, fi
     alone = Project(project.root / "alone")
     alone.run(raw=project.raw)
     assert len(names(project, kept_runs(project)[-1])) == 5000
-    assert disk_use(project.out, project.root / ".out.puzzlemill") < 1.3 * disk_use(
-        *alone.out.glob("names/[!c]*"), alone.out / "names/circles"
-    )
+    assert disk_use(project.out, project.root / ".out.puzzlemill") < 1.3 * size_of_run(alone)
+
+
+def test_ten_small_additions_of_a_file_for_each_puzzle_take_little_more_room_than_the_last_run(project):
+    random = Random(1)
+    files = [(f"{random.getrandbits(128):032x}.txt", grid) for grid in grids(5500)]
+    for start, stop in pairwise([0, *range(5000, 5501, 50)]):
+        for name, grid in files[start:stop]:
+            project.write(name, grid)
+        project.run()
+    alone = Project(project.root / "alone")
+    alone.run(raw=project.raw)
+    assert [len(names(project, run)) for run in kept_runs(project)] == list(range(5450, 4999, -50))
+    assert disk_use(project.out, project.root / ".out.puzzlemill") < 1.3 * size_of_run(alone)
+
+
+def test_a_kept_run_knows_its_sources_after_files_are_touched_removed_and_restored(project, monkeypatch):
+    monkeypatch.setattr("pipeline.storage.history.LONGEST_CHAIN", 4)
+    random, sources = Random(2), {}
+    for grid in grids(1000):
+        project.write(f"{random.getrandbits(128):032x}.txt", grid)
+    for step in "run", "remove", "touch", "remove", "restore", "run", "touch", "touch", "touch", "remove", "remove":
+        path = random.choice(sorted(project.raw.iterdir()))
+        if step == "restore":
+            pipeline.restore("names", project.config, run=kept_runs(project)[-1])
+            continue
+        if step != "run":
+            path.unlink() if step == "remove" else path.touch()
+        sources[pipeline.run(project.config)["run"]] = sorted(each.name for each in project.raw.iterdir())
+    assert len(kept_runs(project)) == 6
+    for run, files in sources.items():
+        assert pipeline.read_table("names", "answers", project.config, run=run)["source"].tolist() == files
+        text = project.raw / min(set(files) & set(os.listdir(project.raw)))
+        assert pipeline.explain(f"{text.name}#1", config=project.config, run=run).status == judged(text.read_text())[0]
 
 
 @pytest.mark.usefixtures("small_batches")
