@@ -302,7 +302,7 @@ def _chain_lengths(deltas: dict[str, list[str]]) -> Callable[[str], int]:
 def _packed(data: bytes | memoryview, base: bytes = b"") -> bytes:
     if not base:
         return zstd.compress(data, level=1)
-    options = {zstd.CompressionParameter.enable_long_distance_matching: 1}
+    options: dict[int, int] = {zstd.CompressionParameter.enable_long_distance_matching: 1}
     return zstd.compress(data, options=options, zstd_dict=zstd.ZstdDict(base, is_raw=True).as_prefix)
 
 

@@ -333,6 +333,17 @@ def test_a_helper_that_the_caller_imported_is_read_afresh_and_then_put_back(pric
     assert (set(priced.table("priced")["price"]), sys.modules.pop("discount")) == ({6}, discount)
 
 
+@pytest.mark.parametrize("function", ["importlib.import_module", "__import__"])
+def test_a_module_that_a_per_puzzle_stage_imports_by_name_is_never_stale(project, stages, function):
+    stages.write_text(
+        f"import importlib\n{PER_PUZZLE}def a(answers):\n    return answers.assign(n={function}('rate' + 's').N)\n"
+    )
+    for number in 1, 22:
+        (project.root / "rates.py").write_text(f"N = {number}")
+        project.run()
+        assert set(project.table("a")["n"]) == {number}
+
+
 def test_an_unchanged_result_publishes_nothing(priced, stages, mill):
     before = priced.snapshot()
     stages.write_text(PRICED.replace("].sum()", "].sum() + 0  # the same"))

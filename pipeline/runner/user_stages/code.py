@@ -9,6 +9,7 @@ import io
 import logging
 import os
 import pickle
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -27,6 +28,7 @@ import xxhash
 from pipeline.runner.user_stages.calls import is_users_file, located_errors
 from pipeline.runner.user_stages.definitions import SourceFile, UserStage, parsed, stage_nodes
 
+IMPORT_CALL = re.compile("import_module|__import__")
 _lock = threading.RLock()
 _active: dict[str, "UserCode"] = {}
 _on_worker = ExitStack()
@@ -148,8 +150,10 @@ class UserCode:
         Comments do not count, nor do the other stages of its file, unless it calls them.
         """
         assert isinstance(stage.origin, SourceFile)
-        checksum = xxhash.xxh3_64(_code_of(stage.name, stage.origin).encode())
-        checksum.update(repr([(name, self.modules[name].source) for name in sorted(self.modules)]).encode())
+        code = repr([_code_of(stage.name, stage.origin), *sorted((n, file.source) for n, file in self.modules.items())])
+        if IMPORT_CALL.search(code):  # the module is not known until the stage runs, so the table is always rebuilt
+            return os.urandom(8).hex()
+        checksum = xxhash.xxh3_64(code.encode())
         checksum.update(repr([_version(name) for name in sorted(self.libraries)]).encode())
         for name in _module_name(stage.origin), *sorted(self.modules):
             checksum.update(b"".join(_data_in(vars(sys.modules[name]))) if name in sys.modules else b"")
