@@ -55,7 +55,7 @@ def changes_schema(answers: Table) -> Table:
         Column("old_puzzle", "string", "Its id before the run", nullable=True),
     )
     return Table(
-        "changes", "One row for each puzzle that differs after the last run that changed any", (*opening, *sides)
+        "changes", "One row for each puzzle added, removed or changed by the last run with changes", (*opening, *sides)
     )
 
 

@@ -100,8 +100,8 @@ MISMATCHES = Table(
     "mismatches",
     "One row for each expected value that differs from the answer, and for each expected puzzle that is missing",
     (
-        replace(PUZZLE, description="The puzzle's id, or for a missing one what the file calls it"),
-        Column("column", "string", "The column that differs, or for a missing puzzle the key that names it"),
+        replace(PUZZLE, description="The puzzle's id. For a missing puzzle, its name in the expected answers"),
+        Column("column", "string", "The column that differs. For a missing puzzle, the columns used to look it up"),
         Column("expected", "string", "The value in the file", nullable=True),
         Column("found", "string", "The value in answers", nullable=True),
     ),

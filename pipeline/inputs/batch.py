@@ -78,8 +78,7 @@ class Batch:
     span: tuple[int, int] | None = None
     """For a section of a large, uncompressed text file: its offset and size in that file."""
     above: Mapping[int, bytes] = field(default_factory=dict, repr=False)
-    """The puzzle before each text that was cut out of a file. It may end with the heading of the text's first puzzle.
-    """
+    """For a section of a file: the puzzle just above it, whose last lines may be the section's first heading."""
 
     @classmethod
     def of_text(cls, kind: Kind, text: bytes, source: str = "", archive: str = "") -> Batch:

@@ -120,7 +120,7 @@ def batches(kind: Kind, inputs: Iterable[Input | str | PathLike[str]]) -> Iterat
     number, weight, origin = 0, 0, None
 
     def group(batch: Batch) -> int | None:
-        """A number that the small batches to be joined share. None for a table or a section of a large file."""
+        """The groupby key: batches with the same number are joined. None for a table or a large file's section."""
         nonlocal number, weight, origin
         is_split = batch.known_starts is not None
         if batch.columns is not None or (is_split and batch.size > 0):

@@ -67,7 +67,7 @@ def with_headings(text: Text, bodies: Offsets, body_ends: Offsets) -> Offsets:
 
 
 def _first(owners: Offsets, values: Offsets, defaults: Offsets) -> Offsets:
-    """The first value of each owner, or its default if it has none. `owners` is sorted."""
+    """Group `values` by the sorted indexes `owners`, and take the first of each. Empty group i gets `defaults[i]`."""
     firsts = np.diff(owners, prepend=-1) > 0
     found = defaults.copy()
     found[owners[firsts]] = values[firsts]
@@ -166,8 +166,8 @@ def _metadata(batch: Batch, facts: pa.Table) -> pd.DataFrame:
 def _read_headings(data: Bytes, index: Offsets, starts: Offsets, ends: Offsets) -> tuple[pa.Table, pa.Table]:
     """Parse headings into two tables with the schema `FIELDS`: the possible titles, and the other fields.
 
-    The caller takes each puzzle's last title. That is the field `title` if there is one. Otherwise it is the first
-    plain line of the last paragraph that has a plain line.
+    The caller keeps each puzzle's last possible title, so a `title:` line wins. Otherwise the title is the first line
+    that is not `Key: value`, in the last paragraph that has such a line.
     """
     raw, owners, _ = lines_between(data, starts, ends)
     blank, is_field = matches(raw, EMPTY), matches(raw, FIELD)

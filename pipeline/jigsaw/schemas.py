@@ -7,7 +7,7 @@ SIDES = ("top", "bottom", "left", "right")
 
 TILE = Column("tile", "int64", "The tile's id", compress=False)
 ORIENTATION = Column(
-    "orientation", "int32", "The sum of these moves, in this order: 4 swap rows and columns, 2 upside down, 1 mirror"
+    "orientation", "int32", "A sum of flags, applied in order: 4 transpose, 2 flip upside down, 1 flip left to right"
 )
 
 PATTERN = Table(
@@ -29,7 +29,7 @@ TILES = Table(
         Column(
             "pixels",
             "string",
-            "Each row in (size + 3) // 4 hex digits, four pixels a digit from the left, # as 1",
+            "The rows as bits (# is 1) in hex, each padded on the right to a multiple of 4 bits",
             compress=False,
         ),
     ),

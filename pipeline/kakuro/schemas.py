@@ -88,6 +88,6 @@ ANSWERS = answers_table(
         "The easiest deductions that solve it: easy, medium, hard or expert",
         categories=LEVELS,
     ),
-    Column("rating", "float64", "Its difficulty, from 1 to 1.99 if easy up to 4 to 4.99 if expert"),
+    Column("rating", "float64", "Its difficulty. The whole part is the level, from 1 (easy) to 4 (expert)"),
 )
 SCHEMAS = REJECTS, METADATA, CELLS, RUNS, MEMBERS, SOLUTIONS, VIOLATIONS, STEPS, ANSWERS

@@ -19,7 +19,7 @@ def symbols(elements: "pd.Series[str]") -> pd.DataFrame:
 
 
 def circles(grids: pd.DataFrame) -> pd.DataFrame:
-    """(puzzle, r, c, digit) for each digit but 0. `grids` has (puzzle, c), and that column's digits under A to Z."""
+    """(puzzle, r, c, digit) for each digit but 0. `grids` is transposed: a row per (puzzle, c), and columns A to Z."""
     require(grids, "grids", ["puzzle", "c", *LETTERS])
     cells = grids.reindex(columns=LETTERS).melt(var_name="r", value_name="digit")
     filled = cells[cells["digit"] != 0]

@@ -169,7 +169,7 @@ def _tasks(template: Task, plan: Plan, sources: list[Source], workers: Workers) 
 
 
 def _add_base(plan: Plan, state: NextState, setup: dict[str, Any]) -> dict[str, Table]:
-    """Write the kind's tables that have no rows in any part: empty tables, and those like `symbols`.
+    """Write the kind's tables that are in no part: empty ones, and those that depend on no puzzle, such as `symbols`.
 
     Returns the schema of each of the kind's stored tables.
     """

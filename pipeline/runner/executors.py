@@ -55,7 +55,10 @@ class Workers(ExitStack):
                 yield from in_order(lambda task: threads.submit(function, task), tasks, lambda: count)
 
     def process_pool(self, batches: int) -> Executor | None:
-        """The pool, if this much work repays one. Call it early, and the workers start while this process imports."""
+        """Return a process pool, or None if it is not worth starting one for this many batches.
+
+        Call this early, so that the workers start while this process is still importing modules.
+        """
         count = 0 if self.scheduler else min(worker_count(self.jobs), batches // BATCHES_A_PROCESS)
         if count > max(self._processes, 1):
             # Some containers allow no semaphores or few open files, and a daemon process may have no children.

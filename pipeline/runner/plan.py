@@ -66,7 +66,7 @@ class Plan:
 
     @cached_property
     def made_from(self) -> dict[str, str]:
-        """Map each table that the kind makes from a batch to one checksum of the code and options."""
+        """Map each of the kind's per-batch tables to the recipe's checksum, which is the same for all of them."""
         others = {*self.stages, *(schema.name for schema in self.collection.kind.schemas if not schema.per_puzzle)}
         names = (name for name in (*self.tables, *self.hidden) if name not in others)
         return dict.fromkeys(names, _checksum([repr(self.recipe).encode()]))

@@ -54,13 +54,16 @@ def _warn(message: str) -> None:
 
 
 def _inferred_schema(kind: Kind, name: str, frame: pd.DataFrame) -> Table:
-    """The schema of an intermediate table that a user's stage needs. It has the categories of `answers`."""
+    """Infer the schema of an intermediate table. A column that is also in `answers` gets the same categories."""
     categories = {column.name: column.categories for column in kind.schema("answers").columns}
     return Table(name, "", tuple(replace(c, categories=categories.get(c.name)) for c in inferred_columns(frame)))
 
 
 def common_schema(place: str, batches: Sequence[tuple[Table, int, str]]) -> Table | None:
-    """The one schema of a table, given its schema, row count and first puzzle in each batch. None without a batch."""
+    """Return a table's schema, or None if there are no batches. Raises if it differs between batches that have rows.
+
+    Each item of `batches` is (schema, row count, id of the first puzzle).
+    """
     if not batches:
         return None
     # An empty result has whatever types pandas had at hand, so it counts only if all are empty.

@@ -21,7 +21,7 @@ from pipeline.inputs.tables.cells import BLOCK_BYTES, SAMPLE_ROWS, Chunk, distin
 HEAD_BYTES = 1 << 16
 """How much of a file is searched for its header."""
 MOST_REREADINGS = 5
-"""The lines after an unclosed quote are read again. This is how often a file's average line may be."""
+"""The lines after an unclosed quote are read again. A file is refused once that exceeds this many times its lines."""
 ESCAPED_QUOTE = '\\"'
 BACKSLASH_ADVICE = "Are quotes escaped with a backslash? Write them twice instead; in Spark, set the option escape='\"'"
 DATA_CELL = re.compile(r"[-+]?[\d.,]+$|.*[\r\n]")
@@ -50,7 +50,7 @@ class _Record(NamedTuple):
 
 
 def puzzle_header(kinds: Sequence[Kind], head: bytes, text_column: str | None) -> Header | None:
-    """The header of a table of puzzles that starts with `head`. None if the file is no such table, as one grid is."""
+    """Find the header of a table of puzzles in a file's first bytes. None for other CSV, such as a single grid."""
     found = (
         _puzzle_header(kinds, _records(head, separator, kinds), separator, text_column) for separator in CSV_SEPARATORS
     )
@@ -75,7 +75,7 @@ def _puzzle_header(kinds: Sequence[Kind], records: list[_Record], separator: str
 
 
 def any_header(head: bytes, known_columns: Set[str]) -> Header:
-    """The header of any table that starts with `head`. It is the row with the most `known_columns`, in lower case."""
+    """Find the header in a file's first bytes: the row with the most of the lower-case names `known_columns`."""
     candidates = []
     for separator in CSV_SEPARATORS:
         records = [record for record in _records(head, separator) if any(record.cells)]
@@ -112,7 +112,7 @@ def _header(separator: str, record: _Record) -> Header:
 
 
 def _is_title(record: _Record, width: int) -> bool:
-    """Above rows of `width` cells, a title fills only its first cell, or is a sentence with commas in it."""
+    """Whether a row is a title: it fills only the first of several columns, or is prose and not `width` cells wide."""
     return (width > 1 and not any(record.cells[1:])) or (record.is_prose and len(record.cells) != width)
 
 
@@ -209,7 +209,10 @@ class _RowSplitter:
         return rows, "".join(lines[first:])
 
     def _take_ordinary_rows(self, lines: list[str], first: int, rows: list[Row]) -> int:
-        """Add rows as long as they have the header's cells and line ends only in the puzzle. Returns the next line."""
+        """Add the ordinary rows from line `first` on, and return the index of the first line that is left.
+
+        An ordinary row has as many cells as the header, and line breaks only in its puzzle cell.
+        """
         column, width, start = self.header.text_column or 0, len(self.header.names), first
         reader = _reader(map(lines.__getitem__, range(first, len(lines))), self.header.separator, strict=True)
         with suppress(csv.Error):
@@ -247,7 +250,7 @@ class _RowSplitter:
         return BadInput(f"expected a closing quote for a cell of the row on line {line}. {advice}", "csv", line)
 
     def _checked(self, cells: list[str], lines: list[str], first: int) -> Row | None:
-        """A row that has the header's cells, or a fault. None for an empty row, or for the rest of a bad one."""
+        """Return the row, or a fault for a wrong number of cells. None if it is empty or continues a bad row."""
         width = len(self.header.names)
         if not any(cells) or not any(map(str.strip, cells)):
             return None

@@ -101,7 +101,7 @@ def _may_lack_white(data: Bytes, begins: Offsets, ends: Offsets, found: Flags) -
 
 
 def tops_past_stated_size(lines: TypedLines, states: NDArray[np.uint8]) -> Offsets:
-    """Under a stated size, a row without white cells starts a new grid only if the size is used up. Find such rows."""
+    """Find the TOP rows that start a new grid because the grid above already has all the rows of its stated size."""
     tops = np.flatnonzero((states == SIZED_GRID) & (lines.types == TOP))
     if not len(tops):
         return tops
@@ -115,7 +115,7 @@ def tops_past_stated_size(lines: TypedLines, states: NDArray[np.uint8]) -> Offse
 
 
 def puzzle_openers(lines: TypedLines, bodies: Bodies, breaks: Offsets) -> tuple[Flags, Flags]:
-    """Flag the bodies that start a puzzle, and the bodies for which more text could not change that answer.
+    """Return two flags for each body: whether it starts a puzzle, and whether that is certain without more text.
 
     A body is the rest of the grid above if it has no top row, that grid is unfinished, and the two parse as one grid.
     """

@@ -63,7 +63,7 @@ def separator_of(data: Bytes, begin: int, end: int, has_marks: bool) -> int:
 
 @helper
 def mark_of(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, separator: int) -> int:
-    """Detect the mark between the two sums of a clue. It is the best of `MARKS` that stands next to a digit."""
+    """Detect the mark between a clue's two sums. If several stand next to a digit, the last in `MARKS` is chosen."""
     mark = 0
     for row in range(first, last):
         for at in range(begins[row] + 1, ends[row]):

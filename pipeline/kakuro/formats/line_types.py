@@ -258,7 +258,7 @@ MOST_NUMBERS, HUGE = 4, 10**9
 
 
 def numbers_on(lines: Lines, which: Offsets) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Returns the first four numbers on each of these lines, and how many it has. A line with other text has -1."""
+    """Return each line's first four numbers, and its count of numbers. The count is -1 if the line has other text."""
     values, counts = np.zeros((len(which), MOST_NUMBERS), np.int64), np.zeros(len(which), np.int64)
     if len(which):
         _read_numbers(lines.data, lines.begins[which], lines.begins[which + 1], values, counts)

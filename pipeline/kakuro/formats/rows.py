@@ -22,7 +22,10 @@ OPEN, CLOSE = b"[]"
 
 
 def grid_rows(lines: TypedLines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Offsets, Offsets]:
-    """The start and end offsets of all rows of cells, and for each range of lines the range of rows in it."""
+    """Return the start offsets and end offsets of all rows of cells, and the bounds of each grid in those arrays.
+
+    Grid i is on the lines from `firsts[i]` to just before `ends[i]`.
+    """
     rows = np.flatnonzero((lines.types != BLANK) & (lines.types != COMMENT) & (lines.types != RULE))
     return lines.begins[rows], lines.begins[rows + 1] - 1, np.searchsorted(rows, np.column_stack([firsts, ends]))
 

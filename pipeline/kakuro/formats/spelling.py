@@ -82,7 +82,7 @@ def _learn(data: Bytes, begins: Offsets, ends: Offsets, first: int, last: int, d
 
 @helper
 def _cell(data: Bytes, begin: int, stop: int, spelling: Spelling, r: int, on_edge: bool) -> tuple[int, int, int]:
-    """Parse a field into a pair, and add the result of `white_in`. If the field is invalid, the second value is -1."""
+    """Return a field's pair, followed by the result of `white_in`. If the field is invalid, the second value is -1."""
     like_corner = stop - begin == spelling.corner_end - spelling.corner
     for offset in range(stop - begin if like_corner else 0):
         like_corner &= data[begin + offset] == data[spelling.corner + offset]
@@ -158,7 +158,10 @@ def _lone_row(data: Bytes, begin: int, end: int, spelling: Spelling, down: bool,
 
 @helper
 def _misfits(pairs: Pairs, at: int, rows: int, cols: int) -> tuple[int, int, bool]:
-    """Count the sums with no run, as read and with down and across swapped. Also tell if swapping changes a cell."""
+    """Count the sums that have no white cell after them: first as read, then with down and across swapped.
+
+    The third value says whether swapping would change any cell.
+    """
     as_read = swapped = 0
     differ = False
     for r in range(rows):
