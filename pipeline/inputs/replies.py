@@ -2,7 +2,8 @@
 
 `final_part` serves every kind. The rest is for an answer that is one word or number. Such a value is *stated* if it
 follows a cue such as "the answer is", or stands alone. It is *mentioned* if it only looks like an answer. A reply is
-correct if the last stated value and every later mention are right, and no later phrase retracts them.
+correct if the last stated value and every later mention are right, and no later phrase retracts them. If no value is
+stated, the last mention counts, but only if it is *affirmed*: "we obtain 12" is an answer, and "I ruled out 12" is not.
 """
 
 import re
@@ -21,8 +22,9 @@ ESCAPED = {"\\\\": "\\", '\\"': '"', "\\n": "\n", "\\r": "", "\\t": "\t"}
 MARKUP = re.compile(r"</?[a-z_]+ ?/?>|```\w*|\\(?:begin|end)\{\w+\}(?:\{[|lcr ]*\})?|\\(?:text|math)[a-z]*|\\[][()]")
 RETRACTION = (
     r"(?im:\b(?:no|nope)(?:[,.!]|$| wait)"
-    r"|\b(?:oops|correction|scratch that|on second thought|on reflection|changed my mind|actually,)"
-    r"|(?:^|[.!?,] )actually|\b(?:that|this|it|which|i)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))"
+    r"|\b(?:oops|correction|(?:scratch|ignore|forget) that|on second thought|on reflection|changed my mind|actually,)"
+    r"|(?:^|[.!?,] )(?:actually|however)"
+    r"|\b(?:that|this|it|which|i)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))"
     r"|\b(?:made an?|my) (?:mistake|error|slip)|there is no solution)"
 )
 """A phrase that takes back what came before it."""
@@ -31,7 +33,7 @@ CUE_REACH = 60
 """How many characters before a value may hold its cue."""
 SUBJECTS = "answer|result|solution|output|final|guess|choice|sorry"
 VERBS = (
-    r"=|\b(?:it is|it's|gives|spells?|get|meant?|choose|pick|prefer|say|go with"
+    r"=|\b(?:it is|it's|gives|spells?(?: out)?|get|meant?|choose|pick|prefer|say|go with"
     r"|must be|should be|rather|wait,|make that)"
 )
 OPENING, CLOSING = "[\\s*_`\"'$([{\u201c\u2018]*", "[*_`\"'$)\\]}\u201d\u2019]*"
@@ -42,7 +44,14 @@ BULLET = re.compile(rf"\s*(?:[-*]|\d{{1,2}}[.)]) {OPENING}")
 VERB_CUE = re.compile(rf"(?:{VERBS}){OPENING}$")
 WEAK_CUE = re.compile(rf"(?:[:>|\u2192\u21d2]|\*\*|\b(?:is|be|or),?|{VERBS}){OPENING}$")
 NEGATION = re.compile(rf"(?:\bnot|n't|\bthan|\bexcept|\binstead of)(?: be)?{OPENING}$")
-DENIAL = re.compile(r"[*\"']* (?:is|was)(?: not|n't| wrong| incorrect)")
+DENIAL = re.compile(r"[*\"']* (?:is|was|does|did|ca|can|could|would)(?: ?not|n't| wrong| incorrect)")
+CONTRAST = re.compile(r"[*\"']*,? (?:but|(?:al)?though|yet)\b")
+AFFIRMATION = re.compile(
+    r"\b(?:are|so|thus|hence|therefore|think|believe|probably|likely|got|found|have|(?:looks|seems) like"
+    r"|(?:equal|read|obtain|yield|reveal|form|spell)(?:s|ed|ing)?|(?:giv|mak|produc|leav|hid|encod)(?:es?|ing)(?: us)?"
+    r"|(?:comes?|out|amounts?) to|arrive at|(?:up|left) with|result(?:s|ing) in"
+    rf"|the (?:name|word|string|number|product)(?: of)?),?{OPENING}$"
+)
 ALTERNATIVE = re.compile(r"(?:\bor|maybe|perhaps|possibly|[/>\u2192]) ?$")
 LIST_GAP = re.compile(r"[\s*_`\"']*+(?:[,/]|or\b|and\b)(?:[\s*_`\"',/]|or\b|and\b|maybe|perhaps|possibly)*+")
 
@@ -55,6 +64,13 @@ class Value(NamedTuple):
     end: int
     has_form: bool
     """Whether it looks like an answer even without a cue."""
+
+
+class _Candidate(NamedTuple):
+    """A value that is stated or mentioned."""
+
+    text: str
+    is_affirmed: bool
 
 
 def final_part(reply: str) -> str:
@@ -97,26 +113,29 @@ def flagged_lines(replies: Sequence[str], subject: str, form: str) -> Iterator[l
 def final_value(
     lines: Sequence[str], right: str, subject: str, values_in: Callable[[str], Iterable[Value]]
 ) -> str | None:
-    """The value that decides the grade: the last one that counts and is not `right`, or else `right`, or else None.
+    """Return the value to grade, or None if the reply gives none. A wrong value that counts goes before `right`.
 
     `subject` is a pattern for what the reply calls its answer. `values_in` gives the values of one line, in order.
     """
-    mentions: list[str] = []
+    mentions: list[_Candidate] = []
     for line in reversed(lines):
         *retracted, line = re.split(RETRACTION, line)
         is_stated, values = _last_statement(line.lstrip(",.:! ") if retracted else line, subject, values_in)
         mentions += reversed(values)
         if is_stated:
-            return next((value for value in mentions if value != right), right)
-        if retracted or mentions[:1] not in ([], [right]):
+            wrong = next((each.text for each in mentions if each.text != right), None)
+            return wrong or (right if any(each.is_affirmed for each in mentions) else None)
+        if retracted or (mentions and mentions[0].text != right and mentions[0].is_affirmed):
             break
-    return mentions[0] if mentions else None
+    return mentions[0].text if mentions and mentions[0].is_affirmed else None
 
 
-def _last_statement(line: str, subject: str, values_in: Callable[[str], Iterable[Value]]) -> tuple[bool, list[str]]:
+def _last_statement(
+    line: str, subject: str, values_in: Callable[[str], Iterable[Value]]
+) -> tuple[bool, list[_Candidate]]:
     """Whether the line states a value, and the last stated value with the mentions that follow it."""
     named_before, named_after = _subject_cues(subject)
-    values: list[str] = []
+    values: list[_Candidate] = []
     stated_end = None
     for text, start, end, has_form in values_in(line):
         before, ends_clause = line[max(start - CUE_REACH, 0) : start].lower(), ENDS_CLAUSE.match(line, end)
@@ -134,9 +153,11 @@ def _last_statement(line: str, subject: str, values_in: Callable[[str], Iterable
             or (stated_end is not None and LIST_GAP.fullmatch(before, max(stated_end - start + len(before), 0)))
             or (WEAK_CUE if has_form else VERB_CUE).search(before)
         ):
-            values, stated_end = [text], end
+            values, stated_end = [_Candidate(text, not CONTRAST.match(line, end))], end
         elif has_form or (values and ALTERNATIVE.search(before)):
-            values.append(text)
+            ends_list = values and before.endswith((", ", "/")) and ENDS_LINE.match(line, end)
+            is_affirmed = ends_list or (ends_clause and AFFIRMATION.search(before) and not CONTRAST.match(line, end))
+            values.append(_Candidate(text, bool(is_affirmed)))
     return stated_end is not None, values
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from difflib import SequenceMatcher
 from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING
@@ -34,9 +35,13 @@ SUFFIX = re.compile(rf"(?:(?!,? (?i:{'|'.join(sorted(NOT_NAMES))})\b| I [a-z'])(
 CAPITALS = rf"[A-Z]{{3}}|[A-Z][a-z]{{2,}}{ENDS_CLAUSE.pattern}|{SPELLED}"
 NOUN_PHRASE = re.compile(r"\b(?:the|an?|from|in) (?:[A-Z][a-z]+ )?$")
 """What stands before a capitalised word that is not an answer, as in "the Periodic Table"."""
+OPENING_WORD = re.compile(r"(?:^|(?<=[.!?] ))\w+, [a-z]+ ")
+"""A word that is capitalised only because it opens a sentence, as in "Indeed, he was"."""
 NOT_A_NOUN = re.compile(r"\w{1,2}|[a-z]+(?:ed|ly)")
 """A word that continues a sentence, as in "the name is formed by"."""
 SHORTEST_HALF = 3
+ONE_SLIP = 5 / 6
+"""The similarity of the shortest name that has halves to itself with one wrong letter."""
 
 
 def marks(replies: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[Mark]:
@@ -69,6 +74,7 @@ def _words(name: str, line: str) -> Iterator[Value]:
         if text.isdigit() or (word in NOT_NAMES and word != name):
             continue
         resembles = abs(len(word) - len(name)) <= 2 and (word.startswith(head) or word.endswith(tail))
+        resembles = resembles and (not text.islower() or SequenceMatcher(None, word, name).ratio() >= ONE_SLIP)
         ends_clause = ENDS_CLAUSE.match(line, at) is not None
         if match["spelled"]:
             yield Value(word, start, at, resembles)
@@ -77,7 +83,7 @@ def _words(name: str, line: str) -> Iterator[Value]:
             at += len(suffix)
             yield Value(word + re.sub(r"\W", "", suffix).upper(), start, at, True)
         elif ends_clause:
-            is_titled = len(word) > 2 and text.istitle()
+            is_titled = len(word) > 2 and text.istitle() and not OPENING_WORD.match(line, start)
             yield Value(word, start, at, is_titled and not NOUN_PHRASE.search(line, max(start - CUE_REACH, 0), start))
         elif not NOT_A_NOUN.fullmatch(text):
             yield Value(word, start, at, False)

@@ -116,6 +116,12 @@ def test_names_in_prose():
         assert_all(grade, MENDELEEV, replies)
 
 
+def test_an_ordinary_word_that_shares_half_of_the_name_is_not_a_second_answer():
+    text = grid_with(SO=1, DA=2, ZA=3)
+    assert_all("correct", text, ["The name is SODAZA. I ignored NA (sodium), as it is an element."])
+    assert_all("wrong", text, ["The name is SODAZA. It may also read sodaze."])
+
+
 def test_score_and_why_of_a_name():
     texts = [MENDELEEV, MENDELEEV, grid_with(A=1), grid_with(A=1, D=1)]
     rows = pipeline.grade(pd.DataFrame({"text": texts, "answer": ["MENDALEEV", "Mendel", "A", "AD"]}))
@@ -136,8 +142,9 @@ def test_corner_products_in_prose():
     right += [f"The answer is {product} (about 2.2e14).\nCorners:\n- 1951\n- 3079"]
     right += [f"The product is {product}, there are 2 monsters, and the roughness is 273."]
     wrong = [f"-{product}", f"{product}.5", f"{grouped},000", f"{product:.3e}", f"The answer is {product} + 1."]
-    wrong += [f"{product}. Actually, it is 42.", f"Answer: {product}\nOn reflection {product + 1} fits better."]
-    for grade, replies in ("correct", right), ("wrong", wrong), ("unreadable", ["I tried 8 turns.", JIGSAW]):
+    wrong += [f"{product}. Actually, it is 42.", f"Answer: {product}\nMaybe {product + 1} fits better."]
+    unreadable = ["I tried 8 turns.", JIGSAW, f"Answer: {product}\nOn reflection {product + 1} fits better."]
+    for grade, replies in ("correct", right), ("wrong", wrong), ("unreadable", unreadable):
         assert_all(grade, JIGSAW, replies)
 
 
