@@ -19,7 +19,12 @@ FINAL_MARKERS = tuple(
 """Each starts with fixed text, which `re` finds much faster than alternatives."""
 ESCAPE = re.compile(r"\\(?:[\\\"]|n(?!e[q ])|r(?=\\n)|t(?![a-z])|u[0-9a-f]{4})")
 ESCAPED = {"\\\\": "\\", '\\"': '"', "\\n": "\n", "\\r": "", "\\t": "\t"}
-MARKUP = re.compile(r"</?[a-z_]+ ?/?>|```\w*|\\(?:begin|end)\{\w+\}(?:\{[|lcr ]*\})?|\\(?:text|math)[a-z]*|\\[][()]")
+MARKUP = {
+    "<": (re.compile(r"</?[a-z_]+ ?/?>"), "\n"),
+    "`": (re.compile(r"```\w*"), "\n"),
+    "\\": (re.compile(r"\\(?:(?:begin|end)\{\w+\}(?:\{[|lcr ]*\})?|(?:text|math)[a-z]*|[][()])"), ""),
+}
+"""Tags, code fences and LaTeX by their first character, each with its replacement."""
 RETRACTION = (
     r"(?im:\b(?:no|nope)(?:[,.!]|$| wait)"
     r"|\b(?:oops|correction|(?:scratch|ignore|forget) that|on second thought|on reflection|changed my mind|actually,)"
@@ -83,8 +88,8 @@ def final_part(reply: str) -> str:
         if marker.startswith("<think"):  # the reply was cut off before its answer
             return ""
         reply = "answer: " * ("think" not in marker) + reply[end:].lstrip("* \r\n")
-    if "<" in reply or "`" in reply or "\\" in reply:
-        reply = MARKUP.sub(lambda markup: "\n" * (markup[0][0] in "<`"), reply)
+    for first, (markup, replacement) in MARKUP.items():
+        reply = markup.sub(replacement, reply) if first in reply else reply
     return reply.replace("\r", "")
 
 

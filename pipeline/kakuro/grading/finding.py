@@ -15,6 +15,7 @@ from pipeline.kakuro.grading import positions
 from pipeline.kakuro.grading.fitting import BLACK, EMPTY, NOT_A_DIGIT, Reading, Shape, digits_of, fitted, lines_of
 
 LONGEST_RUN = 9
+OTHER_BYTES = bytes(set(range(0xFF)) - set(b"123456789"))
 
 SENTENCE_START = re.compile(r"\n(?=(?:[a-z]{2,}+ ){2})(?!(?P<word>[a-z]+) (?P=word) )")
 """The line break before a line of prose. No answer runs across it."""
@@ -38,7 +39,7 @@ BREAKS = tuple(
 """Where one answer may end and the next begin: paragraphs, lines, sentences, brackets and digit strings."""
 LINES = 1
 
-REPEATED_WORD = re.compile(r"\b([a-z]{2,}+)[\"', |]++\1\b")
+REPEATED_WORD = re.compile(r"([a-z](?<!\w.)[a-z]++)[\"', |]++\1\b")
 """A word in neighbouring cells is a mark for black."""
 DIGIT_LIST = re.compile(r"(?<![\w,.\\])(?<!, )([1-9](?:, ?[1-9]){1,8})(?![\w,\\])")
 SUM = re.compile(r"\b[1-4][0-9],")
@@ -54,10 +55,8 @@ def final_answer(reply: str, shape: Shape) -> Reading | None:
     def shifts_from(parts: list[str]) -> Callable[[], list[int]]:
         return cache(lambda: positions.shifts_for("\n".join(parts), shape))
 
-    shifts = shifts_from(passages)
-    for at in reversed(range(len(passages))):
-        if 2 * _count_digits(passages[at]) < open_cells:
-            continue
+    shifts, digit_counts = shifts_from(passages), _count_digits(passages)
+    for at in reversed([at for at, count in enumerate(digit_counts) if 2 * count >= open_cells]):
         later: list[Reading] = []
         for reading, passage, end in _readings(passages[at], shape, shifts):
             if 2 * reading.digits.count(EMPTY) <= open_cells:
@@ -72,18 +71,22 @@ def final_answer(reply: str, shape: Shape) -> Reading | None:
         named = [reading for reading in _fragments(passages, shape, shifts) if reading.names_cells]
         if named and EMPTY not in (answer := _corrected(Reading(shape.givens), named, shape)).digits:
             return answer._replace(remarks=text[max(map(text.rfind, "123456789")) :])
-    if _count_digits(text) == len(shape.givens) and not re.search(r"\d\d|\\", text):
+    if sum(digit_counts) == len(shape.givens) and not re.search(r"\d\d|\\", text):
         return Reading("".join(re.findall("[1-9]", text)), remarks=re.sub("[1-9]", "", text))
     return None
 
 
 def _fragments(passages: list[str], shape: Shape, shifts: Callable[[], list[int]]) -> Iterator[Reading]:
     """The readings of passages that hold no answer, the last first. Plain sentences are searched only for pairs."""
-    for has_rows, group in groupby(passages[::-1], lambda text: "\n" in text or "[[" in text or "row " in text):
+    for has_rows, group in groupby(passages[::-1], _may_have_rows):
         if has_rows:
             yield from (reading for passage in group for reading, _, _ in _readings(passage, shape, shifts))
         elif pairs := positions.pairs_in("\n".join(reversed(list(group)))):
             yield positions.of_pairs(pairs, shifts(), shape)
+
+
+def _may_have_rows(passage: str) -> bool:
+    return "\n" in passage.strip() or "[[" in passage or "row " in passage
 
 
 def _corrected(answer: Reading, later: list[Reading], shape: Shape) -> Reading:
@@ -113,8 +116,9 @@ def _readings(passage: str, shape: Shape, shifts: Callable[[], list[int]]) -> It
         stop = start
 
 
-def _count_digits(text: str) -> int:
-    return len(data := text.encode()) - len(data.translate(None, b"123456789"))
+def _count_digits(passages: list[str]) -> list[int]:
+    """How many digits from 1 to 9 each passage has. The byte 0xFF separates them, as UTF-8 never uses it."""
+    return list(map(len, b"\xff".join(map(str.encode, passages)).translate(None, OTHER_BYTES).split(b"\xff")))
 
 
 def _of_block(block: str, shape: Shape, level: int = 0) -> Iterator[Reading]:

@@ -14,7 +14,7 @@ ROW_NAME = re.compile(r"(?:^[-*|\" ]{0,6})?\b(?:row|col|r|c) ?\d+[*\"]*:?", re.M
 ROW_END = re.compile(r"\][ ,]*+|;|/(?<= /) |\\\\(?=\s)|\\hline")
 INDENT_IN_LIST = re.compile(r"\n(?:(?<=[\[,]\n) *| *(?=\]))")
 DECORATION = str.maketrans("", "", "[](){}\"'`$")
-NOT_A_ROW = re.compile(r"[\s|,.:!]{0,2}|[\s|]*|(?=.*(?:--|==|[\u2500\u2550]))[-+=:|\s\u2500-\u257f]*")
+NOT_A_ROW = re.compile(r"[\s|,.:!]{0,2}|[\s|]*|(?=[-+=:|\s\u2500-\u257f]*+$).*(?:--|==|[\u2500\u2550]).*")
 ROW_LABEL = re.compile(r"[| ]*(\d{1,4})(?:[:.)]? *\||[:.)]?\s)")
 CLUE = re.compile(r"\d{0,2}\\+\d{0,2}")
 SIGNS = re.compile(r"-(?<![\w-]-)1\b|\.0\b")
