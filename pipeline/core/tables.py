@@ -80,15 +80,23 @@ def inferred_columns(frame: pd.DataFrame) -> tuple[Column, ...]:
 
 
 def _ordered_categories(values: "pd.Series[Any]") -> tuple[str, ...] | None:
-    """A categorical's values as text, if plain text or numbers would lose their order."""
+    """A categorical's values as text, if plain text would lose their order. Numbers and dates stay as they are."""
     if not isinstance(values.dtype, pd.CategoricalDtype) or values.name == PUZZLE.name:
         return None
     categories = values.dtype.categories
     is_text = categories.inferred_type == "string"
-    is_plain = is_text or categories.dtype.kind in "iufbM"
-    if is_plain and categories.is_monotonic_increasing and not (is_text and values.dtype.ordered):
+    if categories.dtype.kind in "iufbM":
+        if values.dtype.ordered and not categories.is_monotonic_increasing:
+            raise ValueError(
+                f"column {values.name}: only categories of text can be stored in an order of their own; "
+                "use text labels, or cat.as_unordered() to store the plain values"
+            )
         return None
-    return tuple(categories.astype(TEXT)) or None
+    if is_text and categories.is_monotonic_increasing and not values.dtype.ordered:
+        return None
+    if not (texts := categories.astype(TEXT)).is_unique:
+        raise ValueError(f"column {values.name}: two of its categories are the same as text; rename one")
+    return tuple(texts) or None
 
 
 def _type_name(column: str, found: pa.DataType) -> str:

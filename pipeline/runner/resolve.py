@@ -64,11 +64,19 @@ class Resolver:
     def outputs(self) -> list["Output"]:
         if os.fspath(self.config_path) == CONFIG and not self.collection and not os.path.exists(CONFIG):
             return []
+        from pipeline.storage.history import NoSuchRun
         from pipeline.storage.output import current_output
 
-        collections = self.config.choose([self.collection] if self.collection else [])
-        outputs = (current_output(self.config, each.name) for each in collections if each.kind in self.kinds)
-        return [output for output in outputs if output]
+        outputs, errors = [], []
+        for each in self.config.choose([self.collection] if self.collection else []):
+            try:
+                if each.kind in self.kinds and (output := current_output(self.config, each.name)):
+                    outputs.append(output)
+            except NoSuchRun as error:  # another collection may have that run
+                errors.append(error)
+        if errors and not outputs:
+            raise errors[0]
+        return outputs
 
     @cached_property
     def _games(self) -> dict[str, tuple[Kind, Callable[[], str]]]:

@@ -157,6 +157,7 @@ def run_at(store: Store, collection: str, current: Manifest, when: str) -> KeptR
     by_id = {current.run: None, current.made_by: None} | {run.run: run for run in current.kept}
     if when in by_id:
         return by_id[when]
+    earlier: list[KeptRun] = []
     if when.lower() == "previous":
         found = current.kept[:1]
     elif (moment := moment_of(store, when)) is None:
@@ -164,11 +165,12 @@ def run_at(store: Store, collection: str, current: Manifest, when: str) -> KeptR
     elif moment >= datetime.fromisoformat(current.made_at):
         return None
     else:
-        times = datetime.fromisoformat
-        found = [run for run in current.kept if times(run.started) <= moment < times(run.replaced)]
+        earlier = [run for run in current.kept if datetime.fromisoformat(run.started) <= moment]
+        found = [run for run in earlier if moment < datetime.fromisoformat(run.replaced)]
     if not found:
         runs = [f"{current.made_by} (current)", *(run.run for run in current.kept)]
-        raise NoSuchRun(f"{collection} has no kept run for {when}. The runs that remain are: {', '.join(runs)}")
+        hint = f" The last kept run before then is {earlier[0].run}." if earlier else ""
+        raise NoSuchRun(f"{collection} has no kept run for {when}.{hint} The runs that remain are: {', '.join(runs)}")
     return found[0]
 
 

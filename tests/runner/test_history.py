@@ -106,9 +106,12 @@ def test_runs_that_change_nothing_do_not_count_and_a_pruned_run_lists_the_others
 def test_editing_a_stage_does_not_push_out_the_history_of_the_answers(project, week):
     project.configure(stages="mine.py")
     keep(project, 3)
+    edits = []
     for number in range(8):
         (project.root / "mine.py").write_text(f"def mine(answers): return {number}")
-        project.run()
+        edits.append(pipeline.run(project.config))
+    with pytest.raises(pipeline.PuzzlemillError, match=f"last kept run before then is {week[2]['run']}"):
+        names(project, edits[1]["started"])
     assert [names(project, record["run"]) for record in week] == [["A", "D"], ["A"], ["A", "E"]]
     assert pipeline.read_table("names", "mine", project.config, run="previous")["mine"].tolist() == [6]
     assert len(kept_runs(project)) == 6
@@ -299,6 +302,7 @@ def test_a_collection_without_that_run_matters_only_to_a_query_that_needs_it(pro
     project.config.write_text(project.config.read_text() + "  other: {kind: names, files: a.txt}\n")
     project.run()
     assert mill("sql", "select count(*) from names.answers", "--run", "previous").stdout.split()[-1] == "1"
+    assert "expected 26 digits" in mill("explain", "b.txt#1", "--run", "previous").stdout
     assert "other has no kept run" in mill("sql", "from other.answers", "--run", "previous").stderr
     done = mill("diff", "--since", "previous")
     assert (done.returncode, "1 changed" in done.stdout, "other has no kept run" in done.stderr) == (0, True, True)

@@ -259,6 +259,8 @@ def test_totals_and_rankings_are_those_of_the_whole_collection(project, stages, 
         ("t['k'].describe()[['top', 'freq']]", {"index": ["top", "freq"], "k": ["a", "2"]}),
         ("t['n'].value_counts(bins=[4, 6, 8])", {"index": ["(3.999, 6.0]", "(6.0, 8.0]"], "count": [2, 1]}),
         ("t.assign(puzzle=t['k'].astype('category'))[::-1][['puzzle']]", {"puzzle": ["b", "a", "a"]}),
+        ("pd.Series({2: 5, 4: 6, 6: 7})", {"index": [2, 4, 6], "a": [5, 6, 7]}),
+        ("pd.Series({2026: 5, 2027: 9})", {"index": [2026, 2027], "a": [5, 9]}),
         ("t[t['n'] > 5]", {"k": ["b"], "n": [7]}),
         ("t.set_index('k', drop=False).tail(1)", {"k": ["b"], "n": [7]}),
     ],
@@ -342,6 +344,81 @@ def test_a_module_that_a_per_puzzle_stage_imports_by_name_is_never_stale(project
         (project.root / "rates.py").write_text(f"N = {number}")
         project.run()
         assert set(project.table("a")["n"]) == {number}
+
+
+@pytest.mark.parametrize(
+    ("definition", "use"),
+    [
+        ("class Rates:\n    _n = int(open(FILE).read())", "Rates._n"),
+        (
+            "def _make(n):\n    def f(again=False): return f() if again else n\n    return f\n"
+            "_f = _make(int(open(FILE).read()))",
+            "_f()",
+        ),
+        ("def _n():\n    sys.path.append(FOLDER)\n    from late import N\n    sys.path.pop()\n    return N", "_n()"),
+    ],
+)
+def test_a_value_in_a_class_a_closure_or_a_late_import_is_never_stale(project, stages, definition, use):
+    (folder := project.root / "lib").mkdir()
+    stages.write_text(
+        f"import sys\nFILE, FOLDER = {str(folder / 'n.txt')!r}, {str(folder)!r}\n{definition}\n"
+        f"{PER_PUZZLE}def a(answers): return answers.assign(n={use})"
+    )
+    for number in 1, 22:
+        (folder / "n.txt").write_text(str(number))
+        (folder / "late.py").write_text(f"N = {number}")
+        project.run()
+        assert project.table("a")["n"].tolist() == [number]
+
+
+def test_classes_and_decorators_do_not_make_a_per_puzzle_table_rebuild(project, stages):
+    stages.write_text(
+        "import abc, dataclasses, enum, typing\nfrom pandas import concat, merge\n"
+        "class Colour(enum.Enum):\n    RED = 1\nclass Base(abc.ABC): pass\n"
+        "class Pair(typing.NamedTuple):\n    n: int = 1\n"
+        f"@dataclasses.dataclass\nclass Point:\n    n: int = 1\n{PER_PUZZLE}def a(answers): return answers"
+    )
+    project.run()
+    assert not project.run()["changed"]
+
+
+def test_two_helpers_of_one_name_are_refused(project):
+    for name in "a", "b":
+        (project.root / name).mkdir()
+        (project.root / name / "helpers.py").write_text(f"NAME = {name!r}")
+        (project.root / name / "mine.py").write_text(f"import helpers\ndef {name}(): return helpers.NAME")
+    project.configure(stages="[a/mine.py, b/mine.py]")
+    project.write("a.txt", MENDELEEV)
+    with pytest.raises(pipeline.UsageError, match=r"a/helpers.py or .*b/helpers.py; rename one"):
+        project.run()
+
+
+@pytest.mark.parametrize("code", ["os.chdir('raw')\ndef a(): return 1", "def a(): return os.chdir('raw') or 1"])
+def test_a_change_of_the_working_directory_is_refused_and_undone(project, stages, monkeypatch, code):
+    stages.write_text(f"import os\n{code.replace('raw', str(project.raw))}")
+    monkeypatch.chdir(project.root)
+    with pytest.raises(pipeline.PuzzlemillError, match=r"mine\.py:.*must not change the working directory"):
+        pipeline.run()
+    assert project.root.samefile(".")
+
+
+def test_categories_of_numbers_stay_numbers_or_are_refused(project):
+    def stars():
+        return pd.Series(pd.Categorical([3, 1, 3], [3, 2, 1], ordered=is_ordered))
+
+    def threes(stars):
+        return (stars["stars"] == 3).sum()
+
+    def alike():
+        return pd.Series(pd.Categorical([1, "1"]))
+
+    project.write("a.txt", MENDELEEV)
+    is_ordered = False
+    assert pipeline.solve(project.raw, stages=[stars, threes])["threes"]["threes"].tolist() == [2]
+    is_ordered = True
+    for stage, message in (stars, "use text labels"), (alike, "the same as text"):
+        with pytest.raises(pipeline.PuzzlemillError, match=message):
+            pipeline.solve(project.raw, stages=[stage])
 
 
 def test_an_unchanged_result_publishes_nothing(priced, stages, mill):

@@ -1,5 +1,6 @@
 """Calling a user's stage, and turning whatever it returns into a table."""
 
+import os
 import site
 import sysconfig
 import traceback
@@ -53,8 +54,11 @@ def is_users_file(path: str) -> bool:
 @contextmanager
 def located_errors(place: str) -> Iterator[None]:
     """Report an exception with the lines of the user's code that led to it."""
+    folder = os.getcwd()
     try:
         yield
+        if os.getcwd() != folder:  # the run's own relative paths would lead elsewhere
+            raise PuzzlemillError("stages must not change the working directory; use Path(__file__).parent in paths")
     except Interrupted:
         raise
     except (Exception, SystemExit) as error:
@@ -64,6 +68,9 @@ def located_errors(place: str) -> Iterator[None]:
         where = f"{frames[-1].filename}:{frames[-1].lineno}: in {frames[-1].name}" if frames else place
         calls = "".join(traceback.format_list(frames[-MOST_FRAMES:])).rstrip()
         raise PuzzlemillError(f"{where}: {type(error).__name__}: {error}\n{calls}".rstrip()) from error
+    finally:
+        if os.getcwd() != folder:
+            os.chdir(folder)
 
 
 def _as_frame(name: str, result: Any) -> pd.DataFrame:
@@ -101,7 +108,8 @@ def _keys(frame: pd.DataFrame, is_series: bool) -> Iterator[tuple[str, Any]]:
 
 def _is_row_numbers(values: "pd.Index[Any]", frame: pd.DataFrame, is_series: bool) -> bool:
     """Tell whether an unnamed index holds only row numbers. If it could hold keys, the answer is no."""
-    if not len(values) or isinstance(values, pd.RangeIndex):
+    # pandas makes a RangeIndex of any evenly spaced keys, so only the default one is sure to be row numbers.
+    if not len(values) or (isinstance(values, pd.RangeIndex) and values.equals(pd.RangeIndex(len(values)))):
         return True
     if values.dtype != "int64":
         return False

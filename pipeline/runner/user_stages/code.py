@@ -25,10 +25,14 @@ from typing import Any
 
 import xxhash
 
+from pipeline.core.errors import UsageError
+from pipeline.core.messages import listed
 from pipeline.runner.user_stages.calls import is_users_file, located_errors
 from pipeline.runner.user_stages.definitions import SourceFile, UserStage, parsed, stage_nodes
 
 IMPORT_CALL = re.compile("import_module|__import__")
+MACHINERY = re.compile(r"_abc_impl|_\w+_")
+"""The attributes that `abc` and `enum` give a class."""
 _lock = threading.RLock()
 _active: dict[str, "UserCode"] = {}
 _on_worker = ExitStack()
@@ -54,6 +58,8 @@ class UserCode:
     modules: dict[str, SourceFile] = field(default_factory=dict)
     libraries: set[str] = field(default_factory=set)
     """The installed packages that they import."""
+    has_unknown_imports: bool = False
+    """Whether an import statement names a module that cannot be found yet."""
     id: str = field(default_factory=lambda: os.urandom(8).hex())
 
     @classmethod
@@ -111,8 +117,11 @@ class UserCode:
 
         This does not change `sys.path`, because new worker processes would inherit it.
         """
-        folders = [os.path.dirname(os.path.abspath(file.path)) for file in self.files]
-        beside = None if path else PathFinder.find_spec(name, folders)
+        folders = [os.path.dirname(os.path.abspath(file.path)) for file in self.files if not path]
+        specs = (PathFinder.find_spec(name, [folder]) for folder in folders)
+        if len(origins := {spec.origin for spec in specs if spec and spec.origin}) > 1:
+            raise UsageError(f"stages: `import {name}` could mean {listed(sorted(origins), 'or')}; rename one")
+        beside = PathFinder.find_spec(name, folders)
         if beside and beside.origin:
             return beside
         finders = (finder for finder in sys.meta_path if not isinstance(finder, UserCode))
@@ -121,7 +130,7 @@ class UserCode:
     def _read_imports(self, hidden: dict[str, ModuleType]) -> None:
         """Read every module of the user's that an import statement names, even inside a function."""
         waiting = [*(("", file) for file in self.files), *self.modules.items()]
-        seen = set(self.modules)
+        seen, self.has_unknown_imports = set(self.modules), False
         for importer, file in waiting:
             for dotted in _imported_names(importer, file):
                 path = None
@@ -135,6 +144,7 @@ class UserCode:
                             continue
                         hidden[name] = sys.modules.pop(name)
                     spec = self.find_spec(name, path)
+                    self.has_unknown_imports |= not spec and "." not in name
                     if name in self.modules and name not in seen:
                         seen.add(name)
                         waiting.append((name, self.modules[name]))
@@ -151,12 +161,12 @@ class UserCode:
         """
         assert isinstance(stage.origin, SourceFile)
         code = repr([_code_of(stage.name, stage.origin), *sorted((n, file.source) for n, file in self.modules.items())])
-        if IMPORT_CALL.search(code):  # the module is not known until the stage runs, so the table is always rebuilt
-            return os.urandom(8).hex()
+        if self.has_unknown_imports or IMPORT_CALL.search(code):
+            return os.urandom(8).hex()  # a module is not known until the stage runs, so the table is always rebuilt
         checksum = xxhash.xxh3_64(code.encode())
         checksum.update(repr([_version(name) for name in sorted(self.libraries)]).encode())
         for name in _module_name(stage.origin), *sorted(self.modules):
-            checksum.update(b"".join(_data_in(vars(sys.modules[name]))) if name in sys.modules else b"")
+            checksum.update(b"".join(_data_in(vars(sys.modules[name]), set())) if name in sys.modules else b"")
         return checksum.hexdigest()
 
 
@@ -190,18 +200,27 @@ def _code_of(stage: str, file: SourceFile) -> str:
     return "\n".join(map(ast.dump, used))
 
 
-def _data_in(variables: Mapping[str, Any]) -> Iterator[bytes]:
-    """Serialise a module's global values for a checksum. They may have been read from a file, like a lookup table."""
+def _data_in(variables: Mapping[str, Any], seen: set[int]) -> Iterator[bytes]:
+    """Serialise a module's global values for a checksum. They may have been read from a file, like a lookup table.
+
+    That includes the values in its functions and classes. `seen` has the ids of those that were visited.
+    """
     for name, value in variables.items():
-        if name.startswith("__") or isinstance(value, ModuleType | logging.Logger | io.IOBase):
+        if name.startswith("__") or isinstance(value, ModuleType | logging.Logger | io.IOBase) or id(value) in seen:
             continue
         if isinstance(value, FunctionType):
-            yield from _data_in({f"default {at}": each for at, each in enumerate(value.__defaults__ or ())})
-            yield from _data_in(value.__kwdefaults__ or {})
+            seen.add(id(value))
+            if is_users_file(value.__code__.co_filename):
+                held = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+                for cell in value.__closure__ or ():
+                    with suppress(ValueError):  # the cell is empty
+                        held.append(cell.cell_contents)
+                yield from _data_in({str(at): each for at, each in enumerate(held)}, seen)
         elif isinstance(value, type):
-            is_own = value.__module__ == variables.get("__name__")
-            own = {name: each for name, each in vars(value).items() if is_own and not hasattr(each, "__get__")}
-            yield from _data_in({name: each for name, each in own.items() if not name.startswith("_")})
+            seen.add(id(value))
+            if value.__module__ == variables.get("__name__"):
+                own = {name: each for name, each in vars(value).items() if not hasattr(each, "__get__")}
+                yield from _data_in({name: each for name, each in own.items() if not MACHINERY.fullmatch(name)}, seen)
         elif isinstance(value, set | frozenset):
             yield repr(sorted(map(repr, value))).encode()
         else:
