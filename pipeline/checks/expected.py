@@ -13,6 +13,7 @@ from pipeline.core.errors import UsageError
 from pipeline.core.escaping import printable
 from pipeline.core.grading import CORRECT
 from pipeline.core.kind import Kind
+from pipeline.core.messages import listed
 from pipeline.core.schema import MISMATCHES, SOLVED, Column, Table
 from pipeline.inputs.numbers import whole_number
 
@@ -47,9 +48,12 @@ def compare(name: str, expected: pd.DataFrame, kind: Kind, stored: Stored) -> Co
     compared = [column for column in columns if column.name not in keys]
     names = [column.name for column in compared]
     ignored = [column for column in expected.columns if column not in (*keys, *names)]
-    if not compared and (unknown := [column for column in ignored if column not in answers.names]):
+    # A file of keys alone checks that its puzzles exist. But a second key of metadata may be meant as the answer.
+    others = [column for column in expected.columns if column not in answers.names]
+    if not compared and (len(others) > 1 or set(others) - set(keys)):
         choices = ", ".join(column for column in answers.names if column not in (*PLACE, *keys))
-        raise UsageError(f"{name}: nothing would be checked; rename {unknown[0]!r} to one of: {choices}")
+        which = listed(list(map(repr, others)), "or")
+        raise UsageError(f"{name}: nothing would be checked; rename {which} to one of: {choices}")
 
     found = matched.found.reset_index(names="row")
     given = expected.loc[found["row"]].reset_index(drop=True)
@@ -79,7 +83,10 @@ def compare(name: str, expected: pd.DataFrame, kind: Kind, stored: Stored) -> Co
 def _agrees(kind: Kind, column: Column, rows: pd.DataFrame, stored: Stored) -> "pd.Series[bool]":
     """Whether each `reply` is another way to write the value of `column`."""
     if kind.grading and column.name == grader_of(kind).COLUMN:
-        return marks(kind, column.name, rows, stored)["grade"] == CORRECT
+        # The whole cell is the value. In a reply, "Smith, Lee" would be a list whose last name counts.
+        words = rows.loc[rows[column.name].str.isalpha(), "reply"].str.normalize("NFKD")
+        reply = words.map(lambda text: "".join(filter(str.isalnum, text))).reindex(rows.index).fillna(rows["reply"])
+        return marks(kind, column.name, rows.assign(reply=reply), stored)["grade"] == CORRECT
     given, found = rows["reply"], rows[column.name]
     if column.type.startswith("float"):  # a spreadsheet may write a decimal comma
         given = given.str.replace(r"^(-?[0-9]+),([0-9]{1,2}|[0-9]{4,})$", r"\1.\2", regex=True)

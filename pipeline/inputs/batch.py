@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import io
+import logging
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -20,6 +21,7 @@ import xxhash
 from numpy.typing import ArrayLike, NDArray
 
 from pipeline.core.errors import BadInput
+from pipeline.core.escaping import printable
 from pipeline.core.kind import Kind, Lazy
 from pipeline.core.schema import REJECTS
 from pipeline.core.tables import TEXT
@@ -35,6 +37,7 @@ from pipeline.inputs.text import (
     plain,
 )
 
+log = logging.getLogger("puzzlemill")
 R = TypeVar("R")
 EXCERPT_BYTES = 100  # on each side of a fault
 
@@ -193,7 +196,10 @@ class Batch:
         _, *needs = inspect.signature(reader).parameters
         tables: dict[str, Any] = reader(self, **{name: setup[name] for name in needs if setup and name in setup})
         # `identities` has added the columns already, but a reader may do without it.
-        return self.with_columns(tables) if self.columns is not None and tables["metadata"].empty else tables
+        tables = self.with_columns(tables) if self.columns is not None and tables["metadata"].empty else tables
+        if self.columns is not None or not self.data.isascii():
+            _warn_of_replaced_bytes(tables)
+        return tables
 
     def with_columns(self, tables: dict[str, Any]) -> dict[str, Any]:
         """If the batch is from a table, add that table's other columns to `puzzles` and `metadata`."""
@@ -336,6 +342,16 @@ def surviving(pairs: Iterable[tuple[Batch, R]]) -> list[R]:
             kept.pop()
         kept.append(({*batch.sources[:1], batch.archive}, result))
     return [result for _, result in kept]
+
+
+def _warn_of_replaced_bytes(tables: Mapping[str, pd.DataFrame]) -> None:
+    """Name the first puzzle whose title or metadata was not UTF-8. Its answer does not depend on them."""
+    for table, column in ("puzzles", "title"), ("metadata", "value"):
+        if column in tables.get(table, ()):
+            rows = tables[table]
+            for puzzle in rows.loc[rows[column].astype(TEXT).str.contains("\ufffd"), "puzzle"]:
+                log.warning("%s: the title or metadata is not UTF-8; save the file as UTF-8", printable(puzzle))
+                return
 
 
 def _unpickled(kind: Kind | str, *values: Any) -> Batch:

@@ -30,7 +30,8 @@ def read_names(content: bytes, source: str) -> list[ListedName]:
     for index, (_, fields) in enumerate(rows[:3]):
         if headers := [at for at, field in fields.items() if HEADER.fullmatch(field.removesuffix(":"))]:
             if all(TITLE.search(" ".join(above.values())) or len(above) < len(fields) for _, above in rows[:index]):
-                column, rows = headers[0] if len(fields) > 1 else None, rows[index + 1 :]
+                best = max(headers, key=lambda at: "name" in fields[at].lower())  # a column Student may hold numbers
+                column, rows = best if len(fields) > 1 else None, rows[index + 1 :]
             break
     else:
         if len(rows) > 1 and TITLE.search(title := " ".join(rows[0][1].values())):

@@ -63,8 +63,9 @@ def rows_chosen(output: Output, choice: Choice) -> Offsets:
 
 def _no_order(key: str) -> UsageError:
     return UsageError(
-        f"the key {key} has both numbers and other text, so it has two possible orders. Write "
-        f"TRY_CAST({quoted(key)} AS DOUBLE) for the numbers alone, or {quoted(key)}::VARCHAR for alphabetical order"
+        f"the key {key} has both numbers and other text, or numbers with commas, so it has two possible orders. Write "
+        f"TRY_CAST({quoted(key)} AS DOUBLE) for the numbers alone, or {quoted(key)}::VARCHAR for alphabetical order. "
+        f"For decimal commas, cast replace({quoted(key)}, ',', '.')"
     )
 
 

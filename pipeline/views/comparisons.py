@@ -55,7 +55,9 @@ def columns_ordered_by(connection: duckdb.DuckDBPyConnection, query: str) -> set
     """The lower-case names of the columns that a query sorts by or compares with < or >, with no cast or function."""
     uses = (node for node in _nodes(_serialized(connection, "sql", query)) if _operation(node) in ORDERING)
     # A function's argument may be wrapped in a node that has only a name.
-    operands = (child.get("expression", child) for node in uses for child in _children(node))
+    operands = [child.get("expression", child) for node in uses for child in _children(node)]
+    for operand in operands:  # the list grows, to take in what keeps a column's type
+        operands += _children(operand) if _operation(operand) in ("OPERATOR_COALESCE", "COLLATE") else []
     return {operand["column_names"][-1].lower() for operand in operands if operand.get("class") == "COLUMN_REF"}
 
 

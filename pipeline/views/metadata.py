@@ -7,6 +7,8 @@ import pyarrow.compute as pc
 
 NUMBER = r"(?i)^\s*[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf)\s*$"
 INTEGER = r"^\s*[-+]?\d+\s*$"
+WITH_COMMA = r"^\s*[-+]?\d[\d.]*,[\d,.]*\d\s*$"
+"""A number whose comma may mark decimals or thousands."""
 LEADING_ZERO = r"^\s*[-+]?0\d"
 MISSING = r"(?i)^\s*(|#?n/a|na|<na>|nan|null|none)\s*$"
 TYPES = pa.null(), pa.int64(), pa.float64(), pa.string()
@@ -45,7 +47,7 @@ def typed(values: pa.ChunkedArray, type: pa.DataType | None = None) -> pa.Chunke
 
 def is_mixed(column: pa.ChunkedArray) -> bool:
     """Whether a column from `typed` is text that includes numbers. As text it would put 10 before 9."""
-    return column.type == pa.string() and _count(pc.unique(column), NUMBER) > 0
+    return column.type == pa.string() and _count(pc.unique(column), f"{NUMBER}|{WITH_COMMA}") > 0
 
 
 def _count(values: pa.Array, pattern: str) -> int:

@@ -15,6 +15,8 @@ from pipeline.core.errors import BadInput
 from pipeline.inputs.tables import csv_rows
 from pipeline.inputs.tables.whole import read_whole_table
 from tests.inputs.samples import URL, answered, expected, facts, faults, texts, written
+from tests.kakuro.spellings import SMALL
+from tests.projects import MENDELEEV
 
 TYPED_NOTES = ["week 1", '"', '"Best of', '5"', '"a" b', '""', '"a"', 'a "b" c', "", '"a" ', '"""']
 
@@ -39,6 +41,30 @@ def test_every_row_of_several_lines_ends_in_an_answer_or_a_reject(monkeypatch, n
     assert sorted([*made["answers"]["position"], *made["rejects"]["position"]]) == list(range(1, len(rows)))
     sound = {n for n, (_, note) in enumerate(rows) if n and note not in ('"', '"Best of', '"a" b', '"""')}
     assert sound <= set(made["answers"]["position"])
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"),
+    [(URL[:25], URL), (SMALL.replace("\n", " "), f'"{SMALL}"'), ("", f'"{SMALL}"'), ("0" * 26, f'"{MENDELEEV}"')],
+)
+def test_a_bad_first_row_is_not_taken_for_the_header(bad, good):
+    made = pipeline.solve(written("t.csv", f"1,{bad}\n2,{good}\n3,{good}\n"))
+    assert (made["rejects"]["position"].tolist(), made["answers"]["position"].tolist()) == ([1], [2, 3])
+
+
+def test_one_column_of_lists_is_a_table():
+    lists = pd.DataFrame({"text": ["[[0,0,16.0,17.0], [0,4.17,-1,-1], [0.20,-1,-1,-1]]"] * 2})
+    assert pipeline.solve(written("t.csv", lists.to_csv(index=False)))["answers"]["solution"].tolist() == ["98479"] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("t.csv", f"text;title\n{URL};R\u00e4tsel\n"), ("t.txt", f"By: J\u00fcrgen\n{SMALL}")]
+)
+def test_a_title_or_metadata_that_is_not_utf8_is_named(caplog, name, text):
+    pipeline.solve(written(name, text.encode()))
+    assert caplog.messages == []
+    assert pipeline.solve(written(name, text.encode("cp1252")))["answers"]["solution"].tolist() == ["98479"]
+    assert caplog.messages == [f"{name}#1: the title or metadata is not UTF-8; save the file as UTF-8"]
 
 
 def test_a_quote_in_the_first_row_and_a_file_of_bad_quotes():

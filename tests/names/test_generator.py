@@ -135,6 +135,7 @@ def test_editing_a_list_changes_no_other_puzzle(hide):
         "Name\nEmma\nLeo\nMax\n",
         "Class 4b\n\nEmma\nLeo\nMax\n",
         "Class 4b;;\nNo;Surname;First name\n1;X;Emma\n;;\n2;Y;Leo\n3;Z;Max\n",
+        "Student,First name\n1001,Emma\n1002,Leo\n1003,Max\n",
         '"Emma",,\n"Leo",,\n"Max",,\n',
         '#,name,note\n1,Emma,"two\nlines"\n2,Leo,\n3,Max,\n',
         "1. Emma\n2) Leo\n3.Max\n",

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import pipeline
 from tests.conftest import ROOT
+from tests.inputs.samples import archived
 from tests.projects import MENDELEEV, Project, grid_with
 
 PUZZLES = f"Id: 007\n{MENDELEEV}\nId: 8\n{grid_with(A=1)}\nId: 9\n{grid_with(A=2)}\n{MENDELEEV[1:]}"
@@ -43,6 +44,23 @@ def mismatches(project, content, name="key.csv"):
 )
 def test_each_key_and_spelling_finds_the_one_wrong_answer(project, content):
     assert mismatches(project, content) == WRONG
+
+
+def test_the_whole_cell_is_the_expected_name(project):
+    others = ["Dmitri Mendeleev", "Curie, Mendeleev", "Curie/Mendeleev", "Curie|Mendeleev"]
+    content = "id;name\n" + "".join(f"007;{name}\n" for name in (*others, "Mend\u00e9l-eev", "men deleev"))
+    assert [row[2] for row in mismatches(project, content)] == others
+
+
+def test_a_key_of_metadata_is_not_silently_taken_for_the_answer(project):
+    project.write("b.txt", f"Id: 1\nAnswer: CURIE\n{MENDELEEV}")
+    with pytest.raises(pipeline.UsageError, match="nothing would be checked; rename 'id' or 'answer'"):
+        mismatches(project, "id,answer\n1,CURIE\n")
+
+
+def test_an_archive_of_expected_answers_gets_advice_that_can_be_followed(project):
+    with pytest.raises(pipeline.UsageError, match="found an archive; unpack it"):
+        mismatches(project, archived("key.zip", {"key.csv": "id,name\n8,A"}), "key.zip")
 
 
 def test_a_parquet_file_keyed_by_fingerprint(project):

@@ -219,10 +219,18 @@ def test_an_exponent_or_a_missing_marker_leaves_a_key_numeric(project, small_bat
 @pytest.mark.parametrize("other", ["large", "007", "9" * 20])
 def test_a_key_of_numbers_and_words_is_ordered_only_as_the_query_says(project, other):
     values = ["10", other, "9"]
-    for choice in {"order_by": "Size DESC"}, {"where": "size < '5'"}, {"where": "answers.size BETWEEN 1 AND 9"}:
+    orders = ({"order_by": each} for each in ("Size DESC", "coalesce(size, '0')", "size COLLATE nocase"))
+    for choice in *orders, {"where": "size < '5'"}, {"where": "answers.size BETWEEN 1 AND 9"}:
         with pytest.raises(UsageError, match=r'TRY_CAST\("size" AS DOUBLE\)'):
             exported(project, values, **choice)
     assert exported(project, values, where=f"size = '{other}'").tolist() == [other]
     assert exported(project, values, order_by='"size"::VARCHAR').tolist() == sorted(values)
     by_number = exported(project, values, order_by='TRY_CAST("size" AS DOUBLE)').tolist()
     assert [value for value in by_number if value != other] == ["9", "10"]
+
+
+def test_numbers_with_a_decimal_comma_are_not_ordered_as_text(project):
+    values = ["10,25", "9,5", "2,5"]
+    with pytest.raises(UsageError, match="For decimal commas"):
+        exported(project, values, order_by="size")
+    assert exported(project, values, order_by="replace(size, ',', '.')::DOUBLE").tolist() == values[::-1]

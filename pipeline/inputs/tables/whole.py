@@ -6,7 +6,8 @@ from itertools import chain
 
 import pyarrow as pa
 
-from pipeline.core.paths import formats_of
+from pipeline.core.errors import BadInput
+from pipeline.core.paths import formats_of, is_archive
 from pipeline.inputs import archives
 from pipeline.inputs.file_types import refuse_other_types
 from pipeline.inputs.tables import csv_rows, frames, json_rows
@@ -20,6 +21,8 @@ def read_whole_table(name: str, content: bytes, known_columns: Iterable[str] = (
 
     `known_columns` help to find a CSV header below title lines. Raises `BadInput` for damage or for any bad row.
     """
+    if is_archive(name):
+        raise BadInput("expected a table, found an archive; unpack it", "archive")
     compression, format_name = formats_of(name)
     with archives.damaged(format_name or "csv"):
         if compression:

@@ -10,7 +10,7 @@ from pipeline.inputs.text import Bytes, Offsets
 from pipeline.kakuro.formats import spelling
 from pipeline.kakuro.formats.bodies import GAP, GRID, SIZED_GRID, START, Bodies, block_starts, stated_sizes
 from pipeline.kakuro.formats.fields import CLASSES, COMMA, DASH, DOT, IS_GAP, RANKS, SPACE, ZERO
-from pipeline.kakuro.formats.line_types import DOTS, LABEL, NUMBERS, ROW, RULE, TOP, WORDS, TypedLines
+from pipeline.kakuro.formats.line_types import BLANK, COMMENT, DOTS, LABEL, NUMBERS, ROW, RULE, TOP, WORDS, TypedLines
 from pipeline.kakuro.formats.reading import down_minus_across
 from pipeline.kakuro.formats.rows import grid_rows, parse_grids
 
@@ -118,6 +118,7 @@ def puzzle_openers(lines: TypedLines, bodies: Bodies, breaks: Offsets) -> tuple[
     """Return two flags for each body: whether it starts a puzzle, and whether that is certain without more text.
 
     A body is the rest of the grid above if it has no top row, that grid is unfinished, and the two parse as one grid.
+    It must have no title. If the two are unfinished even together, its first row must have an across clue.
     """
     firsts, ends, formats = bodies.firsts, bodies.ends, bodies.formats
     sure = formats != GAP
@@ -137,7 +138,7 @@ def puzzle_openers(lines: TypedLines, bodies: Bodies, breaks: Offsets) -> tuple[
     tails = np.append(heads[1:], len(firsts)) - 1
     chained = (tails > heads) & np.isin(formats[heads], (GRID, SIZED_GRID))
     tops, bottoms = heads[chained], tails[chained]
-    whole, _ = _read(lines, firsts[tops], ends[bottoms])
+    whole, is_whole = _read(lines, firsts[tops], ends[bottoms])
     upper, finished = _read(lines, firsts[tops], ends[tops])
     only_a_top_row = np.isin(upper[:, spelling.FAULT], spelling.WHITELESS) & (upper[:, spelling.FOUND] == 1)
     at_fault = np.searchsorted(lines.begins, whole[:, spelling.BEGIN], "right") - 1
@@ -148,16 +149,30 @@ def puzzle_openers(lines: TypedLines, bodies: Bodies, breaks: Offsets) -> tuple[
     joins = headless & continued[chain]
     # As within a block, a row without white cells starts a grid, even if a stray clue hides that it is a top row.
     doubtful = np.flatnonzero(joins & ~np.isin(heads[chain], tops[only_a_top_row]))
-    joins[doubtful] = _has_white(lines, firsts[heads[chain[doubtful]]], firsts[doubtful])
+    has_white, has_across = _read_below(lines, firsts[heads[chain[doubtful]]], firsts[doubtful])
+    # A miscopied grid is unfinished too. The next grid is no part of it, even if that has a slip in its top row.
+    gaps = np.column_stack([ends[doubtful - 1], firsts[doubtful]])
+    texts = np.flatnonzero(np.isin(lines.types, (WORDS, LABEL, COMMENT)))
+    has_title = (_counts_within(lines.of_type(BLANK), gaps) > 0) & (_counts_within(texts, gaps) > 0)
+    joins[doubtful] = has_white & ~has_title & (has_across | np.isin(heads[chain[doubtful]], tops[is_whole]))
     return ~joins, (sure & ~headless) | (lines.begins[firsts] > LOOSE_BYTES)
 
 
-def _has_white(lines: TypedLines, tops: Offsets, rows: Offsets) -> Flags:
-    """Tell whether each of these rows has a white cell, when it is read directly below the top row of its grid."""
+def _read_below(lines: TypedLines, tops: Offsets, rows: Offsets) -> tuple[Flags, Flags]:
+    """Read each row directly below the top row of its grid. Tell if it may have a white cell, and an across clue."""
     both = np.column_stack([tops, rows]).ravel()
-    pairs = 2 * np.arange(len(rows))[:, None] + PAIR
-    reports = parse_grids(lines.data, lines.begins[both], lines.begins[both + 1] - 1, pairs, spelling.LEARNED)[1]
-    return ~np.isin(reports[:, spelling.FAULT], spelling.WHITELESS)
+    bounds = 2 * np.arange(len(rows))[:, None] + PAIR
+    cells, reports = parse_grids(lines.data, lines.begins[both], lines.begins[both + 1] - 1, bounds, spelling.LEARNED)
+    has_across = reports[:, spelling.FAULT] != spelling.FINE
+    spans = reports[~has_across][:, [spelling.BEGIN, spelling.END]]
+    down, across = cells[: spans.max(initial=0)].T
+    has_across[~has_across] = _counts_within(np.flatnonzero((down != spelling.WHITE) & (across > 0)), spans) > 0
+    return ~np.isin(reports[:, spelling.FAULT], spelling.WHITELESS), has_across
+
+
+def _counts_within(places: Offsets, spans: Offsets) -> Offsets:
+    """How many of the sorted `places` lie in each span, which is a start and an end."""
+    return np.diff(np.searchsorted(places, spans))[:, 0]
 
 
 def _read_alone(lines: TypedLines, rows: Offsets) -> Offsets:

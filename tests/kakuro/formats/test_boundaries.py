@@ -79,6 +79,20 @@ def test_decoration_costs_nothing(text):
     assert_holds(f"{SMALL}\n{text}\n\n{SMALL}", [SMALL_GRID] * 3)
 
 
+@pytest.mark.parametrize("between", ["\n", "---\n", "\n# title: Two\n", "\nTwo\n"])
+@pytest.mark.parametrize("top", ["# # 16\\ 7", "# # 16\\ .", "# # \\16 17\\", "# . 16\\ 17\\"])
+def test_a_slip_in_a_top_row_does_not_join_its_grid_to_a_miscopied_one(between, top):
+    miscopied = SMALL.replace("20", "21")
+    found, rejects = parsed(miscopied + between + top + SMALL[SMALL.index("\n") :] + "\n" + SMALL)
+    assert (found[1], found[3], len(found) + len(rejects)) == (only(miscopied), SMALL_GRID, 3)
+
+
+def test_a_titled_grid_without_its_top_row_is_not_joined_to_a_miscopied_one():
+    miscopied = SMALL.replace("20", "21")
+    found, rejects = parsed(f"{miscopied}\n# title: Two{SMALL[SMALL.index(chr(10)) :]}")
+    assert (found, rejects["position"].tolist()) == ({1: only(miscopied)}, [2])
+
+
 def test_cutting_any_jumble_of_lines_moves_no_puzzle():
     random = Random(3)
     texts = [write(grid) for write in (SPELLINGS | WRITERS).values() for grid in (SMALL_GRID, only(EXAMPLE))]
