@@ -86,11 +86,6 @@ def _ordered_categories(values: "pd.Series[Any]") -> tuple[str, ...] | None:
     categories = values.dtype.categories
     is_text = categories.inferred_type == "string"
     if categories.dtype.kind in "iufbM":
-        if values.dtype.ordered and not categories.is_monotonic_increasing:
-            raise ValueError(
-                f"column {values.name}: only categories of text can be stored in an order of their own; "
-                "use text labels, or cat.as_unordered() to store the plain values"
-            )
         return None
     if is_text and categories.is_monotonic_increasing and not values.dtype.ordered:
         return None

@@ -32,8 +32,8 @@ def number_marks(replies: list[str], answers: list[str], subject: str, other_sub
     def numbers_in(length: int, line: str) -> Iterator[Value]:
         for match in NUMBER.finditer(line):
             (start, end), number, first = match.span(), whole_number(match[0]), whole_number(match[1])
-            if unit := own_after.match(line, end):
-                yield Value(number or match[0], start, end if " is " in unit[0] else unit.end(), True)
+            if own_after.match(line, end):
+                yield Value(number or match[0], start, end, True)
             elif not (other_before.search(line, max(start - CUE_REACH, 0), start) or other_after.match(line, end)):
                 is_similar = abs(len(first or match[1]) - length) <= 1
                 is_long = len(number or "") >= SURE_DIGITS or (is_similar and length >= SURE_DIGITS)

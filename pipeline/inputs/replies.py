@@ -3,7 +3,7 @@
 `final_part` serves every kind. The rest is for an answer that is one word or number. Such a value is *stated* if it
 follows a cue such as "the answer is", or stands alone. It is *mentioned* if it only looks like an answer. A reply is
 correct if the last stated value and every later mention are right, and no later phrase retracts them. If no value is
-stated, the last mention counts, but only if it is *affirmed*: "we obtain 12" is an answer, and "I ruled out 12" is not.
+stated, the last mention counts, unless its sentence doubts it, as "I ruled out 12" does.
 """
 
 import re
@@ -27,8 +27,9 @@ MARKUP = {
 """Tags, code fences and LaTeX by their first character, each with its replacement."""
 RETRACTION = (
     r"(?im:\b(?:no|nope)(?:[,.!]|$| wait)"
-    r"|\b(?:oops|correction|(?:scratch|ignore|forget) that|on second thought|on reflection|changed my mind|actually,)"
-    r"|(?:^|[.!?,] )(?:actually|however)"
+    r"|\b(?:oops|correction|scratch that|on second thought|on reflection|changed my mind|actually,)"
+    r"|(?:^|[.!?,] )(?:actually|ignore that)"
+    r"|\b(?:but|however|(?:al)?though)(?-i:[a-z, ]{1,60}) (?:(?:fits|works|is|seems) better|more likely|just as good)"
     r"|\b(?:that|this|it|which|i)(?:'s| is| was) (?:wrong|incorrect|not (?:right|correct))"
     r"|\b(?:made an?|my) (?:mistake|error|slip)|there is no solution)"
 )
@@ -48,15 +49,15 @@ ENDS_CLAUSE = re.compile(rf"{CLOSING}(?:\s*$|[.,;!?)\]}}/|]| [^\w\s]| (?:or|and|
 BULLET = re.compile(rf"\s*(?:[-*]|\d{{1,2}}[.)]) {OPENING}")
 VERB_CUE = re.compile(rf"(?:{VERBS}){OPENING}$")
 WEAK_CUE = re.compile(rf"(?:[:>|\u2192\u21d2]|\*\*|\b(?:is|be|or),?|{VERBS}){OPENING}$")
-NEGATION = re.compile(rf"(?:\bnot|n't|\bthan|\bexcept|\binstead of)(?: be)?{OPENING}$")
+NEGATED = r"(?:be|spell|give|get|(?:think|believe)(?: that)? (?:it is|it's|the \w+ is))"
+NEGATION = re.compile(rf"(?:\bnot|n't|\bthan|\bexcept|\binstead of)(?: {NEGATED})?{OPENING}$")
 DENIAL = re.compile(r"[*\"']* (?:is|was|does|did|ca|can|could|would)(?: ?not|n't| wrong| incorrect)")
-CONTRAST = re.compile(r"[*\"']*,? (?:but|(?:al)?though|yet)\b")
-AFFIRMATION = re.compile(
-    r"\b(?:are|so|thus|hence|therefore|think|believe|probably|likely|got|found|have|(?:looks|seems) like"
-    r"|(?:equal|read|obtain|yield|reveal|form|spell)(?:s|ed|ing)?|(?:giv|mak|produc|leav|hid|encod)(?:es?|ing)(?: us)?"
-    r"|(?:comes?|out|amounts?) to|arrive at|(?:up|left) with|result(?:s|ing) in"
-    rf"|the (?:name|word|string|number|product)(?: of)?),?{OPENING}$"
+DOUBT = re.compile(
+    r"\b(?:not|cannot|never|but|(?:al)?though|would|rul(?:e|ed|es|ing)\b.*\bout|fail(?:s|ed)?|considered|tried|wrong"
+    r"|(?:reject|discard|eliminat|exclud)\w+|at first|first (?:idea|guess|thought))\b|n't|\?",
+    re.I,
 )
+SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 ALTERNATIVE = re.compile(r"(?:\bor|maybe|perhaps|possibly|[/>\u2192]) ?$")
 LIST_GAP = re.compile(r"[\s*_`\"']*+(?:[,/]|or\b|and\b)(?:[\s*_`\"',/]|or\b|and\b|maybe|perhaps|possibly)*+")
 
@@ -75,7 +76,7 @@ class _Candidate(NamedTuple):
     """A value that is stated or mentioned."""
 
     text: str
-    is_affirmed: bool
+    is_doubted: bool = False
 
 
 def final_part(reply: str) -> str:
@@ -128,11 +129,10 @@ def final_value(
         is_stated, values = _last_statement(line.lstrip(",.:! ") if retracted else line, subject, values_in)
         mentions += reversed(values)
         if is_stated:
-            wrong = next((each.text for each in mentions if each.text != right), None)
-            return wrong or (right if any(each.is_affirmed for each in mentions) else None)
-        if retracted or (mentions and mentions[0].text != right and mentions[0].is_affirmed):
+            return next((each.text for each in mentions if each.text != right), right)
+        if retracted or (mentions and mentions[0].text != right and not mentions[0].is_doubted):
             break
-    return mentions[0].text if mentions and mentions[0].is_affirmed else None
+    return mentions[0].text if mentions and not mentions[0].is_doubted else None
 
 
 def _last_statement(
@@ -158,11 +158,10 @@ def _last_statement(
             or (stated_end is not None and LIST_GAP.fullmatch(before, max(stated_end - start + len(before), 0)))
             or (WEAK_CUE if has_form else VERB_CUE).search(before)
         ):
-            values, stated_end = [_Candidate(text, not CONTRAST.match(line, end))], end
+            values, stated_end = [_Candidate(text)], end
         elif has_form or (values and ALTERNATIVE.search(before)):
-            ends_list = values and before.endswith((", ", "/")) and ENDS_LINE.match(line, end)
-            is_affirmed = ends_list or (ends_clause and AFFIRMATION.search(before) and not CONTRAST.match(line, end))
-            values.append(_Candidate(text, bool(is_affirmed)))
+            sentence = SENTENCE_END.split(before)[-1] + SENTENCE_END.split(line[end : end + CUE_REACH])[0]
+            values.append(_Candidate(text, bool(DOUBT.search(sentence))))
     return stated_end is not None, values
 
 

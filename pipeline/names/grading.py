@@ -24,6 +24,7 @@ NOT_NAMES = frozenset(
     "answer name result solution explanation reasoning verification check steps summary note json ok okay done thanks "
     "yes no none null nan sorry wait hmm unknown unclear unique ambiguous unsolvable impossible correct right wrong "
     "valid hidden above below it this that final the is not of in to or and also still from "
+    "indeed therefore thus hence finally overall "
     "what which who here there given written spelt".upper().split()
 )
 """Common words that stand where a name could."""
@@ -35,8 +36,6 @@ SUFFIX = re.compile(rf"(?:(?!,? (?i:{'|'.join(sorted(NOT_NAMES))})\b| I [a-z'])(
 CAPITALS = rf"[A-Z]{{3}}|[A-Z][a-z]{{2,}}{ENDS_CLAUSE.pattern}|{SPELLED}"
 NOUN_PHRASE = re.compile(r"\b(?:the|an?|from|in) (?:[A-Z][a-z]+ )?$")
 """What stands before a capitalised word that is not an answer, as in "the Periodic Table"."""
-OPENING_WORD = re.compile(r"(?:^|(?<=[.!?] ))\w+, [a-z]+ ")
-"""A word that is capitalised only because it opens a sentence, as in "Indeed, he was"."""
 NOT_A_NOUN = re.compile(r"\w{1,2}|[a-z]+(?:ed|ly)")
 """A word that continues a sentence, as in "the name is formed by"."""
 SHORTEST_HALF = 3
@@ -83,7 +82,7 @@ def _words(name: str, line: str) -> Iterator[Value]:
             at += len(suffix)
             yield Value(word + re.sub(r"\W", "", suffix).upper(), start, at, True)
         elif ends_clause:
-            is_titled = len(word) > 2 and text.istitle() and not OPENING_WORD.match(line, start)
+            is_titled = len(word) > 2 and text.istitle()
             yield Value(word, start, at, is_titled and not NOUN_PHRASE.search(line, max(start - CUE_REACH, 0), start))
         elif not NOT_A_NOUN.fullmatch(text):
             yield Value(word, start, at, False)

@@ -142,8 +142,8 @@ def test_corner_products_in_prose():
     right += [f"The answer is {product} (about 2.2e14).\nCorners:\n- 1951\n- 3079"]
     right += [f"The product is {product}, there are 2 monsters, and the roughness is 273."]
     wrong = [f"-{product}", f"{product}.5", f"{grouped},000", f"{product:.3e}", f"The answer is {product} + 1."]
-    wrong += [f"{product}. Actually, it is 42.", f"Answer: {product}\nMaybe {product + 1} fits better."]
-    unreadable = ["I tried 8 turns.", JIGSAW, f"Answer: {product}\nOn reflection {product + 1} fits better."]
+    wrong += [f"{product}. Actually, it is 42.", f"Answer: {product}\nOn reflection {product + 1} fits better."]
+    unreadable = ["I tried 8 turns.", JIGSAW, f"I tried {product + 1}, {product}."]
     for grade, replies in ("correct", right), ("wrong", wrong), ("unreadable", unreadable):
         assert_all(grade, JIGSAW, replies)
 

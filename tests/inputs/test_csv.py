@@ -45,11 +45,25 @@ def test_every_row_of_several_lines_ends_in_an_answer_or_a_reject(monkeypatch, n
 
 @pytest.mark.parametrize(
     ("bad", "good"),
-    [(URL[:25], URL), (SMALL.replace("\n", " "), f'"{SMALL}"'), ("", f'"{SMALL}"'), ("0" * 26, f'"{MENDELEEV}"')],
+    [
+        (URL[:25], URL),
+        (SMALL.replace("\n", " "), f'"{SMALL}"'),
+        ("", f'"{SMALL}"'),
+        ("TODO", f'"{SMALL}"'),
+        ("0" * 26, f'"{MENDELEEV}"'),
+    ],
 )
 def test_a_bad_first_row_is_not_taken_for_the_header(bad, good):
     made = pipeline.solve(written("t.csv", f"1,{bad}\n2,{good}\n3,{good}\n"))
     assert (made["rejects"]["position"].tolist(), made["answers"]["position"].tolist()) == ([1], [2, 3])
+
+
+@pytest.mark.parametrize(
+    "header", ["id,URL (https://puzz.link),by", "id,grid_2024-01-15,by", "id,20240115,by", "0,1,2"]
+)
+def test_a_header_may_have_numbers_and_links(header):
+    made = pipeline.solve(written("t.csv", f"{header}\n1,{URL},Al\n"))
+    assert (made["metadata"]["key"].tolist(), faults(made)) == (header.split(",")[::2], [])
 
 
 def test_one_column_of_lists_is_a_table():

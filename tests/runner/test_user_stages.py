@@ -350,6 +350,8 @@ def test_a_module_that_a_per_puzzle_stage_imports_by_name_is_never_stale(project
     ("definition", "use"),
     [
         ("class Rates:\n    _n = int(open(FILE).read())", "Rates._n"),
+        ("class Rates:\n    def n(self, n=int(open(FILE).read())): return n", "Rates().n()"),
+        ("import functools\n@functools.cache\ndef _n(n=int(open(FILE).read())): return n", "_n()"),
         (
             "def _make(n):\n    def f(again=False): return f() if again else n\n    return f\n"
             "_f = _make(int(open(FILE).read()))",
@@ -374,6 +376,7 @@ def test_a_value_in_a_class_a_closure_or_a_late_import_is_never_stale(project, s
 def test_classes_and_decorators_do_not_make_a_per_puzzle_table_rebuild(project, stages):
     stages.write_text(
         "import abc, dataclasses, enum, typing\nfrom pandas import concat, merge\n"
+        "try: import absent_library\nexcept ImportError: pass\n"
         "class Colour(enum.Enum):\n    RED = 1\nclass Base(abc.ABC): pass\n"
         "class Pair(typing.NamedTuple):\n    n: int = 1\n"
         f"@dataclasses.dataclass\nclass Point:\n    n: int = 1\n{PER_PUZZLE}def a(answers): return answers"
@@ -402,9 +405,9 @@ def test_a_change_of_the_working_directory_is_refused_and_undone(project, stages
     assert project.root.samefile(".")
 
 
-def test_categories_of_numbers_stay_numbers_or_are_refused(project):
+def test_categories_of_numbers_stay_numbers(project):
     def stars():
-        return pd.Series(pd.Categorical([3, 1, 3], [3, 2, 1], ordered=is_ordered))
+        return pd.Series(pd.Categorical([3, 1, 3], [3, 2, 1], ordered=True))
 
     def threes(stars):
         return (stars["stars"] == 3).sum()
@@ -413,12 +416,9 @@ def test_categories_of_numbers_stay_numbers_or_are_refused(project):
         return pd.Series(pd.Categorical([1, "1"]))
 
     project.write("a.txt", MENDELEEV)
-    is_ordered = False
     assert pipeline.solve(project.raw, stages=[stars, threes])["threes"]["threes"].tolist() == [2]
-    is_ordered = True
-    for stage, message in (stars, "use text labels"), (alike, "the same as text"):
-        with pytest.raises(pipeline.PuzzlemillError, match=message):
-            pipeline.solve(project.raw, stages=[stage])
+    with pytest.raises(pipeline.PuzzlemillError, match="the same as text"):
+        pipeline.solve(project.raw, stages=[alike])
 
 
 def test_an_unchanged_result_publishes_nothing(priced, stages, mill):

@@ -25,9 +25,7 @@ MOST_REREADINGS = 5
 ESCAPED_QUOTE = '\\"'
 BACKSLASH_ADVICE = "Are quotes escaped with a backslash? Write them twice instead; in Spark, set the option escape='\"'"
 DATA_CELL = re.compile(r"[-+]?[\d.,]+$|.*[\r\n]")
-SYMBOL = re.compile(r"[^\w\s]|\d")
-FEWEST_PUZZLE_SYMBOLS = 8
-"""A Kakuro with two white cells has this many digits and marks."""
+DAMAGED_PUZZLE = re.compile(r"^https?://|\\|[^A-Za-z]{20}")
 Row = list[str] | BadInput
 
 _limit_lock = threading.Lock()
@@ -68,12 +66,13 @@ def _puzzle_header(kinds: Sequence[Kind], records: list[_Record], separator: str
         if column is None:
             continue
         width, has_lines = len(record.cells), len(record.cells[column].strip().splitlines()) > 1
-        above = [each for each in records[:at] if _names_column(each, column) and not _is_title(each, width)]
+        others = [each for each in records[:at] if not _is_data(each, record, column)]
+        above = [each for each in others if any(each.cells[column : column + 1]) and not _is_title(each, width)]
         if above:
             header = _header(separator, max(above, key=lambda each: _likeness_to_header(each, width)))
             is_quoted = has_lines or separator in record.cells[column]
             return header._replace(text_column=column) if is_quoted or len(header.names) > 1 else None
-        title_lines = max((each.end for each in records[:at] if _is_title(each, width)), default=0)
+        title_lines = max((each.end for each in others if _is_title(each, width)), default=0)
         return Header(separator, [f"column{i + 1}" for i in range(width)], title_lines, column) if has_lines else None
     return None
 
@@ -115,17 +114,16 @@ def _header(separator: str, record: _Record) -> Header:
     return Header(separator, distinct_names(cell.strip() for cell in record.cells), record.end)
 
 
-def _names_column(record: _Record, column: int) -> bool:
-    """Whether a row's cell in the column of puzzles could be a name, and not a damaged puzzle."""
-    cell = "".join(record.cells[column : column + 1])
-    letters, symbols = sum(map(str.isalpha, cell)), len(SYMBOL.findall(cell))
-    return bool(cell) and "://" not in cell and symbols <= max(letters, FEWEST_PUZZLE_SYMBOLS - 1)
+def _is_data(record: _Record, puzzle_row: _Record, column: int) -> bool:
+    """Whether a row above the first puzzle has a damaged puzzle, or numbers wherever the puzzle's row has them."""
+    if len(record.cells) != len(puzzle_row.cells) or record.cells == list(map(str, range(len(record.cells)))):
+        return False  # pandas numbers the columns that have no names
+    numbered = [cell for cell, below in zip(record.cells, puzzle_row.cells, strict=True) if below.isdigit()]
+    return bool(DAMAGED_PUZZLE.search(record.cells[column]) or (numbered and all(map(str.isdigit, numbered))))
 
 
 def _is_title(record: _Record, width: int) -> bool:
     """Whether a row is a title: it fills only the first of several columns, or is prose and not `width` cells wide."""
-    if record.cells and DATA_CELL.match(record.cells[0]) and len(record.cells) == width:
-        return False
     return (width > 1 and not any(record.cells[1:])) or (record.is_prose and len(record.cells) != width)
 
 

@@ -152,7 +152,9 @@ def puzzle_openers(lines: TypedLines, bodies: Bodies, breaks: Offsets) -> tuple[
     has_white, has_across = _read_below(lines, firsts[heads[chain[doubtful]]], firsts[doubtful])
     # A miscopied grid is unfinished too. The next grid is no part of it, even if that has a slip in its top row.
     gaps = np.column_stack([ends[doubtful - 1], firsts[doubtful]])
-    texts = np.flatnonzero(np.isin(lines.types, (WORDS, LABEL, COMMENT)))
+    comments = lines.of_type(COMMENT)
+    titles = comments[matches(lines.texts(comments), "(?i)title:")]
+    texts = np.union1d(titles, np.flatnonzero(np.isin(lines.types, (WORDS, LABEL))))
     has_title = (_counts_within(lines.of_type(BLANK), gaps) > 0) & (_counts_within(texts, gaps) > 0)
     joins[doubtful] = has_white & ~has_title & (has_across | np.isin(heads[chain[doubtful]], tops[is_whole]))
     return ~joins, (sure & ~headless) | (lines.begins[firsts] > LOOSE_BYTES)

@@ -5,6 +5,7 @@ So the code that runs is the code whose checksum is stored, in a notebook and on
 """
 
 import ast
+import inspect
 import io
 import logging
 import os
@@ -15,6 +16,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import invalidate_caches, metadata
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import module_from_spec, resolve_name, spec_from_file_location
@@ -33,6 +35,7 @@ from pipeline.runner.user_stages.definitions import SourceFile, UserStage, parse
 IMPORT_CALL = re.compile("import_module|__import__")
 MACHINERY = re.compile(r"_abc_impl|_\w+_")
 """The attributes that `abc` and `enum` give a class."""
+CACHED_FUNCTION = type(cache(len))
 _lock = threading.RLock()
 _active: dict[str, "UserCode"] = {}
 _on_worker = ExitStack()
@@ -161,7 +164,8 @@ class UserCode:
         """
         assert isinstance(stage.origin, SourceFile)
         code = repr([_code_of(stage.name, stage.origin), *sorted((n, file.source) for n, file in self.modules.items())])
-        if self.has_unknown_imports or IMPORT_CALL.search(code):
+        may_extend_path = self.has_unknown_imports and "sys" in self.libraries
+        if may_extend_path or IMPORT_CALL.search(code):
             return os.urandom(8).hex()  # a module is not known until the stage runs, so the table is always rebuilt
         checksum = xxhash.xxh3_64(code.encode())
         checksum.update(repr([_version(name) for name in sorted(self.libraries)]).encode())
@@ -205,7 +209,8 @@ def _data_in(variables: Mapping[str, Any], seen: set[int]) -> Iterator[bytes]:
 
     That includes the values in its functions and classes. `seen` has the ids of those that were visited.
     """
-    for name, value in variables.items():
+    for name, variable in variables.items():
+        value = inspect.unwrap(variable) if isinstance(variable, CACHED_FUNCTION) else variable
         if name.startswith("__") or isinstance(value, ModuleType | logging.Logger | io.IOBase) or id(value) in seen:
             continue
         if isinstance(value, FunctionType):
@@ -219,8 +224,8 @@ def _data_in(variables: Mapping[str, Any], seen: set[int]) -> Iterator[bytes]:
         elif isinstance(value, type):
             seen.add(id(value))
             if value.__module__ == variables.get("__name__"):
-                own = {name: each for name, each in vars(value).items() if not hasattr(each, "__get__")}
-                yield from _data_in({name: each for name, each in own.items() if not MACHINERY.fullmatch(name)}, seen)
+                own = {name: each for name, each in vars(value).items() if not MACHINERY.fullmatch(name)}
+                yield from _data_in({name: each for name, each in own.items() if not _is_descriptor(each)}, seen)
         elif isinstance(value, set | frozenset):
             yield repr(sorted(map(repr, value))).encode()
         else:
@@ -228,6 +233,11 @@ def _data_in(variables: Mapping[str, Any], seen: set[int]) -> Iterator[bytes]:
                 yield pickle.dumps(value)
             except Exception:  # it cannot be compared, so the table is rebuilt in every run
                 yield os.urandom(8)
+
+
+def _is_descriptor(attribute: object) -> bool:
+    """Whether a class's attribute is a property or the like, which holds no data and cannot be pickled."""
+    return hasattr(attribute, "__get__") and not isinstance(attribute, FunctionType)
 
 
 def _version(module: str) -> list[str]:

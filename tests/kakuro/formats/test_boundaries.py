@@ -93,6 +93,11 @@ def test_a_titled_grid_without_its_top_row_is_not_joined_to_a_miscopied_one():
     assert (found, rejects["position"].tolist()) == ({1: only(miscopied)}, [2])
 
 
+def test_a_blank_line_and_a_comment_inside_a_grid_change_nothing():
+    top, first, last = SMALL.splitlines(True)
+    assert_holds(f"{top}{first}\n# last row\n{last}", [SMALL_GRID])
+
+
 def test_cutting_any_jumble_of_lines_moves_no_puzzle():
     random = Random(3)
     texts = [write(grid) for write in (SPELLINGS | WRITERS).values() for grid in (SMALL_GRID, only(EXAMPLE))]
