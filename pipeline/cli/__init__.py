@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
-from pipeline.core.errors import Interrupted, PuzzlemillError, outside_failures
+from pipeline.core.errors import Interrupted, PuzzlemillError, interruptible, outside_failures
 from pipeline.core.escaping import printable_lines
 
 
@@ -22,11 +22,13 @@ def _interrupt(number: int, frame: object) -> NoReturn:
     """Stop once the batches in work have ended. A second signal ends the process at once."""
     for each in signal.SIGINT, signal.SIGTERM:
         signal.signal(each, signal.SIG_DFL)
-    raise Interrupted(128 + number)
+    Interrupted.received = Interrupted(128 + number)
+    raise Interrupted.received
 
 
 def _status() -> int:
-    from pipeline.cli.app import app
+    with interruptible():
+        from pipeline.cli.app import app
 
     log = logging.getLogger("puzzlemill")
     log.addHandler(_Messages())
@@ -34,7 +36,7 @@ def _status() -> int:
     log.propagate = False
     try:
         try:
-            with outside_failures():
+            with interruptible(), outside_failures():
                 app(prog_name="puzzlemill")
         finally:
             with outside_failures():

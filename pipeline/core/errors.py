@@ -37,6 +37,22 @@ class BadInput(PuzzlemillError, ValueError):
 class Interrupted(SystemExit):
     """The command got Ctrl-C or SIGTERM. Unlike `sys.exit`, it is not a fault of the code that was running."""
 
+    received: "Interrupted | None" = None
+    """The one that the command's signal handler raised, if any."""
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """End the block with `Interrupted` if a signal came, even where other code dropped or replaced that exception.
+
+    Python and its libraries do so in places, especially during an import.
+    """
+    try:
+        yield
+    finally:
+        if Interrupted.received:
+            raise Interrupted.received
+
 
 @contextmanager
 def outside_failures() -> Iterator[None]:

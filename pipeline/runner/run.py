@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from pipeline.config import Collection, Config
-from pipeline.core.errors import PuzzlemillError, UsageError, outside_failures, warning_on_failure
+from pipeline.core.errors import PuzzlemillError, UsageError, interruptible, outside_failures, warning_on_failure
 from pipeline.core.fail_on import EVENTS, MISMATCH, exit_status, occurred
 from pipeline.core.paths import source_name
 from pipeline.core.schema import CHANGES
@@ -119,13 +119,15 @@ def _built(
 ) -> tuple[Plan, NextState]:
     """Build what `plan` calls for. If a source changes or a published file is damaged meanwhile, plan again."""
     workers.process_pool(plan.due_batches)
-    from pipeline.runner.build import build  # an idle run imports no pandas
+    with interruptible():
+        from pipeline.runner.build import build  # an idle run imports no pandas
 
     name = plan.collection.name
     attempt, has_leftovers = 1, bool(store.draft_files(name))
     while True:
         try:
-            return plan, build(store, plan, workers, record, built, seconds)
+            with interruptible():
+                return plan, build(store, plan, workers, record, built, seconds)
         except SourceChanged as source:
             if workers.scheduler and workers.see_sources:
                 log.info("a worker lacks this client's %s, so the client sends the puzzles' text", source)

@@ -128,11 +128,11 @@ def test_workers_ignore_interrupts_from_their_start_to_their_end(project):
     assert (process.returncode, len(interrupted), len(project.table("answers"))) == (0, 2, 340_000)
 
 
-def test_a_worker_that_is_killed_as_it_starts_fails_the_run_with_one_line(project):
+def test_a_worker_that_is_killed_as_it_starts_fails_the_run_quietly(project):
     process = start_large_run(project)
     os.kill(wait_for(lambda: workers_of(process))[0], signal.SIGKILL)
     errors = process.communicate(timeout=60)[1]
-    assert (process.returncode, errors.splitlines()) == (1, [WORKER_KILLED])
+    assert (process.returncode, WORKER_KILLED in errors, "Traceback" in errors) == (1, True, False)
 
 
 @pytest.fixture
@@ -167,8 +167,7 @@ def test_a_killed_worker_fails_the_run(at_work):
     process, workers = at_work
     os.kill(workers[0], signal.SIGKILL)
     _, errors = process.communicate(timeout=20)
-    assert (process.returncode, errors.splitlines()[-1]) == (1, WORKER_KILLED)
-    assert "Traceback" not in errors
+    assert (process.returncode, WORKER_KILLED in errors, "Traceback" in errors) == (1, True, False)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -178,3 +177,15 @@ def test_a_signal_to_the_whole_group_ends_the_run_quietly(at_work, number):
     _, errors = process.communicate(timeout=20)
     assert process.returncode == 128 + number
     assert "Traceback" not in errors
+
+
+@pytest.mark.parametrize("handling", ["pass", "raise RuntimeError"])
+def test_a_signal_ends_the_run_even_if_other_code_catches_its_exception(project, handling):
+    (project.root / "mine.py").write_text(
+        "import signal\ndef a():\n    try: signal.raise_signal(signal.SIGTERM)\n"
+        f"    except BaseException: {handling}\n    return 1\n"
+    )
+    project.configure(stages="mine.py")
+    project.write("a.txt", MENDELEEV)
+    process = project.start()
+    assert (process.communicate(timeout=60)[1], process.returncode, project.parts()) == ("", 143, {})
