@@ -3,7 +3,7 @@
 A reader first handles the lines that its own grammar knows, and calls `classify` on the rest:
 
 - A line with words is TEXT. It is CELLS if it also has two or more cells and no more words than cells, or if it holds
-  a link to a puzzle.
+  a link to a puzzle or a whole row of one.
 - A line with no word is CELLS, unless it is a divider or one short name, such as `1.` or `Q1`.
 - A line with only a number is a LABEL. It may be a title or part of a puzzle, depending on the lines around it.
 
@@ -64,6 +64,9 @@ LINK = (
     r"(?i)(?:puzz\.link|pzv\.jp)/p|kakuro\w*(?:/|%2F)\d+(?:/|%2F)\d+(?:/|%2F|\s*$)|\?(?:kakuro|pzprv3)|kakuro\.html\?"
 )
 COMMENT = r'^[\s"]*#'
+LONG_RUN = r"[0-9O]{24}|[#.]{10}|(?:\xef\xbc[\x90-\x99]){24}"  # the last is of full-width digits
+ROW_PATTERN = r"[0O]{4}|#\.+#|\.#+\.|\xef\xbc\x90"
+"""A line that matches both patterns holds a row of cells with no separators, and not a long number or a rule."""
 
 
 @dataclass(frozen=True)
@@ -123,6 +126,9 @@ def classify(texts: pa.Array) -> NDArray[np.uint8]:
     signs = matches(texts, f"{OPENING}|{LINK}")
     signs[signs] = ~matches(texts.filter(signs), COMMENT)
     decide(CELLS, signs)
+    rows = matches(texts, LONG_RUN)
+    rows[rows] = matches(runs := texts.filter(rows), ROW_PATTERN) & ~matches(runs, rf'^[\s"]*(?:#+ |{KEY}: )')
+    decide(CELLS, rows)
     decide(TEXT, matches(texts, f"{FIELD}|{SHORT_NAME}"))
     decide(CELLS, ~matches(texts, WORD))
     decide(TEXT, ~matches(texts, CELL))
