@@ -281,4 +281,4 @@ def _each(puzzles: Any) -> Iterable[Any]:
 
 
 def _listed(names: Sequence[str] | None) -> Sequence[str] | None:
-    return [names] if isinstance(names, str) else names
+    return [names] if isinstance(names, str) else None if names is None else list(names)

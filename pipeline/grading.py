@@ -40,7 +40,8 @@ def grade(
 
     if not isinstance(frame, pd.DataFrame):
         raise UsageError(f"expected a DataFrame of replies, found {type(frame).__name__}")
-    replies = Replies("the DataFrame", arrow_of(frame), answer_column)
+    replies = Replies("the DataFrame", arrow_of(frame), str(answer_column))
+    text_column = None if text_column is None else str(text_column)
     graded = replies.graded(ConfigPath(config, raw, processed), collection, kind, text_column, options)
     if by is not None:
         return accuracy(replies, graded, [by] if isinstance(by, str) else by)

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from pipeline.core.errors import UsageError
 from pipeline.core.grading import Grader, Mark
 from pipeline.core.kind import Kind
-from pipeline.core.schema import REJECTED
+from pipeline.core.schema import REJECTED, UNDECIDED
 from pipeline.inputs.numbers import number_marks
 from pipeline.inputs.tables.cells import as_text
 
@@ -50,7 +50,11 @@ def marks(kind: Kind, column: str, replies: pd.DataFrame, stored: Stored) -> pd.
 
     `replies` has the text columns `reply`, `puzzle`, `status`, `reason` and `column`, the answer that is asked for.
     """
-    grader, readable = grader_of(kind), replies[replies["status"] != REJECTED]
+    grader = grader_of(kind)
+    # Only a grader that reads the puzzle itself can do without the answer.
+    needs_answer = column != grader.COLUMN or not grader.TABLES
+    is_left_out = replies["status"].isin([REJECTED, UNDECIDED] if needs_answer else [REJECTED])
+    readable = replies[~is_left_out]
     found: Iterable[Mark]
     if readable.empty:
         found = []
@@ -63,9 +67,8 @@ def marks(kind: Kind, column: str, replies: pd.DataFrame, stored: Stored) -> pd.
         found = number_marks(readable["reply"].tolist(), readable[column].fillna("").tolist(), _subject(column), others)
     table = pd.DataFrame(list(found), readable.index, Mark._fields).reindex(replies.index)
     table = table.astype({"grade": "str", "score": "float64", "why": "str"})
-    return table.assign(
-        why=table["why"].mask(replies["status"] == REJECTED, "the puzzle was rejected: " + replies["reason"])
-    )
+    why = "the puzzle was " + replies["status"] + ": " + replies["reason"]
+    return table.assign(why=table["why"].mask(is_left_out, why))
 
 
 def _subject(column: str) -> str:

@@ -18,6 +18,7 @@ from pipeline.core.grading import Mark
 from pipeline.core.kind import Kind
 from pipeline.core.registry import KINDS, kind_named
 from pipeline.core.schema import REJECTED, RESULT_TABLES
+from pipeline.inputs.chats import without_chat
 from pipeline.inputs.tables import with_text_column
 from pipeline.inputs.tables.cells import TEXT
 from pipeline.inputs.tables.frames import sliced
@@ -103,14 +104,17 @@ class Replies:
         if not len(self.table):
             return pd.DataFrame(columns=MARKS).astype({"grade": "str", "score": "float64", "why": "str"})
         texts = as_texts(self.table[column := self._text_column(kinds, text_column)]).fillna("")
+        offered = {field.name for kind in kinds for field in fields(kind.options)}
         parts = []
         while len(texts) and (kind := kinds[0] if kind_name and kinds else _first_recognised(kinds, texts)):
             kinds.remove(kind)
-            parts.append(self._solved_and_marked(kind, texts, column, options))
+            others = offered - {field.name for field in fields(kind.options)}
+            own = {name: value for name, value in options.items() if name not in others}
+            parts.append(self._solved_and_marked(kind, texts, column, own))
             texts = texts[parts[-1]["status"] == REJECTED]
         if not parts:
             raise UsageError(f"{self.name}: expected puzzles in the column {column!r}, found text of no known kind")
-        found = pd.concat(parts).sort_values("score", kind="stable")  # a rejected row has no score, and comes last
+        found = pd.concat(parts).sort_values("status", key=lambda status: status == REJECTED, kind="stable")
         return found[~found.index.duplicated()].sort_index()
 
     def _solved_and_marked(
@@ -127,14 +131,17 @@ class Replies:
         answers = pa.concat_tables(as_answers(tables[name], schema) for name in RESULT_TABLES).to_pandas()
         found = answers.set_axis(answers["position"].astype(int) - 1).reindex(codes).set_axis(texts.index)
         found = found.fillna({"status": REJECTED, "reason": "expected a puzzle, found none"})
-        return self._marked(kind, found, lambda name: [tables[name]])
+        # An id names the first row that has the puzzle, so that it is unique among the kinds.
+        position = (texts.index.to_series().groupby(codes).transform("first") + 1).astype("str")
+        marked = self._marked(kind, found, lambda name: [tables[name]])
+        return marked.assign(puzzle=marked["source"] + "#" + position, position=position, line=position)
 
     def _marked(self, kind: Kind, found: pd.DataFrame, stored: Stored) -> pd.DataFrame:
         """Grade the replies, and return `found` with the columns `grade`, `score` and `why` added.
 
         Each row of `found` is a puzzle's row of `answers`. Its index is the number of the reply to grade against it.
         """
-        replies = as_texts(self.table[self._reply_column([kind])]).fillna("")
+        replies = without_chat(as_texts(self.table[self._reply_column([kind])]).fillna(""))
         asked = self.answer_column.lower()
         column = asked if asked in number_columns(kind) else grader_of(kind).COLUMN
         rows = found.assign(reply=replies.loc[found.index].array).reset_index(drop=True)
@@ -147,7 +154,10 @@ class Replies:
         has no column `roughness`, the replies are taken from the column `answer`.
         """
         gradable = (name for kind in kinds if kind.grading for name in (grader_of(kind).COLUMN, *number_columns(kind)))
-        is_asked_for = self.answer_column.lower() in gradable
+        is_asked_for = (asked := self.answer_column.lower()) in gradable
+        is_number = any(asked in number_columns(kind) for kind in kinds if kind.grading)
+        if is_number and self.column_named(asked) and self.column_named(ANSWER):
+            raise UsageError(f"{self.name}: the replies could be in {asked!r} or {ANSWER!r}; rename the other column")
         column = self.column_named(self.answer_column) or (self.column_named(ANSWER) if is_asked_for else None)
         if column is None:
             error = unknown("column", self.answer_column, self.table.column_names)

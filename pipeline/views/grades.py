@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pipeline.checks.grading import as_texts
-from pipeline.core.errors import unknown
+from pipeline.core.errors import UsageError, unknown
 from pipeline.core.grading import CORRECT, GRADES
 from pipeline.core.registry import KINDS
+from pipeline.core.tables import to_frame
 from pipeline.runner.grade import MARKS, Replies
 from pipeline.views.json_lines import json_lines
 from pipeline.views.terminal.columns import aligned
@@ -32,9 +33,8 @@ def accuracy(replies: Replies, graded: pd.DataFrame, by: Sequence[str]) -> pd.Da
 
 def _group(replies: Replies, graded: pd.DataFrame, name: str) -> "pd.Series[Any]":
     """A column of the user's table, or else of `answers`. Levels and statuses sort in their own order."""
-    if column := replies.column_named(name):
-        own = replies.table[column]
-        values = as_texts(own) if pa.types.is_nested(own.type) else own.to_pandas()
+    if column := name not in MARKS and replies.column_named(name):
+        values = _as_keys(replies.table[column])
     elif name in graded:
         values = graded[name]
     else:
@@ -45,6 +45,17 @@ def _group(replies: Replies, graded: pd.DataFrame, name: str) -> "pd.Series[Any]
         if "int" in known.type and not column:
             return values.astype("Int64").rename(name)
     return values.rename(name)
+
+
+def _as_keys(column: pa.ChunkedArray) -> "pd.Series[Any]":
+    """A column in a type that pandas can group by. Lists become text, and so do the intervals of `pd.cut`."""
+    if pa.types.is_dictionary(column.type) and isinstance(column.type.value_type, pa.ExtensionType):
+        coded = column.combine_chunks()
+        labels = pd.Index(as_texts(pa.chunked_array([coded.dictionary])))
+        return pd.Series(pd.Categorical.from_codes(coded.indices.fill_null(-1), labels, ordered=True))
+    if pa.types.is_nested(column.type) or isinstance(column.type, pa.ExtensionType):
+        return as_texts(column)
+    return to_frame(pa.table([column], ["key"]))["key"]
 
 
 def summary(replies: Replies, graded: pd.DataFrame, by: Sequence[str]) -> str:
@@ -66,7 +77,10 @@ def write_graded(replies: Replies, graded: pd.DataFrame, form: str, stream: IO[b
     for column, type_ in zip(MARKS, (pa.string(), pa.float64(), pa.string()), strict=True):
         table = table.append_column(column, pa.array(graded[column], type_))
     if form == "parquet":
-        pq.write_table(table, stream, compression="zstd")
+        try:
+            pq.write_table(table, stream, compression="zstd")
+        except pa.ArrowNotImplementedError as error:
+            raise UsageError(f"parquet cannot hold these columns; write .jsonl instead. {error}") from None
     elif form == "jsonl":
         stream.write(json_lines(table))
     else:

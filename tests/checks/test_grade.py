@@ -1,6 +1,7 @@
 """`grade` as a command and as a function: its tables in and out."""
 
 import dataclasses
+import json
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ import pipeline
 from pipeline.core.grading import Mark
 from pipeline.core.registry import KINDS
 from tests.checks.replies import EXAMPLE, SOLUTIONS
+from tests.checks.test_stated_values import JIGSAW
 from tests.conftest import ROOT
 from tests.projects import MENDELEEV, grid_with
 
@@ -34,6 +36,63 @@ def test_the_rows_columns_and_index_are_kept():
     assert (graded["grade"].tolist(), graded["score"].tolist()) == (GRADES, [1, 1, 0.75, 0])
     pd.testing.assert_frame_equal(pipeline.grade(graded), graded)
     pd.testing.assert_frame_equal(pipeline.grade(frame[:0]), graded[:0])
+
+
+CHATS = [
+    lambda reply, other: [{"role": "assistant", "content": reply, "reasoning_content": other}],
+    lambda reply, other: [{"role": "assistant", "content": reply}, {"role": "user", "content": f"Answer: {other}"}],
+    lambda reply, other: [{"role": "user", "content": f"{other} <think>"}, {"role": "assistant", "content": reply}],
+    lambda reply, other: [{"type": "text", "text": reply}, {"type": "thinking", "thinking": other}],
+    lambda reply, other: {"choices": [{"message": {"content": reply}}], "usage": {"total_tokens": int(other)}},
+    lambda reply, other: {"role": "assistant", "content": [{"type": "text", "text": reply}], "id": other},
+]
+
+
+@pytest.mark.parametrize("chat", CHATS)
+@pytest.mark.parametrize("written", [lambda value: value, json.dumps, repr])
+def test_only_the_assistants_last_text_in_a_chat_is_graded(chat, written):
+    pairs = ("1 2\n3 4", "2143"), ("1 2\n3 5", "1234"), ("I give up", "1234")
+    rows = pd.DataFrame({"text": EASY, "answer": [written(chat(*pair)) for pair in pairs]})
+    assert pipeline.grade(rows)["grade"].tolist() == ["correct", "wrong", "unreadable"]
+
+
+def test_json_that_is_no_chat_is_a_reply():
+    replies = ['{"type": "kakuro", "answer": "1234"}', '{"content": [[1, 2], [3, 4]]}', '{"type": "cut off", 1234']
+    assert set(pipeline.grade(pd.DataFrame({"text": EASY, "answer": replies}))["grade"]) == {"correct"}
+
+
+def test_a_column_that_could_be_the_replies_or_the_key_is_refused():
+    with pytest.raises(pipeline.UsageError, match="could be in 'roughness' or 'answer'"):
+        pipeline.grade(pd.DataFrame({"text": [JIGSAW], "roughness": 179, "answer": "5"}), answer_column="roughness")
+
+
+def test_each_kind_takes_its_own_options_and_an_undecided_jigsaw_is_not_graded():
+    hard = (ROOT / "tests/cases/random_edges_6x6.txt").read_text()
+    rows = pd.DataFrame({"text": [EASY, MENDELEEV, hard, EASY], "answer": ["1234", "MENDELEEV", "12345678", "1235"]})
+    graded = pipeline.grade(rows, budget=1)
+    assert graded["grade"].fillna("").tolist() == ["correct", "correct", "", "wrong"]
+    assert graded["why"][2].startswith("the puzzle was undecided")
+    assert pipeline.grade(rows, by="puzzle")[["puzzle", "replies"]].values.tolist() == [
+        [f"table#{row}", count] for row, count in ((1, 2), (2, 1), (3, 1))
+    ]
+
+
+def test_groups_of_bands_large_integers_and_new_grades():
+    seeds = pd.array([2**60 + 1, 2**60 + 2, None, 2**60 + 1], "Int64")
+    rows = REPLIES.assign(band=pd.cut([1, 5, 11, 12], [0, 5, 10, 15]), seed=seeds)
+    assert pipeline.grade(rows, by="seed")["replies"].tolist() == [2, 1, 1]
+    assert pipeline.grade(rows, by="band")[["band", "correct"]].values.tolist() == [["(0, 5]", 2], ["(10, 15]", 0]]
+    assert pipeline.grade(pipeline.grade(REPLIES).assign(answer=""), by="grade")["grade"].tolist() == ["unreadable"]
+
+
+def test_columns_may_have_numbers_for_names():
+    assert pipeline.grade(pd.DataFrame([[EASY, "1234"]]), text_column=0, answer_column=1)["grade"].item() == "correct"
+
+
+def test_a_column_that_parquet_cannot_hold_is_a_usage_error(mill, tmp_path):
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": EASY, "answer": "1234", "meta": {}}))
+    done = mill("grade", tmp_path / "a.jsonl", "--out", tmp_path / "a.parquet")
+    assert (done.returncode, "write .jsonl" in done.stderr, (tmp_path / "a.parquet").exists()) == (2, True, False)
 
 
 def test_accuracy_by_a_column_of_the_frame_or_of_the_answers():
