@@ -7,7 +7,8 @@ from functools import partial
 from pipeline.kakuro.grading.fitting import BLACK, DIGITS, Reading, Shape, digits_of, entry_of
 
 PAIR = re.compile(
-    r"""[(\["'r] (?<!\wr) (?<!\+.)(?<!\+\ .)  # not the last term of a sum
+    r"""[(\["'r] (?![a-npqs-z]) (?<!\wr)  # most of prose is ruled out here
+    (?<!\+.)(?<!\+\ .)  # not the last term of a sum
     (?: (?<=\()(?:r(?:ow)?\W{0,3}|\ )? | (?<=["'])(?<!\w.) | (?<=r)(?:ow)?\W{0,3}
       | (?<=\[)(?=[\d,\ ]{3,10}\]:) )
     (\d{1,4}) (?: ,\ ? | \W{0,4}c(?:ol|olumn)?\W{0,3} ) (\d{1,4}) \ ?[)\]"'*]{0,4}\ ?
