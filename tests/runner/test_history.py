@@ -13,8 +13,10 @@ import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from xxhash import xxh3_64_hexdigest
 
 import pipeline
+from pipeline.core.compression import zstd
 from pipeline.core.schema import PUZZLE, Column, Table
 from pipeline.storage import deltas
 from pipeline.storage.parquet import as_parquet
@@ -151,6 +153,21 @@ def test_ten_small_additions_of_a_file_for_each_puzzle_take_little_more_room_tha
     alone.run(raw=project.raw)
     assert [len(names(project, run)) for run in kept_runs(project)] == list(range(5450, 4999, -50))
     assert disk_use(project.out, project.root / ".out.puzzlemill") < 1.3 * size_of_run(alone)
+
+
+def test_the_bytes_that_a_kept_manifest_is_compressed_against_never_change(project):
+    project.configure(stages="mine.py")
+    for number, grid in enumerate(grids(1000)):
+        project.write(f"{Random(number).getrandbits(128):032x}.txt", grid)
+    for number in 1, 2:
+        (project.root / "mine.py").write_text(f"def mine(): return {number}")
+        project.run()
+    current = json.loads((project.out / "names/_puzzlemill.json").read_text())
+    sources = json.dumps({"sources": [group["stamps"] for group in current["groups"]]}).encode()
+    name, base = current["deltas"][current["kept"][0]["manifest"]]
+    packed = (project.root / ".out.puzzlemill/kept/names" / name).read_bytes()
+    kept = json.loads(zstd.decompress(packed, zstd.ZstdDict(sources, is_raw=True).as_prefix))
+    assert (base, kept["run"]) == (xxh3_64_hexdigest(sources), current["kept"][0]["run"])
 
 
 def test_a_kept_run_knows_its_sources_after_files_are_touched_removed_and_restored(project, monkeypatch):
