@@ -1,9 +1,22 @@
 """puzzlemill: puzzle files in, proven answers and every intermediate table out."""
 
-from pipeline.api import book, diff, explain, export, generate, read_runs, read_table, restore, run, solve, sql, status
+from pipeline.api import (
+    book,
+    diff,
+    explain,
+    export,
+    generate,
+    grade,
+    read_runs,
+    read_table,
+    restore,
+    run,
+    solve,
+    sql,
+    status,
+)
 from pipeline.core.errors import BadInput, PuzzlemillError, UsageError
 from pipeline.core.graph import per_puzzle
-from pipeline.grading import grade
 
 __all__ = [
     "BadInput",

@@ -7,6 +7,7 @@ from dataclasses import fields, replace
 from os import PathLike, fspath
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
+from pipeline.core.errors import UsageError
 from pipeline.core.paths import CONFIG
 
 if TYPE_CHECKING:
@@ -257,6 +258,40 @@ def book(
     design = Design(**{field.name: options.pop(field.name) for field in fields(Design) if field.name in options})
     config = _config_path(config, raw, processed)
     return write_book(kind, _each(puzzles), out, design, options, force, config=config, text_column=text_column)
+
+
+def grade(
+    frame: pd.DataFrame,
+    collection: str | None = None,
+    *,
+    answer_column: str = "answer",
+    by: str | Sequence[str] | None = None,
+    kind: str | None = None,
+    text_column: str | None = None,
+    config: AnyPath = CONFIG,
+    raw: AnyPath | None = None,
+    processed: AnyPath | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Grade the replies in `frame`, and return it with the columns `grade`, `score` and `why` added.
+
+    Each row holds the text of its puzzle, or names a puzzle of `collection`. With `by`, one or more columns of `frame`
+    or of the puzzles' answers, the result is the accuracy of each group instead. `options` are those of `solve`.
+    """
+    import pandas as pd
+
+    from pipeline.inputs.tables.frames import arrow_of
+    from pipeline.runner.grade import MARKS, Replies
+    from pipeline.views.grades import accuracy
+
+    if not isinstance(frame, pd.DataFrame):
+        raise UsageError(f"expected a DataFrame of replies, found {type(frame).__name__}")
+    replies = Replies("the DataFrame", arrow_of(frame), str(answer_column))
+    text_column = None if text_column is None else str(text_column)
+    graded = replies.graded(_config_path(config, raw, processed), collection, kind, text_column, options)
+    if (groups := _listed(by)) is not None:
+        return accuracy(replies, graded, groups)
+    return frame.assign(**{column: graded[column].array for column in MARKS})
 
 
 def _config_path(config: AnyPath, raw: AnyPath | None, processed: AnyPath | None, run: str | None = None) -> AnyPath:

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from pipeline.checks.changes import as_answers
+from pipeline.checks.changes import PLACE, as_answers
 from pipeline.checks.grading import Stored, as_texts, grader_of, marks, number_columns
 from pipeline.checks.matching import NoKeys, matches, text_frame
 from pipeline.config import Config, load_config
@@ -85,7 +85,7 @@ class Replies:
 
             kind, answers = output.kind, output.kind.schema("answers")
             rows = text_frame(self.name, self.table.drop_columns(self._reply_column([kind])))
-            columns = [column for column in answers.names if column not in ("puzzle", "source", "position", "line")]
+            columns = [column for column in answers.names if column not in PLACE]
             matched = matches(self.name, rows, answers, stored, columns)
             found = self._marked(kind, matched.found, stored).sort_values("score", ascending=False, kind="stable")
             # Of the copies of a puzzle, which may be transposed, the one that the reply fits best is used.
@@ -153,9 +153,9 @@ class Replies:
         That is `answer_column`. But `--answer-column roughness` also chooses which result to grade, so if the table
         has no column `roughness`, the replies are taken from the column `answer`.
         """
-        gradable = (name for kind in kinds if kind.grading for name in (grader_of(kind).COLUMN, *number_columns(kind)))
-        is_asked_for = (asked := self.answer_column.lower()) in gradable
-        is_number = any(asked in number_columns(kind) for kind in kinds if kind.grading)
+        asked, gradable = self.answer_column.lower(), [kind for kind in kinds if kind.grading]
+        is_number = any(asked in number_columns(kind) for kind in gradable)
+        is_asked_for = is_number or any(asked == grader_of(kind).COLUMN for kind in gradable)
         if is_number and self.column_named(asked) and self.column_named(ANSWER):
             raise UsageError(f"{self.name}: the replies could be in {asked!r} or {ANSWER!r}; rename the other column")
         column = self.column_named(self.answer_column) or (self.column_named(ANSWER) if is_asked_for else None)

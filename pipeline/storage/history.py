@@ -66,7 +66,8 @@ def add_history(
             manifest = store_against(_kept_manifest(old, checksums), old_sources)
             files = sorted(set(checksums.values()))
             kept = [KeptRun(old.made_by, old.made_at, new.made_at, old.changed_answers, manifest, files), *kept]
-    if keep and old_sources != new_sources and any(file_checksum(old_sources) in each[1:] for each in deltas.values()):
+    bases_in_use = {base for _, *bases in deltas.values() for base in bases}
+    if keep and old_sources != new_sources and file_checksum(old_sources) in bases_in_use:
         store_against(old_sources, new_sources)
     current = {file_checksum(new_sources), *(part.checksums.get(table) for table, part in new.all_files().values())}
 

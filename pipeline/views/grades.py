@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from pipeline.checks.grading import as_texts
 from pipeline.core.errors import UsageError, unknown
+from pipeline.core.escaping import FORMULA
 from pipeline.core.grading import CORRECT, GRADES
 from pipeline.core.registry import KINDS
 from pipeline.core.tables import to_frame
@@ -17,7 +18,6 @@ from pipeline.views.json_lines import json_lines
 from pipeline.views.terminal.columns import aligned
 
 FORMATS = "parquet", "jsonl", "csv"
-FORMULA = r"^(?:\s*[=+\-@]|\t)"
 
 
 def accuracy(replies: Replies, graded: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:

@@ -15,7 +15,6 @@ from pipeline.kakuro.formats.reading import down_minus_across
 from pipeline.kakuro.formats.rows import grid_rows, parse_grids
 
 NINE = ord("9")
-PAIR = np.array([[0, 2]])
 BLOCK = ROW, DOTS, NUMBERS, RULE
 LOOSE_BYTES = 4 << 20
 """Rows with no top row are kept together until more text is read. After this much text, they are split anyway."""
@@ -67,10 +66,7 @@ def _whiteless_rows(lines: TypedLines, breaks: Offsets) -> tuple[Offsets, Offset
         for i, first in zip(doubtful.tolist(), firsts.tolist(), strict=True):
             top = rows[i - 1] if i and kept[i - 1] else top
             if top >= first:
-                pair = np.array([top, rows[i]])
-                _, [report] = parse_grids(
-                    lines.data, lines.begins[pair], lines.begins[pair + 1] - 1, PAIR, spelling.LEARNED
-                )
+                _, [report] = _read_together(lines, np.array([[top, rows[i]]]))
                 kept[i] = report[spelling.FAULT] not in (spelling.FINE, spelling.NO_ORDER)
             else:
                 kept[i] = lines.types[first] != ROW
@@ -162,9 +158,7 @@ def puzzle_openers(lines: TypedLines, bodies: Bodies, breaks: Offsets) -> tuple[
 
 def _read_below(lines: TypedLines, tops: Offsets, rows: Offsets) -> tuple[Flags, Flags]:
     """Read each row directly below the top row of its grid. Tell if it may have a white cell, and an across clue."""
-    both = np.column_stack([tops, rows]).ravel()
-    bounds = 2 * np.arange(len(rows))[:, None] + PAIR
-    cells, reports = parse_grids(lines.data, lines.begins[both], lines.begins[both + 1] - 1, bounds, spelling.LEARNED)
+    cells, reports = _read_together(lines, np.column_stack([tops, rows]))
     has_across = reports[:, spelling.FAULT] != spelling.FINE
     spans = reports[~has_across][:, [spelling.BEGIN, spelling.END]]
     down, across = cells[: spans.max(initial=0)].T
@@ -179,8 +173,14 @@ def _counts_within(places: Offsets, spans: Offsets) -> Offsets:
 
 def _read_alone(lines: TypedLines, rows: Offsets) -> Offsets:
     """Parse each of these rows as a grid of one row, and return the parser's reports."""
-    alone = np.arange(len(rows))[:, None] + np.arange(2)
-    return parse_grids(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, alone, spelling.LEARNED)[1]
+    return _read_together(lines, rows[:, None])[1]
+
+
+def _read_together(lines: TypedLines, grids: Offsets) -> tuple[spelling.Pairs, Offsets]:
+    """Parse each row of `grids`, which holds line numbers, as one grid. Returns the cells and the reports."""
+    count, height = grids.shape
+    rows, bounds = grids.ravel(), height * (np.arange(count)[:, None] + np.arange(2))
+    return parse_grids(lines.data, lines.begins[rows], lines.begins[rows + 1] - 1, bounds, spelling.LEARNED)
 
 
 def _read(lines: TypedLines, firsts: Offsets, ends: Offsets) -> tuple[Offsets, Flags]:

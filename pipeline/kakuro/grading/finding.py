@@ -11,10 +11,10 @@ from functools import cache
 from itertools import groupby
 
 from pipeline.inputs.replies import final_part
+from pipeline.kakuro.combinations import LONGEST_RUN
 from pipeline.kakuro.grading import positions
 from pipeline.kakuro.grading.fitting import BLACK, EMPTY, NOT_A_DIGIT, Reading, Shape, digits_of, fitted, lines_of
 
-LONGEST_RUN = 9
 OTHER_BYTES = bytes(set(range(0xFF)) - set(b"123456789"))
 
 SENTENCE_START = re.compile(r"\n(?=(?:[a-z]{2,}+ ){2})(?!(?P<word>[a-z]+) (?P=word) )")

@@ -91,11 +91,12 @@ class UserCode:
             self._read_imports(hidden)
             for file in self.files:
                 name = _module_name(file)
-                spec = spec_from_file_location(name, file.path, loader=_Loader(name, file))
+                loader = _Loader(name, file)
+                spec = spec_from_file_location(name, file.path, loader=loader)
                 assert spec
                 sys.modules[name] = module = module_from_spec(spec)
                 with located_errors(f"{file.path}:1"):
-                    _Loader(name, file).exec_module(module)
+                    loader.exec_module(module)
             self._read_imports(hidden)  # the files may have extended `sys.path`
             _active[self.id] = self
             yield

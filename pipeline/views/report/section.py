@@ -11,6 +11,7 @@ from pipeline.config import Config
 from pipeline.core.escaping import printable
 from pipeline.core.fail_on import MISMATCH
 from pipeline.core.messages import counted, listed
+from pipeline.core.paths import CONFIG
 from pipeline.core.schema import SOLVED
 from pipeline.storage.manifest import Manifest
 from pipeline.views.report.data import Payload, has_changes
@@ -74,7 +75,7 @@ class Section:
     @property
     def config_flag(self) -> str:
         path = self.config.path
-        return "" if path == Path("config.yaml") else f" --config {printable(shlex.quote(str(path)))}"
+        return "" if path == Path(CONFIG) else f" --config {printable(shlex.quote(str(path)))}"
 
     @property
     def flags(self) -> str:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from duckdb import DuckDBPyRelation
 
+from pipeline.core.escaping import FORMULA
 from pipeline.core.parallel import in_parallel
 from pipeline.views.comparisons import string_literal
 from pipeline.views.json_lines import strict_lines
@@ -21,7 +22,6 @@ FEWEST_AT_ONCE, ROWS_AT_ONCE = 1 << 10, 1 << 16
 TERMINAL_ROWS = 40
 WHOLE_NUMBERS = {f"{sign}{size}" for sign in ("", "u") for size in ("tinyint", "smallint", "integer", "bigint")}
 NUMBERS = WHOLE_NUMBERS | {"hugeint", "uhugeint", "float", "double", "decimal"}
-FORMULA = r"^(\s*[=+\-@]|\t)"
 
 
 def print_rows(rows: DuckDBPyRelation, form: str, limit: int | None) -> None:
